@@ -1,0 +1,162 @@
+package manifest
+
+import (
+	"fmt"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// Limits on the shape of a file. The deepest CRDs nest about 40 levels.
+const (
+	MaxDepth = 200
+	// MaxAliasNodes and MaxAliasBytes bound what aliases may add to one file.
+	MaxAliasNodes = 1_000_000
+	MaxAliasBytes = 64 << 20
+)
+
+// expander replaces aliases and merge keys by what they stand for. It measures
+// first, so that a file built to explode is refused before it takes any memory.
+type expander struct {
+	file     string
+	anchors  map[*yaml.Node]extent
+	added    extent
+	needsRun bool
+}
+
+type extent struct{ nodes, bytes, depth int }
+
+func newExpander(file string) *expander {
+	return &expander{file: file, anchors: map[*yaml.Node]extent{}}
+}
+
+func (e *expander) expand(node *yaml.Node) error {
+	e.needsRun = false
+	if _, err := e.measure(node, 0); err != nil {
+		return err
+	}
+	if e.needsRun {
+		*node = *resolved(node)
+	}
+	return nil
+}
+
+func (e *expander) refuse(node *yaml.Node, message, remedy string) error {
+	return Problem{File: e.file, Line: node.Line, Message: message, Remedy: remedy}
+}
+
+func (e *expander) measure(node *yaml.Node, depth int) (extent, error) {
+	size := extent{nodes: 1, bytes: len(node.Value)}
+	if node.Kind == yaml.AliasNode {
+		var err error
+		if size, err = e.measureAlias(node, depth); err != nil {
+			return size, err
+		}
+	}
+	if depth+size.depth > MaxDepth {
+		return size, e.refuse(node, fmt.Sprintf("nests deeper than %d levels", MaxDepth), "flatten it, and let no alias refer to itself")
+	}
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 {
+			if err := e.checkKey(child, node.Content[i+1]); err != nil {
+				return size, err
+			}
+		}
+		inner, err := e.measure(child, depth+1)
+		if err != nil {
+			return size, err
+		}
+		size = extent{size.nodes + inner.nodes, size.bytes + inner.bytes, max(size.depth, inner.depth+1)}
+	}
+	if node.Anchor != "" {
+		e.anchors[node] = size
+	}
+	return size, nil
+}
+
+func (e *expander) measureAlias(alias *yaml.Node, depth int) (extent, error) {
+	e.needsRun = true
+	size, known := e.anchors[alias.Alias]
+	if !known {
+		var err error
+		if size, err = e.measure(alias.Alias, depth+1); err != nil {
+			return size, err
+		}
+	}
+	e.added.nodes += size.nodes
+	e.added.bytes += size.bytes
+	if e.added.nodes > MaxAliasNodes || e.added.bytes > MaxAliasBytes {
+		return size, e.refuse(alias,
+			fmt.Sprintf("aliases expand to more than %d values or %d MiB", MaxAliasNodes, MaxAliasBytes>>20),
+			"use fewer or smaller aliases")
+	}
+	return size, nil
+}
+
+func (e *expander) checkKey(key, value *yaml.Node) error {
+	if target(key).Kind != yaml.ScalarNode {
+		return e.refuse(key, "has a list or a mapping as a key", "quote the text, or render the template first if it is one")
+	}
+	if !isMergeKey(key) {
+		return nil
+	}
+	e.needsRun = true
+	for _, source := range mergeSources(value) {
+		if target(source).Kind != yaml.MappingNode {
+			return e.refuse(key, `"<<" merges something that is not a mapping`, "give it an alias of a mapping")
+		}
+	}
+	return nil
+}
+
+func isMergeKey(key *yaml.Node) bool { return key.Value == "<<" && key.Tag == yaml.MergeTag }
+
+func target(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func mergeSources(value *yaml.Node) []*yaml.Node {
+	if value = target(value); value.Kind == yaml.SequenceNode {
+		return value.Content
+	}
+	return []*yaml.Node{value}
+}
+
+// resolved copies a measured tree without its aliases and merge keys.
+func resolved(node *yaml.Node) *yaml.Node {
+	copied := *target(node)
+	children := copied.Content
+	copied.Anchor, copied.Content = "", make([]*yaml.Node, 0, len(children))
+	var merged []*yaml.Node
+	for i := 0; i < len(children); i++ {
+		if copied.Kind == yaml.MappingNode && i%2 == 0 && isMergeKey(children[i]) {
+			i++
+			merged = append(merged, mergeSources(children[i])...)
+			continue
+		}
+		copied.Content = append(copied.Content, resolved(children[i]))
+	}
+	if len(merged) > 0 {
+		addMissingKeys(&copied, merged)
+	}
+	return &copied
+}
+
+// addMissingKeys follows YAML's merge: a mapping's own keys win, then the earlier source.
+func addMissingKeys(mapping *yaml.Node, sources []*yaml.Node) {
+	present := map[string]bool{}
+	for key := range Fields(mapping) {
+		present[key] = true
+	}
+	for _, source := range sources {
+		entries := resolved(source).Content
+		for i := 0; i < len(entries); i += 2 {
+			if key := entries[i].Value; !present[key] {
+				present[key] = true
+				mapping.Content = append(mapping.Content, entries[i], entries[i+1])
+			}
+		}
+	}
+}

@@ -1,0 +1,221 @@
+package manifest
+
+import (
+	"iter"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// String returns a scalar that stays a string whatever it looks like.
+func String(value string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: value}
+}
+
+// Strings returns a sequence of strings.
+func Strings(values ...string) *yaml.Node {
+	list := List()
+	for _, value := range values {
+		list.Content = append(list.Content, String(value))
+	}
+	return list
+}
+
+// List returns a sequence of the given nodes.
+func List(items ...*yaml.Node) *yaml.Node {
+	return &yaml.Node{Kind: yaml.SequenceNode, Tag: yaml.NodeTagSeq, Content: items}
+}
+
+// Map returns an empty mapping.
+func Map() *yaml.Node {
+	return &yaml.Node{Kind: yaml.MappingNode, Tag: yaml.NodeTagMap}
+}
+
+// IsNull reports whether node is absent or an explicit null.
+func IsNull(node *yaml.Node) bool {
+	return node == nil || node.Kind == yaml.ScalarNode && node.ShortTag() == yaml.NodeTagNull
+}
+
+// valueIndex finds a key's value. The last of duplicate keys wins, as in kubectl.
+func valueIndex(node *yaml.Node, key string) int {
+	if node == nil || node.Kind != yaml.MappingNode {
+		return -1
+	}
+	for i := len(node.Content) - 2; i >= 0; i -= 2 {
+		if node.Content[i].Value == key {
+			return i + 1
+		}
+	}
+	return -1
+}
+
+// Get follows a path of mapping keys. It returns nil where the path ends early
+// or at a null.
+func Get(node *yaml.Node, path ...string) *yaml.Node {
+	for _, key := range path {
+		i := valueIndex(node, key)
+		if i < 0 {
+			return nil
+		}
+		node = node.Content[i]
+	}
+	if IsNull(node) {
+		return nil
+	}
+	return node
+}
+
+// Text returns the scalar at path, or "".
+func Text(node *yaml.Node, path ...string) string {
+	if node = Get(node, path...); node != nil && node.Kind == yaml.ScalarNode {
+		return node.Value
+	}
+	return ""
+}
+
+// Items returns the elements of the sequence at path, or nil.
+func Items(node *yaml.Node, path ...string) []*yaml.Node {
+	if node = Get(node, path...); node != nil && node.Kind == yaml.SequenceNode {
+		return node.Content
+	}
+	return nil
+}
+
+// Texts returns the scalars of the sequence at path.
+func Texts(node *yaml.Node, path ...string) []string {
+	var texts []string
+	for _, item := range Items(node, path...) {
+		texts = append(texts, Text(item))
+	}
+	return texts
+}
+
+// TextMap returns the scalars of the mapping at path, such as labels.
+func TextMap(node *yaml.Node, path ...string) map[string]string {
+	texts := map[string]string{}
+	for key, value := range Fields(node, path...) {
+		texts[key] = Text(value)
+	}
+	return texts
+}
+
+// Fields yields the entries of the mapping at path in document order.
+func Fields(node *yaml.Node, path ...string) iter.Seq2[string, *yaml.Node] {
+	return func(yield func(string, *yaml.Node) bool) {
+		mapping := Get(node, path...)
+		if mapping == nil || mapping.Kind != yaml.MappingNode {
+			return
+		}
+		for i := 0; i+1 < len(mapping.Content); i += 2 {
+			if !yield(mapping.Content[i].Value, mapping.Content[i+1]) {
+				return
+			}
+		}
+	}
+}
+
+// Set puts value at path. Whatever on the way is not a mapping becomes one.
+func Set(node, value *yaml.Node, path ...string) {
+	for depth, key := range path {
+		if node.Kind != yaml.MappingNode {
+			*node = *Map()
+		}
+		i := valueIndex(node, key)
+		if i < 0 {
+			node.Content = append(node.Content, String(key), Map())
+			i = len(node.Content) - 1
+		}
+		if depth == len(path)-1 {
+			node.Content[i] = value
+		}
+		node = node.Content[i]
+	}
+}
+
+// SetText puts a string at path.
+func SetText(node *yaml.Node, value string, path ...string) {
+	Set(node, String(value), path...)
+}
+
+// Add appends items to the sequence at path, which it creates if need be.
+func Add(node *yaml.Node, items []*yaml.Node, path ...string) {
+	Set(node, List(slices.Concat(Items(node, path...), items)...), path...)
+}
+
+// Delete removes the entry at path, if there is one.
+func Delete(node *yaml.Node, path ...string) {
+	parent, key := Get(node, path[:len(path)-1]...), path[len(path)-1]
+	for i := valueIndex(parent, key); i >= 0; i = valueIndex(parent, key) {
+		parent.Content = slices.Delete(parent.Content, i-1, i+1)
+	}
+}
+
+// Merge lays overlay over base as a JSON merge patch does: mappings merge by
+// key, a null deletes, and anything else replaces. Neither input is changed.
+func Merge(base, overlay *yaml.Node) *yaml.Node {
+	if overlay.Kind != yaml.MappingNode {
+		return Clone(overlay)
+	}
+	merged := Map()
+	if base != nil && base.Kind == yaml.MappingNode {
+		merged = Clone(base)
+	}
+	for key, value := range Fields(overlay) {
+		if IsNull(value) {
+			Delete(merged, key)
+		} else {
+			Set(merged, Merge(Get(merged, key), value), key)
+		}
+	}
+	return merged
+}
+
+// Walk calls visit on node and on every value beneath it, parents first.
+// Mapping keys are not visited.
+func Walk(node *yaml.Node, visit func(*yaml.Node)) {
+	visit(node)
+	for i, child := range node.Content {
+		if node.Kind != yaml.MappingNode || i%2 == 1 {
+			Walk(child, visit)
+		}
+	}
+}
+
+// Clone copies a tree in two allocations, since a render copies every object
+// of every tenant.
+func Clone(node *yaml.Node) *yaml.Node {
+	size := countNodes(node)
+	slab := cloneSlab{nodes: make([]yaml.Node, size), children: make([]*yaml.Node, size)}
+	return slab.clone(node)
+}
+
+// CloneObject copies an object.
+func CloneObject(object *yaml.RNode) *yaml.RNode {
+	return yaml.NewRNode(Clone(object.YNode()))
+}
+
+func countNodes(node *yaml.Node) int {
+	size := 1
+	for _, child := range node.Content {
+		size += countNodes(child)
+	}
+	return size
+}
+
+type cloneSlab struct {
+	nodes    []yaml.Node
+	children []*yaml.Node
+}
+
+func (s *cloneSlab) clone(node *yaml.Node) *yaml.Node {
+	copied := &s.nodes[0]
+	s.nodes = s.nodes[1:]
+	*copied = *node
+	// The capacity is capped so that an append cannot run into a neighbour.
+	n := len(node.Content)
+	copied.Content, s.children = s.children[:n:n], s.children[n:]
+	for i, child := range node.Content {
+		copied.Content[i] = s.clone(child)
+	}
+	return copied
+}

@@ -1,0 +1,91 @@
+package manifest
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// The marks that tenantset puts on objects. Clusters hold them, so they never change.
+const (
+	// MarkPrefix begins every label and annotation of ours.
+	MarkPrefix = "tenantset.dev/"
+	// SetLabel names the TenantSet that emitted an object.
+	SetLabel = MarkPrefix + "set"
+	// TenantLabel names the tenant that an object belongs to.
+	TenantLabel = MarkPrefix + "tenant"
+	// IntendedAnnotation says why an object opens something on purpose.
+	IntendedAnnotation = MarkPrefix + "intended"
+)
+
+// ID identifies an object in a cluster, whatever its API version.
+type ID struct {
+	Group, Kind, Namespace, Name string
+}
+
+// IDOf returns an object's identity.
+func IDOf(object *yaml.RNode) ID {
+	node := object.YNode()
+	group, _, grouped := strings.Cut(Text(node, "apiVersion"), "/")
+	if !grouped {
+		group = ""
+	}
+	return ID{
+		Group:     group,
+		Kind:      Text(node, "kind"),
+		Namespace: Text(node, "metadata", "namespace"),
+		Name:      Text(node, "metadata", "name"),
+	}
+}
+
+// String is the one way that messages name an object: "Role team-a/reader".
+func (id ID) String() string {
+	if id.Namespace == "" {
+		return id.Kind + " " + id.Name
+	}
+	return id.Kind + " " + id.Namespace + "/" + id.Name
+}
+
+// Label returns one of an object's own labels.
+func Label(object *yaml.RNode, key string) string {
+	return Text(object.YNode(), "metadata", "labels", key)
+}
+
+// Annotation returns one of an object's own annotations.
+func Annotation(object *yaml.RNode, key string) string {
+	return Text(object.YNode(), "metadata", "annotations", key)
+}
+
+// PutLabel sets one of an object's own labels.
+func PutLabel(object *yaml.RNode, key, value string) {
+	SetText(object.YNode(), value, "metadata", "labels", key)
+}
+
+// PutAnnotation sets one of an object's own annotations.
+func PutAnnotation(object *yaml.RNode, key, value string) {
+	SetText(object.YNode(), value, "metadata", "annotations", key)
+}
+
+// Length limits of Kubernetes names.
+const (
+	MaxLabelLength = 63
+	MaxNameLength  = 253
+)
+
+// Hash returns ten hex digits that stand for text in names and annotations.
+func Hash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:5])
+}
+
+// Fit returns name if it is within limit, and otherwise its beginning with a
+// hash of the whole, so that long names stay distinct.
+func Fit(name string, limit int) string {
+	if len(name) <= limit {
+		return name
+	}
+	suffix := "-" + Hash(name)
+	return strings.TrimRight(name[:limit-len(suffix)], "-.") + suffix
+}

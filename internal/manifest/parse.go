@@ -1,0 +1,183 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// Document is one YAML document, or one item of a List, and where it came from.
+type Document struct {
+	// Object has no aliases or merge keys left. It is a mapping unless the file
+	// held something that is no Kubernetes object.
+	Object *yaml.RNode
+	// File is empty where the host does not say.
+	File string
+}
+
+// Line is where the document begins in its file, or 0.
+func (d Document) Line() int { return d.Object.YNode().Line }
+
+// Parse reads a YAML or JSON stream. It skips empty documents, unwraps Lists
+// and expands aliases. Duplicate keys stay, for the caller to judge. An error
+// is a Problem.
+func Parse(file string, data []byte) ([]Document, error) {
+	var documents []Document
+	err := Scan(file, data, func(document Document) error {
+		documents = append(documents, document)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return documents, nil
+}
+
+// Scan is Parse for large streams: it hands over one document at a time.
+func Scan(file string, data []byte, visit func(Document) error) error {
+	text, err := Normalize(data)
+	if err != nil {
+		return Problem{File: file, Message: err.Error(), Remedy: "save it as UTF-8"}
+	}
+	expander := newExpander(file)
+	accept := func(node *yaml.Node) error {
+		if err := expander.expand(node); err != nil {
+			return err
+		}
+		return unwrap(Document{Object: yaml.NewRNode(node), File: file}, visit)
+	}
+	if values, isJSON := splitJSON(text); isJSON {
+		for _, node := range values {
+			if err := accept(node); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return syntaxProblem(file, text, err)
+		}
+		if err := accept(document.Content[0]); err != nil {
+			return err
+		}
+	}
+}
+
+// ParseValue reads text that holds one YAML or JSON value of any shape, such as
+// a patch or a ConfigMap entry. It returns nil for text with no value.
+func ParseValue(text string) (*yaml.Node, error) {
+	var node *yaml.Node
+	if json.Valid([]byte(text)) {
+		node = parseJSON([]byte(text), 1)
+	} else {
+		decoder := yaml.NewDecoder(strings.NewReader(text))
+		var document, next yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if err := decoder.Decode(&next); !errors.Is(err, io.EOF) {
+			return nil, errors.New("holds more than one document")
+		}
+		node = document.Content[0]
+	}
+	return node, newExpander("").expand(node)
+}
+
+// Expand returns a copy of a node that someone else parsed, with its aliases and
+// merge keys expanded under the limits that Parse applies.
+func Expand(file string, node *yaml.Node) (*yaml.Node, error) {
+	if _, err := newExpander(file).measure(node, 0); err != nil {
+		return nil, err
+	}
+	return resolved(node), nil
+}
+
+// splitJSON parses text that is nothing but JSON values, as jq and kubectl print.
+func splitJSON(text []byte) (values []*yaml.Node, isJSON bool) {
+	if start := bytes.TrimSpace(text); len(start) == 0 || start[0] != '{' && start[0] != '[' {
+		return nil, false
+	}
+	line, offset := 1, int64(0)
+	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
+		var skipped json.RawMessage
+		if err := decoder.Decode(&skipped); err != nil {
+			return values, errors.Is(err, io.EOF)
+		}
+		value := text[offset:decoder.InputOffset()]
+		values = append(values, parseJSON(value, line))
+		line, offset = line+bytes.Count(value, []byte("\n")), decoder.InputOffset()
+	}
+}
+
+func unwrap(document Document, visit func(Document) error) error {
+	node := document.Object.YNode()
+	items := node.Content
+	switch {
+	case IsNull(node):
+		return nil
+	case node.Kind == yaml.SequenceNode:
+	case strings.HasSuffix(Text(node, "kind"), "List") && valueIndex(node, "items") >= 0 && Text(node, "metadata", "name") == "":
+		items = Items(node, "items")
+		if list := Get(node, "items"); list != nil && list.Kind != yaml.SequenceNode {
+			return Problem{File: document.File, Line: list.Line, Field: "items", Message: "is not a list", Remedy: `begin each item with "- "`}
+		}
+		inheritKind(node, items)
+	default:
+		return visit(document)
+	}
+	for _, item := range items {
+		if err := unwrap(Document{Object: yaml.NewRNode(item), File: document.File}, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inheritKind fills in what the API server leaves off the items of a typed list.
+func inheritKind(list *yaml.Node, items []*yaml.Node) {
+	kind := strings.TrimSuffix(Text(list, "kind"), "List")
+	for _, item := range items {
+		if kind != "" && item.Kind == yaml.MappingNode && Get(item, "kind") == nil {
+			SetText(item, Text(list, "apiVersion"), "apiVersion")
+			SetText(item, kind, "kind")
+		}
+	}
+}
+
+var yamlErrorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+func syntaxProblem(file string, text []byte, err error) Problem {
+	problem := Problem{File: file, Message: "is not valid YAML: " + err.Error(), Remedy: "correct the syntax"}
+	if match := yamlErrorLine.FindStringSubmatch(err.Error()); match != nil {
+		problem.Line, _ = strconv.Atoi(match[1])
+		problem.Message = "is not valid YAML: " + err.Error()[len(match[0]):]
+	}
+	// The parser stumbles at or just before an indentation that looks right and is not.
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; number < problem.Line-1 {
+			continue
+		} else if problem.Line > 0 && number > problem.Line+2 {
+			break
+		}
+		switch content := bytes.TrimLeft(line, " -"); {
+		case bytes.HasPrefix(content, []byte("\t")):
+			return Problem{File: file, Line: number, Message: "is indented with a tab, which YAML forbids", Remedy: "indent with spaces"}
+		case bytes.HasPrefix(content, []byte("\u00a0")):
+			return Problem{File: file, Line: number, Message: "is indented with a no-break space", Remedy: "indent with ordinary spaces"}
+		}
+	}
+	return problem
+}

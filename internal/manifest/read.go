@@ -1,0 +1,123 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// MaxFileBytes is the largest file or standard input that any command reads.
+const MaxFileBytes = 512 << 20
+
+// Stdin is the PATH that stands for standard input, and StdinName its name in messages.
+const (
+	Stdin     = "-"
+	StdinName = "<stdin>"
+)
+
+// Read parses a file, every YAML and JSON file under a folder, or standard
+// input. It reports each file that fails, not only the first.
+func Read(path string, stdin io.Reader) ([]Document, error) {
+	files, err := Files(path)
+	if err != nil {
+		return nil, err
+	}
+	var documents []Document
+	var problems Problems
+	for _, file := range files {
+		name, data, err := ReadFile(file, stdin, MaxFileBytes)
+		if err == nil {
+			var parsed []Document
+			parsed, err = Parse(name, data)
+			documents = append(documents, parsed...)
+		}
+		problems = append(problems, ProblemsOf(err)...)
+	}
+	return documents, problems.Err()
+}
+
+// Files lists what a PATH stands for: itself, or the YAML and JSON files under
+// it in lexical order. Hidden files and folders are left out.
+func Files(path string) ([]string, error) {
+	if path == Stdin {
+		return []string{path}, nil
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	if !info.IsDir() {
+		return []string{path}, nil
+	}
+	var files []string
+	// Through DirFS, a PATH that is a link to a folder is followed.
+	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
+		switch {
+		case err != nil:
+			return unreadable(filepath.Join(path, name), err)
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case !hidden && !entry.IsDir() && HasManifestExtension(name):
+			files = append(files, filepath.Join(path, name))
+		}
+		return nil
+	})
+	return files, err
+}
+
+// HasManifestExtension reports whether a folder's file is read as manifests.
+func HasManifestExtension(name string) bool {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".yaml", ".yml", ".json":
+		return true
+	}
+	return false
+}
+
+// ReadFile returns the name for messages and the bytes of a file or of standard
+// input, and refuses more than limit bytes.
+func ReadFile(path string, stdin io.Reader, limit int64) (name string, data []byte, err error) {
+	if path == Stdin {
+		data, err = ReadAll(StdinName, stdin, limit)
+		return StdinName, data, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return path, nil, unreadable(path, err)
+	}
+	defer func() { _ = file.Close() }()
+	if info, err := file.Stat(); err == nil && info.Size() > limit {
+		return path, nil, TooLarge(path, limit)
+	}
+	data, err = ReadAll(path, file, limit)
+	return path, data, err
+}
+
+// ReadAll reads a stream, and refuses more than limit bytes.
+func ReadAll(name string, reader io.Reader, limit int64) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(reader, limit+1))
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	if int64(len(data)) > limit {
+		return nil, TooLarge(name, limit)
+	}
+	return data, nil
+}
+
+// TooLarge is the refusal of a file over limit bytes.
+func TooLarge(name string, limit int64) Problem {
+	return Problem{File: name, Message: fmt.Sprintf("is larger than %d MiB", limit>>20), Remedy: "split it into several files"}
+}
+
+func unreadable(path string, err error) Problem {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return Problem{File: path, Message: "cannot be read: " + err.Error(), Remedy: "check the path and its permissions"}
+}

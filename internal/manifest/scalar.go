@@ -1,0 +1,97 @@
+package manifest
+
+import (
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// IsString reports whether node is a scalar that Kubernetes takes as a string.
+// That includes an unquoted date, since JSON has no type for one.
+func IsString(node *yaml.Node) bool {
+	if node == nil || node.Kind != yaml.ScalarNode {
+		return false
+	}
+	if node.Tag == yaml.NodeTagString {
+		return true
+	}
+	switch node.ShortTag() {
+	case yaml.NodeTagInt, yaml.NodeTagFloat, yaml.NodeTagBool, yaml.NodeTagNull:
+		return false
+	}
+	return true
+}
+
+// isCanonicalLiteral reports whether text is a boolean or an integer that JSON
+// and every YAML version read alike.
+func isCanonicalLiteral(text string) bool {
+	if text == "true" || text == "false" || text == "0" {
+		return true
+	}
+	digits := strings.TrimPrefix(text, "-")
+	return digits != "" && len(digits) <= 18 && digits[0] != '0' && strings.Trim(digits, "0123456789") == ""
+}
+
+// stringStyle chooses how a string is written. It is plain only when no YAML
+// version could take it for anything else.
+func stringStyle(text string) yaml.Style {
+	switch {
+	case !isPrintableASCII(text):
+		if fitsLiteralBlock(text) {
+			return yaml.LiteralStyle
+		}
+		return yaml.DoubleQuotedStyle
+	case isSafelyPlain(text):
+		return 0
+	case strings.ContainsAny(text, `"\`):
+		return yaml.SingleQuotedStyle
+	}
+	return yaml.DoubleQuotedStyle
+}
+
+func isPrintableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
+func isSafelyPlain(text string) bool {
+	word := strings.TrimPrefix(text, "--")
+	if word == "" || !startsWord(word[0]) || isKeyword(text) {
+		return false
+	}
+	last := text[len(text)-1]
+	return last != ' ' && last != ':' && !strings.Contains(text, ": ") && !strings.Contains(text, " #")
+}
+
+func startsWord(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c == '/'
+}
+
+func isKeyword(text string) bool {
+	if len(text) > len("false") {
+		return false
+	}
+	switch strings.ToLower(text) {
+	case "y", "n", "yes", "no", "on", "off", "true", "false", "null":
+		return true
+	}
+	return false
+}
+
+// fitsLiteralBlock leaves out the texts that need an indentation or keep
+// indicator, which parsers disagree about.
+func fitsLiteralBlock(text string) bool {
+	if text[0] == ' ' || text[0] == '\n' || strings.HasSuffix(text, "\n\n") {
+		return false
+	}
+	for line := range strings.SplitSeq(text, "\n") {
+		if !isPrintableASCII(line) || strings.HasSuffix(line, " ") {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,61 @@
+package manifest
+
+import (
+	"cmp"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// The units that are not tenants. No tenant may take these names.
+const (
+	SharedUnit   = "shared"
+	DeliveryUnit = "delivery"
+)
+
+// Unit is what one Argo CD Application or Flux Kustomization applies.
+type Unit struct {
+	// Name is SharedUnit, DeliveryUnit or a tenant's name.
+	Name       string
+	Components []Component
+}
+
+// Component is the objects of one concern, which share a file in a tree.
+type Component struct {
+	// Name is the file's name without its extension.
+	Name    string
+	Objects []*yaml.RNode
+}
+
+// Add appends objects to the named component. No component is ever empty.
+func (u *Unit) Add(component string, objects ...*yaml.RNode) {
+	if len(objects) == 0 {
+		return
+	}
+	i := slices.IndexFunc(u.Components, func(c Component) bool { return c.Name == component })
+	if i < 0 {
+		i = len(u.Components)
+		u.Components = append(u.Components, Component{Name: component})
+	}
+	u.Components[i].Objects = append(u.Components[i].Objects, objects...)
+}
+
+// Objects returns all of a unit's objects in apply order.
+func (u *Unit) Objects() []*yaml.RNode {
+	type staged struct {
+		object *yaml.RNode
+		stage  Stage
+	}
+	var all []staged
+	for _, component := range u.Components {
+		for _, object := range component.Objects {
+			all = append(all, staged{object, StageOf(object)})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b staged) int { return cmp.Compare(a.stage, b.stage) })
+	objects := make([]*yaml.RNode, len(all))
+	for i, entry := range all {
+		objects[i] = entry.object
+	}
+	return objects
+}

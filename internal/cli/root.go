@@ -1,0 +1,59 @@
+// Package cli is the command line: flags in, text and an exit code out.
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// The exit codes.
+const (
+	exitOK       = 0
+	exitFindings = 1
+	exitFailed   = 2
+)
+
+// errFindings ends a command that did its job and has printed findings or differences.
+var errFindings = errors.New("findings or differences")
+
+// Main runs the process's own command line and returns its exit code.
+func Main() int {
+	return Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+}
+
+// Run runs one command line and returns its exit code.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := NewRootCommand()
+	// Cobra reads os.Args when it is given nil.
+	root.SetArgs(append([]string{}, args...))
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errFindings):
+		return exitFindings
+	default:
+		printProblems(stderr, manifest.ProblemsOf(err))
+		return exitFailed
+	}
+}
+
+// NewRootCommand returns the whole command tree.
+func NewRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "tenantset",
+		Short:         "Expand a TenantSet into isolated ML-serving tenants",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand()
+	return root
+}

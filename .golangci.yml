@@ -1,0 +1,173 @@
+version: "2"
+
+run:
+  allow-parallel-runners: true
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - dupl
+    - durationcheck
+    - errorlint
+    - exptostd
+    - gocheckcompilerdirectives
+    - gochecknoinits
+    - gocognit
+    - gocritic
+    - godox
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - noctx
+    - nolintlint
+    - predeclared
+    - reassign
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+  settings:
+    depguard:
+      rules:
+        product:
+          list-mode: lax
+          files: ["!${config-path}/e2e/**", "!${config-path}/tools/**"]
+          deny:
+            - {pkg: k8s.io/client-go, desc: the product never talks to a cluster}
+            - {pkg: k8s.io/apiserver, desc: only the e2e module may depend on it}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: only the e2e module may depend on it}
+            - {pkg: github.com/fluxcd, desc: only the e2e module may depend on it}
+        pure:
+          list-mode: lax
+          files:
+            - ${config-path}/generators/**
+            - ${config-path}/internal/profiles/**
+            - ${config-path}/internal/scope/**
+            - "!$test"
+          deny:
+            - {pkg: os, desc: &pure output depends on the input alone}
+            - {pkg: net/http, desc: *pure}
+            - {pkg: math/rand, desc: *pure}
+            - {pkg: crypto/rand, desc: *pure}
+        # Each rule below lists all of our packages that one package may import.
+        manifest:
+          list-mode: lax
+          files: ["${config-path}/internal/manifest/**", "!$test"]
+          deny: &layers [{pkg: tenantset.dev/tenantset, desc: imports go one way; see docs/development.md}]
+          allow:
+            - tenantset.dev/tenantset/internal/manifest
+        schemas:
+          list-mode: lax
+          files: ["${config-path}/schemas/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/manifest
+        scope:
+          list-mode: lax
+          files: ["${config-path}/internal/scope/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/internal/scope
+            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/manifest
+        generators:
+          list-mode: lax
+          files: ["${config-path}/generators/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/generators
+            - tenantset.dev/tenantset/internal/scope
+            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/manifest
+        profiles:
+          list-mode: lax
+          files: ["${config-path}/internal/profiles/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/internal/profiles
+            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/manifest
+        etcd:
+          list-mode: lax
+          files: ["${config-path}/internal/etcd/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/internal/etcd
+            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/manifest
+        audit:
+          list-mode: lax
+          files: ["${config-path}/internal/audit/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/internal/audit
+            - tenantset.dev/tenantset/internal/manifest
+        diff:
+          list-mode: lax
+          files: ["${config-path}/internal/diff/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/internal/diff
+            - tenantset.dev/tenantset/internal/manifest
+        tree:
+          list-mode: lax
+          files: ["${config-path}/internal/tree/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/internal/tree
+            - tenantset.dev/tenantset/internal/manifest
+        source:
+          list-mode: lax
+          files: ["${config-path}/internal/source/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/internal/source
+            - tenantset.dev/tenantset/internal/manifest
+        render:
+          list-mode: lax
+          files: ["${config-path}/internal/render/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/internal/render
+            - tenantset.dev/tenantset/generators
+            - tenantset.dev/tenantset/internal/audit
+            - tenantset.dev/tenantset/internal/profiles
+            - tenantset.dev/tenantset/internal/scope
+            - tenantset.dev/tenantset/internal/source
+            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/manifest
+        fn:
+          list-mode: lax
+          files: ["${config-path}/fn/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/fn
+            - tenantset.dev/tenantset/internal/render
+            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/manifest
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    gocognit:
+      min-complexity: 30
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [tenantset.dev/tenantset]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

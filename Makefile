@@ -1,0 +1,54 @@
+.DEFAULT_GOAL := help
+
+# Only e2e and lint need more than Go. scripts/install-programs.sh puts that here.
+export TENANTSET_PROGRAMS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tenantset/programs
+export CGO_ENABLED ?= 0
+
+MODULES := $(dir $(wildcard go.mod */go.mod))
+GOLANGCI_LINT := $(TENANTSET_PROGRAMS)/bin/golangci-lint
+ENGINE ?= docker
+IMAGE ?= tenantset:dev
+# More flags for go test, as in: make e2e TESTFLAGS='-v -run Webhook'
+TESTFLAGS ?=
+
+# $(call each,COMMAND) runs a command in every Go module.
+each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
+
+.PHONY: help build image test e2e bench lint vet format generate check-generated
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/tenantset
+	go build -o bin/tenantset ./cmd/tenantset
+
+image: ## Build the container image IMAGE with ENGINE, docker or podman
+	$(ENGINE) build --tag $(IMAGE) .
+
+test: ## Run the tests that need only Go
+	go test $(TESTFLAGS) ./...
+
+e2e: ## Install real servers and hosts, and test against them
+	scripts/install-programs.sh e2e
+	cd e2e && go test -count=1 -timeout=30m $(TESTFLAGS) ./...
+
+bench: ## Run the benchmarks
+	go test -run='^$$' -bench=. -benchmem $(TESTFLAGS) ./...
+
+lint: ## Install golangci-lint and run it on every module
+	scripts/install-programs.sh lint
+	$(call each,'$(GOLANGCI_LINT)' run)
+
+vet: ## Run go vet on every module
+	$(call each,go vet ./...)
+
+format: ## Format the Go code
+	scripts/install-programs.sh lint
+	$(call each,'$(GOLANGCI_LINT)' fmt)
+
+generate: ## Rewrite generated files, and tidy every go.mod
+	go generate ./...
+	$(call each,go mod tidy)
+
+check-generated: ## Fail if `make generate` changes anything
+	scripts/check-unchanged.sh $(MAKE) generate

@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Installs the programs that `make lint` or `make e2e` needs, unless they are there already.
+# Pinned programs come from conda-forge and go into the user's cache; podman and runc are Debian's.
+set -euo pipefail
+
+# e2e/harness and the Makefile look in the same folder.
+prefix=${TENANTSET_PROGRAMS:-${XDG_CACHE_HOME:-$HOME/.cache}/tenantset/programs}
+
+lint_packages=(golangci-lint=2.12.2)
+e2e_packages=(kubernetes-server=1.34.3 kubernetes-client=1.34.3 kustomize=5.8.1 kubernetes-helm=4.2.0 etcd=3.4.16)
+
+fail() {
+	echo "install-programs: $*" >&2
+	exit 1
+}
+
+from_conda_forge() {
+	local missing=() package verb=create
+	for package; do
+		compgen -G "$prefix/conda-meta/${package/=/-}-*.json" >/dev/null || missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+	command -v micromamba >/dev/null ||
+		fail "micromamba is not on PATH; install it, or else put these on PATH and run the Go commands of the Makefile yourself: ${missing[*]}"
+	[[ -d $prefix/conda-meta ]] && verb=install
+	echo "installing ${missing[*]} into $prefix"
+	micromamba "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${missing[@]}"
+}
+
+from_debian() {
+	local missing=() program sudo=()
+	for program; do
+		PATH=$PATH:/usr/sbin command -v "$program" >/dev/null || missing+=("$program")
+	done
+	((${#missing[@]})) || return 0
+	command -v apt-get >/dev/null || fail "${missing[*]} not on PATH; install with your system's package manager"
+	((EUID == 0)) || sudo=(sudo)
+	echo "installing ${missing[*]} with apt-get"
+	"${sudo[@]}" apt-get update -qq
+	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+}
+
+case ${1:-} in
+lint)
+	from_conda_forge "${lint_packages[@]}"
+	;;
+e2e)
+	command -v kpt >/dev/null ||
+		fail "kpt is not on PATH, and neither conda-forge nor Debian has it; install it as https://kpt.dev describes"
+	from_conda_forge "${e2e_packages[@]}"
+	from_debian podman runc
+	;;
+*)
+	fail "usage: $0 lint|e2e"
+	;;
+esac

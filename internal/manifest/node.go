@@ -170,6 +170,18 @@ func Merge(base, overlay *yaml.Node) *yaml.Node {
 	return merged
 }
 
+// Overlay lays one mapping over another in place, by key and at every depth.
+// Unlike Merge it keeps nulls, so it joins two merge patches into one.
+func Overlay(base, over *yaml.Node) {
+	for key, value := range Fields(over) {
+		if inner := Get(base, key); inner != nil && inner.Kind == yaml.MappingNode && value.Kind == yaml.MappingNode {
+			Overlay(inner, value)
+		} else {
+			Set(base, value, key)
+		}
+	}
+}
+
 // Walk calls visit on node and on every value beneath it, parents first.
 // Mapping keys are not visited.
 func Walk(node *yaml.Node, visit func(*yaml.Node)) {

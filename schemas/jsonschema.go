@@ -1,0 +1,43 @@
+package schemas
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+//go:embed tenantset.schema.json
+var jsonSchema string
+
+// JSONSchema returns the JSON Schema of a TenantSet, for editors and other validators.
+func JSONSchema() string { return jsonSchema }
+
+// schema is the part of JSON Schema that the generator emits.
+type schema struct {
+	Ref         string             `json:"$ref"`
+	Definitions map[string]*schema `json:"definitions"`
+	Type        string             `json:"type"`
+	Format      string             `json:"format"`
+	// AnyOf is how the generator says "a number or a string".
+	AnyOf      []*schema          `json:"anyOf"`
+	Properties map[string]*schema `json:"properties"`
+	Values     *schema            `json:"additionalProperties"`
+	Items      *schema            `json:"items"`
+	Required   []string           `json:"required"`
+	Enum       []json.RawMessage  `json:"enum"`
+	Pattern    string             `json:"pattern"`
+	Minimum    *float64           `json:"minimum"`
+	Maximum    *float64           `json:"maximum"`
+	FreeForm   bool               `json:"x-kubernetes-preserve-unknown-fields"`
+}
+
+func loadSchema() *schema {
+	// A closed object is one with properties, so the checker needs no boolean schemas.
+	text := strings.ReplaceAll(jsonSchema, `"additionalProperties": false`, `"additionalProperties": null`)
+	var root schema
+	if err := json.Unmarshal([]byte(text), &root); err != nil {
+		panic(fmt.Sprintf("schemas: the embedded schema is damaged: %v", err))
+	}
+	return &root
+}

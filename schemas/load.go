@@ -1,0 +1,88 @@
+package schemas
+
+import (
+	"fmt"
+	"strings"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// Limits on a TenantSet, far above any cluster's.
+const (
+	MaxTenants      = 50_000
+	MaxTenantSetMiB = 16
+)
+
+// Load finds the one TenantSet among documents and resolves it. Other documents
+// are ignored, and none is changed. The error is manifest.Problems, with every
+// error that the input has.
+func Load(documents []manifest.Document, builtins map[string]BuiltinProfile) (*Fleet, error) {
+	document, err := findTenantSet(documents)
+	if err != nil {
+		return nil, err
+	}
+	if count := len(manifest.Items(document.Object.YNode(), "spec", "tenants")); count > MaxTenants {
+		return nil, locate(document, manifest.Problems{{
+			Field:   "spec.tenants",
+			Message: fmt.Sprintf("has %d tenants, and the limit is %d", count, MaxTenants),
+			Remedy:  "split them into several TenantSets",
+		}})
+	}
+	checked := manifest.Document{Object: manifest.CloneObject(document.Object), File: document.File}
+	problems, lost := checkShape(loadSchema(), TenantSetKind, checked)
+	var set TenantSet
+	if err := manifest.Decode(checked.Object.YNode(), &set); err != nil {
+		return nil, append(problems, manifest.Problem{File: document.File, Message: err.Error(), Remedy: "correct the value"})
+	}
+	fleet := &Fleet{Name: set.Name, Spec: set.Spec, document: document}
+	for _, problem := range resolve(fleet, builtins) {
+		if !isWithin(problem.Field, lost) {
+			problems = append(problems, problem)
+		}
+	}
+	fleet.Warnings = fleet.Locate(problems)
+	if err := fleet.Warnings.Err(); err != nil {
+		return nil, err
+	}
+	return fleet, nil
+}
+
+// IsTenantSet reports whether a document is meant as a TenantSet, even with a
+// slip in its apiVersion or in the case of its kind.
+func IsTenantSet(document manifest.Document) bool {
+	var kind, apiVersion string
+	for key, value := range manifest.Fields(document.Object.YNode()) {
+		switch strings.ToLower(key) {
+		case "kind":
+			kind = manifest.Text(value)
+		case "apiversion":
+			apiVersion = manifest.Text(value)
+		}
+	}
+	return strings.EqualFold(kind, TenantSetKind) || apiVersion == APIVersion && closest(kind, []string{"Tenant", TenantSetKind}) == TenantSetKind
+}
+
+func findTenantSet(documents []manifest.Document) (manifest.Document, error) {
+	var found manifest.Document
+	var problems manifest.Problems
+	for _, document := range documents {
+		switch {
+		case !IsTenantSet(document):
+		case found.Object == nil:
+			found = document
+		default:
+			problems = append(problems, manifest.Problem{
+				File: document.File, Line: document.Line(),
+				Message: fmt.Sprintf("is a second TenantSet, after the one at %s:%d", found.File, found.Line()),
+				Remedy:  "give the path of just one",
+			})
+		}
+	}
+	if found.Object == nil {
+		problems = append(problems, manifest.Problem{
+			Message: "the input holds no TenantSet",
+			Remedy:  "it needs a document with apiVersion: " + APIVersion + " and kind: TenantSet; `tenantset init` prints one",
+		})
+	}
+	return found, problems.Err()
+}

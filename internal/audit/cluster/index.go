@@ -1,0 +1,205 @@
+// Package cluster indexes manifests as the cluster that they would make:
+// objects by kind and namespace, namespaces with their labels, and pods.
+package cluster
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// NameLabel is the one namespace label that nobody can edit.
+const NameLabel = "kubernetes.io/metadata.name"
+
+// Kind is an API group and a kind in it.
+type Kind struct{ Group, Kind string }
+
+// Namespace is a namespace that the input declares or uses.
+type Namespace struct {
+	Name string
+	// Object is nil where the input lacks the Namespace. Labels then holds NameLabel alone.
+	Object  *Object
+	Labels  map[string]string
+	Objects []*Object
+	// Pods holds one pod for each workload, and those that known controllers will make.
+	Pods []Pod
+}
+
+// Of returns the namespace's objects of one kind.
+func (n *Namespace) Of(kind Kind) []*Object {
+	var objects []*Object
+	for _, object := range n.Objects {
+		if object.Kind == kind.Kind && object.Group == kind.Group {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
+// Pair is two definitions of one object.
+type Pair struct{ First, Second *Object }
+
+// Index is the input, arranged for look-up. It never changes the documents.
+type Index struct {
+	Objects []*Object
+	// Duplicates are objects that two files, or two dumps, define. Both stay in the index.
+	Duplicates []Pair
+	// Replaced pairs a live object with the file that takes its place in the index.
+	Replaced []Pair
+	// Unplaced are namespaced objects that name no namespace.
+	Unplaced []*Object
+
+	byID       map[manifest.ID]*Object
+	byKind     map[Kind][]*Object
+	namespaces map[string]*Namespace
+	scopes     scopes
+}
+
+// New indexes documents. Objects that name no namespace go to defaultNamespace,
+// or to "default". An error is manifest.Problems.
+func New(documents []manifest.Document, defaultNamespace string) (*Index, error) {
+	index := &Index{byID: map[manifest.ID]*Object{}, byKind: map[Kind][]*Object{}, namespaces: map[string]*Namespace{}}
+	var objects []*Object
+	var problems manifest.Problems
+	for _, document := range documents {
+		object, err := newObject(document)
+		problems = append(problems, manifest.ProblemsOf(err)...)
+		if object != nil {
+			objects = append(objects, object)
+		}
+	}
+	index.scopes = newScopes(objects)
+	for _, object := range objects {
+		index.place(object, cmp.Or(defaultNamespace, "default"))
+	}
+	for _, object := range index.applied(objects) {
+		index.add(object)
+	}
+	for _, namespace := range index.namespaces {
+		namespace.Pods = index.podsOf(namespace)
+	}
+	return index, problems.Err()
+}
+
+func (x *Index) place(object *Object, defaultNamespace string) {
+	switch scope := x.scopes.ofKind(Kind{object.Group, object.Kind}); {
+	case scope == ClusterScoped:
+		object.Namespace = ""
+	case scope == Namespaced && object.Namespace == "":
+		object.Namespace = defaultNamespace
+		x.Unplaced = append(x.Unplaced, object)
+	}
+}
+
+// applied gives the objects as they stand once the files are applied over the dump.
+func (x *Index) applied(objects []*Object) []*Object {
+	declared := map[manifest.ID]*Object{}
+	for _, object := range objects {
+		if !object.Live {
+			declared[object.ID] = object
+		}
+	}
+	return slices.DeleteFunc(objects, func(object *Object) bool {
+		file := declared[object.ID]
+		if !object.Live || file == nil {
+			return false
+		}
+		x.Replaced = append(x.Replaced, Pair{object, file})
+		file.Node = keepLiveKeys(file.Node, object.Node)
+		return true
+	})
+}
+
+// keepLiveKeys adds what an apply leaves alone: the labels and Secret keys of other writers.
+func keepLiveKeys(file, live *yaml.Node) *yaml.Node {
+	merged := manifest.Clone(file)
+	for _, path := range [][]string{{"metadata", "labels"}, {"data"}} {
+		for key, value := range manifest.Fields(live, path...) {
+			if at := append(slices.Clone(path), key); manifest.Get(merged, at...) == nil {
+				manifest.Set(merged, value, at...)
+			}
+		}
+	}
+	return merged
+}
+
+func (x *Index) add(object *Object) {
+	if first := x.byID[object.ID]; first != nil && manifest.Text(object.Node, "metadata", "name") != "" {
+		if first.Live && Contains(first.Node, object.Node) {
+			return // two dumps that overlap
+		}
+		x.Duplicates = append(x.Duplicates, Pair{first, object})
+	}
+	kind := Kind{object.Group, object.Kind}
+	x.Objects = append(x.Objects, object)
+	x.byID[object.ID] = object
+	x.byKind[kind] = append(x.byKind[kind], object)
+	switch {
+	case kind == Namespaces:
+		namespace := x.declare(object.Name)
+		namespace.Object = object
+		maps.Copy(namespace.Labels, manifest.TextMap(object.Node, "metadata", "labels"))
+		namespace.Labels[NameLabel] = object.Name
+	case object.Namespace != "":
+		namespace := x.declare(object.Namespace)
+		namespace.Objects = append(namespace.Objects, object)
+	}
+}
+
+func (x *Index) declare(name string) *Namespace {
+	x.namespaces[name] = x.Namespace(name)
+	return x.namespaces[name]
+}
+
+// Namespace never returns nil: a name that the input lacks gives an empty namespace.
+func (x *Index) Namespace(name string) *Namespace {
+	if namespace := x.namespaces[name]; namespace != nil {
+		return namespace
+	}
+	return &Namespace{Name: name, Labels: map[string]string{NameLabel: name}}
+}
+
+// HasNamespace reports whether the input declares the namespace or holds an object in it.
+func (x *Index) HasNamespace(name string) bool { return x.namespaces[name] != nil }
+
+// Namespaces returns every namespace of the input, by name.
+func (x *Index) Namespaces() []*Namespace {
+	return slices.SortedFunc(maps.Values(x.namespaces), func(a, b *Namespace) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// Get returns one object, or nil.
+func (x *Index) Get(kind Kind, namespace, name string) *Object {
+	return x.byID[manifest.ID{Group: kind.Group, Kind: kind.Kind, Namespace: namespace, Name: name}]
+}
+
+// Of returns the objects of the given kinds, each kind in input order.
+func (x *Index) Of(kinds ...Kind) []*Object {
+	var objects []*Object
+	for _, kind := range kinds {
+		objects = append(objects, x.byKind[kind]...)
+	}
+	return objects
+}
+
+// Contains reports whether whole says all that part says. Lists must be equally
+// long, and mappings may hold more, as they do once a server has filled in defaults.
+func Contains(whole, part *yaml.Node) bool {
+	switch {
+	case manifest.IsNull(part):
+		return true
+	case whole == nil:
+		return len(part.Content) == 0 && part.Value == ""
+	case part.Kind == yaml.MappingNode:
+		for key, value := range manifest.Fields(part) {
+			if !Contains(manifest.Get(whole, key), value) {
+				return false
+			}
+		}
+		return true
+	}
+	return whole.Value == part.Value && slices.EqualFunc(whole.Content, part.Content, Contains)
+}

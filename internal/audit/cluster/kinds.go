@@ -1,0 +1,157 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+const (
+	rbacGroup      = "rbac.authorization.k8s.io"
+	admissionGroup = "admissionregistration.k8s.io"
+)
+
+// The kinds that audit reads.
+var (
+	Namespaces            = Kind{"", "Namespace"}
+	Services              = Kind{"", "Service"}
+	Secrets               = Kind{"", "Secret"}
+	ConfigMaps            = Kind{"", "ConfigMap"}
+	Roles                 = Kind{rbacGroup, "Role"}
+	RoleBindings          = Kind{rbacGroup, "RoleBinding"}
+	ClusterRoles          = Kind{rbacGroup, "ClusterRole"}
+	ClusterRoleBindings   = Kind{rbacGroup, "ClusterRoleBinding"}
+	ValidatingWebhooks    = Kind{admissionGroup, "ValidatingWebhookConfiguration"}
+	MutatingWebhooks      = Kind{admissionGroup, "MutatingWebhookConfiguration"}
+	AdmissionPolicies     = Kind{admissionGroup, "ValidatingAdmissionPolicy"}
+	AdmissionBindings     = Kind{admissionGroup, "ValidatingAdmissionPolicyBinding"}
+	CRDs                  = Kind{"apiextensions.k8s.io", "CustomResourceDefinition"}
+	APIServices           = Kind{"apiregistration.k8s.io", "APIService"}
+	NetworkPolicies       = Kind{"networking.k8s.io", "NetworkPolicy"}
+	AuthorizationPolicies = Kind{"security.istio.io", "AuthorizationPolicy"}
+	PeerAuthentications   = Kind{"security.istio.io", "PeerAuthentication"}
+	Sidecars              = Kind{"networking.istio.io", "Sidecar"}
+	Certificates          = Kind{"cert-manager.io", "Certificate"}
+	ExternalSecrets       = Kind{"external-secrets.io", "ExternalSecret"}
+	ServingRuntimes       = Kind{"serving.kserve.io", "ServingRuntime"}
+	InferenceServices     = Kind{"serving.kserve.io", "InferenceService"}
+	Profiles              = Kind{"kubeflow.org", "Profile"}
+)
+
+// Scope says whether a kind's objects live in namespaces.
+type Scope int
+
+// The scopes.
+const (
+	UnknownScope Scope = iota
+	Namespaced
+	ClusterScoped
+)
+
+// knownGroups lists the cluster-scoped kinds of the API groups whose other kinds
+// are all namespaced. A CRD in the input overrides it.
+var knownGroups = map[string]string{
+	"":                             "Namespace Node PersistentVolume ComponentStatus",
+	admissionGroup:                 "ValidatingWebhookConfiguration MutatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding MutatingAdmissionPolicy MutatingAdmissionPolicyBinding",
+	"apiextensions.k8s.io":         "CustomResourceDefinition",
+	"apiregistration.k8s.io":       "APIService",
+	"apps":                         "",
+	"authentication.k8s.io":        "TokenReview SelfSubjectReview",
+	"authorization.k8s.io":         "SubjectAccessReview SelfSubjectAccessReview SelfSubjectRulesReview",
+	"autoscaling":                  "",
+	"batch":                        "",
+	"certificates.k8s.io":          "CertificateSigningRequest ClusterTrustBundle",
+	"coordination.k8s.io":          "",
+	"discovery.k8s.io":             "",
+	"events.k8s.io":                "",
+	"extensions":                   "PodSecurityPolicy",
+	"flowcontrol.apiserver.k8s.io": "FlowSchema PriorityLevelConfiguration",
+	"networking.k8s.io":            "IngressClass IPAddress ServiceCIDR",
+	"node.k8s.io":                  "RuntimeClass",
+	"policy":                       "PodSecurityPolicy",
+	rbacGroup:                      "ClusterRole ClusterRoleBinding",
+	"resource.k8s.io":              "DeviceClass ResourceSlice DeviceTaintRule",
+	"scheduling.k8s.io":            "PriorityClass",
+	"storage.k8s.io":               "StorageClass CSIDriver CSINode VolumeAttachment VolumeAttributesClass",
+
+	"cert-manager.io":           "ClusterIssuer",
+	"external-secrets.io":       "ClusterSecretStore ClusterExternalSecret ClusterPushSecret",
+	"flink.apache.org":          "",
+	"kubeflow.org":              "Profile",
+	"machinelearning.seldon.io": "",
+	"networking.istio.io":       "",
+	"ray.io":                    "",
+	"security.istio.io":         "",
+	"serving.knative.dev":       "",
+	"serving.kserve.io":         "ClusterServingRuntime ClusterStorageContainer LocalModelCache LocalModelNode LocalModelNodeGroup",
+	"sparkoperator.k8s.io":      "",
+}
+
+// Resource is an API group and the plural name of a kind in it.
+type Resource struct{ Group, Name string }
+
+// String gives the form that kubectl takes: "deployments.apps".
+func (r Resource) String() string { return strings.TrimSuffix(r.Name+"."+r.Group, ".") }
+
+type scopes struct {
+	kinds     map[Kind]Scope
+	resources map[Resource]Scope
+	cluster   []Resource
+}
+
+func newScopes(objects []*Object) scopes {
+	s := scopes{kinds: map[Kind]Scope{}, resources: map[Resource]Scope{}}
+	for group, kinds := range knownGroups {
+		for kind := range strings.FieldsSeq(kinds) {
+			s.kinds[Kind{group, kind}], s.resources[Resource{group, plural(kind)}] = ClusterScoped, ClusterScoped
+		}
+	}
+	for _, object := range objects {
+		if (Kind{object.Group, object.Kind}) != CRDs {
+			continue
+		}
+		spec, scope := manifest.Get(object.Node, "spec"), Namespaced
+		if manifest.Text(spec, "scope") == "Cluster" {
+			scope = ClusterScoped
+		}
+		group := manifest.Text(spec, "group")
+		s.kinds[Kind{group, manifest.Text(spec, "names", "kind")}] = scope
+		s.resources[Resource{group, manifest.Text(spec, "names", "plural")}] = scope
+	}
+	for resource, scope := range s.resources {
+		if scope == ClusterScoped {
+			s.cluster = append(s.cluster, resource)
+		}
+	}
+	slices.SortFunc(s.cluster, func(a, b Resource) int { return strings.Compare(a.Group+"/"+a.Name, b.Group+"/"+b.Name) })
+	return s
+}
+
+func plural(kind string) string {
+	name := strings.ToLower(kind)
+	if stem, ok := strings.CutSuffix(name, "y"); ok {
+		return stem + "ies"
+	}
+	if strings.HasSuffix(name, "s") {
+		return name + "es"
+	}
+	return name + "s"
+}
+
+func (s scopes) ofKind(kind Kind) Scope { return orGroupScope(s.kinds[kind], kind.Group) }
+
+func orGroupScope(scope Scope, group string) Scope {
+	if _, known := knownGroups[group]; known && scope == UnknownScope {
+		return Namespaced
+	}
+	return scope
+}
+
+// ScopeOf returns a resource's scope, from the input's CRDs and the known API groups.
+func (x *Index) ScopeOf(resource Resource) Scope {
+	return orGroupScope(x.scopes.resources[resource], resource.Group)
+}
+
+// ClusterResources returns every resource that is known to be cluster-scoped.
+func (x *Index) ClusterResources() []Resource { return x.scopes.cluster }

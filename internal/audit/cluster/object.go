@@ -1,0 +1,144 @@
+package cluster
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	strictjson "sigs.k8s.io/json"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// Object is one Kubernetes object of the input.
+type Object struct {
+	manifest.ID
+	Node *yaml.Node
+	File string
+	// Live marks an object that was read back from a cluster.
+	Live bool
+}
+
+// Label returns one of the object's own labels.
+func (o *Object) Label(key string) string {
+	return manifest.Text(o.Node, "metadata", "labels", key)
+}
+
+// Annotation returns one of the object's own annotations.
+func (o *Object) Annotation(key string) string {
+	return manifest.Text(o.Node, "metadata", "annotations", key)
+}
+
+// Set names the TenantSet that emitted the object, or is empty.
+func (o *Object) Set() string { return o.Label(manifest.SetLabel) }
+
+// Place is a part of an object, such as one rule of a policy.
+type Place struct {
+	Object *Object
+	Line   int
+}
+
+// At returns the place of node, a part of the object. A nil node stands for the whole.
+func (o *Object) At(node *yaml.Node) Place {
+	if node == nil || node.Line == 0 {
+		node = o.Node
+	}
+	return Place{Object: o, Line: node.Line}
+}
+
+// Problem is an error in the object that keeps it from being judged.
+func (o *Object) Problem(node *yaml.Node, message, remedy string) manifest.Problem {
+	return manifest.Problem{File: o.File, Line: o.At(node).Line, Field: o.String(), Message: message, Remedy: remedy}
+}
+
+// Decode reads a part of the object as the API server would: keys are case
+// sensitive and unknown ones are dropped. A nil node leaves into as it is.
+func (o *Object) Decode(node *yaml.Node, into any) error {
+	if node == nil {
+		return nil
+	}
+	data, err := manifest.AppendJSON(nil, node)
+	if err != nil {
+		return o.Problem(node, "holds a value that JSON cannot express", "quote it")
+	}
+	oddities, err := strictjson.UnmarshalStrict(data, into)
+	if err == nil && len(oddities) == 0 {
+		return nil
+	}
+	lenient := reflect.New(reflect.TypeOf(into).Elem()).Interface()
+	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(data, lenient)); ok {
+		message := fmt.Sprintf("has a value of the wrong type (%s) in %q", strings.Fields(wrongType.Value)[0], wrongType.Field)
+		return o.Problem(node, message, "give the field the type that its API asks for; quotes make a string")
+	}
+	if err != nil {
+		return o.Problem(node, "does not have the shape that its API asks for", "check it with kubectl apply --dry-run=server")
+	}
+	for _, oddity := range oddities {
+		if strings.HasPrefix(oddity.Error(), "duplicate") {
+			return o.Problem(node, "has a "+oddity.Error(), "keep one of them")
+		}
+	}
+	if !reflect.DeepEqual(into, lenient) {
+		return o.Problem(node, "has a key in the wrong case: "+errors.Join(oddities...).Error(), "spell it as the API does")
+	}
+	return nil
+}
+
+// newObject returns nil for a document that is no Kubernetes object, such as a
+// chart's values, and an error for one that fails to be one.
+func newObject(document manifest.Document) (*Object, error) {
+	node := document.Object.YNode()
+	object := &Object{ID: manifest.IDOf(document.Object), Node: node, File: document.File}
+	refuse := func(message, remedy string) (*Object, error) {
+		return nil, manifest.Problem{File: document.File, Line: node.Line, Message: message, Remedy: remedy}
+	}
+	if node.Kind != yaml.MappingNode {
+		return refuse("is not a Kubernetes object", "give manifests, or leave the file out")
+	}
+	if key, want := miscased(node); key != "" {
+		return refuse(fmt.Sprintf("has the key %q in the wrong case", key), "write "+want)
+	}
+	hasVersion := manifest.Text(node, "apiVersion") != ""
+	switch {
+	case object.Kind == "" && manifest.Get(node, "metadata") == nil, isToolConfig(object):
+		return nil, nil
+	case object.Kind == "" || !hasVersion:
+		return refuse("lacks apiVersion or kind", "give both")
+	case object.Name == "":
+		object.Name = manifest.Text(node, "metadata", "generateName")
+	}
+	if object.Name == "" {
+		return refuse(object.Kind+" lacks metadata.name", "give it a name")
+	}
+	object.Live = manifest.Text(node, "metadata", "uid") != "" || manifest.Text(node, "metadata", "resourceVersion") != ""
+	return object, nil
+}
+
+// isToolConfig reports a file that steers a tool and never reaches a cluster.
+func isToolConfig(o *Object) bool {
+	switch o.Group {
+	case "kustomize.config.k8s.io", "kpt.dev", strings.TrimSuffix(manifest.MarkPrefix, "/"):
+		return true
+	}
+	return o.Kind == "Kustomization" && o.Group == ""
+}
+
+// miscased finds a key that would silently hide the object, or its content, from every rule.
+func miscased(node *yaml.Node) (key, want string) {
+	for _, mapping := range [...]*yaml.Node{node, manifest.Get(node, "metadata")} {
+		for key := range manifest.Fields(mapping) {
+			for _, want := range [...]string{
+				"apiVersion", "kind", "metadata", "spec", "rules", "subjects", "roleRef", "aggregationRule",
+				"webhooks", "data", "stringData", "name", "namespace", "labels", "annotations",
+			} {
+				if key != want && strings.EqualFold(key, want) {
+					return key, want
+				}
+			}
+		}
+	}
+	return "", ""
+}

@@ -1,0 +1,200 @@
+package cluster
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// Sidecar says whether a pod has an Istio proxy.
+type Sidecar int
+
+// The zero value leaves it to the labels of the pod and its namespace, as Istio's injector does.
+const (
+	SidecarByLabels Sidecar = iota
+	SidecarPresent
+	SidecarAbsent
+)
+
+// Pod is a pod of the input, or one that is imagined.
+type Pod struct {
+	// Namespace is empty for a caller that is no pod, such as the API server.
+	Namespace           string
+	Labels, Annotations map[string]string
+	// ServiceAccount defaults to "default".
+	ServiceAccount string
+	Sidecar        Sidecar
+	HostNetwork    bool
+	// IP is empty where it is not known, which leaves rules on addresses undecided.
+	IP    string
+	Ports []Port
+	// Object is the workload, or what a controller makes the pod from. It may be nil.
+	Object *Object
+	// Spec is the workload's pod spec, and nil for an imagined pod.
+	Spec *yaml.Node
+}
+
+// Port is a container's port.
+type Port struct {
+	Name   string
+	Number int
+}
+
+// Account returns the pod's ServiceAccount.
+func (p Pod) Account() string { return cmp.Or(p.ServiceAccount, "default") }
+
+// PortNumber resolves a port given by number or by name. It returns 0 for a name that the pod lacks.
+func (p Pod) PortNumber(port string) int {
+	if i := slices.IndexFunc(p.Ports, func(declared Port) bool { return declared.Name == port }); i >= 0 {
+		return p.Ports[i].Number
+	}
+	number, _ := strconv.Atoi(port)
+	return number
+}
+
+// String names the pod in a sentence.
+func (p Pod) String() string {
+	switch {
+	case p.Namespace == "":
+		return "a caller that is no pod"
+	case p.Object != nil && p.Object.Kind == "Pod":
+		return p.Object.String()
+	case p.Object != nil:
+		return "the pods of " + p.Object.String()
+	case len(p.Labels) > 0:
+		return "pods labelled " + labels.Set(p.Labels).String() + " in " + p.Namespace
+	}
+	return "any pod in " + p.Namespace
+}
+
+// Containers returns the pod's containers, init containers last.
+func (p Pod) Containers() []*yaml.Node {
+	return slices.Concat(manifest.Items(p.Spec, "containers"), manifest.Items(p.Spec, "initContainers"))
+}
+
+func (x *Index) podsOf(namespace *Namespace) []Pod {
+	var pods []Pod
+	for _, object := range namespace.Objects {
+		if template := podTemplate(object); template != nil {
+			pods = append(pods, newPod(object, template))
+		}
+	}
+	return append(pods, x.runtimePods(namespace)...)
+}
+
+func podTemplate(object *Object) *yaml.Node {
+	switch object.Group + "/" + object.Kind {
+	case "/Pod":
+		return object.Node
+	case "apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "apps/ReplicaSet", "batch/Job", "/ReplicationController",
+		"apps.openshift.io/DeploymentConfig", "argoproj.io/Rollout", "kubeflow.org/Notebook":
+		return manifest.Get(object.Node, "spec", "template")
+	case "batch/CronJob":
+		return manifest.Get(object.Node, "spec", "jobTemplate", "spec", "template")
+	}
+	return nil
+}
+
+func newPod(object *Object, template *yaml.Node) Pod {
+	spec := cmp.Or(manifest.Get(template, "spec"), manifest.Map())
+	pod := Pod{
+		Namespace:      object.Namespace,
+		Labels:         manifest.TextMap(template, "metadata", "labels"),
+		Annotations:    manifest.TextMap(template, "metadata", "annotations"),
+		ServiceAccount: cmp.Or(manifest.Text(spec, "serviceAccountName"), manifest.Text(spec, "serviceAccount")),
+		HostNetwork:    IsTrue(manifest.Text(spec, "hostNetwork")),
+		IP:             manifest.Text(template, "status", "podIP"),
+		Object:         object,
+		Spec:           spec,
+	}
+	if object.Kind == "Pod" && object.Live {
+		pod.Sidecar = SidecarAbsent // the injector has had its chance
+	}
+	for _, container := range pod.Containers() {
+		if manifest.Text(container, "name") == "istio-proxy" {
+			pod.Sidecar = SidecarPresent
+		}
+		for _, port := range manifest.Items(container, "ports") {
+			if number, err := strconv.Atoi(manifest.Text(port, "containerPort")); err == nil {
+				pod.Ports = append(pod.Ports, Port{manifest.Text(port, "name"), number})
+			}
+		}
+	}
+	return pod
+}
+
+// IsTrue reports whether kubectl, which reads YAML 1.1, takes a scalar as true.
+func IsTrue(text string) bool {
+	return slices.Contains([]string{"true", "yes", "on", "y"}, strings.ToLower(text))
+}
+
+// runtimePods are the pods that ModelMesh makes from ServingRuntimes. No manifest
+// shows them, and they are the ones with an unauthenticated port.
+func (x *Index) runtimePods(namespace *Namespace) []Pod {
+	var pods []Pod
+	var config *yaml.Node
+	for _, runtime := range namespace.Of(ServingRuntimes) {
+		if !IsTrue(manifest.Text(runtime.Node, "spec", "multiModel")) {
+			continue
+		}
+		if config == nil {
+			config = x.modelMeshConfig(namespace.Name)
+		}
+		service := cmp.Or(manifest.Text(config, "inferenceServiceName"), "modelmesh-serving")
+		pod := Pod{
+			Namespace:      namespace.Name,
+			Labels:         manifest.TextMap(config, "runtimePodLabels"),
+			Annotations:    map[string]string{},
+			ServiceAccount: manifest.Text(config, "serviceAccountName"),
+			Ports:          []Port{{"grpc", 8033}, {"http", 8008}, {"prometheus", 2112}, {"", 8080}},
+			Object:         runtime,
+		}
+		for key, value := range manifest.Fields(config, "runtimePodAnnotations") {
+			pod.Annotations[strings.ToLower(key)] = value.Value // as the controller's config reader does
+		}
+		maps.Copy(pod.Annotations, manifest.TextMap(runtime.Node, "spec", "annotations"))
+		maps.Copy(pod.Labels, manifest.TextMap(runtime.Node, "spec", "labels"))
+		pod.Labels["modelmesh-service"], pod.Labels["name"] = service, service+"-"+runtime.Name
+		for _, key := range [...]string{"instance", "managed-by", "name"} {
+			pod.Labels["app.kubernetes.io/"+key] = "modelmesh-controller"
+		}
+		pods = append(pods, pod)
+	}
+	return pods
+}
+
+func (x *Index) modelMeshConfig(namespace string) *yaml.Node {
+	config := manifest.Map()
+	for _, source := range [...][2]string{{"model-serving-config-defaults", "config-defaults.yaml"}, {"model-serving-config", "config.yaml"}} {
+		if configMap := x.Get(ConfigMaps, namespace, source[0]); configMap != nil {
+			if layer, err := manifest.ParseValue(manifest.Text(configMap.Node, "data", source[1])); err == nil && layer != nil {
+				config = manifest.Merge(config, layer)
+			}
+		}
+	}
+	return config
+}
+
+// Backends returns the pods that a Service selects.
+func (x *Index) Backends(service *Object) []Pod {
+	selector := Equals(manifest.TextMap(service.Node, "spec", "selector"))
+	var pods []Pod
+	for _, pod := range x.Namespace(service.Namespace).Pods {
+		if len(selector) > 0 && selector.Matches(pod.Labels) {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
+}
+
+// TargetPort returns the port of the pod that one of a Service's ports leads to, or 0.
+func (p Pod) TargetPort(servicePort *yaml.Node) int {
+	return p.PortNumber(cmp.Or(manifest.Text(servicePort, "targetPort"), manifest.Text(servicePort, "port")))
+}

@@ -1,0 +1,92 @@
+package reach
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// request is a call as the callee's sidecar sees it.
+type request struct {
+	Call
+	principal string
+	tcp       bool
+	// facts holds each attribute's values. One that the request lacks has no entry.
+	facts map[attribute][]string
+	// undecided attributes match any pattern with Unknown.
+	undecided map[attribute]bool
+}
+
+func (e *Evaluator) newRequest(call Call, principal string) *request {
+	r := &request{Call: call, principal: principal, tcp: call.Protocol == TCP || e.isOpaque(call.To, call.Port), facts: map[attribute][]string{}}
+	set := func(kind attributeKind, value string) {
+		if value != "" {
+			r.facts[attribute{kind: kind}] = []string{value}
+		}
+	}
+	if principal != "" {
+		set(sourcePrincipal, principal)
+		set(sourceTrustDomain, e.mesh.TrustDomain)
+		set(sourceAccount, call.From.Namespace+"/"+call.From.Account())
+		set(sourceNamespace, call.From.Namespace)
+		if call.From.Namespace == "ns" {
+			// Istio's expression finds "/ns/sa/" in such a principal as well.
+			r.facts[attribute{kind: sourceNamespace}] = []string{"ns", "sa"}
+		}
+	}
+	set(destinationPort, strconv.Itoa(call.Port))
+	set(serverName, call.SNI)
+	set(requestMethod, cmp.Or(call.Method, "GET"))
+	set(requestPath, normalizePath(cmp.Or(call.Path, "/")))
+	set(requestHost, strings.ToLower(call.Host))
+	for name, value := range map[string]string{":authority": call.Host, "host": call.Host, ":path": cmp.Or(call.Path, "/")} {
+		if value != "" {
+			r.facts[attribute{requestHeader, name}] = []string{value}
+		}
+	}
+	for name, value := range call.Headers {
+		r.facts[attribute{requestHeader, strings.ToLower(name)}] = []string{value}
+	}
+	for name, values := range call.Claims {
+		r.facts[attribute{tokenClaim, name}] = values
+	}
+	if issuer, subject := call.Claims["iss"], call.Claims["sub"]; len(issuer) > 0 && len(subject) > 0 {
+		set(tokenPrincipal, issuer[0]+"/"+subject[0])
+	}
+	return r
+}
+
+func (r *request) valuesOf(tested attribute) (values []string, known bool) {
+	return r.facts[tested], tested.kind != filterMetadata && !r.undecided[tested]
+}
+
+func (r *request) address(kind attributeKind) (ip string, isPod bool) {
+	switch kind {
+	case destinationIP:
+		return r.To.IP, true
+	case remoteIP:
+		return cmp.Or(r.RemoteIP, r.From.IP), r.From.Namespace != ""
+	}
+	return r.From.IP, r.From.Namespace != ""
+}
+
+// normalizePath is Istio's default: it drops the query and resolves backslashes
+// and dot segments, but leaves double slashes.
+func normalizePath(path string) string {
+	path, _, _ = strings.Cut(path, "?")
+	segments := strings.Split(pathEscapes.Replace(path), "/")
+	kept := segments[:1:1]
+	for i, segment := range segments[1:] {
+		if segment == ".." && len(kept) > 1 {
+			kept = kept[:len(kept)-1]
+		}
+		if segment != "." && segment != ".." {
+			kept = append(kept, segment)
+		} else if i == len(segments)-2 {
+			kept = append(kept, "")
+		}
+	}
+	return strings.Join(kept, "/")
+}
+
+var pathEscapes = strings.NewReplacer(`\`, "/", "%2e", ".", "%2E", ".")

@@ -1,10 +1,13 @@
 package harness
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -65,4 +68,58 @@ func (c *Cluster) As(t testing.TB, who Identity) client.Client {
 	impersonating, err := client.New(config, client.Options{Mapper: c.Client.RESTMapper()})
 	Must(t, err)
 	return impersonating
+}
+
+// Granted returns those of the accesses that SubjectAccessReview allows.
+func (c *Cluster) Granted(t testing.TB, who Identity, accesses []Access) []Access {
+	t.Helper()
+	return slices.DeleteFunc(slices.Clone(accesses), func(access Access) bool { return !c.Allowed(t, who, access) })
+}
+
+// Rules returns every rule that applies to someone in a namespace, as the API server lists them.
+func (c *Cluster) Rules(t testing.TB, who Identity, namespace string) []authorizationv1.ResourceRule {
+	t.Helper()
+	review := &authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: namespace}}
+	Must(t, c.As(t, who).Create(t.Context(), review))
+	if review.Status.Incomplete || review.Status.EvaluationError != "" {
+		t.Fatalf("the rules of %s in %s are incomplete: %s", who.Name, namespace, review.Status.EvaluationError)
+	}
+	return review.Status.ResourceRules
+}
+
+// Discover returns every verb of every resource and subresource that the API server serves.
+func (c *Cluster) Discover(t testing.TB) (namespaced, clusterScoped []Access) {
+	t.Helper()
+	server, err := discovery.NewDiscoveryClientForConfig(c.Config)
+	Must(t, err)
+	_, lists, err := server.ServerGroupsAndResources()
+	Must(t, err)
+	seen := map[Access]bool{}
+	for _, list := range lists {
+		version, err := schema.ParseGroupVersion(list.GroupVersion)
+		Must(t, err)
+		for _, resource := range list.APIResources {
+			for _, verb := range resource.Verbs {
+				access := Access{Verb: verb, Group: version.Group, Resource: resource.Name}
+				switch {
+				case seen[access]:
+				case resource.Namespaced:
+					namespaced = append(namespaced, access)
+				default:
+					clusterScoped = append(clusterScoped, access)
+				}
+				seen[access] = true
+			}
+		}
+	}
+	return namespaced, clusterScoped
+}
+
+// AllIn returns the same accesses in another namespace.
+func AllIn(accesses []Access, namespace string) []Access {
+	moved := make([]Access, len(accesses))
+	for i, access := range accesses {
+		moved[i] = access.In(namespace)
+	}
+	return moved
 }

@@ -122,7 +122,9 @@ func (c *Cluster) startControllers(t testing.TB, more []string, onClose func(fun
 	//nolint:noctx // The shared cluster outlives the test that starts it.
 	cmd := exec.Command(Program(t, "kube-controller-manager"),
 		"--kubeconfig", c.Kubeconfig, "--controllers", controllers, "--leader-elect=false", "--secure-port=0")
-	onClose(startServer(t, cmd, filepath.Join(c.dir, "kube-controller-manager.log")))
+	stop, err := startServer(cmd, filepath.Join(c.dir, "kube-controller-manager.log"))
+	Must(t, err)
+	onClose(stop)
 	Eventually(t, "the admin ClusterRole is aggregated", func() error {
 		var admin rbacv1.ClusterRole
 		if err := c.Client.Get(t.Context(), client.ObjectKey{Name: "admin"}, &admin); err != nil {

@@ -70,22 +70,23 @@ func (c Command) Output(t testing.TB, program string, args ...string) string {
 }
 
 // startServer starts cmd with its output in a file, and returns what kills it.
-func startServer(t testing.TB, cmd *exec.Cmd, logPath string) (stop func() error) {
-	t.Helper()
+func startServer(cmd *exec.Cmd, logPath string) (stop func() error, err error) {
 	output, err := os.Create(logPath)
-	Must(t, err)
+	if err != nil {
+		return nil, err
+	}
+	defer output.Close()
 	cmd.Stdout, cmd.Stderr = output, output
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
 	// A test binary that panics or times out runs no clean-up.
 	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
-	Must(t, cmd.Start())
 	return func() error {
-		_ = cmd.Process.Kill() // It may have ended by itself.
-		_ = cmd.Wait()         // This reports only the kill.
-		return output.Close()
-	}
+		err := cmd.Process.Kill()
+		_ = cmd.Wait() // This reports only the kill.
+		return err
+	}, cmd.Start()
 }
 
 func tail(text string) string {

@@ -81,6 +81,8 @@ func (p *Podman) Build(t testing.TB, dir, name, architecture string) {
 	folders := strings.Split(Command{}.Output(t, "go", "env", "GOROOT", "GOMODCACHE", "GOCACHE"), "\n")
 	p.Output(t, "build", "--pull-never", "--network=none", "--layers=false", "--timestamp=0",
 		"--platform=linux/"+architecture, "--build-arg=GO_IMAGE="+goImage,
+		// podman 4.3 takes the target's platform for the builder's.
+		"--build-arg=BUILDPLATFORM=linux/"+runtime.GOARCH,
 		"--volume="+folders[0]+":/goroot:ro", "--volume="+folders[1]+":/gomodcache:ro", "--volume="+folders[2]+":/gocache",
 		"--tag="+name, dir)
 }

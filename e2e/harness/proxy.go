@@ -46,13 +46,9 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer caller.Close()
-	// Whichever side ends or fails first ends the tunnel, and the API server reports it.
-	_, _ = io.WriteString(caller, "HTTP/1.1 200 OK\r\n\r\n")
-	go func() {
-		defer server.Close()
-		_, _ = io.Copy(server, caller)
-	}()
-	_, _ = io.Copy(caller, server)
+	if _, err := io.WriteString(caller, "HTTP/1.1 200 OK\r\n\r\n"); err == nil {
+		tunnel(caller, server)
+	}
 }
 
 // Route sends the API server's calls to "service.namespace.svc:port" to a local address until the test ends.

@@ -62,7 +62,7 @@ func (s *Suite) onClose(closer func() error) {
 func (s *Suite) folder(t testing.TB, name string) string {
 	t.Helper()
 	root := s.dir.get(t, "the temporary folder", func() string {
-		dir, err := os.MkdirTemp("", "tenantset-e2e-")
+		dir, err := os.MkdirTemp("", "tenantset-e2e-") //nolint:usetesting // It outlives this test.
 		Must(t, err)
 		s.onClose(func() error { return os.RemoveAll(dir) })
 		return dir

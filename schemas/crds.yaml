@@ -57,6 +57,13 @@ spec:
                         type: string
                       prefix:
                         type: string
+                      rotation:
+                        format: int32
+                        maximum: 99999
+                        minimum: 0
+                        type: integer
+                      user:
+                        type: string
                     type: object
                   fenceLabelSet:
                     type: boolean
@@ -708,27 +715,241 @@ spec:
                       required:
                       - name
                       type: object
+                    caBundle:
+                      type: string
                     credentials:
                       properties:
                         certManager:
                           properties:
+                            exemptNamespaces:
+                              items:
+                                type: string
+                              type: array
                             issuerRef:
                               properties:
+                                group:
+                                  type: string
+                                kind:
+                                  type: string
                                 name:
                                   type: string
                               required:
                               - name
                               type: object
+                            password:
+                              properties:
+                                adminSecretStoreRef:
+                                  properties:
+                                    kind:
+                                      enum:
+                                      - SecretStore
+                                      - ClusterSecretStore
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                key:
+                                  type: string
+                                property:
+                                  type: string
+                                secretStoreRef:
+                                  properties:
+                                    kind:
+                                      enum:
+                                      - SecretStore
+                                      - ClusterSecretStore
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                              required:
+                              - key
+                              type: object
+                            serviceAccount:
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  type: string
+                              required:
+                              - name
+                              - namespace
+                              type: object
                           required:
                           - issuerRef
+                          type: object
+                        existingSecret:
+                          properties:
+                            passwordSecretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                        externalSecret:
+                          properties:
+                            ca:
+                              properties:
+                                key:
+                                  type: string
+                                property:
+                                  type: string
+                                secretStoreRef:
+                                  properties:
+                                    kind:
+                                      enum:
+                                      - SecretStore
+                                      - ClusterSecretStore
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                              required:
+                              - key
+                              type: object
+                            certificate:
+                              properties:
+                                key:
+                                  type: string
+                                property:
+                                  type: string
+                                secretStoreRef:
+                                  properties:
+                                    kind:
+                                      enum:
+                                      - SecretStore
+                                      - ClusterSecretStore
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                              required:
+                              - key
+                              type: object
+                            password:
+                              properties:
+                                adminSecretStoreRef:
+                                  properties:
+                                    kind:
+                                      enum:
+                                      - SecretStore
+                                      - ClusterSecretStore
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                key:
+                                  type: string
+                                property:
+                                  type: string
+                                secretStoreRef:
+                                  properties:
+                                    kind:
+                                      enum:
+                                      - SecretStore
+                                      - ClusterSecretStore
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                              required:
+                              - key
+                              type: object
+                            privateKey:
+                              properties:
+                                key:
+                                  type: string
+                                property:
+                                  type: string
+                                secretStoreRef:
+                                  properties:
+                                    kind:
+                                      enum:
+                                      - SecretStore
+                                      - ClusterSecretStore
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                              required:
+                              - key
+                              type: object
+                            refreshInterval:
+                              type: string
+                            secretStoreRef:
+                              properties:
+                                kind:
+                                  enum:
+                                  - SecretStore
+                                  - ClusterSecretStore
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
                           type: object
                       type: object
                     dedicated:
                       properties:
+                        compactionRetention:
+                          type: string
+                        image:
+                          type: string
                         replicas:
                           format: int32
                           type: integer
+                        resources:
+                          properties:
+                            limits:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                x-kubernetes-int-or-string: true
+                              type: object
+                            requests:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                x-kubernetes-int-or-string: true
+                              type: object
+                          type: object
+                        storage:
+                          properties:
+                            className:
+                              type: string
+                            size:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                          type: object
                       type: object
+                    enableAuth:
+                      type: boolean
                     endpoints:
                       items:
                         type: string
@@ -741,6 +962,13 @@ spec:
                       enum:
                       - Reloader
                       - None
+                      type: string
+                    serverName:
+                      type: string
+                    users:
+                      enum:
+                      - TenantSet
+                      - External
                       type: string
                   required:
                   - name
@@ -1655,6 +1883,13 @@ spec:
                           type: string
                         prefix:
                           type: string
+                        rotation:
+                          format: int32
+                          maximum: 99999
+                          minimum: 0
+                          type: integer
+                        user:
+                          type: string
                       type: object
                     fenceLabelSet:
                       type: boolean
@@ -1689,6 +1924,13 @@ spec:
                               cluster:
                                 type: string
                               prefix:
+                                type: string
+                              rotation:
+                                format: int32
+                                maximum: 99999
+                                minimum: 0
+                                type: integer
+                              user:
                                 type: string
                             type: object
                           fenceLabelSet:

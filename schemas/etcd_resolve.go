@@ -2,7 +2,9 @@ package schemas
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -10,11 +12,15 @@ import (
 
 // EtcdPlacement is where one namespace's ModelMesh keeps its state.
 type EtcdPlacement struct {
+	// Cluster has its defaults filled in.
 	Cluster *EtcdCluster
 	// Prefix is the root_prefix, without a trailing slash.
-	Prefix string
-	User   string
-	Adopt  bool
+	Prefix   string
+	User     string
+	Adopt    bool
+	Rotation int32
+
+	namespace string
 }
 
 // RestartsByReloader reports whether ModelMesh's pods are to carry Reloader's annotation.
@@ -22,70 +28,169 @@ func (p *EtcdPlacement) RestartsByReloader() bool {
 	return p.Cluster.Restart == RestartByReloader
 }
 
-const defaultEtcdPrefix = "tenants"
+// Expand fills in the placeholders of a reference to a secret.
+func (p *EtcdPlacement) Expand(reference string) string {
+	return expand(reference, p.namespace, p.Rotation)
+}
 
-func (r *resolver) resolveEtcdClusters() {
-	names := r.newNames("etcd cluster")
-	for i := range r.fleet.Spec.Etcd {
-		cluster, path := &r.fleet.Spec.Etcd[i], specPath("etcd").Index(i)
-		cluster.Prefix = cmp.Or(cluster.Prefix, defaultEtcdPrefix)
-		names.claim(path.Child("name"), cluster.Name)
+func expand(reference, namespace string, rotation int32) string {
+	reference = strings.ReplaceAll(reference, namespacePlaceholder, namespace)
+	return strings.ReplaceAll(reference, rotationPlaceholder, strconv.Itoa(int(rotation)))
+}
+
+// HasJobs reports whether each namespace on this etcd has a Job in the admin namespace that makes its user.
+func (c *EtcdCluster) HasJobs() bool {
+	return c.Dedicated == nil && c.Users != ExternalUsers
+}
+
+// SameServers reports whether two entries are one etcd, as they are while tenants change credentials one by one.
+func (c *EtcdCluster) SameServers(other *EtcdCluster) bool {
+	return slices.ContainsFunc(c.Endpoints, func(endpoint string) bool { return slices.Contains(other.Endpoints, endpoint) })
+}
+
+// EtcdUser names a namespace's etcd user and role, and is its certificate's
+// common name. The mark keeps a namespace called root from being etcd's root,
+// and is one byte because a common name has at most 64.
+func EtcdUser(namespace string) string { return "_" + namespace }
+
+// The name goes into a template of External Secrets, which must find nothing to act on.
+var etcdUserName = regexp.MustCompile(`^[A-Za-z0-9._@:-]{1,128}$`)
+
+func (r *resolver) placeOnEtcd(namespace *ResolvedNamespace, layers []layer) *EtcdPlacement {
+	cluster := r.chooseEtcd(namespace, layers)
+	if cluster == nil || !namespace.usesEtcd() {
+		return nil
+	}
+	prefix, prefixPath := nearest(layers, "etcd", func(s *NamespaceSettings) string { return s.Etcd.Prefix })
+	user, userPath := nearest(layers, "etcd", func(s *NamespaceSettings) string { return s.Etcd.User })
+	adopt, _ := nearest(layers, "etcd", func(s *NamespaceSettings) *bool { return s.Etcd.Adopt })
+	rotation, _ := nearest(layers, "etcd", func(s *NamespaceSettings) *int32 { return s.Etcd.Rotation })
+	// A namespace whose own name is wrong has been reported as that.
+	if prefix == "" && IsEtcdPrefix(namespace.Name) && len(namespace.Name) <= 63 {
+		r.checkEtcdPrefix(prefixPath.Child("prefix"), cluster.Prefix+"/"+namespace.Name)
+	}
+	if user != "" && (cluster.HasJobs() || cluster.Credentials.StoredPassword() == nil) {
+		r.fail(userPath.Child("user"), "remove it", "applies only to a password from a store, on an etcd with users: External")
+	}
+	return &EtcdPlacement{
+		Cluster:   cluster,
+		Prefix:    cmp.Or(prefix, cluster.Prefix+"/"+namespace.Name),
+		User:      cmp.Or(user, EtcdUser(namespace.Name)),
+		Adopt:     adopt != nil && *adopt,
+		Rotation:  *cmp.Or(rotation, new(int32)),
+		namespace: namespace.Name,
 	}
 }
 
-func (r *resolver) placeOnEtcd(namespace *ResolvedNamespace, layers []layer) *EtcdPlacement {
-	name, namePath := nearest(layers, "etcd", func(s *NamespaceSettings) string { return s.Etcd.Cluster })
-	prefix, _ := nearest(layers, "etcd", func(s *NamespaceSettings) string { return s.Etcd.Prefix })
-	adopt, _ := nearest(layers, "etcd", func(s *NamespaceSettings) *bool { return s.Etcd.Adopt })
+// checkEtcdChoice checks one layer as written.
+func (r *resolver) checkEtcdChoice(choice EtcdChoice, path *field.Path) {
+	if choice.Prefix != "" {
+		r.checkEtcdPrefix(path.Child("prefix"), choice.Prefix)
+	}
+	if choice.User != "" {
+		r.checkPattern(path.Child("user"), choice.User, etcdUserName, "a user name", "modelmesh")
+	}
+}
+
+func (r *resolver) chooseEtcd(namespace *ResolvedNamespace, layers []layer) *EtcdCluster {
+	name, path := nearest(layers, "etcd", func(s *NamespaceSettings) string { return s.Etcd.Cluster })
 	clusters := r.fleet.Spec.Etcd
-	var cluster *EtcdCluster
 	switch i := slices.IndexFunc(clusters, func(c EtcdCluster) bool { return c.Name == name }); {
 	case i >= 0:
-		cluster = &clusters[i]
+		return &clusters[i]
 	case name != "":
 		var known []string
 		for _, c := range clusters {
 			known = append(known, c.Name)
 		}
-		r.fail(namePath.Child("cluster"), Suggest(name, known, "declare it in spec.etcd"), "no etcd cluster is named %q", name)
-		return nil
-	case !namespace.usesEtcd():
-	case len(clusters) > 0:
-		r.fail(namePath.Child("cluster"), "name one of spec.etcd here or in spec.defaults.etcd",
+		r.fail(path.Child("cluster"), Suggest(name, known, "declare it in spec.etcd"), "no etcd cluster is named %q", name)
+	case len(clusters) == 0:
+		return &EtcdCluster{Name: "dedicated", Prefix: defaultEtcdPrefix, Dedicated: new(DedicatedEtcd).setDefaults()}
+	case namespace.usesEtcd():
+		r.fail(path.Child("cluster"), "name one of spec.etcd here or in spec.defaults.etcd",
 			"namespace %s runs an operator that needs etcd", namespace.Name)
-		return nil
-	default:
-		cluster = &EtcdCluster{Name: "dedicated", Prefix: defaultEtcdPrefix, Dedicated: &DedicatedEtcd{Replicas: 1}}
 	}
-	if !namespace.usesEtcd() {
+	return nil
+}
+
+func (r *resolver) checkEtcdPlacements() {
+	namespaces := map[string]bool{}
+	tenantsOn := map[*EtcdCluster]map[string]bool{}
+	for namespace := range r.fleet.Namespaces() {
+		namespaces[namespace.Name] = true
+		if etcd := namespace.Etcd; etcd != nil && etcd.Cluster.Dedicated == nil {
+			if tenantsOn[etcd.Cluster] == nil {
+				tenantsOn[etcd.Cluster] = map[string]bool{}
+			}
+			tenantsOn[etcd.Cluster][namespace.Tenant.Name] = true
+		}
+	}
+	needsImage := false
+	for i := range r.fleet.Spec.Etcd {
+		cluster, path := &r.fleet.Spec.Etcd[i], specPath("etcd").Index(i)
+		tenants := len(tenantsOn[cluster])
+		needsImage = needsImage || cluster.HasJobs() && tenants > 0
+		if !cluster.HasJobs() && tenants > 1 {
+			r.warn(path.Child("users"), "give each namespace a user that reaches only its own prefix, or let the TenantSet make them",
+				"is External, so nothing here keeps the %d tenants on this etcd apart", tenants)
+		}
+		r.checkIssuerGuard(i, namespaces)
+	}
+	if needsImage && r.fleet.Spec.Images.TenantSet == "" {
+		r.fail(specPath("images", "tenantset"), "build the repository's Dockerfile, push it, and name the image here", "is required, because the etcd Jobs run it")
+	}
+	r.checkPrefixOverlap()
+}
+
+// CertManager returns the entry's cert-manager settings, or nil.
+func (c *EtcdCluster) CertManager() *CertManagerCredentials {
+	if c.Credentials == nil {
 		return nil
 	}
-	return &EtcdPlacement{
-		Cluster: cluster,
-		Prefix:  cmp.Or(prefix, cluster.Prefix+"/"+namespace.Name),
-		User:    "_" + namespace.Name,
-		Adopt:   adopt != nil && *adopt,
+	return c.Credentials.CertManager
+}
+
+func (r *resolver) checkIssuerGuard(index int, namespaces map[string]bool) {
+	settings, path := r.fleet.Spec.Etcd[index].CertManager(), specPath("etcd").Index(index).Child("credentials", "certManager")
+	if settings == nil {
+		return
+	}
+	for i, namespace := range settings.ExemptNamespaces {
+		if namespaces[namespace] {
+			r.fail(path.Child("exemptNamespaces").Index(i), "remove it", "%s belongs to a tenant, which could then order root's certificate", namespace)
+		}
+	}
+	for _, earlier := range r.fleet.Spec.Etcd[:index] {
+		other := earlier.CertManager()
+		if other == nil || other.IssuerRef.Name != settings.IssuerRef.Name || other.ServiceAccount == nil || settings.ServiceAccount == nil {
+			continue
+		}
+		if *other.ServiceAccount != *settings.ServiceAccount || !slices.Equal(other.ExemptNamespaces, settings.ExemptNamespaces) {
+			r.fail(path, "give both the same serviceAccount and exemptNamespaces", "shares its issuer, and so its guard, with etcd %s", earlier.Name)
+		}
 	}
 }
 
-// checkEtcdPlacements refuses two namespaces whose key ranges overlap on one shared cluster.
-func (r *resolver) checkEtcdPlacements() {
+// checkPrefixOverlap refuses two namespaces whose key ranges overlap on one etcd.
+func (r *resolver) checkPrefixOverlap() {
 	type claim struct {
-		cluster, keys, namespace string
-		path                     *field.Path
+		servers         int
+		keys, namespace string
+		path            *field.Path
 	}
 	var claims []claim
 	for namespace := range r.fleet.Namespaces() {
 		if etcd := namespace.Etcd; etcd != nil && etcd.Cluster.Dedicated == nil {
-			claims = append(claims, claim{etcd.Cluster.Name, etcd.Prefix + "/", namespace.Name, namespace.Path})
+			servers := slices.IndexFunc(r.fleet.Spec.Etcd, func(c EtcdCluster) bool { return c.Name == etcd.Cluster.Name || c.SameServers(etcd.Cluster) })
+			claims = append(claims, claim{servers, etcd.Prefix + "/", namespace.Name, namespace.Path})
 		}
 	}
 	slices.SortFunc(claims, func(a, b claim) int {
-		return cmp.Or(cmp.Compare(a.cluster, b.cluster), cmp.Compare(a.keys, b.keys), cmp.Compare(a.namespace, b.namespace))
+		return cmp.Or(cmp.Compare(a.servers, b.servers), cmp.Compare(a.keys, b.keys), cmp.Compare(a.namespace, b.namespace))
 	})
 	var outer claim
 	for i, inner := range claims {
-		if i == 0 || inner.cluster != outer.cluster || !strings.HasPrefix(inner.keys, outer.keys) {
+		if i == 0 || inner.servers != outer.servers || !strings.HasPrefix(inner.keys, outer.keys) {
 			outer = inner
 		} else if inner.namespace != outer.namespace {
 			r.fail(inner.path.Child("etcd", "prefix"), "give each namespace a prefix that lies inside no other",

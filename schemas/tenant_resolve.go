@@ -142,6 +142,7 @@ func (r *resolver) checkSettings(settings *NamespaceSettings, path *field.Path) 
 		r.checkKey(childPath(path.Child("namespaceAnnotations"), key), key)
 	}
 	r.checkChoices(settings.Operators, path.Child("operators"))
+	r.checkEtcdChoice(settings.Etcd, path.Child("etcd"))
 }
 
 // checkResourceNames follows the API server: a resource is a standard one or has a domain.

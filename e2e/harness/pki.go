@@ -1,82 +1,20 @@
 package harness
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/tls"
-	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
-	"net"
 	"testing"
-	"time"
+
+	"tenantset.dev/tenantset/internal/testenv"
 )
 
-// CA is a certificate authority that lives in memory.
-type CA struct {
-	// PEM is its own certificate, a Secret's ca.crt.
-	PEM []byte
-
-	certificate *x509.Certificate
-	key         *ecdsa.PrivateKey
-}
-
-// KeyPair is a Secret's tls.crt and tls.key, the key in PKCS #8.
-type KeyPair struct {
-	CertPEM, KeyPEM []byte
-}
+type (
+	// CA is a certificate authority that lives in memory.
+	CA = testenv.CA
+	// KeyPair is a Secret's tls.crt and tls.key.
+	KeyPair = testenv.KeyPair
+)
 
 // NewCA makes a self-signed authority.
 func NewCA(t testing.TB, name string) *CA {
 	t.Helper()
-	ca := &CA{key: newKey(t), certificate: &x509.Certificate{
-		Subject: pkix.Name{CommonName: name}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
-	}}
-	ca.PEM = ca.sign(t, ca.certificate, ca.key)
-	return ca
-}
-
-// Issue makes a certificate that serves a client and a server. Each host is a DNS name or an IP address.
-func (ca *CA) Issue(t testing.TB, commonName string, hosts ...string) KeyPair {
-	t.Helper()
-	template := &x509.Certificate{
-		Subject:     pkix.Name{CommonName: commonName},
-		KeyUsage:    x509.KeyUsageDigitalSignature,
-		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
-	}
-	for _, host := range hosts {
-		if ip := net.ParseIP(host); ip != nil {
-			template.IPAddresses = append(template.IPAddresses, ip)
-		} else {
-			template.DNSNames = append(template.DNSNames, host)
-		}
-	}
-	key := newKey(t)
-	der, err := x509.MarshalPKCS8PrivateKey(key)
-	Must(t, err)
-	return KeyPair{CertPEM: ca.sign(t, template, key), KeyPEM: pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der})}
-}
-
-// TLS returns the pair as crypto/tls wants it.
-func (p KeyPair) TLS(t testing.TB) tls.Certificate {
-	t.Helper()
-	certificate, err := tls.X509KeyPair(p.CertPEM, p.KeyPEM)
-	Must(t, err)
-	return certificate
-}
-
-func (ca *CA) sign(t testing.TB, template *x509.Certificate, key *ecdsa.PrivateKey) []byte {
-	t.Helper()
-	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().Add(24*time.Hour)
-	der, err := x509.CreateCertificate(rand.Reader, template, ca.certificate, key.Public(), ca.key)
-	Must(t, err)
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
-}
-
-func newKey(t testing.TB) *ecdsa.PrivateKey {
-	t.Helper()
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	Must(t, err)
-	return key
+	return testenv.NewCA(t, name)
 }

@@ -1,0 +1,95 @@
+package etcd
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+const authIsOff = "authentication is off, so every client that etcd lets in can read and write every key"
+
+func (s *Session) readAuthEnabled(ctx context.Context) (bool, error) {
+	response, err := s.client.AuthStatus(ctx)
+	if status.Code(err) != codes.Unimplemented {
+		return err == nil && response.Enabled, err
+	}
+	// etcd 3.4 has no AuthStatus, but it says why it turns down a login.
+	_, err = s.client.Authenticate(ctx, "", "")
+	if errors.Is(err, rpctypes.ErrAuthNotEnabled) {
+		return false, nil
+	}
+	return true, ignore(err, rpctypes.ErrAuthFailed)
+}
+
+func (s *Session) requireAuth(ctx context.Context, options Options) error {
+	switch {
+	case s.authEnabled:
+		return nil
+	case !options.EnableAuth:
+		return refuse("turn it on in etcd, or have tenantset do so: enableAuth: true on the etcd's entry, or --enable-auth", authIsOff)
+	case s.config.Admin.name() != root:
+		return refuse("use root's password, or a certificate whose common name is root",
+			"turning authentication on would lock out these admin credentials, which are for %q", s.config.Admin.name())
+	}
+	// A root who logs in by certificate gets a password too, which no one keeps.
+	// It is the way back if the server turns out to ignore common names.
+	password := s.config.Admin.password
+	if password == "" {
+		password = rand.Text()
+	}
+	err := s.converge(ctx, "", options, func(ctx context.Context) (plan, error) { return s.planAuth(ctx, password) })
+	if errors.Is(err, rpctypes.ErrUserEmpty) && s.config.Admin.password == "" {
+		return s.undoAuth(ctx, password)
+	}
+	return s.explainLogin(err)
+}
+
+func (s *Session) planAuth(ctx context.Context, password string) (plan, error) {
+	users, err := s.client.UserList(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if s.authEnabled, err = s.readAuthEnabled(ctx); err != nil || s.authEnabled {
+		return nil, err
+	}
+	roles, err := s.client.RoleList(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var steps plan
+	if !slices.Contains(users.Users, root) {
+		steps.add(s.addUser(root, password), "add user root")
+	}
+	if !slices.Contains(roles.Roles, root) {
+		steps.add(s.addRole(root), "add role root")
+	}
+	steps.add(s.grantRole(root), "give user root its role")
+	steps.add(func(ctx context.Context) error {
+		_, err := s.client.AuthEnable(ctx)
+		return err
+	}, "turn authentication on")
+	return steps, nil
+}
+
+func (s *Session) undoAuth(ctx context.Context, password string) error {
+	config := s.config
+	config.Admin.username, config.Admin.password = root, password
+	byPassword, err := Connect(ctx, config)
+	if err == nil {
+		defer byPassword.Close()
+		_, err = fetch(ctx, byPassword, byPassword.client.AuthDisable)
+	}
+	if err == nil {
+		err = s.retry(ctx, s.deleteUser(root))
+	}
+	if err != nil {
+		return fmt.Errorf("authentication is on now, and etcd ignores the admin certificate's name; restart etcd with --client-cert-auth (turning it off again failed: %w)", err)
+	}
+	return refuse("start etcd with --client-cert-auth, or use root's password", "etcd ignores the admin certificate's name, so authentication was turned off again")
+}

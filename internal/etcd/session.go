@@ -1,0 +1,117 @@
+package etcd
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"go.uber.org/zap"
+	"google.golang.org/grpc"
+)
+
+// Config says how to reach one etcd cluster.
+type Config struct {
+	// Endpoints are URLs with one scheme.
+	Endpoints []string
+	// ServerName is the name in the servers' certificates, if not the endpoints' own.
+	ServerName string
+	Admin      Admin
+	// Timeout bounds each wait: for the first answer, and for each tenant.
+	Timeout time.Duration
+}
+
+func (c Config) tls() *tls.Config {
+	return &tls.Config{
+		MinVersion: tls.VersionTLS12,
+		RootCAs:    c.Admin.roots,
+		ServerName: c.ServerName,
+		// Certificates would be withheld from a server that names other CAs, which hides the cause.
+		GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+			if c.Admin.certificate == nil {
+				return &tls.Certificate{}, nil
+			}
+			return c.Admin.certificate, nil
+		},
+	}
+}
+
+// Session is a connection to one etcd cluster as its administrator.
+type Session struct {
+	config      Config
+	client      *clientv3.Client
+	authEnabled bool
+}
+
+// Connect waits for etcd, and checks that the admin has the root role.
+func Connect(ctx context.Context, config Config) (*Session, error) {
+	s := &Session{config: config}
+	if err := s.retry(ctx, s.login); err != nil {
+		s.Close()
+		return nil, s.explainLogin(err)
+	}
+	return s, nil
+}
+
+func (s *Session) login(ctx context.Context) (err error) {
+	if s.client == nil {
+		if err := probeAny(ctx, s.config); err != nil {
+			return err
+		}
+		s.client, err = clientv3.New(clientv3.Config{
+			Endpoints: s.config.Endpoints, TLS: s.config.tls(),
+			Username: s.config.Admin.username, Password: s.config.Admin.password,
+			DialTimeout: min(attemptTimeout, s.config.Timeout),
+			// The probe that explains failures goes direct, so the client does too.
+			DialOptions: []grpc.DialOption{grpc.WithNoProxy()},
+			Logger:      zap.NewNop(),
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if _, err := s.client.UserList(ctx); errors.Is(err, rpctypes.ErrUserNotFound) {
+		// Here the missing user is the admin, and waiting will not bring it.
+		return rpctypes.ErrPermissionDenied
+	} else if err != nil {
+		return err
+	}
+	s.authEnabled, err = s.readAuthEnabled(ctx)
+	return err
+}
+
+func (s *Session) explainLogin(err error) error {
+	name := s.config.Admin.name()
+	switch {
+	case errors.Is(err, rpctypes.ErrPermissionDenied):
+		return fmt.Errorf("the admin %q is not root; use root's credentials, or give that user the root role", name)
+	case errors.Is(err, rpctypes.ErrUserEmpty):
+		return fmt.Errorf("etcd does not take the admin certificate's name %q for a user; it needs https and --client-cert-auth, or else username and password", name)
+	case isFailedLogin(err):
+		return fmt.Errorf("etcd refuses the password of the admin %q", name)
+	default:
+		return err
+	}
+}
+
+// gaveUp explains a wait that ran out.
+func (s *Session) gaveUp(ctx context.Context, last error) error {
+	if errors.Is(last, context.DeadlineExceeded) || errors.Is(last, errUnreachable) {
+		// The client reports only its deadline, so look for the cause.
+		if last = probeAny(ctx, s.config); last == nil {
+			last = errors.New("etcd accepts connections and answers no request; check that it has a leader")
+		}
+	}
+	// The cause is flattened so that no caller takes it for a passing failure again.
+	return fmt.Errorf("gave up after %v: %s", s.config.Timeout, last.Error())
+}
+
+// Close ends the session.
+func (s *Session) Close() {
+	if s.client != nil {
+		_ = s.client.Close()
+	}
+}

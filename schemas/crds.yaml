@@ -72,6 +72,41 @@ spec:
                     - Enforced
                     - Open
                     type: string
+                  modelStores:
+                    items:
+                      properties:
+                        name:
+                          type: string
+                        podLabels:
+                          additionalProperties:
+                            type: string
+                          type: object
+                        ports:
+                          items:
+                            format: int32
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                          type: array
+                      required:
+                      - name
+                      - podLabels
+                      - ports
+                      type: object
+                    type: array
+                  monitoring:
+                    items:
+                      properties:
+                        namespace:
+                          type: string
+                        podLabels:
+                          additionalProperties:
+                            type: string
+                          type: object
+                        serviceAccount:
+                          type: string
+                      type: object
+                    type: array
                   namespaceAnnotations:
                     additionalProperties:
                       type: string
@@ -673,6 +708,50 @@ spec:
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                       x-kubernetes-int-or-string: true
                     type: object
+                  shares:
+                    items:
+                      properties:
+                        management:
+                          type: boolean
+                        name:
+                          type: string
+                        operator:
+                          type: string
+                        podLabels:
+                          additionalProperties:
+                            type: string
+                          type: object
+                        ports:
+                          items:
+                            format: int32
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                          type: array
+                        with:
+                          items:
+                            properties:
+                              gateway:
+                                type: boolean
+                              meshed:
+                                type: boolean
+                              namespace:
+                                type: string
+                              namespaces:
+                                items:
+                                  type: string
+                                type: array
+                              serviceAccount:
+                                type: string
+                              tenant:
+                                type: string
+                            type: object
+                          type: array
+                      required:
+                      - name
+                      - with
+                      type: object
+                    type: array
                   viewers:
                     items:
                       properties:
@@ -1002,23 +1081,89 @@ spec:
                 type: object
               mesh:
                 properties:
+                  ingressGateway:
+                    properties:
+                      namespace:
+                        type: string
+                      podLabels:
+                        additionalProperties:
+                          type: string
+                        type: object
+                      serviceAccount:
+                        type: string
+                    type: object
                   knative:
                     properties:
+                      activator:
+                        properties:
+                          namespace:
+                            type: string
+                          podLabels:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          serviceAccount:
+                            type: string
+                        type: object
+                      autoscaler:
+                        properties:
+                          namespace:
+                            type: string
+                          podLabels:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          serviceAccount:
+                            type: string
+                        type: object
+                      clusterDomain:
+                        type: string
+                      exemptNamespaces:
+                        items:
+                          type: string
+                        type: array
                       localCalls:
                         enum:
                         - None
                         - OwnTenantBestEffort
                         - AnyTenant
                         type: string
+                      localGateway:
+                        properties:
+                          namespace:
+                            type: string
+                          podLabels:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          ports:
+                            items:
+                              format: int32
+                              maximum: 65535
+                              minimum: 1
+                              type: integer
+                            type: array
+                          serviceAccount:
+                            type: string
+                        type: object
                       meshed:
                         type: boolean
+                      namespace:
+                        type: string
                     required:
                     - localCalls
                     type: object
+                  kubeflowNamespace:
+                    type: string
                   mode:
                     enum:
                     - None
                     - Sidecar
+                    - Ambient
+                    type: string
+                  rewritesHooks:
+                    type: boolean
+                  trustDomain:
                     type: string
                 type: object
               operators:
@@ -1070,6 +1215,17 @@ spec:
                       type: object
                     exclusive:
                       type: boolean
+                    externalController:
+                      properties:
+                        namespace:
+                          type: string
+                        podLabels:
+                          additionalProperties:
+                            type: string
+                          type: object
+                        serviceAccount:
+                          type: string
+                      type: object
                     externalOnly:
                       type: boolean
                     fenceLabel:
@@ -1222,15 +1378,50 @@ spec:
                     pods:
                       items:
                         properties:
-                          matchLabels:
+                          name:
+                            type: string
+                          outsideMesh:
+                            type: boolean
+                          podLabels:
                             additionalProperties:
                               type: string
                             type: object
-                          name:
-                            type: string
+                          serves:
+                            items:
+                              properties:
+                                knative:
+                                  type: boolean
+                                path:
+                                  type: string
+                                ports:
+                                  items:
+                                    format: int32
+                                    maximum: 65535
+                                    minimum: 1
+                                    type: integer
+                                  type: array
+                                to:
+                                  items:
+                                    enum:
+                                    - Activator
+                                    - Autoscaler
+                                    - Gateways
+                                    - Kubelet
+                                    - Monitoring
+                                    - Operator
+                                    - Peers
+                                    - Shares
+                                    - ManagementShares
+                                    type: string
+                                  type: array
+                              required:
+                              - ports
+                              - to
+                              type: object
+                            type: array
                         required:
-                        - matchLabels
                         - name
+                        - podLabels
                         type: object
                       type: array
                     profile:
@@ -1898,6 +2089,41 @@ spec:
                       - Enforced
                       - Open
                       type: string
+                    modelStores:
+                      items:
+                        properties:
+                          name:
+                            type: string
+                          podLabels:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          ports:
+                            items:
+                              format: int32
+                              maximum: 65535
+                              minimum: 1
+                              type: integer
+                            type: array
+                        required:
+                        - name
+                        - podLabels
+                        - ports
+                        type: object
+                      type: array
+                    monitoring:
+                      items:
+                        properties:
+                          namespace:
+                            type: string
+                          podLabels:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          serviceAccount:
+                            type: string
+                        type: object
+                      type: array
                     name:
                       type: string
                     namespaceAnnotations:
@@ -1935,6 +2161,41 @@ spec:
                             type: object
                           fenceLabelSet:
                             type: boolean
+                          modelStores:
+                            items:
+                              properties:
+                                name:
+                                  type: string
+                                podLabels:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                ports:
+                                  items:
+                                    format: int32
+                                    maximum: 65535
+                                    minimum: 1
+                                    type: integer
+                                  type: array
+                              required:
+                              - name
+                              - podLabels
+                              - ports
+                              type: object
+                            type: array
+                          monitoring:
+                            items:
+                              properties:
+                                namespace:
+                                  type: string
+                                podLabels:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                serviceAccount:
+                                  type: string
+                              type: object
+                            type: array
                           name:
                             type: string
                           namespaceAnnotations:
@@ -2510,6 +2771,50 @@ spec:
                               pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                               x-kubernetes-int-or-string: true
                             type: object
+                          shares:
+                            items:
+                              properties:
+                                management:
+                                  type: boolean
+                                name:
+                                  type: string
+                                operator:
+                                  type: string
+                                podLabels:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                ports:
+                                  items:
+                                    format: int32
+                                    maximum: 65535
+                                    minimum: 1
+                                    type: integer
+                                  type: array
+                                with:
+                                  items:
+                                    properties:
+                                      gateway:
+                                        type: boolean
+                                      meshed:
+                                        type: boolean
+                                      namespace:
+                                        type: string
+                                      namespaces:
+                                        items:
+                                          type: string
+                                        type: array
+                                      serviceAccount:
+                                        type: string
+                                      tenant:
+                                        type: string
+                                    type: object
+                                  type: array
+                              required:
+                              - name
+                              - with
+                              type: object
+                            type: array
                           state:
                             enum:
                             - Active
@@ -3109,6 +3414,50 @@ spec:
                       type: object
                     renamedFrom:
                       type: string
+                    shares:
+                      items:
+                        properties:
+                          management:
+                            type: boolean
+                          name:
+                            type: string
+                          operator:
+                            type: string
+                          podLabels:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          ports:
+                            items:
+                              format: int32
+                              maximum: 65535
+                              minimum: 1
+                              type: integer
+                            type: array
+                          with:
+                            items:
+                              properties:
+                                gateway:
+                                  type: boolean
+                                meshed:
+                                  type: boolean
+                                namespace:
+                                  type: string
+                                namespaces:
+                                  items:
+                                    type: string
+                                  type: array
+                                serviceAccount:
+                                  type: string
+                                tenant:
+                                  type: string
+                              type: object
+                            type: array
+                        required:
+                        - name
+                        - with
+                        type: object
+                      type: array
                     state:
                       enum:
                       - Active

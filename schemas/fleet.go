@@ -18,6 +18,8 @@ type Fleet struct {
 	// Releases and Tenants are sorted by name, so that the input's order cannot reach the output.
 	Releases []*Release
 	Tenants  []*ResolvedTenant
+	// LocalCalls is empty without Knative.
+	LocalCalls LocalCallPlan
 	// Warnings is what Load found that does not stop a render.
 	Warnings manifest.Problems
 
@@ -60,8 +62,9 @@ type ResolvedNamespace struct {
 	// Operators is sorted by profile, then instance id. It is filled in every state.
 	Operators []*ResolvedOperator
 	// Etcd is nil where no operator of ours needs one.
-	Etcd *EtcdPlacement
-	Path *field.Path
+	Etcd    *EtcdPlacement
+	Network ResolvedNetwork
+	Path    *field.Path
 }
 
 // ResolvedOperator is one release as one namespace chose it.

@@ -30,6 +30,7 @@ func (r *resolver) resolveReleases() {
 			release.Install = External
 		}
 		r.checkProfile(operator.Profile, release.Path)
+		r.checkPods(operator.Profile, release.Path)
 		r.checkInstall(release)
 		r.checkTuning(release, release.Tuning, release.Path)
 		r.fleet.Releases = append(r.fleet.Releases, release)

@@ -58,6 +58,8 @@ type Profile struct {
 	Options []Option `json:"options,omitempty"`
 	// The pods that the operator creates, and the ports on which they serve.
 	Pods []PodGroup `json:"pods,omitempty"`
+	// Where the cluster-wide controller of an External release runs, if it calls those pods. Give serviceAccount only if it has a sidecar.
+	ExternalController *Workload `json:"externalController,omitempty"`
 }
 
 // Watch is the switch that confines an operator. Set one of flag, booleanFlag, env and configMap.
@@ -247,7 +249,8 @@ func (p Profile) with(own Profile) Profile {
 		SettingsIn:         cmp.Or(own.SettingsIn, p.SettingsIn),
 		RuntimeKind:        cmp.Or(own.RuntimeKind, p.RuntimeKind),
 		Options:            slices.Concat(p.Options, own.Options),
-		Pods:               slices.Concat(p.Pods, own.Pods),
+		Pods:               joinPods(p.Pods, own.Pods),
+		ExternalController: cmp.Or(own.ExternalController, p.ExternalController),
 	}
 }
 

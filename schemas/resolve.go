@@ -19,14 +19,17 @@ type resolver struct {
 	fleet    *Fleet
 	builtins map[string]BuiltinProfile
 	problems manifest.Problems
+	// reported is the field and message of each problem that is to be given only once.
+	reported map[[2]string]bool
 }
 
 func resolve(fleet *Fleet, builtins map[string]BuiltinProfile) manifest.Problems {
-	r := &resolver{fleet: fleet, builtins: builtins}
+	r := &resolver{fleet: fleet, builtins: builtins, reported: map[[2]string]bool{}}
 	r.resolveSet()
 	r.resolveReleases()
 	r.resolveEtcdClusters()
 	r.resolveTenants()
+	r.resolveMesh()
 	r.checkSubjects()
 	r.checkSharedCluster()
 	r.checkEtcdPlacements()

@@ -58,6 +58,8 @@ type NamespaceSettings struct {
 	NamespaceAnnotations map[string]string `json:"namespaceAnnotations,omitempty"`
 	// Says that a Namespace which someone else owns carries the label that keeps a cluster-wide operator out.
 	FenceLabelSet *bool `json:"fenceLabelSet,omitempty"`
+
+	NetworkSettings `json:",inline"`
 }
 
 // Subject is a user, a group or a ServiceAccount.

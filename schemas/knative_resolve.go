@@ -21,11 +21,17 @@ const (
 // LocalCallPlan is who may use Knative's activator and local gateways, beside the platform.
 type LocalCallPlan struct {
 	// Gateways is the local gateways that lead to tenants' models.
-	Gateways []LocalGateway
+	Gateways []NamedGateway
 	// Callers is the namespaces that may call the activator, sorted.
 	Callers []string
 	// Routes is filled under OwnTenantBestEffort, sorted by namespace.
 	Routes []ActivatorRoute
+}
+
+// NamedGateway is a local gateway, and the name from which its policies' names derive.
+type NamedGateway struct {
+	LocalGateway
+	Name string
 }
 
 // ActivatorRoute is what one namespace may ask of the activator, and who may ask for it.
@@ -93,8 +99,8 @@ func (m *Mesh) KnativePlatform() []string {
 	}, knative.ExemptNamespaces...))
 }
 
-// intent is the Intent of the openings that admit the activator.
-func (k *Knative) intent() string {
+// Intent is why the policies that lead through the activator cross tenants' borders, if they do.
+func (k *Knative) Intent() string {
 	if k == nil || k.LocalCalls != AnyTenant {
 		return ""
 	}
@@ -152,23 +158,24 @@ func (r *resolver) planLocalCalls() {
 }
 
 // localGateways returns the one local gateway, or both usual ones where the tenants leave it in doubt.
-func (r *resolver) localGateways() []LocalGateway {
+func (r *resolver) localGateways() []NamedGateway {
 	mesh := &r.fleet.Spec.Mesh
 	var kubeflow, stock bool
 	for namespace := range r.fleet.Namespaces() {
 		kubeflow = kubeflow || namespace.Owner == OwnedByKubeflow
 		stock = stock || namespace.Owner != OwnedByKubeflow && namespace.usesActivator(mesh)
 	}
+	usual, kubeflows := NamedGateway{mesh.localGateway(OwnedByTenantSet), "local-gateway"}, NamedGateway{mesh.localGateway(OwnedByKubeflow), "kubeflow-gateway"}
 	switch {
 	case mesh.Knative.LocalGateway != nil || !kubeflow:
-		return []LocalGateway{mesh.localGateway(OwnedByTenantSet)}
+		return []NamedGateway{usual}
 	case !stock:
-		return []LocalGateway{mesh.localGateway(OwnedByKubeflow)}
+		return []NamedGateway{kubeflows}
 	}
 	r.warn(knativePath("localGateway"),
 		"on Kubeflow write {podLabels: {istio: cluster-local-gateway}, serviceAccount: cluster-local-gateway-service-account}",
 		"is left out, so namespaces that Kubeflow owns admit its local gateway and the others admit Knative's usual one")
-	return []LocalGateway{mesh.localGateway(OwnedByTenantSet), mesh.localGateway(OwnedByKubeflow)}
+	return []NamedGateway{usual, kubeflows}
 }
 
 func (r *resolver) activatorRoutes() []ActivatorRoute {

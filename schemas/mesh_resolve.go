@@ -12,7 +12,7 @@ type ResolvedNetwork struct {
 	// Openings and Monitoring are empty unless the namespace is Active and Fenced.
 	Openings   []Opening
 	Monitoring []Workload
-	// GatewayProfiles is the profiles whose models are shared with the ingress gateway.
+	// GatewayProfiles is the profiles whose models are shared with Istio's ingress gateway.
 	GatewayProfiles []string
 
 	// viaActivator is the namespaces of others that a share lets name this one to the activator.
@@ -156,7 +156,8 @@ func (r *resolver) resolveNetwork(namespace *ResolvedNamespace, owners tenantsBy
 	network := &namespace.Network
 	settings, sharesPath := r.nearestNetworkSettings(namespace)
 	for _, share := range settings.Shares {
-		if share.Operator != "" && slices.ContainsFunc(share.With, func(with Recipient) bool { return with.Gateway }) {
+		withGateway := slices.ContainsFunc(share.With, func(with Recipient) bool { return with.Gateway })
+		if withGateway && share.Operator != "" && r.fleet.Spec.Mesh.Mode == Sidecar {
 			network.GatewayProfiles = append(network.GatewayProfiles, r.profileNamed(share.Operator))
 		}
 	}

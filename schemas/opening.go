@@ -81,7 +81,7 @@ func (r *resolver) openPods(namespace *ResolvedNamespace) []Opening {
 				}
 			}
 			if len(group.portsFor(ToActivator, &r.fleet.Spec.Mesh)) > 0 {
-				needed.Intent = r.fleet.Spec.Mesh.Knative.intent()
+				needed.Intent = r.fleet.Spec.Mesh.Knative.Intent()
 			}
 			openings = append(openings, needed, scraped)
 		}
@@ -141,11 +141,16 @@ func openToKubeflow(mesh *Mesh) Opening {
 	return Opening{Name: "kubeflow", OutsideMesh: true, Grants: []Grant{{Callers: callers}}}
 }
 
+// TakesPlaintext reports whether one of the callers has no identity.
+func (g Grant) TakesPlaintext() bool {
+	return slices.ContainsFunc(g.Callers, func(caller Caller) bool { return caller.Anonymous })
+}
+
 // PlaintextPorts returns the ports that the opening gives to callers without an identity.
 func (o Opening) PlaintextPorts() []Port {
 	var ports []Port
 	for _, grant := range o.Grants {
-		if !o.OutsideMesh && slices.ContainsFunc(grant.Callers, func(caller Caller) bool { return caller.Anonymous }) {
+		if !o.OutsideMesh && grant.TakesPlaintext() {
 			ports = append(ports, grant.Ports...)
 		}
 	}

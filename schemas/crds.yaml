@@ -55,6 +55,13 @@ spec:
                         type: boolean
                       cluster:
                         type: string
+                      movedFrom:
+                        properties:
+                          cluster:
+                            type: string
+                          prefix:
+                            type: string
+                        type: object
                       prefix:
                         type: string
                       rotation:
@@ -775,14 +782,60 @@ spec:
                 properties:
                   argocd:
                     properties:
+                      destination:
+                        properties:
+                          name:
+                            type: string
+                          server:
+                            type: string
+                        type: object
+                      namespace:
+                        type: string
                       path:
                         type: string
+                      plugin:
+                        type: boolean
+                      prune:
+                        type: boolean
                       repoURL:
+                        type: string
+                      revision:
                         type: string
                     required:
                     - path
                     - repoURL
                     type: object
+                  flux:
+                    properties:
+                      interval:
+                        type: string
+                      namespace:
+                        type: string
+                      path:
+                        type: string
+                      serviceAccountName:
+                        type: string
+                      sourceRef:
+                        properties:
+                          kind:
+                            enum:
+                            - GitRepository
+                            - OCIRepository
+                            - Bucket
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - path
+                    - sourceRef
+                    type: object
+                  name:
+                    type: string
                 type: object
               etcd:
                 items:
@@ -2072,6 +2125,13 @@ spec:
                           type: boolean
                         cluster:
                           type: string
+                        movedFrom:
+                          properties:
+                            cluster:
+                              type: string
+                            prefix:
+                              type: string
+                          type: object
                         prefix:
                           type: string
                         rotation:
@@ -2149,6 +2209,13 @@ spec:
                                 type: boolean
                               cluster:
                                 type: string
+                              movedFrom:
+                                properties:
+                                  cluster:
+                                    type: string
+                                  prefix:
+                                    type: string
+                                type: object
                               prefix:
                                 type: string
                               rotation:
@@ -2196,6 +2263,8 @@ spec:
                                   type: string
                               type: object
                             type: array
+                          movingFrom:
+                            type: string
                           name:
                             type: string
                           namespaceAnnotations:

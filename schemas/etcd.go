@@ -195,6 +195,8 @@ type EtcdChoice struct {
 	Prefix string `json:"prefix,omitempty"`
 	// Takes over a prefix that already holds keys, or that another role covers.
 	Adopt *bool `json:"adopt,omitempty"`
+	// Says that a change of cluster or prefix is meant. The data stays where it was.
+	MovedFrom FormerEtcd `json:"movedFrom,omitzero"`
 	// The user that goes with the password, where users are External. Default: _<namespace>.
 	User string `json:"user,omitempty"`
 	// Raise it to renew the namespace's credentials now and run its Job again.

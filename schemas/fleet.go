@@ -64,7 +64,9 @@ type ResolvedNamespace struct {
 	// Etcd is nil where no operator of ours needs one.
 	Etcd    *EtcdPlacement
 	Network ResolvedNetwork
-	Path    *field.Path
+	// FormerEtcd is the place that the TenantSet says the namespace has left.
+	FormerEtcd FormerEtcd
+	Path       *field.Path
 }
 
 // ResolvedOperator is one release as one namespace chose it.

@@ -33,6 +33,8 @@ func resolve(fleet *Fleet, builtins map[string]BuiltinProfile) manifest.Problems
 	r.checkSubjects()
 	r.checkSharedCluster()
 	r.checkEtcdPlacements()
+	r.checkMoves()
+	r.resolveDelivery()
 	return r.problems
 }
 

@@ -38,6 +38,8 @@ type Namespace struct {
 	Name string `json:"name"`
 	// Default: the tenant's state.
 	State State `json:"state,omitempty"`
+	// The tenant that had this namespace. Begins a move; remove it once that tenant has synced.
+	MovingFrom string `json:"movingFrom,omitempty"`
 
 	NamespaceSettings `json:",inline"`
 }

@@ -80,8 +80,6 @@ func (r *resolver) resolveTenant(entry *Tenant, path *field.Path) *ResolvedTenan
 	outer := []layer{{&entry.NamespaceSettings, path}, {&defaults.NamespaceSettings, specPath("defaults")}}
 	if entry.Namespaces == nil {
 		r.addNamespace(tenant, &Namespace{Name: entry.Name}, outer)
-	} else if len(entry.Namespaces) == 0 {
-		r.fail(path.Child("namespaces"), "list one, or leave the field out to get one named as the tenant", "is empty")
 	}
 	for i := range entry.Namespaces {
 		own := layer{&entry.Namespaces[i].NamespaceSettings, path.Child("namespaces").Index(i)}
@@ -107,6 +105,7 @@ func (r *resolver) addNamespace(tenant *ResolvedTenant, entry *Namespace, layers
 	}
 	namespace.Operators = r.chooseOperators(layers)
 	namespace.Etcd = r.placeOnEtcd(namespace, layers)
+	namespace.FormerEtcd = formerEtcd(layers)
 	r.checkOwnership(namespace, layers)
 	tenant.Namespaces = append(tenant.Namespaces, namespace)
 }

@@ -13,16 +13,30 @@ const (
 	DeliveryUnit = "delivery"
 )
 
+// TenantsFolder holds the tenants' units in a tree.
+const TenantsFolder = "tenants"
+
+// Folder returns where a unit lies in a tree.
+func Folder(unit string) string {
+	if unit == SharedUnit || unit == DeliveryUnit {
+		return unit
+	}
+	return TenantsFolder + "/" + unit
+}
+
 // Unit is what one Argo CD Application or Flux Kustomization applies.
 type Unit struct {
 	// Name is SharedUnit, DeliveryUnit or a tenant's name.
 	Name       string
 	Components []Component
+	// Folders must exist in a tree even while no component lies in them.
+	Folders []string
 }
 
 // Component is the objects of one concern, which share a file in a tree.
 type Component struct {
-	// Name is the file's name without its extension.
+	// Name is the file's name without its extension. A component in a folder,
+	// "groups/3/name", is applied by one of the unit's own objects.
 	Name    string
 	Objects []*yaml.RNode
 }

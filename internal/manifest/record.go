@@ -1,0 +1,40 @@
+package manifest
+
+// Record is what a unit holds that a later render could lose, and what its
+// TenantSet says about renames and moves. Trees store it, so fields are only ever added.
+type Record struct {
+	Unit string `json:"-"`
+	Set  string `json:"set"`
+	// RenamedFrom is a tenant's former name, or in SharedUnit the set's.
+	RenamedFrom string `json:"renamedFrom,omitempty"`
+	// AdminNamespace is in SharedUnit, where Jobs run in it.
+	AdminNamespace string `json:"adminNamespace,omitempty"`
+	// DeliveryName is in DeliveryUnit: what the names of its objects begin with.
+	DeliveryName string            `json:"deliveryName,omitempty"`
+	Namespaces   []NamespaceRecord `json:"namespaces,omitempty"`
+	// Files is filled in by whoever writes the unit.
+	Files []string `json:"files,omitempty"`
+	// Field is the tenant's place in a TenantSet. It is not stored.
+	Field string `json:"-"`
+}
+
+// NamespaceRecord is one of the namespaces in a unit.
+type NamespaceRecord struct {
+	Name  string `json:"name"`
+	State string `json:"state"`
+	// MovingTo is the tenant whose unit may take the namespace over.
+	MovingTo string `json:"movingTo,omitempty"`
+	// Etcd is zero where the namespace uses none.
+	Etcd          EtcdRecord `json:"etcd,omitzero"`
+	EtcdMovedFrom EtcdRecord `json:"etcdMovedFrom,omitzero"`
+	// Field is the namespace's place in a TenantSet. It is not stored.
+	Field string `json:"-"`
+}
+
+// EtcdRecord is a place in etcd.
+type EtcdRecord struct {
+	Cluster string `json:"cluster,omitempty"`
+	Prefix  string `json:"prefix,omitempty"`
+	// Endpoints is empty for a dedicated etcd.
+	Endpoints []string `json:"endpoints,omitempty"`
+}

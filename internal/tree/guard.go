@@ -1,0 +1,200 @@
+package tree
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+const (
+	staged  = "Staged"
+	retired = "Retired"
+)
+
+// Guard reports what going from one set of records to another would lose,
+// unless the later ones say that it is meant. Records come from a tree, from a
+// kpt package or from a TenantSet. Each earlier record is judged by itself, so
+// before may be a tree that a killed run left half way.
+func Guard(before, after []manifest.Record) manifest.Problems {
+	g := guard{before: index(before), after: index(after), successors: map[string]string{}, homes: map[string]home{}}
+	for _, record := range after {
+		if record.RenamedFrom != "" && record.Unit != manifest.SharedUnit {
+			g.successors[record.RenamedFrom] = record.Unit
+		}
+		for _, namespace := range record.Namespaces {
+			g.homes[namespace.Name] = home{record.Unit, namespace}
+		}
+	}
+	if g.checkSet(before) {
+		g.checkDeliveryName()
+		for _, record := range before {
+			g.checkUnit(record)
+		}
+	}
+	return g.problems
+}
+
+type guard struct {
+	before, after map[string]manifest.Record
+	// successors maps a tenant's former name to its new one.
+	successors map[string]string
+	homes      map[string]home
+	problems   manifest.Problems
+}
+
+// home is where a namespace is after the change.
+type home struct {
+	unit string
+	manifest.NamespaceRecord
+}
+
+func index(records []manifest.Record) map[string]manifest.Record {
+	byUnit := make(map[string]manifest.Record, len(records))
+	for _, record := range records {
+		byUnit[record.Unit] = record
+	}
+	return byUnit
+}
+
+func (g *guard) fail(field, remedy, format string, args ...any) {
+	g.problems = append(g.problems, manifest.Problem{Field: field, Message: fmt.Sprintf(format, args...), Remedy: remedy})
+}
+
+// below returns a field's child, or "" for records that came from no TenantSet.
+func below(field, child string) string {
+	if field == "" {
+		return ""
+	}
+	return field + "." + child
+}
+
+// checkSet reports whether both sides are one set. If not, there is no point in comparing their tenants.
+func (g *guard) checkSet(before []manifest.Record) bool {
+	was, now := g.before[manifest.SharedUnit], g.after[manifest.SharedUnit]
+	for _, record := range before {
+		if now.Set != "" && record.Set != now.Set && record.Set != now.RenamedFrom {
+			g.fail("metadata.name", "if it was renamed, set spec.renamedFrom: "+record.Set+"; if it is another set, give it a folder of its own",
+				"the set is named %s, and the earlier output is that of %s", now.Set, record.Set)
+			return false
+		}
+	}
+	if was.Set != now.Set && was.AdminNamespace != "" && now.AdminNamespace != "" && was.AdminNamespace != now.AdminNamespace {
+		g.fail("spec.adminNamespace", "set adminNamespace: "+was.AdminNamespace,
+			"the rename would move the etcd Jobs to %s, away from their admin credentials", now.AdminNamespace)
+	}
+	return true
+}
+
+func (g *guard) checkDeliveryName() {
+	was, now := g.before[manifest.DeliveryUnit].DeliveryName, g.after[manifest.DeliveryUnit].DeliveryName
+	if was != "" && now != "" && was != now {
+		g.fail("spec.delivery.name", "set name: "+was+" here",
+			"the delivery objects would be renamed from %s.* to %s.*, and the old ones could go on applying the same units", was, now)
+	}
+}
+
+func (g *guard) checkUnit(was manifest.Record) {
+	unit := cmp.Or(g.successors[was.Unit], was.Unit)
+	if _, stays := g.after[unit]; !stays && g.reportVanishedTenant(was) {
+		return
+	}
+	for _, namespace := range was.Namespaces {
+		now, stays := g.homes[namespace.Name]
+		switch {
+		case !stays && namespace.State != retired:
+			g.reportVanishedNamespace(was.Unit, unit, namespace)
+		case stays:
+			g.checkTransfer(was.Unit, unit, namespace, now)
+			g.checkEtcd(namespace, now.NamespaceRecord)
+		}
+	}
+}
+
+// reportVanishedTenant reports a unit that is gone as a whole, or that has become a new one as a whole.
+func (g *guard) reportVanishedTenant(was manifest.Record) bool {
+	var live, heirs []string
+	for _, namespace := range was.Namespaces {
+		if namespace.State != retired && namespace.MovingTo == "" {
+			live = append(live, namespace.Name)
+			heirs = append(heirs, g.homes[namespace.Name].unit)
+		}
+	}
+	if heirs = slices.Compact(heirs); len(heirs) != 1 {
+		return false
+	}
+	switch _, isOld := g.before[heirs[0]]; {
+	case heirs[0] == "":
+		g.fail("spec.tenants",
+			"put it back with `state: Retired`, and remove it once that has synced; if it was renamed, give the new entry `renamedFrom: "+was.Unit+"` and the same namespaces",
+			"tenant %s (namespace %s) is gone and was not retired", was.Unit, strings.Join(live, ", "))
+	case isOld:
+		return false
+	default:
+		g.fail(g.after[heirs[0]].Field, "if it was renamed, set renamedFrom: "+was.Unit, "tenant %s is gone, and %s has its namespaces", was.Unit, heirs[0])
+	}
+	return true
+}
+
+func (g *guard) reportVanishedNamespace(formerUnit, unit string, namespace manifest.NamespaceRecord) {
+	remedy := "put it back with `state: Retired`, and remove it once that has synced"
+	if unit != formerUnit {
+		remedy = "list it in the tenant's namespaces, since a namespace cannot be renamed"
+	}
+	g.fail(cmp.Or(below(g.after[unit].Field, "namespaces"), "spec.tenants"), remedy,
+		"namespace %s of tenant %s is gone and was not retired", namespace.Name, formerUnit)
+}
+
+// checkTransfer checks a namespace that goes to another unit. The unit that it
+// leaves must not prune its objects, and the one that it joins does not know them yet.
+func (g *guard) checkTransfer(formerUnit, unit string, was manifest.NamespaceRecord, now home) {
+	switch {
+	case was.State == retired:
+	case now.unit != unit && now.unit != was.MovingTo:
+		g.fail(now.Field, "set movingFrom: "+unit+" on the namespace, and remove that once "+unit+" has synced",
+			"namespace %s would move from tenant %s to %s at once, and %s could prune it first", was.Name, formerUnit, now.unit, formerUnit)
+	case was.State != now.State && (now.unit != formerUnit || was.MovingTo != "" || now.MovingTo != ""):
+		g.fail(below(now.Field, "state"), "finish the rename or the move, and change the state in a later commit",
+			"namespace %s would become %s while it changes hands, when nothing of it is pruned", was.Name, now.State)
+	}
+}
+
+func (g *guard) checkEtcd(was, now manifest.NamespaceRecord) {
+	from, to, meant := was.Etcd, now.Etcd, now.EtcdMovedFrom
+	// A staged namespace has written nothing there.
+	if from.Cluster == "" || was.State == staged {
+		return
+	}
+	var needed string
+	switch {
+	case to.Cluster == "" || !sameCluster(from, to):
+		if meant.Cluster != from.Cluster {
+			needed = "cluster: " + from.Cluster
+		}
+	case from.Prefix != to.Prefix && meant.Prefix != from.Prefix && meant.Prefix != path.Dir(from.Prefix):
+		needed = "prefix: " + from.Prefix
+	}
+	if needed != "" {
+		g.fail(below(now.Field, "etcd"), "undo the change, or say that it is meant with `etcd: {movedFrom: {"+needed+"}}`",
+			"namespace %s would leave its data behind at %s and use %s", was.Name, describePlace(from), describePlace(to))
+	}
+}
+
+// sameCluster goes by the endpoints, so that an entry can be renamed and its members replaced.
+func sameCluster(a, b manifest.EtcdRecord) bool {
+	bothDedicated := len(a.Endpoints)+len(b.Endpoints) == 0
+	return bothDedicated || slices.ContainsFunc(a.Endpoints, func(endpoint string) bool { return slices.Contains(b.Endpoints, endpoint) })
+}
+
+func describePlace(etcd manifest.EtcdRecord) string {
+	switch {
+	case etcd.Cluster == "":
+		return "no etcd"
+	case len(etcd.Endpoints) == 0:
+		return etcd.Prefix + " on its dedicated etcd"
+	}
+	return fmt.Sprintf("%s on etcd cluster %s (%s)", etcd.Prefix, etcd.Cluster, etcd.Endpoints[0])
+}

@@ -1,0 +1,137 @@
+package tree
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// Tree is a folder of units as it was when it was read.
+type Tree struct {
+	// Records has one for each unit, sorted by folder. It is empty for a folder that is no tree.
+	Records []manifest.Record
+
+	dir string
+	// entries is the type of everything in and above the units' folders.
+	entries map[string]fs.FileMode
+	// files is each unit's entries other than folders, sorted.
+	files   map[string][]string
+	records map[string]manifest.Record
+}
+
+// Read lists a tree and reads its records. A folder that does not exist is an empty tree.
+func Read(dir string) (*Tree, error) {
+	t := &Tree{dir: dir, entries: map[string]fs.FileMode{}, files: map[string][]string{}}
+	if err := fs.WalkDir(os.DirFS(dir), ".", t.list); err != nil {
+		return nil, err
+	}
+	var problems manifest.Problems
+	for _, unit := range slices.Sorted(maps.Keys(t.files)) {
+		record, err := t.readRecord(unit)
+		problems = append(problems, manifest.ProblemsOf(err)...)
+		// A record of another name came with a copied folder, which is not ours.
+		if record.Unit == unit {
+			t.Records = append(t.Records, record)
+		}
+	}
+	t.records = index(t.Records)
+	return t, problems.Err()
+}
+
+func (t *Tree) list(file string, entry fs.DirEntry, err error) error {
+	switch {
+	case file == "." && errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return t.failure(file, "cannot be read", err)
+	case file == ".":
+		return nil
+	}
+	t.entries[file] = entry.Type()
+	unit := UnitOf(file)
+	if unit != "" && !entry.IsDir() {
+		t.files[unit] = append(t.files[unit], file)
+	}
+	if entry.IsDir() && file != manifest.TenantsFolder && UnitOf(file+"/") == "" {
+		return fs.SkipDir
+	}
+	return nil
+}
+
+func (t *Tree) readRecord(unit string) (manifest.Record, error) {
+	file := path.Join(manifest.Folder(unit), RecordFile)
+	if !t.isRegular(file) {
+		return manifest.Record{}, nil
+	}
+	documents, err := manifest.Read(t.path(file), nil)
+	if err != nil || len(documents) != 1 {
+		return manifest.Record{}, damaged(t.path(file))
+	}
+	return DecodeRecord(documents[0])
+}
+
+// Unit reads one unit's objects from the files that tenantset wrote.
+func (t *Tree) Unit(name string) (*manifest.Unit, error) {
+	unit := &manifest.Unit{Name: name}
+	for _, file := range t.files[name] {
+		base := strings.TrimPrefix(file, manifest.Folder(name)+"/")
+		component, isYAML := strings.CutSuffix(base, ".yaml")
+		if !isYAML || base == RecordFile || base == kustomizationFile || !t.isOurs(file) {
+			continue
+		}
+		documents, err := manifest.Read(t.path(file), nil)
+		if err != nil {
+			return nil, err
+		}
+		read := manifest.Component{Name: component}
+		for _, document := range documents {
+			read.Objects = append(read.Objects, document.Object)
+		}
+		unit.Components = append(unit.Components, read)
+	}
+	return unit, nil
+}
+
+func (t *Tree) isRegular(file string) bool {
+	mode, exists := t.entries[file]
+	return exists && mode.IsRegular()
+}
+
+func (t *Tree) isOurs(file string) bool {
+	if !t.isRegular(file) {
+		return false
+	}
+	unit := UnitOf(file)
+	name := strings.TrimPrefix(file, manifest.Folder(unit)+"/")
+	if record, recorded := t.records[unit]; recorded && (name == RecordFile || slices.Contains(record.Files, name)) {
+		return true
+	}
+	opened, err := os.Open(t.path(file))
+	if err != nil {
+		return false
+	}
+	defer opened.Close()
+	want := banner(file)
+	start := make([]byte, len(want))
+	_, err = io.ReadFull(opened, start)
+	return err == nil && string(start) == want
+}
+
+func (t *Tree) path(file string) string {
+	return filepath.Join(t.dir, filepath.FromSlash(file))
+}
+
+func (t *Tree) failure(file, what string, err error) manifest.Problem {
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return manifest.Problem{File: t.path(file), Message: what + ": " + err.Error(), Remedy: "check the folder's permissions and free space, and run again"}
+}

@@ -1,0 +1,189 @@
+package tree
+
+import (
+	"bytes"
+	"context"
+	"iter"
+	"maps"
+	"os"
+	"path"
+	"slices"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// Render is what a tree should hold.
+type Render struct {
+	// Records has one for every unit of the TenantSet, selected or not.
+	Records []manifest.Record
+	// Units yields the units to write.
+	Units iter.Seq2[*manifest.Unit, error]
+	// Partial says that Units is a selection, so that all other folders stay as they are.
+	Partial bool
+}
+
+// Action is what happens to a file.
+type Action string
+
+// The actions.
+const (
+	Created Action = "created"
+	Changed Action = "changed"
+	Deleted Action = "deleted"
+)
+
+// Change is one file in which a tree differs from a render.
+type Change struct {
+	Action Action
+	File   string
+}
+
+// Check returns what Write would change, and refuses what Write would refuse.
+func Check(ctx context.Context, dir string, render Render) ([]Change, error) {
+	if _, err := os.Stat(dir); err == nil {
+		unlock, err := lock(ctx, dir)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
+	current, err := Read(dir)
+	if err != nil {
+		return nil, err
+	}
+	return current.compare(render, func(string, []byte) error { return nil })
+}
+
+// Write brings a tree up to date. It changes no file until every new one is
+// whole on the disk, and waits while another run has the tree.
+func Write(ctx context.Context, dir string, render Render) ([]Change, error) {
+	if err := os.MkdirAll(dir, folderMode); err != nil {
+		return nil, (&Tree{dir: dir}).failure(".", "cannot be created", err)
+	}
+	unlock, err := lock(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	current, err := Read(dir)
+	if err != nil {
+		return nil, err
+	}
+	area := &staging{tree: current}
+	if err := area.clear(); err != nil {
+		return nil, err
+	}
+	changes, err := current.compare(render, area.put)
+	if err == nil {
+		err = area.commit(changes)
+	}
+	if cleared := area.clear(); err == nil {
+		err = cleared
+	}
+	return changes, err
+}
+
+// comparison finds the changes that turn a tree into a render.
+type comparison struct {
+	*Tree
+	// stage is given the content of each file to create or change.
+	stage    func(file string, content []byte) error
+	wanted   map[string]bool
+	changes  []Change
+	problems manifest.Problems
+}
+
+// compare returns the changes in the order in which they are safe to make.
+func (t *Tree) compare(render Render, stage func(string, []byte) error) ([]Change, error) {
+	if err := Guard(t.Records, render.Records).Err(); err != nil {
+		return nil, err
+	}
+	c := &comparison{Tree: t, stage: stage}
+	records := index(render.Records)
+	for unit, err := range render.Units {
+		if err != nil {
+			return nil, err
+		}
+		c.wanted = map[string]bool{}
+		if err := encodeUnit(unit, records[unit.Name], c.compareFile); err != nil {
+			return nil, err
+		}
+		c.deleteUnwanted(unit.Name)
+	}
+	for _, unit := range slices.Sorted(maps.Keys(t.files)) {
+		if _, stays := records[unit]; !stays && !render.Partial {
+			c.deleteUnit(unit)
+		}
+	}
+	return c.changes, slices.Compact(c.problems).Err()
+}
+
+func (c *comparison) compareFile(file string, content []byte) error {
+	c.wanted[file] = true
+	action := Created
+	if c.isRegular(file) {
+		present, err := os.ReadFile(c.path(file))
+		if err != nil {
+			return c.failure(file, "cannot be read", err)
+		}
+		// Git on Windows may check files out with CRLF.
+		if bytes.Equal(present, content) || bytes.Equal(bytes.ReplaceAll(present, []byte("\r\n"), []byte("\n")), content) {
+			return nil
+		}
+		action = Changed
+	}
+	if obstacle := c.obstacle(file); obstacle != "" {
+		c.refuse(obstacle, "is in the way, and tenantset did not write it", "move it away, or choose another folder for --out")
+		return nil
+	}
+	c.changes = append(c.changes, Change{action, file})
+	return c.stage(file, content)
+}
+
+// obstacle returns what keeps a file from being written. A link is one, since it could lead out of the tree.
+func (c *comparison) obstacle(file string) string {
+	if _, exists := c.entries[file]; exists && !c.isOurs(file) {
+		return file
+	}
+	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
+		if mode, exists := c.entries[folder]; exists && !mode.IsDir() {
+			return folder
+		}
+	}
+	return ""
+}
+
+// deleteUnwanted deletes the record last, so that a killed run leaves the guard what it needs.
+func (c *comparison) deleteUnwanted(unit string) {
+	record := path.Join(manifest.Folder(unit), RecordFile)
+	others := slices.DeleteFunc(slices.Clone(c.files[unit]), func(file string) bool { return file == record })
+	for _, file := range append(others, record) {
+		if !c.wanted[file] && c.isOurs(file) {
+			c.changes = append(c.changes, Change{Deleted, file})
+		}
+	}
+}
+
+func (c *comparison) deleteUnit(unit string) {
+	record, recorded := c.records[unit]
+	if !recorded {
+		if slices.ContainsFunc(c.files[unit], c.isOurs) {
+			c.refuse(path.Join(manifest.Folder(unit), RecordFile), "is missing, and its unit is gone from the TenantSet", restoreRemedy)
+		}
+		return
+	}
+	// A missing folder stops a GitOps tool. One that is still there and holds no objects has it prune them all.
+	livesOn := unit == manifest.DeliveryUnit ||
+		slices.ContainsFunc(record.Namespaces, func(n manifest.NamespaceRecord) bool { return n.State != retired })
+	for _, file := range c.files[unit] {
+		if livesOn && !c.isOurs(file) {
+			c.refuse(file, "would keep the folder of "+unit+" alive, and Flux would then prune all that it applied", "move the file away")
+		}
+	}
+	c.wanted = nil
+	c.deleteUnwanted(unit)
+}
+
+func (c *comparison) refuse(file, message, remedy string) {
+	c.problems = append(c.problems, manifest.Problem{File: c.path(file), Message: message, Remedy: remedy})
+}

@@ -16,7 +16,7 @@ import (
 
 // Tree is a folder of units as it was when it was read.
 type Tree struct {
-	// Records has one for each unit, sorted by folder. It is empty for a folder that is no tree.
+	// Records has one for each unit, sorted by name. It is empty for a folder that is no tree.
 	Records []manifest.Record
 
 	dir string

@@ -258,9 +258,9 @@ func TestRunsAtOnceLeaveOneOfThem(t *testing.T) {
 
 func TestReadGivesBackWhatWasWritten(t *testing.T) {
 	dir := t.TempDir()
-	render := fleet("no", []string{"a", "groups/1/b", "kustomization"}, "123")
+	render := fleet("no", []string{"a", "groups/1/b", "kustomization"}, "yes")
 	write(t, dir, render)
-	put(t, dir, "tenants/123/theirs.yaml", "kind: Secret")
+	put(t, dir, "tenants/yes/theirs.yaml", "kind: Secret")
 	read, err := tree.Read(dir)
 	must(t, err)
 	for i := range render.Records {
@@ -269,7 +269,7 @@ func TestReadGivesBackWhatWasWritten(t *testing.T) {
 	if diff := cmp.Diff(render.Records, read.Records); diff != "" {
 		t.Errorf("the records differ (-want +got):\n%s", diff)
 	}
-	unit, err := read.Unit("123")
+	unit, err := read.Unit("yes")
 	must(t, err)
 	if got := unit.Objects(); len(got) != 3 || manifest.IDOf(got[0]).Name != "no" {
 		t.Errorf("read %d objects: %v", len(got), got)

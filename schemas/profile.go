@@ -38,6 +38,8 @@ type Profile struct {
 	WebhookCertificate *WebhookCertificate `json:"webhookCertificate,omitempty"`
 	// The Service, outside every tenant, that converts the CRDs' versions.
 	ConversionService *ConversionService `json:"conversionService,omitempty"`
+	// Says that what the install loses has been looked at, and silences the warnings about it.
+	Reviewed bool `json:"reviewed,omitempty"`
 	// The Namespace label that keeps a cluster-wide install of this operator out.
 	FenceLabel string `json:"fenceLabel,omitempty"`
 	// Says that a cluster-wide install destroys namespaced ones, so that they cannot share a cluster.
@@ -240,6 +242,7 @@ func (p Profile) with(own Profile) Profile {
 		NamePrefix:         cmp.Or(own.NamePrefix, p.NamePrefix),
 		WebhookCertificate: cmp.Or(own.WebhookCertificate, p.WebhookCertificate),
 		ConversionService:  cmp.Or(own.ConversionService, p.ConversionService),
+		Reviewed:           own.Reviewed || p.Reviewed,
 		FenceLabel:         cmp.Or(own.FenceLabel, p.FenceLabel),
 		Exclusive:          own.Exclusive || p.Exclusive,
 		ExternalOnly:       own.ExternalOnly || p.ExternalOnly,

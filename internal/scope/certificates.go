@@ -1,0 +1,119 @@
+package scope
+
+import (
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// The annotations by which cert-manager fills a webhook's caBundle. Each holds "namespace/name".
+const (
+	injectFromCertificate = "cert-manager.io/inject-ca-from"
+	injectFromSecret      = "cert-manager.io/inject-ca-from-secret"
+)
+
+// servingCertificateLife is long because an operator that expects to make its
+// own certificate may read it only when it starts.
+const servingCertificateLife = "87600h"
+
+type certManagerObject[Spec any] struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              Spec `json:"spec"`
+}
+
+type issuerSpec struct {
+	SelfSigned struct{} `json:"selfSigned"`
+}
+
+type certificateSpec struct {
+	SecretName string    `json:"secretName"`
+	DNSNames   []string  `json:"dnsNames"`
+	Duration   string    `json:"duration"`
+	IssuerRef  issuerRef `json:"issuerRef"`
+}
+
+type issuerRef struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+func fromCertManager[Spec any](kind, name string, spec Spec) *yaml.RNode {
+	return manifest.From(certManagerObject[Spec]{
+		TypeMeta: metav1.TypeMeta{APIVersion: "cert-manager.io/v1", Kind: kind}, ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: spec,
+	})
+}
+
+// provideCertificate sees that something will fill every webhook's caBundle.
+// Many operators write it themselves, and no copy has the right to.
+func (c *compiler) provideCertificate() {
+	name := c.release.ProfileName + "-webhook"
+	var hosts []string
+	for _, configuration := range webhookConfigurations(c.objects) {
+		services := c.webhookServices(configuration)
+		if len(services) == 0 || c.hasInjector(configuration) {
+			continue
+		}
+		if c.release.WebhookCertificate == nil {
+			c.refuse(configuration, "gets its CA from the operator, which would need to write webhook configurations for the whole cluster",
+				"set webhookCertificate and turn the operator's own certificate handling off, or list the object under drop")
+			continue
+		}
+		manifest.PutAnnotation(configuration, injectFromCertificate, homePlaceholder+"/"+name)
+		for _, service := range services {
+			hosts = append(hosts, service+"."+homePlaceholder+".svc", service+"."+homePlaceholder+".svc.cluster.local")
+		}
+	}
+	if len(hosts) == 0 {
+		return
+	}
+	slices.Sort(hosts)
+	secret := c.release.WebhookCertificate.SecretName
+	if own := find(c.objects, ref{"Secret", secret}); own != nil {
+		c.drop(own, "cert-manager makes it")
+	}
+	const reason = "webhookCertificate asks for it"
+	c.add(fromCertManager("Issuer", name, issuerSpec{}), reason)
+	c.add(fromCertManager("Certificate", name, certificateSpec{
+		SecretName: secret, DNSNames: slices.Compact(hosts), Duration: servingCertificateLife, IssuerRef: issuerRef{Kind: "Issuer", Name: name},
+	}), reason)
+}
+
+func (c *compiler) webhookServices(configuration *yaml.RNode) []string {
+	var services []string
+	for _, webhook := range manifest.Items(configuration.YNode(), "webhooks") {
+		service := manifest.Get(webhook, "clientConfig", "service")
+		if name := manifest.Text(service, "name"); find(c.objects, ref{"Service", name}) != nil {
+			services = append(services, name)
+		} else if service != nil {
+			c.refuse(configuration, "calls the Service "+name+", which the install does not have", "add the Service under objects, or list the configuration under drop")
+		}
+	}
+	return services
+}
+
+func (c *compiler) hasInjector(configuration *yaml.RNode) bool {
+	_, certificate, _ := strings.Cut(manifest.Annotation(configuration, injectFromCertificate), "/")
+	_, secret, _ := strings.Cut(manifest.Annotation(configuration, injectFromSecret), "/")
+	return find(c.objects, ref{"Certificate", certificate}) != nil ||
+		slices.Contains(madeNames(c.objects), ref{"Secret", secret}) ||
+		manifest.Annotation(configuration, "service.beta.openshift.io/inject-cabundle") == "true"
+}
+
+// dropLongCommonName removes a common name that holds the namespace. It may have
+// only 64 bytes, and clients go by the DNS names.
+func dropLongCommonName(certificate *yaml.RNode) {
+	spec := manifest.Get(certificate.YNode(), "spec")
+	name := manifest.Text(spec, "commonName")
+	if !strings.Contains(name, homePlaceholder) {
+		return
+	}
+	manifest.Delete(spec, "commonName")
+	if !slices.Contains(manifest.Texts(spec, "dnsNames"), name) {
+		manifest.Add(spec, []*yaml.Node{manifest.String(name)}, "dnsNames")
+	}
+}

@@ -1507,6 +1507,8 @@ spec:
                             x-kubernetes-int-or-string: true
                           type: object
                       type: object
+                    reviewed:
+                      type: boolean
                     runtimeKind:
                       properties:
                         apiVersion:

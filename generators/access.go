@@ -1,0 +1,79 @@
+package generators
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+const (
+	adminRole  = "tenantset-admin"
+	viewerRole = "tenantset-viewer"
+)
+
+// accessObjects gives people Kubernetes' own admin and view roles in the
+// namespace, and the same on its operators' resources, which those roles lack.
+func accessObjects(s site, resources []schema.GroupResource) []*yaml.RNode {
+	tenant := s.namespace.Tenant
+	// Every namespace has this Role, so it is where one without fences says why.
+	viewer := role(s, viewerRole, resources, "get", "list", "watch")
+	if s.namespace.State == schemas.Staged {
+		intended(viewer, "state: Staged emits no fences")
+	} else if tenant.Isolation == schemas.Open {
+		intended(viewer, "isolation: Open emits no fences")
+	}
+	objects := []*yaml.RNode{viewer}
+	if s.namespace.State == schemas.Retired {
+		return objects
+	}
+	if len(tenant.Viewers) > 0 {
+		objects = append(objects, bindings(s, viewerRole, "view", tenant.Viewers)...)
+	}
+	if len(tenant.Admins) > 0 {
+		objects = append(objects, role(s, adminRole, resources, "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"))
+		objects = append(objects, bindings(s, adminRole, "admin", tenant.Admins)...)
+	}
+	return objects
+}
+
+func rbacType(kind string) metav1.TypeMeta {
+	return metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind}
+}
+
+func role(s site, name string, resources []schema.GroupResource, verbs ...string) *yaml.RNode {
+	byGroup := map[string][]string{}
+	for _, resource := range resources {
+		byGroup[resource.Group] = append(byGroup[resource.Group], resource.Resource)
+	}
+	var rules []rbacv1.PolicyRule
+	for _, group := range slices.Sorted(maps.Keys(byGroup)) {
+		slices.Sort(byGroup[group])
+		rules = append(rules, rbacv1.PolicyRule{APIGroups: []string{group}, Resources: slices.Compact(byGroup[group]), Verbs: verbs})
+	}
+	return manifest.From(rbacv1.Role{TypeMeta: rbacType("Role"), ObjectMeta: s.meta(name), Rules: rules})
+}
+
+func bindings(s site, ownRole, builtinRole string, people []schemas.Subject) []*yaml.RNode {
+	subjects := make([]rbacv1.Subject, len(people))
+	for i, person := range people {
+		subjects[i] = rbacv1.Subject{Kind: person.Kind, Name: person.Name, APIGroup: rbacv1.GroupName}
+		if person.Kind == rbacv1.ServiceAccountKind {
+			subjects[i].APIGroup, subjects[i].Namespace = "", cmp.Or(person.Namespace, s.namespace.Name)
+		}
+	}
+	bind := func(name, roleKind, roleName string) *yaml.RNode {
+		return manifest.From(rbacv1.RoleBinding{
+			TypeMeta: rbacType("RoleBinding"), ObjectMeta: s.meta(name), Subjects: subjects,
+			RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: roleKind, Name: roleName},
+		})
+	}
+	return []*yaml.RNode{bind(ownRole, "ClusterRole", builtinRole), bind(ownRole+"-operators", "Role", ownRole)}
+}

@@ -1,0 +1,61 @@
+package generators
+
+import (
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+const (
+	quotaName          = "tenantset"
+	enforcePodSecurity = "pod-security.kubernetes.io/enforce"
+	warnPodSecurity    = "pod-security.kubernetes.io/warn"
+)
+
+func namespaceObjects(s site) []*yaml.RNode {
+	var objects []*yaml.RNode
+	if s.namespace.Owner == schemas.OwnedByTenantSet {
+		objects = append(objects, newNamespace(metav1.ObjectMeta{
+			Name: s.namespace.Name, Labels: namespaceLabels(s), Annotations: s.namespace.Annotations,
+		}))
+	}
+	if len(s.namespace.Quota) > 0 && s.namespace.Owner != schemas.OwnedByKubeflow {
+		objects = append(objects, manifest.From(corev1.ResourceQuota{
+			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ResourceQuota"},
+			ObjectMeta: s.meta(quotaName),
+			Spec:       corev1.ResourceQuotaSpec{Hard: s.namespace.Quota},
+		}))
+	}
+	return objects
+}
+
+func namespaceLabels(s site) map[string]string {
+	// Istio's init container is beyond "baseline" unless its CNI plugin is
+	// installed, and a namespace that is moving in may run anything.
+	mode := enforcePodSecurity
+	if s.fleet.Spec.Mesh.Mode == schemas.Sidecar || !s.namespace.Fenced() {
+		mode = warnPodSecurity
+	}
+	labels := podSecurityLabels(s.fleet, mode)
+	maps.Copy(labels, meshLabels(s))
+	maps.Copy(labels, s.namespace.Labels)
+	for _, fence := range s.namespace.FenceLabels() {
+		labels[fence] = s.namespace.Name
+	}
+	return labels
+}
+
+// podSecurityLabels keeps pods off the node's network and disk, where no policy
+// would hold. The model pods that operators make cannot meet "restricted".
+// OpenShift does this through its own constraints, and writes these labels itself.
+func podSecurityLabels(fleet *schemas.Fleet, mode string) map[string]string {
+	if fleet.Spec.Platform == schemas.OpenShift {
+		return map[string]string{}
+	}
+	return map[string]string{mode: "baseline"}
+}

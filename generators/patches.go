@@ -1,0 +1,117 @@
+package generators
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/scope"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// HasPatches reports whether any patch is applied to a tenant's unit.
+func HasPatches(tenant *schemas.ResolvedTenant) bool {
+	return len(tenant.Patches) > 0 || slices.ContainsFunc(tenant.Namespaces, func(namespace *schemas.ResolvedNamespace) bool {
+		return slices.ContainsFunc(namespace.Operators, func(operator *schemas.ResolvedOperator) bool { return len(operator.Patches) > 0 })
+	})
+}
+
+// patch applies each copy's patches and then the tenant's. They reach only the
+// objects inside its namespaces: no webhook configuration, Namespace or etcd Job.
+func (u *TenantUnit) patch(tenant *schemas.ResolvedTenant, copies []operatorCopy) manifest.Problems {
+	if !HasPatches(tenant) {
+		return nil
+	}
+	u.Patched = map[*yaml.RNode]*field.Path{}
+	inside := func(objects []*yaml.RNode) []*yaml.RNode {
+		names := tenant.NamespaceNames()
+		return slices.DeleteFunc(slices.Clone(objects), func(object *yaml.RNode) bool {
+			return !slices.Contains(names, manifest.IDOf(object).Namespace)
+		})
+	}
+	// Retiring a namespace takes away what its patches were for, and must not need them removed.
+	allActive := !slices.ContainsFunc(tenant.Namespaces, func(n *schemas.ResolvedNamespace) bool { return n.State != schemas.Active })
+	var problems manifest.Problems
+	for _, made := range copies {
+		problems = append(problems, u.apply(made.operator.Patches, made.operator.Path.Child("patches"), inside(made.Objects), len(made.Controllers) > 0)...)
+	}
+	return append(problems, u.apply(tenant.Patches, tenant.PatchesPath, inside(u.Objects()), allActive)...)
+}
+
+func (u *TenantUnit) apply(list []schemas.Patch, path *field.Path, objects []*yaml.RNode, mustMatch bool) manifest.Problems {
+	if len(list) == 0 {
+		return nil
+	}
+	patches, problems := scope.ParsePatches(list, path.Index)
+	before := make([]protected, len(objects))
+	for i, object := range objects {
+		before[i] = protectedIn(object)
+	}
+	problems = append(problems, patches.Apply(objects)...)
+	if mustMatch {
+		for _, problem := range patches.Unmatched() {
+			problem.Message += " of tenant " + u.Name
+			problems = append(problems, problem)
+		}
+	}
+	for i, object := range objects {
+		at := patches.Touched(object)
+		if at == nil {
+			continue
+		}
+		u.Patched[object] = at
+		if harm, remedy := before[i].harmedIn(object); harm != "" {
+			problems = append(problems, manifest.Problem{Field: at.String(), Message: fmt.Sprintf("%s %s", harm, manifest.IDOf(object)), Remedy: remedy})
+		}
+	}
+	for i := range u.Components {
+		u.Components[i].Objects = slices.DeleteFunc(u.Components[i].Objects, patches.Deleted)
+	}
+	u.Components = slices.DeleteFunc(u.Components, func(c manifest.Component) bool { return len(c.Objects) == 0 })
+	return problems
+}
+
+// protected is what no patch may change in an object.
+type protected struct {
+	marks      map[string]string
+	secretData string
+}
+
+func protectedIn(object *yaml.RNode) protected {
+	p := protected{marks: map[string]string{}}
+	node := object.YNode()
+	for _, section := range []string{"labels", "annotations"} {
+		for key, value := range manifest.Fields(node, "metadata", section) {
+			if strings.HasPrefix(key, manifest.MarkPrefix) || strings.HasSuffix(key, ".io/prune") || strings.HasSuffix(key, ".io/sync-options") {
+				p.marks[section+" "+key] = value.Value
+			}
+		}
+	}
+	if manifest.IDOf(object).Kind == "Secret" {
+		p.secretData = fmt.Sprint(manifest.TextMap(node, "data"), manifest.TextMap(node, "stringData"))
+	}
+	return p
+}
+
+func (p protected) harmedIn(object *yaml.RNode) (harm, remedy string) {
+	now := protectedIn(object)
+	// Keeping one more object from being pruned does no harm.
+	maps.DeleteFunc(now.marks, func(key, _ string) bool {
+		_, had := p.marks[key]
+		return !had && !strings.Contains(key, manifest.MarkPrefix)
+	})
+	switch access := scope.NodeAccess(object); {
+	case !maps.Equal(p.marks, now.marks):
+		return "changes tenantset's own labels or annotations on", "leave them as they are"
+	case p.secretData != now.secretData:
+		return "puts a value that would be committed to Git into", "create that Secret outside the TenantSet"
+	case access != "":
+		return "would give the tenant the node, through " + access + " in", "remove that from the patch"
+	}
+	return "", ""
+}

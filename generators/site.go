@@ -1,0 +1,33 @@
+package generators
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/scope"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// site is what the generators of one namespace work from.
+type site struct {
+	fleet     *schemas.Fleet
+	namespace *schemas.ResolvedNamespace
+	// controllers is the operators' workloads that run in the namespace.
+	controllers []scope.Controller
+}
+
+// meta names an object in the namespace.
+func (s site) meta(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Name: name, Namespace: s.namespace.Name}
+}
+
+// intended marks an object that opens something on purpose, so that an audit warns and does not fail.
+func intended(object *yaml.RNode, reason string) {
+	manifest.PutAnnotation(object, manifest.IntendedAnnotation, reason)
+}
+
+// podDefaults gives a workload of our own the set's mirrors and pull Secrets.
+func podDefaults(fleet *schemas.Fleet, object *yaml.RNode) {
+	scope.UseImages(object, fleet.Spec.Images)
+}

@@ -1,0 +1,64 @@
+package generators
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// TenantUnit is one tenant's unit, and what its patches did to it.
+type TenantUnit struct {
+	*manifest.Unit
+	// Patched gives the field of the last patch that changed or deleted each object.
+	Patched map[*yaml.RNode]*field.Path
+}
+
+// Tenant returns all of one tenant. The unit is of no use if the problems hold an error.
+func (g *Generator) Tenant(tenant *schemas.ResolvedTenant) (TenantUnit, manifest.Problems) {
+	unit := TenantUnit{Unit: &manifest.Unit{Name: tenant.Name}}
+	var copies []operatorCopy
+	var problems manifest.Problems
+	for _, namespace := range tenant.Namespaces {
+		made, found := g.operatorCopies(namespace)
+		copies, problems = append(copies, made...), append(problems, found...)
+		g.addNamespace(unit.Unit, namespace, made)
+	}
+	for _, component := range unit.Components {
+		for _, object := range component.Objects {
+			manifest.PutLabel(object, manifest.SetLabel, g.fleet.Name)
+			manifest.PutLabel(object, manifest.TenantLabel, tenant.Name)
+		}
+	}
+	problems = append(problems, unit.patch(tenant, copies)...)
+	for _, made := range copies {
+		made.RestartOnConfig()
+	}
+	g.finish(unit.Unit)
+	return unit, problems
+}
+
+func (g *Generator) addNamespace(unit *manifest.Unit, namespace *schemas.ResolvedNamespace, copies []operatorCopy) {
+	s := site{fleet: g.fleet, namespace: namespace}
+	for _, made := range copies {
+		s.controllers = append(s.controllers, made.Controllers...)
+	}
+	var resources []schema.GroupResource
+	for _, operator := range namespace.Operators {
+		resources = slices.Concat(resources, g.templates[operator.Release].CustomResources)
+	}
+	unit.Add("namespaces", namespaceObjects(s)...)
+	unit.Add("access", accessObjects(s, resources)...)
+	unit.Add("network", networkPolicies(s)...)
+	unit.Add("mesh", meshPolicies(s)...)
+	if namespace.Etcd != nil {
+		unit.Add("etcd", etcdObjects(s)...)
+	}
+	for _, made := range copies {
+		unit.Add("operator-"+made.name, made.Objects...)
+	}
+}

@@ -1,0 +1,68 @@
+package cli_test
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"tenantset.dev/tenantset/internal/cli"
+	"tenantset.dev/tenantset/internal/testenv"
+)
+
+var update = flag.Bool("update", false, "rewrite the fixtures' expected files")
+
+// TestFixtures renders each folder of fixtures/. One whose name begins with
+// "invalid-" must fail with errors.txt. Any other must give expected.yaml, and
+// warnings.txt if it warns.
+func TestFixtures(t *testing.T) {
+	root := filepath.Join(testenv.Root(t), "fixtures")
+	entries, err := os.ReadDir(root)
+	if err != nil || len(entries) == 0 {
+		t.Fatalf("no fixtures: %v", err)
+	}
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
+		t.Run(entry.Name(), func(t *testing.T) {
+			t.Chdir(filepath.Join(root, entry.Name()))
+			var stdout, stderr bytes.Buffer
+			code := cli.Run(t.Context(), []string{"render", "tenantset.yaml"}, nil, &stdout, &stderr)
+			wantCode, diagnostics := 0, "warnings.txt"
+			if strings.HasPrefix(entry.Name(), "invalid-") {
+				wantCode, diagnostics = 2, "errors.txt"
+			}
+			if code != wantCode {
+				t.Fatalf("exit code %d, want %d\n%s", code, wantCode, &stderr)
+			}
+			compareWithFile(t, "expected.yaml", stdout.String())
+			compareWithFile(t, diagnostics, stderr.String())
+		})
+	}
+}
+
+// compareWithFile takes a missing file for empty text.
+func compareWithFile(t *testing.T, name, got string) {
+	t.Helper()
+	if *update {
+		err := os.RemoveAll(name)
+		if got != "" {
+			err = os.WriteFile(name, []byte(got), 0o644)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(name)
+	if err != nil && !os.IsNotExist(err) {
+		t.Fatal(err)
+	}
+	if string(want) != got {
+		t.Errorf("%s differs (-want +got); if that is meant, run the test with -update:\n%s", name, cmp.Diff(string(want), got))
+	}
+}

@@ -1,0 +1,46 @@
+# Check this file with `tenantset validate FILE`, and expand it with `tenantset render FILE`.
+# The cluster needs cert-manager, and ModelMesh's and Seldon Core's CRDs.
+apiVersion: tenantset.dev/v1alpha1
+kind: TenantSet
+metadata:
+  name: ml
+spec:
+  # The releases that tenants choose from. Each namespace gets a controller of its own.
+  operators:
+    - name: modelmesh
+    - name: seldon
+      profile: seldon-core
+
+  # Each ModelMesh namespace gets a small etcd of its own. To share one instead,
+  # uncomment these lines and the etcd line under defaults.
+  # clusterID: prod-eu
+  # images:
+  #   tenantset: registry.example.com/tenantset:v0.1.0
+  # etcd:
+  #   - name: main
+  #     endpoints: [https://etcd.etcd.svc:2379]
+  #     adminSecretRef: {name: etcd-admin}
+  #     credentials:
+  #       certManager:
+  #         issuerRef: {name: etcd-clients}
+  #     restart: Reloader
+
+  # NetworkPolicies always keep tenants apart. With Istio, AuthorizationPolicies do too.
+  # mesh:
+  #   mode: Sidecar
+
+  # For every tenant. The nearer value wins: namespace, tenant, defaults.
+  defaults:
+    operators: [{name: modelmesh}, {name: seldon}]
+    # etcd: {cluster: main}
+
+  tenants:
+    - name: team-a
+      admins: [{kind: Group, name: team-a}]
+    - name: team-b
+      admins: [{kind: Group, name: team-b}]
+      viewers: [{kind: User, name: auditor@example.com}]
+      namespaces:
+        - name: team-b-prod
+        - name: team-b-dev
+          operators: [{name: seldon}]

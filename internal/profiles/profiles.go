@@ -1,0 +1,55 @@
+// Package profiles holds the built-in profiles, and the installs that two of them bring.
+//
+// A profile is data, in the fields that a release can also give inline. An
+// install is cluster-wide in shape, so that package scope does the scoping.
+package profiles
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+//go:embed builtin installs
+var files embed.FS
+
+// Builtin returns the built-in profiles by name.
+func Builtin() (map[string]schemas.BuiltinProfile, error) {
+	entries, err := files.ReadDir("builtin")
+	if err != nil {
+		return nil, err
+	}
+	profiles := map[string]schemas.BuiltinProfile{}
+	for _, entry := range entries {
+		name := strings.TrimSuffix(entry.Name(), ".yaml")
+		data, err := files.ReadFile("builtin/" + entry.Name())
+		if err != nil {
+			return nil, err
+		}
+		var profile schemas.BuiltinProfile
+		if err := yaml.UnmarshalStrict(data, &profile.Profile); err != nil {
+			return nil, fmt.Errorf("built-in profile %s: %w", name, err)
+		}
+		_, err = fs.Stat(files, installPath(name))
+		profile.HasInstall = err == nil
+		profiles[name] = profile
+	}
+	return profiles, nil
+}
+
+// Install returns the install that a profile brings.
+func Install(profile string) ([]manifest.Document, error) {
+	data, err := files.ReadFile(installPath(profile))
+	if err != nil {
+		return nil, err
+	}
+	return manifest.Parse("", data)
+}
+
+func installPath(profile string) string { return "installs/" + profile + ".yaml" }

@@ -1,0 +1,200 @@
+// Package render is the one path from a TenantSet to its units, which every host takes.
+//
+// Prepare finds every error. Only then does a Plan yield units, one at a time,
+// so that output is all or nothing and memory stays flat.
+package render
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"tenantset.dev/tenantset/generators"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/profiles"
+	"tenantset.dev/tenantset/internal/scope"
+	"tenantset.dev/tenantset/internal/source"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// Input is everything that a render depends on.
+type Input struct {
+	// Documents holds one TenantSet. Unrelated documents are ignored.
+	Documents []manifest.Document
+	Sources   source.Loader
+	// Only names the units wanted. Empty means the shared one and every tenant's.
+	Only []string
+}
+
+// Plan is a render that can no longer fail on its input.
+type Plan struct {
+	Fleet    *schemas.Fleet
+	Warnings manifest.Problems
+	// Selected is the names of the units that Units yields, in apply order.
+	Selected []string
+
+	generator *generators.Generator
+}
+
+// Load resolves the TenantSet among documents, without reading its sources.
+func Load(documents []manifest.Document) (*schemas.Fleet, error) {
+	builtins, err := profiles.Builtin()
+	if err != nil {
+		return nil, err
+	}
+	return schemas.Load(documents, builtins)
+}
+
+// Prepare checks the input and the selected units. The error is manifest.Problems.
+func Prepare(input Input) (*Plan, error) {
+	fleet, err := Load(input.Documents)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{Fleet: fleet}
+	problems := slices.Concat(fleet.Warnings, plan.choose(input.Only))
+	templates, found := compile(fleet, input.Sources)
+	if problems = append(problems, found...); found.Err() == nil {
+		plan.generator, found = generators.New(fleet, templates)
+		problems = append(problems, found...)
+	}
+	if found.Err() == nil {
+		problems = append(problems, plan.checkTenants()...)
+	}
+	plan.Warnings = fleet.Locate(problems)
+	if err := plan.Warnings.Err(); err != nil {
+		return nil, err
+	}
+	return plan, nil
+}
+
+func compile(fleet *schemas.Fleet, sources source.Loader) ([]*scope.Template, manifest.Problems) {
+	var templates []*scope.Template
+	var problems manifest.Problems
+	for _, release := range fleet.Releases {
+		install, err := installOf(release, sources)
+		if err != nil {
+			problems = append(problems, sourceProblem(release, err))
+			continue
+		}
+		template, found := scope.Compile(install, release)
+		templates, problems = append(templates, template), append(problems, found...)
+	}
+	return templates, problems
+}
+
+func installOf(release *schemas.Release, sources source.Loader) ([]manifest.Document, error) {
+	switch {
+	case release.Install == schemas.External:
+		return nil, nil
+	case release.Source == "":
+		return profiles.Install(release.ProfileName)
+	case sources == nil:
+		return nil, fmt.Errorf("%s %w", release.Source, source.ErrNotFound)
+	}
+	return sources.Load(release.Source)
+}
+
+func sourceProblem(release *schemas.Release, err error) manifest.Problem {
+	problem := manifest.Problem{Field: release.Path.Child("source").String(), Message: err.Error()}
+	if errors.Is(err, source.ErrNotFound) {
+		problem.Remedy = "give a path relative to the TenantSet; under kpt or in a container, put the install among the function's items"
+	} else if _, explained := errors.AsType[manifest.Problem](err); !explained {
+		problem.Remedy = "keep the whole install in the repository"
+	}
+	return problem
+}
+
+// choose turns the names asked for into units in apply order.
+func (p *Plan) choose(only []string) manifest.Problems {
+	all := p.UnitNames()
+	if len(only) == 0 {
+		p.Selected = slices.DeleteFunc(all, func(name string) bool { return name == manifest.DeliveryUnit })
+		return nil
+	}
+	wanted := map[string]bool{}
+	for _, name := range only {
+		wanted[name] = true
+	}
+	for _, name := range all {
+		if wanted[name] {
+			p.Selected = append(p.Selected, name)
+			delete(wanted, name)
+		}
+	}
+	var problems manifest.Problems
+	for _, name := range only {
+		switch {
+		case !wanted[name]:
+		case name == manifest.DeliveryUnit:
+			problems = append(problems, manifest.Problem{Field: "spec.delivery", Message: "is not set, so there is no delivery unit", Remedy: "set argocd or flux there"})
+		default:
+			problems = append(problems, manifest.Problem{
+				Message: fmt.Sprintf("there is no unit %q to select", name), Remedy: schemas.Suggest(name, all, "another tenant's name"),
+			})
+		}
+	}
+	return problems
+}
+
+// UnitNames returns the names of all units, selected or not, in apply order.
+func (p *Plan) UnitNames() []string {
+	names := []string{manifest.SharedUnit}
+	for _, tenant := range p.Fleet.Tenants {
+		names = append(names, tenant.Name)
+	}
+	if p.Fleet.Spec.Delivery != nil {
+		names = append(names, manifest.DeliveryUnit)
+	}
+	return names
+}
+
+func (p *Plan) checkTenants() manifest.Problems {
+	var problems manifest.Problems
+	sound := map[string]bool{}
+	for _, name := range p.Selected {
+		tenant := p.Fleet.Tenant(name)
+		if tenant == nil {
+			continue
+		}
+		shape := manifest.Hash(p.generator.Shape(tenant))
+		if sound[shape] && !generators.HasPatches(tenant) {
+			continue
+		}
+		_, found := p.generator.Check(tenant)
+		sound[shape] = sound[shape] || len(found) == 0 && !generators.HasPatches(tenant)
+		problems = append(problems, found...)
+	}
+	return problems
+}
+
+// Template returns a release as it was compiled.
+func (p *Plan) Template(release *schemas.Release) *scope.Template { return p.generator.Template(release) }
+
+// Unit makes one unit. It may be called from several goroutines.
+func (p *Plan) Unit(name string) (*manifest.Unit, error) {
+	switch tenant := p.Fleet.Tenant(name); {
+	case name == manifest.SharedUnit:
+		return p.generator.Shared(), nil
+	case name == manifest.DeliveryUnit && p.Fleet.Spec.Delivery != nil:
+		return p.generator.Delivery(), nil
+	case tenant == nil:
+		return nil, fmt.Errorf("there is no unit %q", name)
+	default:
+		unit, problems := p.generator.Tenant(tenant)
+		return unit.Unit, p.Fleet.Locate(problems).Err()
+	}
+}
+
+// Units yields the selected units, and stops after an error.
+func (p *Plan) Units() iter.Seq2[*manifest.Unit, error] {
+	return func(yield func(*manifest.Unit, error) bool) {
+		for _, name := range p.Selected {
+			unit, err := p.Unit(name)
+			if !yield(unit, err) || err != nil {
+				return
+			}
+		}
+	}
+}

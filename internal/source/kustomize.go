@@ -1,0 +1,164 @@
+package source
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// build runs a kustomization, with plugins and Helm off.
+func build(repository fs.FS, dir, shownAs string) ([]manifest.Document, error) {
+	files := &localFiles{FileSystem: filesys.MakeFsInMemory(), repository: repository}
+	options := krusty.MakeDefaultOptions()
+	// localFiles confines it to the repository instead.
+	options.LoadRestrictions = types.LoadRestrictionsNone
+	built, err := krusty.MakeKustomizer(options).Run(files, path.Join(mountPoint, dir))
+	if files.refusal != nil {
+		// kustomize takes a file that it cannot read for one that is missing.
+		err = files.refusal
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s does not build: %s", shownAs, strings.ReplaceAll(err.Error(), mountPoint+"/", ""))
+	}
+	text, err := built.AsYaml()
+	if err != nil {
+		return nil, err
+	}
+	// The lines of the build's output would mean nothing to a reader.
+	return manifest.Parse("", text)
+}
+
+// mountPoint is where kustomize sees the repository. It is not "/", where a
+// path with too many ".." would silently stay inside.
+const mountPoint = "/repository"
+
+// localFiles is a read-only view of a repository. kustomize decides to fetch or
+// clone by a path's spelling and has no switch against it, so each file that can
+// hold paths is checked as kustomize reads it.
+type localFiles struct {
+	// FileSystem is empty, and takes the calls that a build does not make.
+	filesys.FileSystem
+	repository fs.FS
+	refusal    error
+}
+
+func inRepository(name string) string {
+	if name = path.Clean(name); name == mountPoint {
+		return "."
+	}
+	if inner, inside := strings.CutPrefix(name, mountPoint+"/"); inside {
+		return inner
+	}
+	return ".."
+}
+
+func (f *localFiles) Exists(name string) bool {
+	_, err := fs.Stat(f.repository, inRepository(name))
+	return err == nil
+}
+
+func (f *localFiles) IsDir(name string) bool {
+	info, err := fs.Stat(f.repository, inRepository(name))
+	return err == nil && info.IsDir()
+}
+
+func (f *localFiles) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
+	name = path.Clean(name)
+	switch {
+	case inRepository(name) == "..":
+		f.refusal = errors.New("it refers to a path outside the repository")
+		return "", "", f.refusal
+	case !f.Exists(name):
+		return "", "", fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+	case f.IsDir(name):
+		return filesys.ConfirmedDir(name), "", nil
+	}
+	return filesys.ConfirmedDir(path.Dir(name)), path.Base(name), nil
+}
+
+func (f *localFiles) ReadFile(name string) ([]byte, error) {
+	data, err := readFile(f.repository, inRepository(name))
+	if err != nil {
+		return nil, err
+	}
+	isKustomization := slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name))
+	if !isKustomization && !manifest.HasManifestExtension(name) && !bytes.Contains(data, []byte("apiVersion")) {
+		return data, nil
+	}
+	if text, err := manifest.Normalize(data); err == nil {
+		data = text
+	}
+	if err := refuseRemote(inRepository(name), data, isKustomization); err != nil {
+		f.refusal = err
+		return nil, err
+	}
+	return data, nil
+}
+
+// refuseRemote checks a kustomization, or a file that may configure a built-in plugin.
+func refuseRemote(name string, data []byte, isKustomization bool) error {
+	documents, err := manifest.Parse(name, data)
+	if err != nil {
+		return err
+	}
+	for _, document := range documents {
+		node := document.Object.YNode()
+		if !isKustomization && manifest.Text(node, "apiVersion") != "builtin" {
+			continue
+		}
+		if remote := firstRemote(node); remote != "" {
+			return fmt.Errorf("%s refers to %.120s, and a source never uses the network", name, remote)
+		}
+	}
+	return nil
+}
+
+// firstRemote looks through the fields that kustomize loads, whose names it reads in any case.
+func firstRemote(node *yaml.Node) (remote string) {
+	manifest.Walk(node, func(mapping *yaml.Node) {
+		for key, value := range manifest.Fields(mapping) {
+			switch strings.ToLower(key) {
+			case "resources", "bases", "components", "crds", "configurations", "generators", "transformers", "validators",
+				"patches", "patchesstrategicmerge", "path", "paths", "files", "envs", "env", "targetfilepath":
+				for _, entry := range append(slices.Clone(manifest.Items(value)), value) {
+					remote = cmp.Or(remote, remoteIn(entry.Value))
+				}
+			}
+		}
+	})
+	return remote
+}
+
+func remoteIn(entry string) string {
+	// An entry may be a whole plugin configuration or patch instead of a path.
+	if inline, err := manifest.Parse("", []byte(entry)); err == nil && len(inline) > 0 && inline[0].Object.YNode().Kind == yaml.MappingNode {
+		remote := ""
+		for _, document := range inline {
+			if node := document.Object.YNode(); manifest.Text(node, "apiVersion") == "builtin" {
+				remote = cmp.Or(remote, firstRemote(node))
+			}
+		}
+		return remote
+	}
+	if remoteSpelling.MatchString(entry) {
+		return entry
+	}
+	return ""
+}
+
+// remoteSpelling matches URLs and the short forms that kustomize hands to git.
+var remoteSpelling = regexp.MustCompile(`(?i)://|^git::|^github\.com[/:]|^[^/]+@|^(.*=)?https?:`)

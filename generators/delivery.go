@@ -1,8 +1,8 @@
 package generators
 
 import (
-"tenantset.dev/tenantset/internal/manifest"
-"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
 )
 
 func deliveryUnit(*schemas.Fleet) *manifest.Unit { return &manifest.Unit{Name: manifest.DeliveryUnit} }

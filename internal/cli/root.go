@@ -54,6 +54,11 @@ func NewRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand()
+	root.AddCommand(
+		newInitCommand(),
+		newRenderCommand(),
+		newValidateCommand(),
+		newSchemaCommand(),
+	)
 	return root
 }

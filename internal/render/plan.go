@@ -170,7 +170,9 @@ func (p *Plan) checkTenants() manifest.Problems {
 }
 
 // Template returns a release as it was compiled.
-func (p *Plan) Template(release *schemas.Release) *scope.Template { return p.generator.Template(release) }
+func (p *Plan) Template(release *schemas.Release) *scope.Template {
+	return p.generator.Template(release)
+}
 
 // Unit makes one unit. It may be called from several goroutines.
 func (p *Plan) Unit(name string) (*manifest.Unit, error) {

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 

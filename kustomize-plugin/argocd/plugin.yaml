@@ -1,0 +1,15 @@
+apiVersion: argoproj.io/v1alpha1
+kind: ConfigManagementPlugin
+metadata:
+  name: tenantset
+spec:
+  version: v1
+  discover:
+    fileName: ./tenantset.yaml
+  generate:
+    command: [/usr/local/bin/tenantset, argocd, .]
+  parameters:
+    static:
+      - name: only
+        title: Units
+        tooltip: shared, delivery or tenants' names, separated by commas. Left out, shared and every tenant.

@@ -1,0 +1,7 @@
+# kustomize build --enable-alpha-plugins --enable-exec .
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+generators:
+  - tenantset.yaml
+transformers:
+  - must-have-run.yaml

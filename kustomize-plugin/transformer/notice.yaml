@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: notice
+  namespace: fraud
+data:
+  text: This object passes through unchanged.

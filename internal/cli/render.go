@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"tenantset.dev/tenantset/internal/render"
@@ -8,20 +10,41 @@ import (
 
 func newRenderCommand() *cobra.Command {
 	var only []string
+	var out string
+	var check bool
 	cmd := &cobra.Command{
 		Use:   "render PATH",
 		Short: "Expand a TenantSet into manifests",
-		Long:  "Render prints the manifests of the TenantSet at PATH, a file, a folder or -, in apply order.\nOn any error it prints none.",
-		Args:  needs("PATH"),
+		Long: "Render prints the manifests of the TenantSet at PATH, a file, a folder or -, in apply order.\n" +
+			"With --out it writes them as a tree, a folder to a unit, and refuses a change that would lose a tenant.\n" +
+			"On any error it prints no manifest and changes no file.",
+		Args: needs("PATH"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			plan, err := prepare(cmd, args[0], only)
-			if err != nil {
-				return err
+			// An empty value is most often a shell variable that was never set.
+			switch given := cmd.Flags().Changed; {
+			case given("only") && len(only) == 0:
+				return errors.New("--only is empty; name a unit, or leave the flag out")
+			case given("out") && out == "":
+				return errors.New("--out is empty; name a folder, or leave the flag out")
+			case check && out == "":
+				return errors.New("--check needs a tree to compare with; add --out DIR")
 			}
-			return plan.Write(cmd.OutOrStdout())
+			plan, err := prepare(cmd, args[0], only)
+			switch {
+			case err != nil:
+				return err
+			case out == "":
+				return plan.Write(cmd.OutOrStdout())
+			case check:
+				return checkTree(cmd, out, treeOf(plan, len(only) > 0))
+			}
+			return writeTree(cmd, out, treeOf(plan, len(only) > 0))
 		},
 	}
 	cmd.Flags().StringSliceVar(&only, "only", nil, "render only these units: shared, delivery or tenants' names")
+	cmd.Flags().StringVar(&out, "out", "", "write the tree to this folder")
+	cmd.Flags().BoolVar(&check, "check", false, "with --out, write nothing, and exit 1 if the tree is not current")
+	_ = cmd.MarkFlagDirname("out") // The flag exists.
 	return cmd
 }
 

@@ -200,3 +200,8 @@ func (p *Plan) Units() iter.Seq2[*manifest.Unit, error] {
 		}
 	}
 }
+
+// Locate returns an error's problems with the file and line of the fields that they name.
+func (p *Plan) Locate(err error) error {
+	return p.Fleet.Locate(manifest.ProblemsOf(err)).Err()
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"tenantset.dev/tenantset/internal/render"
+	"tenantset.dev/tenantset/internal/tree"
+)
+
+// maxListedChanges keeps a CI log short when a change reaches every tenant.
+const maxListedChanges = 100
+
+// plannedTree is a render for a tree, and the plan that knows the lines of its fields.
+type plannedTree struct {
+	tree.Render
+	plan *render.Plan
+}
+
+func treeOf(plan *render.Plan, partial bool) plannedTree {
+	if !partial {
+		plan.Selected = plan.UnitNames()
+	}
+	return plannedTree{tree.Render{Records: plan.Fleet.Records(), Units: plan.Units(), Partial: partial}, plan}
+}
+
+func writeTree(cmd *cobra.Command, dir string, wanted plannedTree) error {
+	changes, err := tree.Write(cmd.Context(), dir, wanted.Render)
+	if err != nil {
+		return wanted.plan.Locate(err)
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n", dir, summarize(changes))
+	return nil
+}
+
+func checkTree(cmd *cobra.Command, dir string, wanted plannedTree) error {
+	changes, err := tree.Check(cmd.Context(), dir, wanted.Render)
+	if err != nil {
+		return wanted.plan.Locate(err)
+	}
+	if len(changes) == 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s is current\n", dir)
+		return nil
+	}
+	states := map[tree.Action]string{tree.Created: "missing", tree.Changed: "differs", tree.Deleted: "stale"}
+	for _, change := range changes[:min(len(changes), maxListedChanges)] {
+		fmt.Fprintf(cmd.OutOrStdout(), "%-8s %s\n", states[change.Action], filepath.Join(dir, filepath.FromSlash(change.File)))
+	}
+	if more := len(changes) - maxListedChanges; more > 0 {
+		fmt.Fprintf(cmd.OutOrStdout(), "and %d more\n", more)
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s is not current; run the same command without --check, and commit the result\n", dir)
+	return errFindings
+}
+
+func summarize(changes []tree.Change) string {
+	if len(changes) == 0 {
+		return "no file changed"
+	}
+	counts := map[tree.Action]int{}
+	for _, change := range changes {
+		counts[change.Action]++
+	}
+	return fmt.Sprintf("%d created, %d changed, %d deleted", counts[tree.Created], counts[tree.Changed], counts[tree.Deleted])
+}

@@ -59,6 +59,7 @@ func NewRootCommand() *cobra.Command {
 		newRenderCommand(),
 		newValidateCommand(),
 		newSchemaCommand(),
+		newEtcdCommand(),
 	)
 	return root
 }

@@ -1,0 +1,239 @@
+package generators
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+const (
+	dedicatedName       = schemas.EtcdSecretName
+	dedicatedSelfSigned = dedicatedName + "-selfsigned"
+	dedicatedCA         = dedicatedName + "-ca"
+	dedicatedServer     = dedicatedName + "-server"
+
+	etcdClientPort  = 2379
+	etcdPeerPort    = 2380
+	etcdMetricsPort = 2381
+
+	etcdDataMount = "/var/lib/etcd"
+	etcdTLSMount  = "/var/run/etcd/tls"
+
+	// Without Reloader nothing restarts ModelMesh, so nothing that it has read may expire.
+	longLifetime = 10 * 365 * day
+	caLifetime   = 3 * longLifetime
+	// largestDatabase is the most that etcd recommends.
+	largestDatabase = 8 << 30
+)
+
+// dedicatedEtcd needs no users and no Job: only this namespace's CA opens it.
+func dedicatedEtcd(s site) []*yaml.RNode {
+	placement := s.namespace.Etcd
+	var hosts, endpoints []string
+	for i := range placement.Cluster.Dedicated.Replicas {
+		host := memberHost(s, memberName(i))
+		hosts, endpoints = append(hosts, host), append(endpoints, httpsURL(host, etcdClientPort))
+	}
+	lifetime := longLifetime
+	if placement.RestartsByReloader() {
+		lifetime = clientLifetime
+	}
+	objects := append(dedicatedAuthority(s, hosts),
+		etcdSecret(s, etcdSecretKeys(placement, endpoints, secretContents{ca: true, certificate: true})),
+		clientCertificate(s, localIssuer(dedicatedCA), lifetime),
+		dedicatedService(s), dedicatedStatefulSet(s), dedicatedNetworkPolicy(s),
+	)
+	// A budget on one member could only block every drain, or allow every one.
+	if len(hosts) > 1 {
+		objects = append(objects, manifest.From(policyv1.PodDisruptionBudget{
+			TypeMeta: metav1.TypeMeta{APIVersion: "policy/v1", Kind: "PodDisruptionBudget"}, ObjectMeta: s.meta(dedicatedName),
+			Spec: policyv1.PodDisruptionBudgetSpec{MaxUnavailable: new(intstr.FromInt32(1)), Selector: dedicatedSelector()},
+		}))
+	}
+	return objects
+}
+
+func memberName(ordinal int32) string { return fmt.Sprintf("%s-%d", dedicatedName, ordinal) }
+
+func memberHost(s site, member string) string {
+	return member + "." + dedicatedName + "." + s.namespace.Name + ".svc"
+}
+
+func httpsURL(host string, port int) string { return fmt.Sprintf("https://%s:%d", host, port) }
+
+func dedicatedSelector() *metav1.LabelSelector {
+	return &metav1.LabelSelector{MatchLabels: map[string]string{"app.kubernetes.io/name": dedicatedName}}
+}
+
+func localIssuer(name string) schemas.IssuerReference {
+	return schemas.IssuerReference{Name: name, Kind: "Issuer", Group: certManagerGroup}
+}
+
+func dedicatedAuthority(s site, hosts []string) []*yaml.RNode {
+	type caIssuer struct {
+		SecretName string `json:"secretName"`
+	}
+	type issuerSpec struct {
+		SelfSigned *struct{} `json:"selfSigned,omitempty"`
+		CA         *caIssuer `json:"ca,omitempty"`
+	}
+	return []*yaml.RNode{
+		newCustomResource(certManagerGroup+"/v1", "Issuer", s.meta(dedicatedSelfSigned), issuerSpec{SelfSigned: &struct{}{}}),
+		newCertificate(s, certificateSpec{
+			SecretName: dedicatedCA, CommonName: dedicatedCA, IsCA: true, Duration: &metav1.Duration{Duration: caLifetime},
+			// With the same key, a renewed CA still verifies what it signed before.
+			PrivateKey: rsaKey("Never"), IssuerRef: localIssuer(dedicatedSelfSigned),
+		}),
+		newCustomResource(certManagerGroup+"/v1", "Issuer", s.meta(dedicatedCA), issuerSpec{CA: &caIssuer{dedicatedCA}}),
+		newCertificate(s, certificateSpec{
+			SecretName: dedicatedServer, CommonName: dedicatedServer, DNSNames: hosts, Duration: &metav1.Duration{Duration: longLifetime},
+			Usages: []string{"digital signature", "key encipherment", "server auth", "client auth"}, PrivateKey: rsaKey("Always"), IssuerRef: localIssuer(dedicatedCA),
+		}),
+	}
+}
+
+func dedicatedService(s site) *yaml.RNode {
+	return manifest.From(corev1.Service{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Service"}, ObjectMeta: s.meta(dedicatedName),
+		Spec: corev1.ServiceSpec{
+			ClusterIP: corev1.ClusterIPNone, Selector: dedicatedSelector().MatchLabels,
+			// No member is ready before it has found the others.
+			PublishNotReadyAddresses: true,
+			Ports: []corev1.ServicePort{
+				{Name: "tcp-client", Port: etcdClientPort, TargetPort: intstr.FromInt32(etcdClientPort)},
+				{Name: "tcp-peer", Port: etcdPeerPort, TargetPort: intstr.FromInt32(etcdPeerPort)},
+			},
+		},
+	})
+}
+
+func dedicatedNetworkPolicy(s site) *yaml.RNode {
+	from := func(pods *metav1.LabelSelector, port int32) networkingv1.NetworkPolicyIngressRule {
+		return networkingv1.NetworkPolicyIngressRule{
+			From:  []networkingv1.NetworkPolicyPeer{{PodSelector: pods}},
+			Ports: []networkingv1.NetworkPolicyPort{{Protocol: new(corev1.ProtocolTCP), Port: new(intstr.FromInt32(port))}},
+		}
+	}
+	return manifest.From(networkingv1.NetworkPolicy{
+		TypeMeta: metav1.TypeMeta{APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy"}, ObjectMeta: s.meta(dedicatedName),
+		Spec: networkingv1.NetworkPolicySpec{
+			PodSelector: *dedicatedSelector(),
+			PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress},
+			Ingress:     []networkingv1.NetworkPolicyIngressRule{from(&metav1.LabelSelector{}, etcdClientPort), from(dedicatedSelector(), etcdPeerPort)},
+		},
+	})
+}
+
+func dedicatedStatefulSet(s site) *yaml.RNode {
+	settings := s.namespace.Etcd.Cluster.Dedicated
+	claim := corev1.PersistentVolumeClaim{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "PersistentVolumeClaim"},
+		// New members would start a second, empty etcd beside the first. The API server
+		// refuses any change to this template, and so refuses a change of their number.
+		ObjectMeta: metav1.ObjectMeta{Name: "data", Annotations: map[string]string{manifest.MarkPrefix + "etcd-members": strconv.Itoa(int(settings.Replicas))}},
+		Spec: corev1.PersistentVolumeClaimSpec{
+			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+			VolumeMode:  new(corev1.PersistentVolumeFilesystem),
+			Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: *settings.Storage.Size}},
+		},
+	}
+	if settings.Storage.ClassName != "" {
+		claim.Spec.StorageClassName = &settings.Storage.ClassName
+	}
+	object := manifest.From(appsv1.StatefulSet{
+		TypeMeta: metav1.TypeMeta{APIVersion: "apps/v1", Kind: "StatefulSet"}, ObjectMeta: s.meta(dedicatedName),
+		Spec: appsv1.StatefulSetSpec{
+			Replicas: &settings.Replicas, ServiceName: dedicatedName, Selector: dedicatedSelector(),
+			PodManagementPolicy:  appsv1.ParallelPodManagement,
+			UpdateStrategy:       appsv1.StatefulSetUpdateStrategy{Type: appsv1.RollingUpdateStatefulSetStrategyType},
+			Template:             corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: outsideMesh(dedicatedSelector().MatchLabels)}, Spec: dedicatedPod(s)},
+			VolumeClaimTemplates: []corev1.PersistentVolumeClaim{claim},
+		},
+	})
+	manifest.Tidy(manifest.Items(object.YNode(), "spec", "volumeClaimTemplates")[0])
+	podDefaults(s.fleet, object)
+	return object
+}
+
+func dedicatedPod(s site) corev1.PodSpec {
+	settings := s.namespace.Etcd.Cluster.Dedicated
+	resources := computeResources("50m", "128Mi", "1", "1Gi")
+	if settings.Resources != nil {
+		resources = corev1.ResourceRequirements{Requests: settings.Resources.Requests, Limits: settings.Resources.Limits}
+	}
+	probe := func(query string, failures int32) *corev1.Probe {
+		return &corev1.Probe{
+			// A full database must not restart the member, nor stop a rollout.
+			ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/health?exclude=NOSPACE" + query, Port: intstr.FromInt32(etcdMetricsPort)}},
+			PeriodSeconds: 10, TimeoutSeconds: 5, FailureThreshold: failures,
+		}
+	}
+	pod := hardenedPod(s.fleet, corev1.Container{
+		Name: "etcd", Image: settings.Image, Command: []string{"/usr/local/bin/etcd"}, Args: dedicatedArgs(s), Resources: resources,
+		Env: []corev1.EnvVar{{Name: "POD_NAME", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "metadata.name"}}}},
+		Ports: []corev1.ContainerPort{
+			{Name: "client", ContainerPort: etcdClientPort}, {Name: "peer", ContainerPort: etcdPeerPort}, {Name: "metrics", ContainerPort: etcdMetricsPort},
+		},
+		ReadinessProbe: probe("", 3),
+		// A member without a quorum is alive: restarting it would not bring one.
+		LivenessProbe: probe("&serializable=true", 12),
+		VolumeMounts:  []corev1.VolumeMount{{Name: "data", MountPath: etcdDataMount}},
+	})
+	mountSecret(&pod, "tls", etcdTLSMount, corev1.SecretVolumeSource{SecretName: dedicatedServer})
+	if settings.Replicas > 1 {
+		apart := func(topology string, weight int32) corev1.WeightedPodAffinityTerm {
+			return corev1.WeightedPodAffinityTerm{Weight: weight, PodAffinityTerm: corev1.PodAffinityTerm{LabelSelector: dedicatedSelector(), TopologyKey: topology}}
+		}
+		pod.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
+			PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{apart(corev1.LabelHostname, 100), apart(corev1.LabelTopologyZone, 50)},
+		}}
+	}
+	return pod
+}
+
+func dedicatedArgs(s site) []string {
+	settings := s.namespace.Etcd.Cluster.Dedicated
+	var members []string
+	for i := range settings.Replicas {
+		members = append(members, memberName(i)+"="+httpsURL(memberHost(s, memberName(i)), etcdPeerPort))
+	}
+	self := memberHost(s, "$(POD_NAME)")
+	args := []string{
+		"--name=$(POD_NAME)",
+		// A folder of its own, since etcd wants mode 0700 and the volume's root has another.
+		"--data-dir=" + etcdDataMount + "/data",
+		"--listen-client-urls=" + httpsURL("0.0.0.0", etcdClientPort),
+		"--advertise-client-urls=" + httpsURL(self, etcdClientPort),
+		"--listen-peer-urls=" + httpsURL("0.0.0.0", etcdPeerPort),
+		"--initial-advertise-peer-urls=" + httpsURL(self, etcdPeerPort),
+		fmt.Sprintf("--listen-metrics-urls=http://0.0.0.0:%d", etcdMetricsPort),
+		"--initial-cluster=" + strings.Join(members, ","),
+		"--initial-cluster-token=" + s.namespace.Name,
+		"--enable-grpc-gateway=false",
+		// ModelMesh never compacts.
+		"--auto-compaction-mode=periodic",
+		"--auto-compaction-retention=" + settings.CompactionRetention,
+		// The rest of the volume is for the log, snapshots, and a second copy while defragmenting.
+		fmt.Sprintf("--quota-backend-bytes=%d", min(settings.Storage.Size.Value()/4, largestDatabase)),
+	}
+	for _, side := range []string{"--", "--peer-"} {
+		args = append(args,
+			side+"client-cert-auth=true",
+			side+"trusted-ca-file="+etcdTLSMount+"/"+caKey,
+			side+"cert-file="+etcdTLSMount+"/"+corev1.TLSCertKey,
+			side+"key-file="+etcdTLSMount+"/"+corev1.TLSPrivateKeyKey,
+		)
+	}
+	return append(args, "--peer-cert-allowed-cn="+dedicatedServer)
+}

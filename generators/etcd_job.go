@@ -1,0 +1,110 @@
+package generators
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+const (
+	rotationAnnotation = manifest.MarkPrefix + "rotation"
+	// etcdNamespaceLabel names the namespace that a Job works for.
+	etcdNamespaceLabel = manifest.MarkPrefix + "namespace"
+
+	adminMount    = "/var/run/tenantset/admin"
+	passwordMount = "/var/run/tenantset/tenant"
+)
+
+// etcdJobObjects returns the Job that makes a namespace's user, or revokes it.
+// Nothing in it depends on the tenant, so that a rename or a move runs nothing.
+func etcdJobObjects(s site) []*yaml.RNode {
+	placement := s.namespace.Etcd
+	if s.namespace.State == schemas.Retired {
+		return []*yaml.RNode{etcdJob(s, "revoke", etcdJobPod(s, "revoke"))}
+	}
+	var objects []*yaml.RNode
+	pod := etcdJobPod(s, "apply")
+	container := &pod.Containers[0]
+	if placement.Adopt {
+		container.Args = append(container.Args, "--adopt")
+	}
+	if placement.Cluster.EnableAuth {
+		container.Args = append(container.Args, "--enable-auth")
+	}
+	credentials := placement.Cluster.Credentials
+	if stored := credentials.StoredPassword(); stored != nil {
+		name, object := jobPassword(s, stored)
+		objects = append(objects, object)
+		mountPassword(&pod, name, passwordKey)
+	} else if credentials.ByPassword() {
+		reference := credentials.ExistingSecret.PasswordSecretRef
+		mountPassword(&pod, placement.Expand(reference.Name), placement.Expand(reference.Key))
+	}
+	return append(objects, etcdJob(s, "apply", pod))
+}
+
+func etcdJobPod(s site, verb string) corev1.PodSpec {
+	spec, cluster := &s.fleet.Spec, s.namespace.Etcd.Cluster
+	args := []string{
+		"etcd", verb,
+		"--endpoints=" + strings.Join(cluster.Endpoints, ","),
+		"--admin-dir=" + adminMount,
+		"--cluster-id=" + spec.ClusterID,
+		"--set=" + s.fleet.Name,
+		"--namespace=" + s.namespace.Name,
+		"--prefix=" + s.namespace.Etcd.Prefix,
+		"--timeout=5m",
+	}
+	if cluster.ServerName != "" {
+		args = append(args, "--server-name="+cluster.ServerName)
+	}
+	if spec.RenamedFrom != "" {
+		args = append(args, "--renamed-from="+spec.RenamedFrom)
+	}
+	pod := hardenedPod(s.fleet, corev1.Container{
+		Name: "tenantset", Image: spec.Images.TenantSet, Args: args,
+		Resources: computeResources("10m", "32Mi", "500m", "128Mi"),
+	})
+	pod.RestartPolicy = corev1.RestartPolicyNever
+	mountSecret(&pod, "admin", adminMount, corev1.SecretVolumeSource{SecretName: cluster.AdminSecretRef.Name})
+	return pod
+}
+
+func mountPassword(pod *corev1.PodSpec, secret, key string) {
+	mountSecret(pod, "tenant", passwordMount, corev1.SecretVolumeSource{SecretName: secret, Items: []corev1.KeyToPath{{Key: key, Path: passwordKey}}})
+	pod.Containers[0].Args = append(pod.Containers[0].Args, "--password-file="+passwordMount+"/"+passwordKey)
+}
+
+// etcdJob names the Job after its content, since a Job's pod cannot be changed.
+// It has no time to live: a GitOps tool would make it again, and again.
+func etcdJob(s site, verb string, pod corev1.PodSpec) *yaml.RNode {
+	labels := map[string]string{"app.kubernetes.io/name": "tenantset-etcd", etcdNamespaceLabel: s.namespace.Name}
+	template := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: outsideMesh(labels)}, Spec: pod}
+	if rotation := s.namespace.Etcd.Rotation; rotation > 0 {
+		template.Annotations = map[string]string{rotationAnnotation: strconv.Itoa(int(rotation))}
+	}
+	job := manifest.From(batchv1.Job{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "batch/v1", Kind: "Job"},
+		ObjectMeta: metav1.ObjectMeta{Name: "etcd-" + verb, Namespace: s.fleet.Spec.AdminNamespace, Labels: labels},
+		Spec:       batchv1.JobSpec{BackoffLimit: new(int32(10)), Template: template},
+	})
+	podDefaults(s.fleet, job)
+	spec, _ := manifest.AppendJSON(nil, manifest.Get(job.YNode(), "spec")) // Nodes made from JSON cannot fail.
+	manifest.SetText(job.YNode(), nameByContent("etcd-"+verb+"-"+s.namespace.Name, json.RawMessage(spec)), "metadata", "name")
+	return job
+}
+
+// nameByContent returns a name that fits a label and changes with any of the content.
+func nameByContent(base string, content ...any) string {
+	text, _ := json.Marshal(content) // Only builders come here.
+	suffix := "-" + manifest.Hash(string(text))
+	return strings.TrimRight(base[:min(len(base), manifest.MaxLabelLength-len(suffix))], "-") + suffix
+}

@@ -1,0 +1,59 @@
+package generators
+
+import (
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"tenantset.dev/tenantset/schemas"
+)
+
+const nobody = 65534
+
+// hardenedPod meets the restricted Pod Security Standard and OpenShift's restricted SCC.
+func hardenedPod(fleet *schemas.Fleet, container corev1.Container) corev1.PodSpec {
+	container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
+	container.SecurityContext = &corev1.SecurityContext{
+		AllowPrivilegeEscalation: new(false),
+		ReadOnlyRootFilesystem:   new(true),
+		Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+	}
+	security := &corev1.PodSecurityContext{
+		RunAsNonRoot:   new(true),
+		SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+	}
+	if fleet.Spec.Platform != schemas.OpenShift {
+		id := new(int64(nobody))
+		security.RunAsUser, security.RunAsGroup, security.FSGroup = id, id, id
+	}
+	return corev1.PodSpec{
+		Containers:                   []corev1.Container{container},
+		SecurityContext:              security,
+		AutomountServiceAccountToken: new(false),
+		// A Service called etcd would set ETCD_ variables, which etcd takes for flags.
+		EnableServiceLinks: new(false),
+	}
+}
+
+// outsideMesh adds the label that keeps a sidecar out. One would keep a Job from
+// ending, and hide the peer addresses that etcd's members check.
+func outsideMesh(labels map[string]string) map[string]string {
+	labels = maps.Clone(labels)
+	labels["sidecar.istio.io/inject"] = "false"
+	return labels
+}
+
+func mountSecret(pod *corev1.PodSpec, name, path string, source corev1.SecretVolumeSource) {
+	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: &source}})
+	container := &pod.Containers[0]
+	container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path, ReadOnly: true})
+}
+
+// computeResources sets limits too, without which a quota on them refuses the pod.
+func computeResources(cpu, memory, cpuLimit, memoryLimit string) corev1.ResourceRequirements {
+	list := func(cpu, memory string) corev1.ResourceList {
+		return corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(cpu), corev1.ResourceMemory: resource.MustParse(memory)}
+	}
+	return corev1.ResourceRequirements{Requests: list(cpu, memory), Limits: list(cpuLimit, memoryLimit)}
+}

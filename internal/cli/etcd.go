@@ -1,0 +1,204 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"tenantset.dev/tenantset/internal/etcd"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+func newEtcdCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "etcd",
+		Short: "Make, check and remove tenants' users on a shared etcd",
+		Long: `Make, check and remove tenants' users on a shared etcd.
+
+With PATH, each command works on every namespace of that TenantSet. Without, it
+works on the one namespace that the flags describe, as the generated Jobs do.`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("name a command: etcd apply, etcd verify or etcd revoke")
+		},
+	}
+	command.AddCommand(newEtcdApplyCommand(), newEtcdVerifyCommand(), newEtcdRevokeCommand())
+	return command
+}
+
+func newEtcdApplyCommand() *cobra.Command {
+	var flags etcdFlags
+	var options etcd.Options
+	command := &cobra.Command{
+		Use:   "apply [PATH]",
+		Short: "Give each namespace its user, its role and exactly its own keys",
+		Long: `Give each namespace its user, its role and exactly its own keys, and revoke
+the retired ones. It reads first, and writes only what differs.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			targets, err := flags.targets(cmd, args)
+			if err != nil {
+				return err
+			}
+			return applyToEtcd(cmd, targets, options)
+		},
+	}
+	flags.add(command)
+	flags.addWanted(command)
+	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "print the writes and make none")
+	command.Flags().BoolVar(&options.EnableAuth, "enable-auth", false, "turn etcd's authentication on if it is off")
+	return command
+}
+
+func newEtcdRevokeCommand() *cobra.Command {
+	var flags etcdFlags
+	var options etcd.Options
+	command := &cobra.Command{
+		Use:   "revoke [PATH]",
+		Short: "Remove a namespace's user and role, and keep its keys",
+		Long: `Remove a namespace's user and role, and keep its keys and its owner record.
+With PATH, it revokes the namespaces whose state is Retired.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && len(flags.only) == 0 && (options.Release || options.DeleteKeys) {
+				return errors.New("--release and --delete-keys cannot be undone; name the tenants with --only")
+			}
+			flags.tenant.Retired = true
+			targets, err := flags.targets(cmd, args)
+			if err != nil {
+				return err
+			}
+			if targets = retiredOnly(targets); len(targets) == 0 && len(flags.only) > 0 {
+				return errors.New("no namespace of these tenants is retired; set state: Retired first, or its Job would give the access back")
+			}
+			return applyToEtcd(cmd, targets, options)
+		},
+	}
+	flags.add(command)
+	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "print the writes and make none")
+	command.Flags().BoolVar(&options.Release, "release", false, "also delete the owner record, so that another cluster or set can adopt the keys")
+	command.Flags().BoolVar(&options.DeleteKeys, "delete-keys", false, "also delete the keys, and with them every model's registration, and the owner record")
+	return command
+}
+
+func retiredOnly(targets []etcdTarget) []etcdTarget {
+	for i := range targets {
+		targets[i].tenants = slices.DeleteFunc(targets[i].tenants, func(t etcd.Tenant) bool { return !t.Retired })
+	}
+	return slices.DeleteFunc(targets, func(target etcdTarget) bool { return len(target.tenants) == 0 })
+}
+
+func applyToEtcd(cmd *cobra.Command, targets []etcdTarget, options etcd.Options) error {
+	targets = slices.DeleteFunc(targets, func(target etcdTarget) bool { return len(target.tenants) == 0 })
+	return eachEtcd(cmd, targets, func(session *etcd.Session, target etcdTarget) manifest.Problems {
+		options, changes, verb := options, 0, "made"
+		if options.DryRun {
+			verb = "to make (dry run)"
+		}
+		options.EnableAuth = options.EnableAuth || target.enableAuth
+		options.Report = func(namespace, change string) {
+			changes++
+			fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", target.place(namespace), change)
+		}
+		problems := session.Apply(cmd.Context(), target.owner, target.tenants, options)
+		if problems.Err() == nil {
+			target.summarize(cmd.OutOrStdout(), changes, "change", " "+verb)
+		}
+		return problems
+	})
+}
+
+func newEtcdVerifyCommand() *cobra.Command {
+	var flags etcdFlags
+	command := &cobra.Command{
+		Use:   "verify [PATH]",
+		Short: "Report drift, overlap, orphans and an unsafe server",
+		Long: `Report drift, overlap, orphans and an unsafe server, and write nothing.
+It exits 1 if it finds any. Orphans show only with PATH and without --only.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			targets, err := flags.targets(cmd, args)
+			if err != nil {
+				return err
+			}
+			faults := 0
+			err = eachEtcd(cmd, targets, func(session *etcd.Session, target etcdTarget) manifest.Problems {
+				found, err := verifyEtcd(cmd, session, target)
+				faults += found
+				return manifest.ProblemsOf(err)
+			})
+			if err == nil && faults > 0 {
+				return errFindings
+			}
+			return err
+		},
+	}
+	flags.add(command)
+	flags.addWanted(command)
+	return command
+}
+
+func verifyEtcd(cmd *cobra.Command, session *etcd.Session, target etcdTarget) (faults int, err error) {
+	findings, err := session.Verify(cmd.Context(), target.owner, target.tenants)
+	if err == nil && target.whole {
+		var orphans []etcd.Finding
+		orphans, err = session.Orphans(cmd.Context(), target.owner, target.placed)
+		findings = append(findings, orphans...)
+	}
+	for _, finding := range findings {
+		fmt.Fprintf(cmd.OutOrStdout(), "%s: %s: %s\n", finding.Kind, target.place(finding.Namespace), finding.Message)
+		if finding.Kind != etcd.Leftover {
+			faults++
+		}
+	}
+	if err == nil {
+		target.summarize(cmd.OutOrStdout(), faults, "finding", "")
+	}
+	return faults, err
+}
+
+// eachEtcd goes on after a cluster that fails, since the others do not depend on it.
+func eachEtcd(cmd *cobra.Command, targets []etcdTarget, work func(*etcd.Session, etcdTarget) manifest.Problems) error {
+	if len(targets) == 0 {
+		fmt.Fprintln(cmd.OutOrStdout(), "nothing to do: no such namespace is on an etcd whose users this TenantSet makes")
+	}
+	var all manifest.Problems
+	for _, target := range targets {
+		session, err := etcd.Connect(cmd.Context(), target.config)
+		problems := manifest.ProblemsOf(err)
+		if err == nil {
+			problems = work(session, target)
+			session.Close()
+		}
+		for _, problem := range problems {
+			problem.Field = target.place(problem.Field)
+			all = append(all, problem)
+		}
+	}
+	if err := all.Err(); err != nil {
+		return err
+	}
+	printProblems(cmd.ErrOrStderr(), all)
+	return nil
+}
+
+// place names the cluster, or a namespace on it.
+func (t etcdTarget) place(namespace string) string {
+	if namespace == "" {
+		return t.name
+	}
+	return t.name + "/" + namespace
+}
+
+func (t etcdTarget) summarize(out io.Writer, count int, noun, suffix string) {
+	counted := func(count int, noun string) string {
+		if count == 1 {
+			return "1 " + noun
+		}
+		return fmt.Sprintf("%d %ss", count, noun)
+	}
+	fmt.Fprintf(out, "%s: %s, %s%s\n", t.name, counted(len(t.tenants), "namespace"), counted(count, noun), suffix)
+}

@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"tenantset.dev/tenantset/internal/etcd"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// etcdTarget is one etcd and what to do there.
+type etcdTarget struct {
+	name       string
+	config     etcd.Config
+	enableAuth bool
+	owner      etcd.Owner
+	tenants    []etcd.Tenant
+	// whole says that placed lists all of the owner's namespaces on these servers.
+	whole  bool
+	placed []string
+}
+
+// etcdFlags is what the etcd commands share. No flag takes a password.
+type etcdFlags struct {
+	adminDir string
+	config   etcd.Config
+
+	cluster, passwordsDir string
+	only                  []string
+
+	owner        etcd.Owner
+	tenant       etcd.Tenant
+	passwordFile string
+
+	problems manifest.Problems
+}
+
+func (f *etcdFlags) add(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.adminDir, "admin-dir", "", "the `folder` with the admin Secret's keys as files; for several etcds, a folder in it for each")
+	flags.StringSliceVar(&f.config.Endpoints, "endpoints", nil, "etcd's client `URLs`; with PATH, in place of those of the one etcd")
+	flags.StringVar(&f.config.ServerName, "server-name", "", "the `name` in the servers' certificates, if not the endpoints' own")
+	flags.DurationVar(&f.config.Timeout, "timeout", 30*time.Second, "how long to wait for etcd each time that it does not answer")
+	flags.StringVar(&f.cluster, "cluster", "", "with PATH: only the entry of spec.etcd with this `name`")
+	flags.StringSliceVar(&f.only, "only", nil, "with PATH: only these `tenants`")
+	flags.StringVar(&f.owner.ClusterID, "cluster-id", "", "without PATH: the TenantSet's spec.clusterID")
+	flags.StringVar(&f.owner.Set, "set", "", "without PATH: the TenantSet's `name`")
+	flags.StringVar(&f.owner.RenamedFrom, "renamed-from", "", "without PATH: the TenantSet's earlier `name`, whose records it takes over")
+	flags.StringVar(&f.tenant.Namespace, "namespace", "", "without PATH: the namespace")
+	flags.StringVar(&f.tenant.Prefix, "prefix", "", "without PATH: the namespace's whole root_prefix")
+}
+
+// addWanted adds the flags that describe access, which revoke has no use for.
+func (f *etcdFlags) addWanted(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.passwordsDir, "passwords-dir", "", "with PATH: the `folder` with each namespace's password in a file of its name")
+	flags.StringVar(&f.passwordFile, "password-file", "", "without PATH: the `file` with the user's password; left out, it logs in by certificate")
+	flags.BoolVar(&f.tenant.Adopt, "adopt", false, "without PATH: accept a prefix that holds keys, or that another role covers")
+}
+
+func (f *etcdFlags) fail(flag, remedy, format string, args ...any) {
+	f.problems = append(f.problems, manifest.Problem{Field: "--" + flag, Message: fmt.Sprintf(format, args...), Remedy: remedy})
+}
+
+// targets checks all of the input before anything is sent to any etcd.
+func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcdTarget, error) {
+	misplaced, message := []string{"cluster", "only", "passwords-dir"}, "needs a PATH"
+	if len(args) > 0 {
+		misplaced = []string{"cluster-id", "set", "renamed-from", "namespace", "prefix", "password-file", "adopt"}
+		message = "does not go with a PATH, where the TenantSet says it"
+	}
+	for _, flag := range misplaced {
+		if cmd.Flags().Changed(flag) {
+			f.fail(flag, "leave it out", "%s", message)
+		}
+	}
+	if f.config.Timeout <= 0 {
+		f.fail("timeout", "write it like 30s", "must be above zero")
+	}
+	f.checkEndpoints()
+	if len(args) == 0 {
+		target := f.namespaceTarget()
+		return []etcdTarget{target}, f.problems.Err()
+	}
+	fleet, err := loadEtcdFleet(cmd, args[0])
+	if err != nil {
+		return nil, append(f.problems, manifest.ProblemsOf(err)...)
+	}
+	targets := f.fleetTargets(fleet)
+	return targets, f.problems.Err()
+}
+
+func (f *etcdFlags) checkEndpoints() {
+	if slices.ContainsFunc(f.config.Endpoints, func(endpoint string) bool {
+		address, err := url.Parse(endpoint)
+		return err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Port() == "" ||
+			endpoint != address.Scheme+"://"+address.Host || !strings.HasPrefix(f.config.Endpoints[0], address.Scheme+":")
+	}) {
+		// The value stays out of the message, since a URL can hold a password.
+		f.fail("endpoints", "write each like https://etcd.example.com:2379, with one scheme, a port, and no user or path", "is not a list of endpoints")
+	}
+}
+
+func (f *etcdFlags) namespaceTarget() etcdTarget {
+	const required = "is required without a PATH"
+	if len(f.config.Endpoints) == 0 {
+		f.fail("endpoints", "give etcd's client URLs", required)
+	}
+	for _, name := range [][2]string{{"cluster-id", f.owner.ClusterID}, {"set", f.owner.Set}, {"namespace", f.tenant.Namespace}} {
+		if flag, value := name[0], name[1]; value == "" {
+			f.fail(flag, "give it as the namespace's Job does", required)
+		} else if len(validation.IsDNS1123Label(value)) > 0 {
+			f.fail(flag, "use 1 to 63 lower-case letters, digits and '-'", "%.80q is not a valid name", value)
+		}
+	}
+	if f.tenant.Prefix == "" {
+		f.fail("prefix", "give the namespace's root_prefix, such as tenants/fraud", required)
+	} else if !schemas.IsEtcdPrefix(f.tenant.Prefix) {
+		f.fail("prefix", schemas.EtcdPrefixRule, "%.80q is not a valid prefix", f.tenant.Prefix)
+	}
+	tenant, config := f.tenant, f.config
+	tenant.Login = etcd.ByCertificate
+	if f.passwordFile != "" {
+		tenant.Login, tenant.Password = etcd.ByPassword, f.readPassword("password-file", f.passwordFile)
+	}
+	config.Admin = f.readAdmin(f.adminDir)
+	return etcdTarget{name: "etcd", config: config, owner: f.owner, tenants: []etcd.Tenant{tenant}}
+}
+
+func (f *etcdFlags) readAdmin(dir string) etcd.Admin {
+	if f.adminDir == "" {
+		f.fail("admin-dir", "name a folder with ca.crt, and tls.crt and tls.key or username and password", "is required")
+		return etcd.Admin{}
+	}
+	admin, err := etcd.ReadAdmin(dir)
+	if err != nil {
+		f.fail("admin-dir", "", "%v", err)
+	}
+	return admin
+}
+
+func (f *etcdFlags) readPassword(flag, path string) string {
+	password, err := etcd.ReadPassword(path)
+	if err != nil {
+		f.fail(flag, "", "%v", err)
+	}
+	return password
+}

@@ -1,12 +1,92 @@
 package generators
 
 import (
+	"maps"
+	"slices"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"tenantset.dev/tenantset/schemas"
 )
 
-func networkPolicies(site) []*yaml.RNode                                           { return nil }
-func meshPolicies(site) []*yaml.RNode                                              { return nil }
-func meshLabels(site) map[string]string                                            { return nil }
-func sharedPolicies(*schemas.Fleet) []*yaml.RNode                                  { return nil }
-func sharesWithGateway(*schemas.ResolvedNamespace, *schemas.ResolvedOperator) bool { return false }
+// meshPolicies returns a namespace's fences in the mesh, and the policies for each opening in them.
+func meshPolicies(s site) []*yaml.RNode {
+	mesh := &s.fleet.Spec.Mesh
+	if mesh.Mode != schemas.Sidecar || !s.namespace.Fenced() {
+		return nil
+	}
+	openings := slices.DeleteFunc(slices.Clone(openingsOf(s)), func(opening schemas.Opening) bool { return opening.OutsideMesh })
+	objects := []*yaml.RNode{
+		peerAuthentication(s.meta(fenceName), nil, nil),
+		authorizationPolicy(s.meta(fenceName), nil, allow, meshRule{From: []meshFrom{{meshSource{Namespaces: trusted(s.namespace)}}}}),
+	}
+	if s.namespace.Owner == schemas.OwnedByKubeflow {
+		objects = append(objects, closeProfilePaths(s, openings))
+	}
+	keep(objects...)
+	for _, opening := range openings {
+		var rules []meshRule
+		for _, grant := range opening.Grants {
+			rules = append(rules, allowGrant(mesh, grant))
+		}
+		objects = append(objects, withIntent(authorizationPolicy(s.meta(policyName(opening.Name)), opening.PodLabels, allow, rules...), opening.Intent))
+	}
+	return append(objects, plaintextExceptions(s, openings)...)
+}
+
+// allowGrant names no source where a caller has no identity. NetworkPolicy then tells it from others.
+func allowGrant(mesh *schemas.Mesh, grant schemas.Grant) meshRule {
+	operation := meshOperation{Ports: portTexts(grant.Ports)}
+	if grant.Path != "" {
+		operation.Methods, operation.Paths = []string{"GET"}, []string{grant.Path}
+	}
+	rule := meshRule{To: []meshTo{{operation}}}
+	if grant.TakesPlaintext() {
+		return rule
+	}
+	// The fields of one source must all match, so each gets a source of its own.
+	principals, namespaces := identities(mesh, grant.Callers)
+	if len(principals) > 0 {
+		rule.From = append(rule.From, meshFrom{meshSource{Principals: principals}})
+	}
+	if len(namespaces) > 0 {
+		rule.From = append(rule.From, meshFrom{meshSource{Namespaces: namespaces}})
+	}
+	return rule
+}
+
+// plaintextExceptions relaxes mTLS on the ports that callers without an identity need.
+// Istio applies only the oldest policy that selects a pod, so each also
+// carries the ports of every other opening that may lead to one of its pods.
+func plaintextExceptions(s site, openings []schemas.Opening) []*yaml.RNode {
+	plaintext := slices.DeleteFunc(slices.Clone(openings), func(opening schemas.Opening) bool { return len(opening.PlaintextPorts()) == 0 })
+	var objects []*yaml.RNode
+	for i, opening := range plaintext {
+		samePods := func(other schemas.Opening) bool {
+			return other.Family == opening.Family && maps.Equal(other.PodLabels, opening.PodLabels)
+		}
+		if slices.ContainsFunc(plaintext[:i], samePods) {
+			continue
+		}
+		var ports []schemas.Port
+		for _, other := range plaintext {
+			if opening.MayShareAPod(other) {
+				ports = append(ports, other.PlaintextPorts()...)
+			}
+		}
+		objects = append(objects, peerAuthentication(s.meta(policyName(opening.Name)), opening.PodLabels, ports))
+	}
+	return objects
+}
+
+// meshLabels has Istio inject a namespace's pods. Its label would override a choice of revision.
+func meshLabels(s site) map[string]string {
+	if s.fleet.Spec.Mesh.Mode != schemas.Sidecar || s.namespace.State == schemas.Staged || s.namespace.Labels["istio.io/rev"] != "" {
+		return nil
+	}
+	return map[string]string{"istio-injection": "enabled"}
+}
+
+func sharesWithGateway(namespace *schemas.ResolvedNamespace, operator *schemas.ResolvedOperator) bool {
+	return slices.Contains(namespace.Network.GatewayProfiles, operator.Release.ProfileName)
+}

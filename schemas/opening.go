@@ -14,6 +14,9 @@ type Opening struct {
 	Name string
 	// PodLabels is empty only in an opening that is OutsideMesh.
 	PodLabels map[string]string
+	// Family is who makes the pods, such as a profile. Pods of two families are never the
+	// same pods. It is empty where the labels are a share's own, which may select any.
+	Family string
 	// OutsideMesh says that no Istio policy is needed.
 	OutsideMesh bool
 	Grants      []Grant
@@ -94,7 +97,7 @@ const MonitoringIntent = "monitoring"
 
 // opening starts an opening on a group's pods. Only a controller of ours is sure to keep sidecars out of them.
 func (r *Release) opening(name string, group PodGroup) Opening {
-	return Opening{Name: name, PodLabels: group.PodLabels, OutsideMesh: group.OutsideMesh && r.Install == Namespaced}
+	return Opening{Name: name, PodLabels: group.PodLabels, Family: r.ProfileName, OutsideMesh: group.OutsideMesh && r.Install == Namespaced}
 }
 
 func (o *Opening) grant(callers []Caller, ports []Port, path string) {
@@ -112,6 +115,9 @@ func (r *resolver) platformCallers(kinds []CallerKind, namespace *ResolvedNamesp
 			callers = append(callers, Caller{Anonymous: true, Local: true})
 		case kind == ToOperator && release.Install == External && release.ExternalController != nil:
 			callers = append(callers, release.ExternalController.caller())
+		case kind == ToOperator && release.Install == External:
+			r.warnOnce(release.Path.Child("externalController"), "give the controller's namespace and podLabels",
+				"is left out, so the fences keep the cluster-wide %s from the pods that it must call", release.ProfileName)
 		case mesh.Knative == nil:
 		case kind == ToActivator:
 			callers = append(callers, Caller{Workload: mesh.Knative.Activator, Anonymous: !*mesh.Knative.Meshed})
@@ -127,7 +133,7 @@ func (r *resolver) platformCallers(kinds []CallerKind, namespace *ResolvedNamesp
 func openModelStores(stores []ModelStore) []Opening {
 	var openings []Opening
 	for _, store := range stores {
-		opening := Opening{Name: "model-store." + store.Name, PodLabels: store.PodLabels}
+		opening := Opening{Name: "model-store." + store.Name, PodLabels: store.PodLabels, Family: "model stores"}
 		opening.grant([]Caller{{Anonymous: true, Local: true}}, store.Ports, "")
 		openings = append(openings, opening)
 	}
@@ -139,6 +145,11 @@ func openModelStores(stores []ModelStore) []Opening {
 func openToKubeflow(mesh *Mesh) Opening {
 	callers := []Caller{{Workload: mesh.IngressGateway}, {Workload: Workload{Namespace: mesh.KubeflowNamespace}}}
 	return Opening{Name: "kubeflow", OutsideMesh: true, Grants: []Grant{{Callers: callers}}}
+}
+
+// MayShareAPod reports whether one pod can be behind both openings.
+func (o Opening) MayShareAPod(other Opening) bool {
+	return (o.Family == other.Family || o.Family == "" || other.Family == "") && mayOverlap(o.PodLabels, other.PodLabels)
 }
 
 // TakesPlaintext reports whether one of the callers has no identity.

@@ -120,8 +120,8 @@ func (r *resolver) checkCount(path *field.Path, count, least int) {
 	}
 }
 
-// MayOverlap reports whether one pod can carry both sets of labels.
-func MayOverlap(a, b map[string]string) bool {
+// mayOverlap reports whether one pod can carry both sets of labels.
+func mayOverlap(a, b map[string]string) bool {
 	for key, value := range a {
 		if other, both := b[key]; both && other != value {
 			return false

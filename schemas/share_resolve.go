@@ -204,7 +204,7 @@ func (r *resolver) checkSharedPods(namespace *ResolvedNamespace, share Share, op
 		profile := operator.Release.ProfileName
 		for _, group := range operator.Release.Pods {
 			named := profile == r.profileNamed(share.Operator)
-			if !MayOverlap(group.PodLabels, opening.PodLabels) || share.Operator != "" && !named {
+			if !mayOverlap(group.PodLabels, opening.PodLabels) || share.Operator != "" && !named {
 				continue
 			}
 			managed := opens(group.portsFor(ToManagementShares, mesh))
@@ -237,7 +237,7 @@ func (r *resolver) checkIdentitiesHold(openings []Opening) {
 			continue
 		}
 		for _, other := range openings {
-			if MayOverlap(shared.PodLabels, other.PodLabels) && intersect(shared.Grants[0].Ports, other.wholePlaintextPorts()) {
+			if shared.MayShareAPod(other) && intersect(shared.Grants[0].Ports, other.wholePlaintextPorts()) {
 				r.failOnce(shared.source.Child("with"), "remove serviceAccount to share with the whole namespace, or choose other ports",
 					"names a ServiceAccount, which cannot be enforced: %s opens one of the ports to callers with no identity", other.Name)
 			}

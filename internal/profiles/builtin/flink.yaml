@@ -29,3 +29,14 @@ customResources:
   - flinkdeployments.flink.apache.org
   - flinksessionjobs.flink.apache.org
   - flinkstatesnapshots.flink.apache.org
+pods:
+  - name: jobmanager
+    podLabels: {component: jobmanager}
+    serves:
+      # The REST API runs any job that it is sent.
+      - {ports: [8081], to: [ManagementShares, Operator]}
+      - {ports: [9249], to: [Monitoring]}
+  - name: taskmanager
+    podLabels: {component: taskmanager}
+    serves:
+      - {ports: [9249], to: [Monitoring]}

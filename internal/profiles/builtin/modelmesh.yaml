@@ -45,3 +45,14 @@ options:
     annotations: {secret.reloader.stakater.com/reload: model-serving-etcd}
     settings:
       runtimePodAnnotations: {secret.reloader.stakater.com/reload: model-serving-etcd}
+pods:
+  - name: runtime
+    podLabels: {modelmesh-service: modelmesh-serving}
+    outsideMesh: true
+    serves:
+      - {ports: [8008], to: [Shares]}
+      # gRPC inference and the management API are one port, with no authentication.
+      - {ports: [8033], to: [ManagementShares, Operator]}
+      - {ports: [8080], to: [Peers]}
+      - {ports: [2112], to: [Monitoring]}
+externalController: {namespace: modelmesh-serving, podLabels: {control-plane: modelmesh-controller}}

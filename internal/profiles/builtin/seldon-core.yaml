@@ -46,3 +46,16 @@ options:
   - whenEnv: AMBASSADOR_ENABLED
     rules:
       - {apiGroups: [getambassador.io], resources: [mappings, tlscontexts], verbs: [list, watch, create, update, delete]}
+pods:
+  - name: model
+    podLabels: {app.kubernetes.io/managed-by: seldon-core}
+    serves:
+      # The executor. Each model container's own ports, from 9000 and 9500, would bypass it.
+      - {ports: [5001, 8000], to: [Shares]}
+      - {ports: [8000], path: /prometheus, to: [Monitoring]}
+      # One port for each container of the pod.
+      - {ports: [6000, 6001, 6002, 6003], to: [Monitoring]}
+  - name: explainer
+    podLabels: {seldon.io/explainer: "true"}
+    serves:
+      - {ports: [9000], to: [Shares]}

@@ -29,3 +29,10 @@ customResources:
   - scheduledsparkapplications.sparkoperator.k8s.io
   - sparkapplications.sparkoperator.k8s.io
   - sparkconnects.sparkoperator.k8s.io
+pods:
+  - name: application
+    podLabels: {sparkoperator.k8s.io/launched-by-spark-operator: "true"}
+    serves:
+      - {ports: [8090], to: [Monitoring]}
+      # The web interface can kill jobs.
+      - {ports: [4040], to: [ManagementShares]}

@@ -1,0 +1,108 @@
+package generators
+
+import (
+	"math"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/schemas"
+)
+
+// targetHeader is where the activator looks first for the namespace to forward to.
+const targetHeader = "request.headers[Knative-Serving-Namespace]"
+
+// activatorPorts take HTTP/1, HTTP/2 and Knative's own TLS.
+func activatorPorts() []schemas.Port { return []schemas.Port{8012, 8013, 8112} }
+
+// sharedPolicies guards the activator and the local gateways. Every model admits
+// them and sees only them, so whoever reaches them reaches every model.
+func sharedPolicies(fleet *schemas.Fleet) []*yaml.RNode {
+	mesh, plan := &fleet.Spec.Mesh, &fleet.LocalCalls
+	knative := mesh.Knative
+	if knative == nil {
+		return nil
+	}
+	platform := mesh.KnativePlatform()
+	callers := distinct(platform, plan.Callers)
+	activator := func(name string) metav1.ObjectMeta {
+		return metav1.ObjectMeta{Name: policyName(name), Namespace: knative.Activator.Namespace}
+	}
+	objects := []*yaml.RNode{guardPorts(activator("activator"), knative.Activator.PodLabels, activatorPorts(), callers)}
+	if *knative.Meshed {
+		objects = append(objects, authorizationPolicy(activator("activator"), knative.Activator.PodLabels, deny,
+			newMeshRule(meshSource{NotNamespaces: callers}, meshOperation{Ports: portTexts(activatorPorts())})))
+	}
+	// A local gateway's listener is plain HTTP. It sees no identity, so an Istio policy would stop
+	// the ingress gateway as well, and nothing there can hold a tenant to its own models.
+	gatewayCallers := platform
+	if knative.LocalCalls == schemas.AnyTenant {
+		gatewayCallers = callers
+	}
+	for _, gateway := range plan.Gateways {
+		meta := metav1.ObjectMeta{Name: policyName(gateway.Name), Namespace: gateway.Namespace}
+		objects = append(objects, guardPorts(meta, gateway.PodLabels, gateway.Ports, gatewayCallers))
+	}
+	for _, object := range objects {
+		keep(withIntent(object, knative.Intent()))
+	}
+	// These are pruned as usual: when one goes, the policies above stop admitting its namespace.
+	for _, route := range plan.Routes {
+		policy := authorizationPolicy(activator("activator."+route.Namespace), knative.Activator.PodLabels, deny, routeRules(knative, route, platform)...)
+		objects = append(objects, policy)
+	}
+	return objects
+}
+
+// routeRules holds a namespace to the models that it may name, by header and by
+// Host, which the activator falls back to. The last rule is for a repeated header, of which Envoy may match any value.
+func routeRules(knative *schemas.Knative, route schemas.ActivatorRoute, platform []string) []meshRule {
+	ports := portTexts(activatorPorts())
+	var hosts []string
+	for _, namespace := range route.MayName {
+		for _, suffix := range []string{"", ".svc", ".svc." + knative.ClusterDomain} {
+			hosts = append(hosts, "*."+namespace+suffix, "*."+namespace+suffix+":80")
+		}
+	}
+	caller := meshSource{Namespaces: []string{route.Namespace}}
+	rules := []meshRule{
+		newMeshRule(caller, meshOperation{Ports: ports}, meshCondition{Key: targetHeader, NotValues: route.MayName}),
+		newMeshRule(caller, meshOperation{Ports: ports, NotHosts: hosts}),
+	}
+	if len(route.NamedBy) > 0 {
+		rules = append(rules, newMeshRule(meshSource{NotNamespaces: distinct(platform, route.NamedBy)},
+			meshOperation{Ports: ports}, meshCondition{Key: targetHeader, Values: []string{route.Namespace}}))
+	}
+	return rules
+}
+
+// guardPorts is NetworkPolicy's nearest thing to a DENY. A policy isolates every
+// port of its pods, so this one opens all the others again.
+func guardPorts(meta metav1.ObjectMeta, podLabels map[string]string, ports []schemas.Port, callers []string) *yaml.RNode {
+	return networkPolicy(meta, podLabels,
+		networkingv1.NetworkPolicyIngressRule{From: []networkingv1.NetworkPolicyPeer{{NamespaceSelector: namespacesNamed(callers...)}}, Ports: tcpPorts(ports)},
+		networkingv1.NetworkPolicyIngressRule{Ports: allPortsBut(ports)})
+}
+
+// allPortsBut takes sorted TCP ports. A network plugin that ignores endPort opens
+// only the first port of a range, so a range begins at each of a gateway's usual ports.
+func allPortsBut(guarded []schemas.Port) []networkingv1.NetworkPolicyPort {
+	starts := []schemas.Port{1, 80, 443, 8080, 8443, 15021, math.MaxUint16 + 1}
+	for _, port := range guarded {
+		starts = append(starts, port, port+1)
+	}
+	slices.Sort(starts)
+	starts = slices.Compact(starts)
+	var entries []networkingv1.NetworkPolicyPort
+	for i, start := range starts[:len(starts)-1] {
+		if !slices.Contains(guarded, start) {
+			entry := tcpPort(start)
+			entry.EndPort = new(int32(starts[i+1] - 1))
+			entries = append(entries, entry)
+		}
+	}
+	return append(entries, networkingv1.NetworkPolicyPort{Protocol: new(corev1.ProtocolUDP)}, networkingv1.NetworkPolicyPort{Protocol: new(corev1.ProtocolSCTP)})
+}

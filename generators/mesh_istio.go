@@ -1,0 +1,120 @@
+package generators
+
+import (
+	"slices"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// The fields of Istio's security API that the policies use. Istio's own types
+// are protobuf messages, which would bring gRPC's JSON rules into the hot path.
+type (
+	istioObject struct {
+		metav1.TypeMeta `json:",inline"`
+		Metadata        metav1.ObjectMeta `json:"metadata"`
+		Spec            any               `json:"spec"`
+	}
+	workloadSelector struct {
+		MatchLabels map[string]string `json:"matchLabels"`
+	}
+	authorizationSpec struct {
+		Selector workloadSelector `json:"selector,omitzero"`
+		Action   string           `json:"action"`
+		Rules    []meshRule       `json:"rules"`
+	}
+	meshRule struct {
+		From []meshFrom      `json:"from,omitempty"`
+		To   []meshTo        `json:"to,omitempty"`
+		When []meshCondition `json:"when,omitempty"`
+	}
+	meshFrom struct {
+		Source meshSource `json:"source"`
+	}
+	meshSource struct {
+		Principals    []string `json:"principals,omitempty"`
+		NotPrincipals []string `json:"notPrincipals,omitempty"`
+		Namespaces    []string `json:"namespaces,omitempty"`
+		NotNamespaces []string `json:"notNamespaces,omitempty"`
+	}
+	meshTo struct {
+		Operation meshOperation `json:"operation"`
+	}
+	meshOperation struct {
+		Ports    []string `json:"ports,omitempty"`
+		NotPorts []string `json:"notPorts,omitempty"`
+		Methods  []string `json:"methods,omitempty"`
+		Paths    []string `json:"paths,omitempty"`
+		NotHosts []string `json:"notHosts,omitempty"`
+	}
+	meshCondition struct {
+		Key       string   `json:"key"`
+		Values    []string `json:"values,omitempty"`
+		NotValues []string `json:"notValues,omitempty"`
+	}
+	authenticationSpec struct {
+		Selector workloadSelector          `json:"selector,omitzero"`
+		MTLS     mtlsMode                  `json:"mtls"`
+		Ports    map[schemas.Port]mtlsMode `json:"portLevelMtls,omitempty"`
+	}
+	mtlsMode struct {
+		Mode string `json:"mode"`
+	}
+)
+
+const (
+	allow = "ALLOW"
+	deny  = "DENY"
+)
+
+func newIstioObject(kind string, meta metav1.ObjectMeta, spec any) *yaml.RNode {
+	return manifest.From(istioObject{metav1.TypeMeta{APIVersion: "security.istio.io/v1", Kind: kind}, meta, spec})
+}
+
+func authorizationPolicy(meta metav1.ObjectMeta, podLabels map[string]string, action string, rules ...meshRule) *yaml.RNode {
+	return newIstioObject("AuthorizationPolicy", meta, authorizationSpec{workloadSelector{podLabels}, action, rules})
+}
+
+// peerAuthentication requires mTLS on every port but the given ones.
+func peerAuthentication(meta metav1.ObjectMeta, podLabels map[string]string, plaintext []schemas.Port) *yaml.RNode {
+	spec := authenticationSpec{workloadSelector{podLabels}, mtlsMode{"STRICT"}, map[schemas.Port]mtlsMode{}}
+	for _, port := range plaintext {
+		spec.Ports[port] = mtlsMode{"PERMISSIVE"}
+	}
+	return newIstioObject("PeerAuthentication", meta, spec)
+}
+
+func newMeshRule(source meshSource, operation meshOperation, when ...meshCondition) meshRule {
+	return meshRule{From: []meshFrom{{source}}, To: []meshTo{{operation}}, When: when}
+}
+
+// identities returns how the mesh knows callers: by ServiceAccount where they have one, and otherwise by namespace.
+func identities(mesh *schemas.Mesh, callers []schemas.Caller) (principals, namespaces []string) {
+	for _, caller := range callers {
+		if caller.ServiceAccount != "" {
+			principals = append(principals, mesh.TrustDomain+"/ns/"+caller.Namespace+"/sa/"+caller.ServiceAccount)
+		} else if caller.Namespace != "" {
+			namespaces = append(namespaces, caller.Namespace)
+		}
+	}
+	return distinct(principals), distinct(namespaces)
+}
+
+// distinct returns the lists' values, sorted, each once.
+func distinct(lists ...[]string) []string {
+	values := slices.Concat(lists...)
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+func portTexts(ports []schemas.Port) []string {
+	texts := make([]string, len(ports))
+	for i, port := range ports {
+		texts[i] = strconv.Itoa(int(port))
+	}
+	return texts
+}

@@ -1,0 +1,52 @@
+package generators
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/schemas"
+)
+
+// closeProfilePaths cancels the rule with which a Kubeflow Profile opens three
+// paths on every pod to everyone. Only a DENY can, and a DENY also beats our own
+// ALLOWs, so it spares each opened port's callers on that port.
+func closeProfilePaths(s site, openings []schemas.Opening) *yaml.RNode {
+	paths := []string{"/healthz", "/metrics", "/wait-for-drain"}
+	callers := map[schemas.Port][]schemas.Caller{}
+	for _, opening := range openings {
+		for _, grant := range opening.Grants {
+			for _, port := range grant.Ports {
+				callers[port] = append(callers[port], grant.Callers...)
+			}
+		}
+	}
+	ports := slices.Sorted(maps.Keys(callers))
+	texts := portTexts(ports)
+	rules := []meshRule{newMeshRule(strangers(s, nil), meshOperation{NotPorts: texts, Paths: paths})}
+	for i, port := range ports {
+		source := strangers(s, callers[port])
+		same := slices.IndexFunc(rules[1:], func(rule meshRule) bool { return reflect.DeepEqual(rule.From[0].Source, source) })
+		if same < 0 {
+			same = len(rules) - 1
+			rules = append(rules, newMeshRule(source, meshOperation{Paths: paths}))
+		}
+		operation := &rules[same+1].To[0].Operation
+		operation.Ports = append(operation.Ports, texts[i])
+	}
+	return authorizationPolicy(s.meta(policyName("profile-paths")), nil, deny, rules...)
+}
+
+// strangers matches everyone but the tenant, the gateway that the Profile's owner comes through, and the callers.
+func strangers(s site, callers []schemas.Caller) meshSource {
+	mesh := &s.fleet.Spec.Mesh
+	principals, namespaces := identities(mesh, append([]schemas.Caller{{Workload: mesh.IngressGateway}}, callers...))
+	source := meshSource{NotPrincipals: principals, NotNamespaces: distinct(trusted(s.namespace), namespaces)}
+	if (schemas.Grant{Callers: callers}).TakesPlaintext() {
+		// On the pods that the opening is not for, STRICT mTLS stops those without an identity.
+		source.Principals = []string{"*"}
+	}
+	return source
+}

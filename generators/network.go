@@ -1,0 +1,103 @@
+package generators
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// networkPolicies returns a namespace's network fence, and a policy for each opening in it.
+func networkPolicies(s site) []*yaml.RNode {
+	if !s.namespace.Fenced() {
+		return nil
+	}
+	fence := networkPolicy(s.meta(fenceName), nil, networkingv1.NetworkPolicyIngressRule{
+		From: []networkingv1.NetworkPolicyPeer{{NamespaceSelector: namespacesNamed(trusted(s.namespace)...)}},
+	})
+	keep(fence)
+	objects := []*yaml.RNode{fence}
+	for _, opening := range openingsOf(s) {
+		var rules []networkingv1.NetworkPolicyIngressRule
+		for _, grant := range opening.Grants {
+			if peers, needed := networkPeers(grant.Callers); needed {
+				rules = append(rules, networkingv1.NetworkPolicyIngressRule{From: peers, Ports: tcpPorts(grant.Ports)})
+			}
+		}
+		if len(rules) > 0 {
+			objects = append(objects, withIntent(networkPolicy(s.meta(policyName(opening.Name)), opening.PodLabels, rules...), opening.Intent))
+		}
+	}
+	return objects
+}
+
+// networkPeers returns no peers both where anyone may call and where the fence
+// admits every caller already. Only the first needs a rule.
+func networkPeers(callers []schemas.Caller) (peers []networkingv1.NetworkPolicyPeer, needed bool) {
+	for i, caller := range callers {
+		samePods := func(other schemas.Caller) bool {
+			return other.Namespace == caller.Namespace && maps.Equal(other.PodLabels, caller.PodLabels)
+		}
+		switch {
+		case caller.Local:
+		case caller.Namespace == "":
+			return nil, true
+		case !slices.ContainsFunc(callers[:i], samePods):
+			peer := networkingv1.NetworkPolicyPeer{NamespaceSelector: namespacesNamed(caller.Namespace)}
+			if len(caller.PodLabels) > 0 {
+				peer.PodSelector = &metav1.LabelSelector{MatchLabels: caller.PodLabels}
+			}
+			peers = append(peers, peer)
+		}
+	}
+	return peers, len(peers) > 0
+}
+
+func networkPolicy(meta metav1.ObjectMeta, podLabels map[string]string, rules ...networkingv1.NetworkPolicyIngressRule) *yaml.RNode {
+	return manifest.From(networkingv1.NetworkPolicy{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy"},
+		ObjectMeta: meta,
+		Spec: networkingv1.NetworkPolicySpec{
+			PodSelector: metav1.LabelSelector{MatchLabels: podLabels},
+			PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress},
+			Ingress:     rules,
+		},
+	})
+}
+
+// namespacesNamed selects by the one label that the API server keeps true.
+func namespacesNamed(names ...string) *metav1.LabelSelector {
+	if len(names) == 1 {
+		return &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: names[0]}}
+	}
+	return &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
+		{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpIn, Values: names},
+	}}
+}
+
+func tcpPorts(ports []schemas.Port) []networkingv1.NetworkPolicyPort {
+	var entries []networkingv1.NetworkPolicyPort
+	for _, port := range ports {
+		entries = append(entries, tcpPort(port))
+	}
+	return entries
+}
+
+func tcpPort(port schemas.Port) networkingv1.NetworkPolicyPort {
+	return networkingv1.NetworkPolicyPort{Protocol: new(corev1.ProtocolTCP), Port: new(intstr.FromInt32(int32(port)))}
+}
+
+// withIntent marks an object as intended if there is a reason.
+func withIntent(object *yaml.RNode, reason string) *yaml.RNode {
+	if reason != "" {
+		intended(object, reason)
+	}
+	return object
+}

@@ -1,0 +1,62 @@
+package generators
+
+import (
+	"cmp"
+	"slices"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/scope"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// fenceName is the name of a namespace's fence in each layer, and begins those of its other policies.
+const fenceName = "tenantset"
+
+const injectLabel = "sidecar.istio.io/inject"
+
+func policyName(name string) string {
+	return manifest.Fit(fenceName+"."+name, manifest.MaxNameLength)
+}
+
+// trusted returns the namespaces that the fences admit. A retired namespace's
+// fences outlive its entry, so they name no namespace that another tenant could get later.
+func trusted(namespace *schemas.ResolvedNamespace) []string {
+	if namespace.State == schemas.Retired {
+		return []string{namespace.Name}
+	}
+	return namespace.Tenant.NamespaceNames()
+}
+
+// openingsOf returns the TenantSet's openings, and those that only an operator's install shows.
+func openingsOf(s site) []schemas.Opening {
+	openings := slices.Clip(s.namespace.Network.Openings)
+	scrapers := s.namespace.Scrapers()
+	for _, controller := range s.controllers {
+		if len(controller.WebhookPorts) > 0 {
+			// The API server has no identity, and no address that is the same on every cluster.
+			apiServer := []schemas.Caller{{Anonymous: true}}
+			openings = append(openings, openController("webhook", controller, apiServer, controller.WebhookPorts))
+		}
+		if len(controller.MetricsPorts) > 0 && len(scrapers) > 0 {
+			opening := openController("metrics", controller, scrapers, controller.MetricsPorts)
+			opening.Intent = schemas.MonitoringIntent
+			openings = append(openings, opening)
+		}
+	}
+	return openings
+}
+
+func openController(purpose string, controller scope.Controller, callers []schemas.Caller, ports []int32) schemas.Opening {
+	grant := schemas.Grant{Callers: callers}
+	for _, port := range ports {
+		grant.Ports = append(grant.Ports, schemas.Port(port))
+	}
+	pod := manifest.Get(controller.Object.YNode(), "spec", "template", "metadata")
+	return schemas.Opening{
+		Name:        purpose + "." + manifest.IDOf(controller.Object).Name,
+		PodLabels:   controller.PodLabels,
+		Family:      "controllers",
+		OutsideMesh: cmp.Or(manifest.Text(pod, "labels", injectLabel), manifest.Text(pod, "annotations", injectLabel)) == "false",
+		Grants:      []schemas.Grant{grant},
+	}
+}

@@ -24,6 +24,9 @@ type Fleet struct {
 	Warnings manifest.Problems
 
 	document manifest.Document
+	// origins is the fields that Tenant documents set, and declaredFiles the tenant of each `file`.
+	origins       map[string]origin
+	declaredFiles map[string]string
 }
 
 // Release is an entry of spec.operators, joined with its built-in profile.
@@ -108,6 +111,10 @@ func (f *Fleet) File() string { return f.document.File }
 
 // Locate fills in the file and line of problems that name a field of the TenantSet.
 func (f *Fleet) Locate(problems manifest.Problems) manifest.Problems {
+	problems = slices.Clone(problems)
+	for i, problem := range problems {
+		problems[i] = inOwnFile(f.origins, problem)
+	}
 	return locate(f.document, problems)
 }
 

@@ -1,6 +1,7 @@
 package schemas
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -40,4 +41,14 @@ func loadSchema() *schema {
 		panic(fmt.Sprintf("schemas: the embedded schema is damaged: %v", err))
 	}
 	return &root
+}
+
+// at returns the schema of the objects that lie at a path of fields in a kind.
+func (s *schema) at(kind string, fields ...string) *schema {
+	found := s.Definitions[kind]
+	for _, name := range fields {
+		found = cmp.Or(found.Properties[name].Items, found.Properties[name])
+		found = s.Definitions[strings.TrimPrefix(found.Ref, "#/definitions/")]
+	}
+	return found
 }

@@ -13,9 +13,9 @@ const (
 	MaxTenantSetMiB = 16
 )
 
-// Load finds the one TenantSet among documents and resolves it. Other documents
-// are ignored, and none is changed. The error is manifest.Problems, with every
-// error that the input has.
+// Load finds the one TenantSet among documents and resolves it, filled in by
+// the Tenant documents. Others are ignored, and none is changed. The error is
+// manifest.Problems, with every error that the input has.
 func Load(documents []manifest.Document, builtins map[string]BuiltinProfile) (*Fleet, error) {
 	document, err := findTenantSet(documents)
 	if err != nil {
@@ -29,18 +29,21 @@ func Load(documents []manifest.Document, builtins map[string]BuiltinProfile) (*F
 		}})
 	}
 	checked := manifest.Document{Object: manifest.CloneObject(document.Object), File: document.File}
-	problems, lost := checkShape(loadSchema(), TenantSetKind, checked)
+	root := loadSchema()
+	problems, lost := checkShape(root, TenantSetKind, checked)
+	origins, refused := delegate(root, checked, documents)
+	problems = append(problems, refused...)
 	var set TenantSet
 	if err := manifest.Decode(checked.Object.YNode(), &set); err != nil {
 		return nil, append(problems, manifest.Problem{File: document.File, Message: err.Error(), Remedy: "correct the value"})
 	}
-	fleet := &Fleet{Name: set.Name, Spec: set.Spec, document: document}
+	fleet := &Fleet{Name: set.Name, Spec: set.Spec, document: document, origins: origins, declaredFiles: declaredFiles(set.Spec.Tenants)}
 	for _, problem := range resolve(fleet, builtins) {
 		if !isWithin(problem.Field, lost) {
 			problems = append(problems, problem)
 		}
 	}
-	fleet.Warnings = fleet.Locate(problems)
+	fleet.Warnings = fleet.Locate(append(problems, fleet.checkSourceMarks(documents)...))
 	if err := fleet.Warnings.Err(); err != nil {
 		return nil, err
 	}
@@ -50,7 +53,11 @@ func Load(documents []manifest.Document, builtins map[string]BuiltinProfile) (*F
 // IsTenantSet reports whether a document is meant as a TenantSet, even with a
 // slip in its apiVersion or in the case of its kind.
 func IsTenantSet(document manifest.Document) bool {
-	var kind, apiVersion string
+	apiVersion, kind := typeOf(document)
+	return strings.EqualFold(kind, TenantSetKind) || apiVersion == APIVersion && closest(kind, []string{TenantKind, TenantSetKind}) == TenantSetKind
+}
+
+func typeOf(document manifest.Document) (apiVersion, kind string) {
 	for key, value := range manifest.Fields(document.Object.YNode()) {
 		switch strings.ToLower(key) {
 		case "kind":
@@ -59,7 +66,7 @@ func IsTenantSet(document manifest.Document) bool {
 			apiVersion = manifest.Text(value)
 		}
 	}
-	return strings.EqualFold(kind, TenantSetKind) || apiVersion == APIVersion && closest(kind, []string{"Tenant", TenantSetKind}) == TenantSetKind
+	return apiVersion, kind
 }
 
 func findTenantSet(documents []manifest.Document) (manifest.Document, error) {

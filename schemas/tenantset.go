@@ -42,6 +42,8 @@ type TenantSetSpec struct {
 	Delivery *Delivery `json:"delivery,omitempty"`
 	// Values for every tenant. The nearer value wins: namespace, tenant, defaults.
 	Defaults TenantSettings `json:"defaults,omitzero"`
+	// The fields that a tenant's own Tenant document may set. Default: admins and viewers.
+	Delegate []DelegatedField `json:"delegate,omitempty"`
 	// The tenants, in any order.
 	// +required
 	Tenants []Tenant `json:"tenants"`

@@ -32,7 +32,11 @@ func TestFixtures(t *testing.T) {
 		t.Run(entry.Name(), func(t *testing.T) {
 			t.Chdir(filepath.Join(root, entry.Name()))
 			var stdout, stderr bytes.Buffer
-			code := cli.Run(t.Context(), []string{"render", "tenantset.yaml"}, nil, &stdout, &stderr)
+			path := "tenantset.yaml"
+			if _, err := os.Stat("tenants"); err == nil {
+				path = "."
+			}
+			code := cli.Run(t.Context(), []string{"render", path}, nil, &stdout, &stderr)
 			wantCode, diagnostics := 0, "warnings.txt"
 			if strings.HasPrefix(entry.Name(), "invalid-") {
 				wantCode, diagnostics = 2, "errors.txt"

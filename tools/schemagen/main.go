@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/packages"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -55,7 +56,12 @@ func generate(dir string) error {
 		definition := parser.CustomResourceDefinitions[kind]
 		crd.FixTopLevelMetadata(definition)
 		version := definition.Spec.Versions[0]
-		converter.addKind(kind.Group+"/"+version.Name, kind.Kind, version.Schema.OpenAPIV3Schema)
+		// The Go type Tenant is an entry of a TenantSet, so the kind Tenant has the type TenantDocument.
+		names := &definition.Spec.Names
+		names.Kind = strings.TrimSuffix(names.Kind, "Document")
+		names.ListKind = names.Kind + "List"
+		version.Schema.OpenAPIV3Schema.Description = strings.Replace(version.Schema.OpenAPIV3Schema.Description, kind.Kind, names.Kind, 1)
+		converter.addKind(kind.Group+"/"+version.Name, names.Kind, version.Schema.OpenAPIV3Schema)
 		// Editors get descriptions from the JSON Schema. Here they would triple the size.
 		crd.TruncateDescription(version.Schema.OpenAPIV3Schema, 0)
 		data, err := yaml.Marshal(struct {

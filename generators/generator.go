@@ -13,6 +13,7 @@ type Generator struct {
 	fleet     *schemas.Fleet
 	templates map[*schemas.Release]*scope.Template
 	shared    []scope.SharedObject
+	heirs     map[string][]*schemas.ResolvedTenant
 
 	mutex sync.Mutex
 	tuned map[variationKey]*scope.Template
@@ -20,7 +21,7 @@ type Generator struct {
 
 // New returns a generator, given a template for each of the fleet's releases.
 func New(fleet *schemas.Fleet, templates []*scope.Template) (*Generator, manifest.Problems) {
-	g := &Generator{fleet: fleet, templates: map[*schemas.Release]*scope.Template{}, tuned: map[variationKey]*scope.Template{}}
+	g := &Generator{fleet: fleet, heirs: heirsOf(fleet), templates: map[*schemas.Release]*scope.Template{}, tuned: map[variationKey]*scope.Template{}}
 	var problems manifest.Problems
 	g.shared, problems = scope.Share(templates)
 	for _, template := range templates {

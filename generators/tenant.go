@@ -16,17 +16,21 @@ type TenantUnit struct {
 	*manifest.Unit
 	// Patched gives the field of the last patch that changed or deleted each object.
 	Patched map[*yaml.RNode]*field.Path
+	// heldBy names the unit of each object that is moving in from another tenant.
+	heldBy map[*yaml.RNode]string
 }
 
 // Tenant returns all of one tenant. The unit is of no use if the problems hold an error.
 func (g *Generator) Tenant(tenant *schemas.ResolvedTenant) (TenantUnit, manifest.Problems) {
-	unit := TenantUnit{Unit: &manifest.Unit{Name: tenant.Name}}
+	unit := TenantUnit{Unit: &manifest.Unit{Name: tenant.Name}, heldBy: map[*yaml.RNode]string{}}
 	var copies []operatorCopy
 	var problems manifest.Problems
 	for _, namespace := range tenant.Namespaces {
 		made, found := g.operatorCopies(namespace)
 		copies, problems = append(copies, made...), append(problems, found...)
-		g.addNamespace(unit.Unit, namespace, made)
+		part := &manifest.Unit{}
+		g.addNamespace(part, namespace, made)
+		unit.add(namespace, part)
 	}
 	for _, component := range unit.Components {
 		for _, object := range component.Objects {

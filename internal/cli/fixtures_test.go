@@ -18,7 +18,7 @@ var update = flag.Bool("update", false, "rewrite the fixtures' expected files")
 
 // TestFixtures renders each folder of fixtures/. One whose name begins with
 // "invalid-" must fail with errors.txt. Any other must give expected.yaml, and
-// warnings.txt if it warns.
+// warnings.txt if it warns, and delivery.yaml if it has that unit.
 func TestFixtures(t *testing.T) {
 	root := filepath.Join(testenv.Root(t), "fixtures")
 	entries, err := os.ReadDir(root)
@@ -46,6 +46,9 @@ func TestFixtures(t *testing.T) {
 			}
 			compareWithFile(t, "expected.yaml", stdout.String())
 			compareWithFile(t, diagnostics, stderr.String())
+			stdout.Reset()
+			cli.Run(t.Context(), []string{"render", "tenantset.yaml", "--only", "delivery"}, nil, &stdout, &stderr)
+			compareWithFile(t, "delivery.yaml", stdout.String())
 		})
 	}
 }

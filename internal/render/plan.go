@@ -153,11 +153,11 @@ func (p *Plan) UnitNames() []string {
 func (p *Plan) checkTenants() manifest.Problems {
 	var problems manifest.Problems
 	sound := map[string]bool{}
+	var tenants []*schemas.ResolvedTenant
 	for _, name := range p.Selected {
-		tenant := p.Fleet.Tenant(name)
-		if tenant == nil {
-			continue
-		}
+		tenants = append(tenants, p.generator.Contributors(name)...)
+	}
+	for _, tenant := range tenants {
 		shape := manifest.Hash(p.generator.Shape(tenant))
 		if sound[shape] && !generators.HasPatches(tenant) {
 			continue
@@ -184,8 +184,8 @@ func (p *Plan) Unit(name string) (*manifest.Unit, error) {
 	case tenant == nil:
 		return nil, fmt.Errorf("there is no unit %q", name)
 	default:
-		unit, problems := p.generator.Tenant(tenant)
-		return unit.Unit, p.Fleet.Locate(problems).Err()
+		unit, problems := p.generator.Unit(name)
+		return unit, p.Fleet.Locate(problems).Err()
 	}
 }
 

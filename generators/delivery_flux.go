@@ -1,0 +1,56 @@
+package generators
+
+import (
+	"path"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// fluxSpec has no "wait": a Kustomization that waits for a sick tenant holds one
+// of the controller's few workers, and so delays the others.
+type fluxSpec struct {
+	SourceRef          schemas.FluxSource `json:"sourceRef"`
+	Path               string             `json:"path"`
+	DependsOn          []fluxDependency   `json:"dependsOn,omitempty"`
+	Interval           string             `json:"interval"`
+	RetryInterval      string             `json:"retryInterval"`
+	Prune              bool               `json:"prune"`
+	DeletionPolicy     string             `json:"deletionPolicy"`
+	ServiceAccountName string             `json:"serviceAccountName,omitempty"`
+}
+
+type fluxDependency struct {
+	Name string `json:"name"`
+}
+
+// addFlux puts each tenant's Kustomization in a file that no other file lists.
+// A Kustomization for each group applies whatever lies in the group's folder.
+func addFlux(unit *manifest.Unit, fleet *schemas.Fleet, flux *schemas.Flux) {
+	kustomization := func(name, folder string, dependsOn ...fluxDependency) *yaml.RNode {
+		// Flux labels what it applies with the name.
+		meta := deliveryMeta(fleet, name, flux.Namespace, manifest.MaxLabelLength)
+		return newCustomResource(fluxGroup+"/v1", "Kustomization", meta, fluxSpec{
+			SourceRef: flux.SourceRef, Path: "./" + folder, DependsOn: dependsOn,
+			Interval: flux.Interval, RetryInterval: "1m",
+			Prune: true, DeletionPolicy: "Orphan", ServiceAccountName: flux.ServiceAccountName,
+		})
+	}
+	shared := kustomization(manifest.SharedUnit, unitPath(flux.Path, manifest.SharedUnit))
+	afterShared := fluxDependency{manifest.IDOf(shared).Name}
+	unit.Add("shared", shared)
+	for _, digit := range deliveryGroups {
+		folder := path.Join("groups", string(digit))
+		unit.Folders = append(unit.Folders, folder)
+		unit.Add("groups", kustomization(manifest.DeliveryUnit+"."+string(digit), path.Join(unitPath(flux.Path, manifest.DeliveryUnit), folder)))
+	}
+	for _, tenant := range fleet.Tenants {
+		object := kustomization(tenant.Name, unitPath(flux.Path, tenant.Name), afterShared)
+		manifest.PutLabel(object, manifest.TenantLabel, tenant.Name)
+		// The prefix keeps a tenant named "kustomization" from being read as the folder's list of files.
+		name := path.Join("groups", groupOf(tenant.Name), "tenant-"+tenant.Name)
+		unit.Components = append(unit.Components, manifest.Component{Name: name, Objects: []*yaml.RNode{object}})
+	}
+}

@@ -1,0 +1,66 @@
+package generators
+
+import (
+	"cmp"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// A namespace changes tenants in two commits. In the first, the unit that it
+// leaves still holds it, as its new tenant wants it and marked against pruning.
+// In the second, the units may sync in either order and nothing is deleted.
+
+// heirsOf maps each tenant that hands over a namespace to the tenants that take one.
+func heirsOf(fleet *schemas.Fleet) map[string][]*schemas.ResolvedTenant {
+	heirs := map[string][]*schemas.ResolvedTenant{}
+	for namespace := range fleet.Namespaces() {
+		if from := namespace.Unit(); from != namespace.Tenant.Name && !slices.Contains(heirs[from], namespace.Tenant) {
+			heirs[from] = append(heirs[from], namespace.Tenant)
+		}
+	}
+	return heirs
+}
+
+// Contributors returns the tenants whose objects a unit may hold: its own, and those that take over a namespace.
+func (g *Generator) Contributors(unit string) []*schemas.ResolvedTenant {
+	if tenant := g.fleet.Tenant(unit); tenant != nil {
+		return append([]*schemas.ResolvedTenant{tenant}, g.heirs[unit]...)
+	}
+	return nil
+}
+
+// Unit returns a tenant's unit. Outside a move, that is all of the tenant and no more.
+func (g *Generator) Unit(name string) (*manifest.Unit, manifest.Problems) {
+	unit := &manifest.Unit{Name: name}
+	var problems manifest.Problems
+	for _, tenant := range g.Contributors(name) {
+		whole, found := g.Tenant(tenant)
+		problems = append(problems, found...)
+		for _, component := range whole.Components {
+			held := slices.DeleteFunc(component.Objects, func(object *yaml.RNode) bool {
+				return cmp.Or(whole.heldBy[object], tenant.Name) != name
+			})
+			if tenant.Name != name {
+				keep(held...)
+			}
+			unit.Add(component.Name, held...)
+		}
+	}
+	return unit, problems
+}
+
+// add adds one namespace's objects, and remembers if another unit still holds them.
+func (u *TenantUnit) add(namespace *schemas.ResolvedNamespace, made *manifest.Unit) {
+	for _, component := range made.Components {
+		u.Add(component.Name, component.Objects...)
+		if holder := namespace.Unit(); holder != u.Name {
+			for _, object := range component.Objects {
+				u.heldBy[object] = holder
+			}
+		}
+	}
+}

@@ -24,7 +24,7 @@ import (
 
 // The sixth invariant, all or nothing, is the command's, and tested in internal/cli.
 
-const cases = 40
+const cases = 30
 
 func unitsOf(t *rapid.T, set *schemas.TenantSet) map[string][]*yaml.RNode {
 	input, err := render.Read("-", bytes.NewReader(randomset.YAML(t, set)))

@@ -156,3 +156,5 @@ require (
 require tenantset.dev/tenantset v0.0.0
 
 replace tenantset.dev/tenantset => ../
+
+tool go.etcd.io/etcd/server/v3

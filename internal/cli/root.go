@@ -60,6 +60,8 @@ func NewRootCommand() *cobra.Command {
 		newValidateCommand(),
 		newSchemaCommand(),
 		newEtcdCommand(),
+		newAuditCommand(),
+		newReachCommand(),
 	)
 	return root
 }

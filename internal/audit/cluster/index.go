@@ -109,7 +109,7 @@ func (x *Index) applied(objects []*Object) []*Object {
 			return false
 		}
 		x.Replaced = append(x.Replaced, Pair{object, file})
-		file.Node = keepLiveKeys(file.Node, object.Node)
+		file.Node, file.Merged = keepLiveKeys(file.Node, object.Node), true
 		return true
 	})
 }
@@ -163,6 +163,15 @@ func (x *Index) Namespace(name string) *Namespace {
 	return &Namespace{Name: name, Labels: map[string]string{NameLabel: name}}
 }
 
+// Imagine adds an empty namespace whose labels are known.
+func (x *Index) Imagine(name string, labels map[string]string) *Namespace {
+	namespace := x.declare(name)
+	namespace.Object = &Object{ID: manifest.ID{Kind: Namespaces.Kind, Name: name}, Node: manifest.Map()}
+	maps.Copy(namespace.Labels, labels)
+	namespace.Labels[NameLabel] = name
+	return namespace
+}
+
 // HasNamespace reports whether the input declares the namespace or holds an object in it.
 func (x *Index) HasNamespace(name string) bool { return x.namespaces[name] != nil }
 
@@ -203,3 +212,7 @@ func Contains(whole, part *yaml.Node) bool {
 	}
 	return whole.Value == part.Value && slices.EqualFunc(whole.Content, part.Content, Contains)
 }
+
+// Has reports whether the input holds any object of a kind. If it holds none, it
+// may just have been left out of a dump.
+func (x *Index) Has(kind Kind) bool { return len(x.byKind[kind]) > 0 }

@@ -20,6 +20,8 @@ type Object struct {
 	File string
 	// Live marks an object that was read back from a cluster.
 	Live bool
+	// Merged marks a file's object that also has the labels and keys of its live copy.
+	Merged bool
 }
 
 // Label returns one of the object's own labels.
@@ -82,7 +84,7 @@ func (o *Object) Decode(node *yaml.Node, into any) error {
 		}
 	}
 	if !reflect.DeepEqual(into, lenient) {
-		return o.Problem(node, "has a key in the wrong case: "+errors.Join(oddities...).Error(), "spell it as the API does")
+		return o.Problem(node, "has a key in the wrong case, among these: "+strings.ReplaceAll(errors.Join(oddities...).Error(), "\n", ", "), "spell it as the API does")
 	}
 	return nil
 }
@@ -100,6 +102,12 @@ func newObject(document manifest.Document) (*Object, error) {
 	}
 	if key, want := miscased(node); key != "" {
 		return refuse(fmt.Sprintf("has the key %q in the wrong case", key), "write "+want)
+	}
+	if key := repeatedKey(node); key != nil {
+		return nil, manifest.Problem{
+			File: document.File, Line: key.Line, Message: fmt.Sprintf("has the key %q twice, and only the last would count", key.Value),
+			Remedy: `put "---" between objects, or keep one of the two`,
+		}
 	}
 	hasVersion := manifest.Text(node, "apiVersion") != ""
 	switch {
@@ -124,6 +132,18 @@ func isToolConfig(o *Object) bool {
 		return true
 	}
 	return o.Kind == "Kustomization" && o.Group == ""
+}
+
+// repeatedKey finds what a missing "---" leaves: one object that hides another.
+func repeatedKey(node *yaml.Node) *yaml.Node {
+	for i := 2; i < min(len(node.Content), 200); i += 2 {
+		for j := 0; j < i; j += 2 {
+			if node.Content[i].Value == node.Content[j].Value {
+				return node.Content[i]
+			}
+		}
+	}
+	return nil
 }
 
 // miscased finds a key that would silently hide the object, or its content, from every rule.

@@ -31,7 +31,9 @@ type Pod struct {
 	// ServiceAccount defaults to "default".
 	ServiceAccount string
 	Sidecar        Sidecar
-	HostNetwork    bool
+	// Gateway marks an Istio gateway: AuthorizationPolicies apply to it, and PeerAuthentications do not.
+	Gateway     bool
+	HostNetwork bool
 	// IP is empty where it is not known, which leaves rules on addresses undecided.
 	IP    string
 	Ports []Port
@@ -120,6 +122,7 @@ func newPod(object *Object, template *yaml.Node) Pod {
 	for _, container := range pod.Containers() {
 		if manifest.Text(container, "name") == "istio-proxy" {
 			pod.Sidecar = SidecarPresent
+			pod.Gateway = pod.Annotations["inject.istio.io/templates"] == "gateway" || slices.Contains(manifest.Texts(container, "args"), "router")
 		}
 		for _, port := range manifest.Items(container, "ports") {
 			if number, err := strconv.Atoi(manifest.Text(port, "containerPort")); err == nil {
@@ -197,4 +200,16 @@ func (x *Index) Backends(service *Object) []Pod {
 // TargetPort returns the port of the pod that one of a Service's ports leads to, or 0.
 func (p Pod) TargetPort(servicePort *yaml.Node) int {
 	return p.PortNumber(cmp.Or(manifest.Text(servicePort, "targetPort"), manifest.Text(servicePort, "port")))
+}
+
+// Workload returns a pod of the workload of that name, or else of the Service.
+func (x *Index) Workload(namespace, name string) (Pod, bool) {
+	pods := slices.DeleteFunc(slices.Clone(x.Namespace(namespace).Pods), func(pod Pod) bool { return pod.Object.Name != name })
+	if service := x.Get(Services, namespace, name); service != nil {
+		pods = append(pods, x.Backends(service)...)
+	}
+	if len(pods) == 0 {
+		return Pod{}, false
+	}
+	return pods[0], true
 }

@@ -65,6 +65,9 @@ func (e *Evaluator) addPeerAuthentication(object *cluster.Object) error {
 
 // ModeOf returns the mTLS mode of a pod's port, and the policy that sets it, if one does.
 func (e *Evaluator) ModeOf(pod cluster.Pod, port int) (string, *cluster.Object) {
+	if pod.Gateway {
+		return Permissive, nil
+	}
 	oldest := func(namespace string, selective bool) *peerAuthentication {
 		for _, policy := range e.authentication[namespace] {
 			if len(policy.selector) > 0 == selective && policy.selector.Matches(pod.Labels) {
@@ -86,6 +89,10 @@ func (e *Evaluator) ModeOf(pod cluster.Pod, port int) (string, *cluster.Object) 
 	return Permissive, nil
 }
 
+func (e *Evaluator) principalOf(pod cluster.Pod) string {
+	return e.mesh.TrustDomain + "/ns/" + pod.Namespace + "/sa/" + pod.Account()
+}
+
 // authenticate also returns the principal that the callee sees, or "".
 func (e *Evaluator) authenticate(call Call) (Decision, string) {
 	mode, policy := e.ModeOf(call.To, call.Port)
@@ -100,7 +107,7 @@ func (e *Evaluator) authenticate(call Call) (Decision, string) {
 		decision.Reason += "; the caller has no identity"
 		return decision, ""
 	}
-	principal := e.mesh.TrustDomain + "/ns/" + call.From.Namespace + "/sa/" + call.From.Account()
+	principal := e.principalOf(call.From)
 	decision.Reason += "; the caller is " + principal
 	return decision, principal
 }

@@ -18,6 +18,7 @@ type policyGroup struct {
 	filed    map[fact][]*Rule
 	filedBy  []attribute
 	unfiled  []*Rule
+	ports    []int
 }
 
 type fact struct {
@@ -40,6 +41,11 @@ func (e *Evaluator) groupOf(policy *Policy) *policyGroup {
 func (g *policyGroup) add(policy *Policy) {
 	g.policies = append(g.policies, policy)
 	for _, rule := range policy.Rules {
+		for _, port := range rule.Ports() {
+			if !slices.Contains(g.ports, port) {
+				g.ports = append(g.ports, port)
+			}
+		}
 		needed := rule.required()
 		if needed == nil {
 			g.unfiled = append(g.unfiled, rule)
@@ -113,6 +119,18 @@ func (e *Evaluator) PoliciesOf(pod cluster.Pod, action string) []*Policy {
 		policies = append(policies, group.policies...)
 	}
 	return policies
+}
+
+// HasPolicy reports whether a policy of one action selects a pod.
+func (e *Evaluator) HasPolicy(pod cluster.Pod, action string) bool {
+	return len(e.groupsOf(pod, action)) > 0
+}
+
+// CustomRule returns a CUSTOM rule that may hand a call to an external service, or nil.
+func (e *Evaluator) CustomRule(call Call) *Rule {
+	_, principal := e.authenticate(call)
+	rule, _ := bestMatch(e.groupsOf(call.To, Custom), e.newRequest(call, principal))
+	return rule
 }
 
 // Policies returns the policies that live in a namespace.

@@ -41,6 +41,11 @@ func (a attribute) needsHTTP() bool { return a.kind >= requestMethod }
 
 func (a attribute) isIdentity() bool { return a.kind <= sourceTrustDomain }
 
+func (a attribute) isToken() bool { return a.kind >= tokenPrincipal }
+
+// isChosen reports what any caller can set as it likes.
+func (a attribute) isChosen() bool { return a.kind == serverName || a.needsHTTP() && !a.isToken() }
+
 // condition holds if one of values matches, or there are none, and none of notValues does.
 type condition struct {
 	attribute

@@ -65,7 +65,7 @@ func (e *Evaluator) ProxyOf(pod cluster.Pod) Proxy {
 	switch {
 	case pod.Namespace == "":
 		return NoProxy
-	case pod.Sidecar == cluster.SidecarPresent:
+	case pod.Sidecar == cluster.SidecarPresent || pod.Gateway:
 		return Sidecar
 	case pod.HostNetwork:
 		return NoProxy
@@ -140,7 +140,7 @@ func (e *Evaluator) evaluateMesh(call Call) (mtls, authorization Decision) {
 
 // isOpaque reports whether a Service declares the port as something other than HTTP.
 func (e *Evaluator) isOpaque(pod cluster.Pod, port int) bool {
-	for _, service := range e.index.Namespace(pod.Namespace).Of(cluster.Services) {
+	for _, service := range e.services[pod.Namespace] {
 		for _, declared := range manifest.Items(service.Node, "spec", "ports") {
 			name, _, _ := strings.Cut(cmp.Or(manifest.Text(declared, "appProtocol"), manifest.Text(declared, "name")), "-")
 			if !slices.Contains([]string{"tcp", "tls", "https", "mongo", "mysql", "redis"}, strings.ToLower(name)) || pod.TargetPort(declared) != port {

@@ -36,6 +36,7 @@ type Peer struct {
 	Namespaces, Pods cluster.Selector
 	Block            netip.Prefix
 	except           []netip.Prefix
+	example          map[string]string
 }
 
 // PortRange is the ports from First to Last, or the one that a pod calls Name.
@@ -114,6 +115,7 @@ func newPeer(from networkingv1.NetworkPolicyPeer, home string) (peer Peer, err e
 		return peer, err
 	}
 	peer.Pods, err = cluster.NewSelector(from.PodSelector)
+	peer.example, _ = peer.Pods.Example()
 	return peer, err
 }
 
@@ -163,7 +165,7 @@ func (e *Evaluator) evaluateNetwork(direction Layer, call Call) Decision {
 	var deciding *NetworkRule
 	outcome := Denied
 	for _, rule := range rules {
-		if match := min(rule.MatchesPort(call), e.MatchesPeer(rule, other)); match > outcome {
+		if match := min(rule.matchesPort(call), e.matchesPeers(rule, other)); match > outcome {
 			deciding, outcome = rule, match
 		}
 	}
@@ -178,8 +180,7 @@ func (e *Evaluator) evaluateNetwork(direction Layer, call Call) Decision {
 	return Decision{Layer: direction, Outcome: outcome, Place: deciding.Place, Rule: deciding.Number, Reason: reason}
 }
 
-// MatchesPort says whether the rule covers the call's port and protocol.
-func (r *NetworkRule) MatchesPort(call Call) Outcome {
+func (r *NetworkRule) matchesPort(call Call) Outcome {
 	protocol := call.Protocol
 	if protocol == "" || protocol == HTTP {
 		protocol = TCP
@@ -199,22 +200,25 @@ func (r *NetworkRule) MatchesPort(call Call) Outcome {
 	return outcome
 }
 
-// MatchesPeer says whether the rule covers the pod at the other end.
-func (e *Evaluator) MatchesPeer(rule *NetworkRule, pod cluster.Pod) Outcome {
+func (e *Evaluator) matchesPeers(rule *NetworkRule, pod cluster.Pod) Outcome {
 	outcome := outcomeOf(len(rule.Peers) == 0)
-	namespace := e.index.Namespace(pod.Namespace)
 	for _, peer := range rule.Peers {
-		switch {
-		case peer.Block.IsValid():
-			outcome = max(outcome, inBlock(pod.IP, pod.Namespace != "", peer.Block, peer.except))
-		case pod.Namespace == "" || pod.HostNetwork || !peer.Pods.Matches(pod.Labels):
-		case namespace.Object == nil && peer.Namespaces.EditableKey() != "" && peer.Namespaces.Admits(cluster.NameLabel, namespace.Name):
-			outcome = max(outcome, Unknown)
-		default:
-			outcome = max(outcome, outcomeOf(peer.Namespaces.Matches(namespace.Labels)))
-		}
+		outcome = max(outcome, e.matchesPeer(peer, pod))
 	}
 	return outcome
+}
+
+func (e *Evaluator) matchesPeer(peer Peer, pod cluster.Pod) Outcome {
+	switch namespace := e.index.Namespace(pod.Namespace); {
+	case peer.Block.IsValid():
+		return inBlock(pod.IP, pod.Namespace != "", peer.Block, peer.except)
+	case pod.Namespace == "" || pod.HostNetwork || !peer.Pods.Matches(pod.Labels):
+		return Denied
+	case namespace.Object == nil && peer.Namespaces.EditableKey() != "" && peer.Namespaces.Admits(cluster.NameLabel, namespace.Name):
+		return Unknown
+	default:
+		return outcomeOf(peer.Namespaces.Matches(namespace.Labels))
+	}
 }
 
 // podRanges are the ranges that clusters take pod addresses from.

@@ -31,7 +31,11 @@ type Policy struct {
 type Rule struct {
 	cluster.Place
 	// Number counts the policy's rules from 1.
-	Number   int
+	Number int
+	// Selective says that the rule's policy has a selector.
+	Selective bool
+	// Sources are the callers that the rule names.
+	Sources  []Source
 	from, to []clause
 	when     clause
 	// needsHTTP marks a rule that tests something which a TCP connection lacks.
@@ -44,12 +48,9 @@ func (r *Rule) String() string { return fmt.Sprintf("rule %d of %s", r.Number, r
 type clause []*condition
 
 type policySpec struct {
-	Selector   workloadSelector `json:"selector"`
-	TargetRef  any              `json:"targetRef"`
-	TargetRefs []any            `json:"targetRefs"`
-	Action     string           `json:"action"`
-	Provider   any              `json:"provider"`
-	Rules      []ruleSpec       `json:"rules"`
+	Selector workloadSelector `json:"selector"`
+	Action   string           `json:"action"`
+	Rules    []ruleSpec       `json:"rules"`
 }
 
 type ruleSpec struct {
@@ -100,12 +101,12 @@ func (e *Evaluator) addAuthorizationPolicy(object *cluster.Object) error {
 		return object.Problem(nil, fmt.Sprintf("has the unknown action %q", spec.Action), "use ALLOW, DENY, CUSTOM or AUDIT")
 	}
 	dryRun, _ := strconv.ParseBool(object.Annotation("istio.io/dry-run"))
-	if dryRun || policy.Action == Audit || spec.TargetRef != nil || len(spec.TargetRefs) > 0 {
+	if dryRun || policy.Action == Audit || IsAttached(object) {
 		return nil
 	}
 	nodes := manifest.Items(object.Node, "spec", "rules")
 	for i, from := range spec.Rules {
-		rule := &Rule{Place: object.At(nodes[i]), Number: i + 1}
+		rule := &Rule{Place: object.At(nodes[i]), Number: i + 1, Selective: len(policy.Selector) > 0}
 		if known, err := e.compileRule(rule, from); err != nil {
 			return object.Problem(nodes[i], err.Error(), "correct it: istiod drops or refuses what it cannot read")
 		} else if known {
@@ -116,6 +117,11 @@ func (e *Evaluator) addAuthorizationPolicy(object *cluster.Object) error {
 	return nil
 }
 
+// IsAttached reports a policy for a waypoint or a Gateway, which no sidecar enforces.
+func IsAttached(policy *cluster.Object) bool {
+	return manifest.Get(policy.Node, "spec", "targetRef") != nil || len(manifest.Items(policy.Node, "spec", "targetRefs")) > 0
+}
+
 // compileRule returns false for a rule with an unknown key, which Istio skips.
 func (e *Evaluator) compileRule(rule *Rule, spec ruleSpec) (known bool, err error) {
 	add := func(to clause, tested attribute, values, notValues []string) clause {
@@ -124,6 +130,7 @@ func (e *Evaluator) compileRule(rule *Rule, spec ruleSpec) (known bool, err erro
 		}
 		compiled, problem := e.newCondition(tested, rule.Object.Namespace, values, notValues)
 		rule.needsHTTP, err = rule.needsHTTP || tested.needsHTTP(), cmp.Or(err, problem)
+		rule.Sources = append(rule.Sources, sourcesOf(compiled)...)
 		return append(to, compiled)
 	}
 	compile := func(given map[string][]string, fields []field) (all clause) {

@@ -136,6 +136,7 @@ type Evaluator struct {
 	network        map[string][]*NetworkPolicy
 	authorization  map[string][]*policyGroup
 	authentication map[string][]*peerAuthentication
+	services       map[string][]*cluster.Object
 }
 
 // Load indexes documents and compiles their policies. An error is manifest.Problems.
@@ -155,6 +156,10 @@ func New(index *cluster.Index, mesh Mesh) (*Evaluator, error) {
 		network:        map[string][]*NetworkPolicy{},
 		authorization:  map[string][]*policyGroup{},
 		authentication: map[string][]*peerAuthentication{},
+		services:       map[string][]*cluster.Object{},
+	}
+	for _, service := range index.Of(cluster.Services) {
+		e.services[service.Namespace] = append(e.services[service.Namespace], service)
 	}
 	var problems manifest.Problems
 	for _, object := range index.Of(cluster.NetworkPolicies) {

@@ -13,26 +13,19 @@ type request struct {
 	tcp       bool
 	// facts holds each attribute's values. One that the request lacks has no entry.
 	facts map[attribute][]string
-	// undecided attributes match any pattern with Unknown.
-	undecided map[attribute]bool
+	// undecided, if set, names the attributes that a search has yet to choose.
+	undecided func(attribute) bool
 }
 
 func (e *Evaluator) newRequest(call Call, principal string) *request {
-	r := &request{Call: call, principal: principal, tcp: call.Protocol == TCP || e.isOpaque(call.To, call.Port), facts: map[attribute][]string{}}
+	r := &request{Call: call, tcp: call.Protocol == TCP || e.isOpaque(call.To, call.Port), facts: map[attribute][]string{}}
 	set := func(kind attributeKind, value string) {
 		if value != "" {
 			r.facts[attribute{kind: kind}] = []string{value}
 		}
 	}
 	if principal != "" {
-		set(sourcePrincipal, principal)
-		set(sourceTrustDomain, e.mesh.TrustDomain)
-		set(sourceAccount, call.From.Namespace+"/"+call.From.Account())
-		set(sourceNamespace, call.From.Namespace)
-		if call.From.Namespace == "ns" {
-			// Istio's expression finds "/ns/sa/" in such a principal as well.
-			r.facts[attribute{kind: sourceNamespace}] = []string{"ns", "sa"}
-		}
+		r.identify(principal, e.mesh.TrustDomain)
 	}
 	set(destinationPort, strconv.Itoa(call.Port))
 	set(serverName, call.SNI)
@@ -56,8 +49,20 @@ func (e *Evaluator) newRequest(call Call, principal string) *request {
 	return r
 }
 
+func (r *request) identify(principal, trustDomain string) {
+	namespaces := []string{r.From.Namespace}
+	if r.From.Namespace == "ns" {
+		namespaces = append(namespaces, "sa") // Istio's expression finds "/ns/sa/" in such a principal too
+	}
+	r.principal = principal
+	r.facts[attribute{kind: sourcePrincipal}] = []string{principal}
+	r.facts[attribute{kind: sourceTrustDomain}] = []string{trustDomain}
+	r.facts[attribute{kind: sourceAccount}] = []string{r.From.Namespace + "/" + r.From.Account()}
+	r.facts[attribute{kind: sourceNamespace}] = namespaces
+}
+
 func (r *request) valuesOf(tested attribute) (values []string, known bool) {
-	return r.facts[tested], tested.kind != filterMetadata && !r.undecided[tested]
+	return r.facts[tested], tested.kind != filterMetadata && (r.undecided == nil || !r.undecided(tested))
 }
 
 func (r *request) address(kind attributeKind) (ip string, isPod bool) {

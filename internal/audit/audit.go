@@ -1,0 +1,120 @@
+// Package audit judges, from manifests alone, whether tenants are isolated from
+// each other. It shares no logic with the code that generates tenants, so that
+// it can catch that code's mistakes.
+//
+// It fails closed: input that it cannot read is an error, and what it cannot
+// judge is a finding.
+package audit
+
+import (
+	"cmp"
+	"slices"
+
+	"tenantset.dev/tenantset/internal/audit/admission"
+	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/audit/rbac"
+	"tenantset.dev/tenantset/internal/audit/reach"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// Options are what the manifests do not say.
+type Options struct {
+	// Tenants holds names and globs of namespaces that are a tenant each, beside those that labels mark.
+	Tenants []string
+	// Namespace takes the objects that name none.
+	Namespace string
+	Mesh      reach.Mesh
+	Waivers   []Waiver
+	// Neighbours are other tenants' namespaces, which may call and are not judged.
+	Neighbours []Neighbour
+}
+
+// Neighbour is a tenant's namespace that the input leaves out.
+type Neighbour struct {
+	Namespace string
+	Labels    map[string]string
+}
+
+// Report is the result of an audit.
+type Report struct {
+	// Findings has errors first, then goes by rule, file and line.
+	Findings []Finding `json:"findings"`
+	Tenants  int       `json:"tenants"`
+	Objects  int       `json:"objects"`
+	// Notes are remarks on the options, such as a waiver that matched nothing.
+	Notes manifest.Problems `json:"-"`
+}
+
+// Errors returns the findings that fail the audit.
+func (r Report) Errors() []Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Severity != Error })
+}
+
+// auditor holds one input, compiled, and the findings so far.
+type auditor struct {
+	index    *cluster.Index
+	reach    *reach.Evaluator
+	rbac     *rbac.Model
+	webhooks []*admission.Webhook
+	tenancy  *tenancy
+	findings []Finding
+	seen     map[findingKey]int
+}
+
+// Run audits documents, which it does not change. An error is manifest.Problems,
+// and means that the input could not be judged.
+func Run(documents []manifest.Document, options Options) (Report, error) {
+	a, err := newAuditor(documents, options)
+	if err != nil {
+		return Report{}, err
+	}
+	a.checkAll()
+	notes, err := a.waive(options.Waivers)
+	if err != nil {
+		return Report{}, err
+	}
+	report := Report{Findings: a.sorted(), Tenants: a.tenancy.count(), Objects: len(a.index.Objects), Notes: notes}
+	if !a.tenancy.inInput() && len(report.Errors()) == 0 {
+		return Report{}, manifest.Problem{
+			Field: "--tenants", Message: "no tenant found: the input holds nothing of the namespaces named",
+			Remedy: "check the names, and give the manifests of those namespaces",
+		}
+	}
+	return report, nil
+}
+
+func newAuditor(documents []manifest.Document, options Options) (*auditor, error) {
+	a := &auditor{findings: []Finding{}, seen: map[findingKey]int{}}
+	var errs [5]error
+	a.index, errs[0] = cluster.New(documents, options.Namespace)
+	a.reach, errs[1] = reach.New(a.index, options.Mesh)
+	a.rbac, errs[2] = rbac.New(a.index)
+	a.webhooks, errs[3] = admission.Read(a.index)
+	if errs[0] == nil {
+		a.tenancy, errs[4] = findTenants(a.index, options)
+	}
+	var problems manifest.Problems
+	for _, err := range errs {
+		problems = append(problems, manifest.ProblemsOf(err)...)
+	}
+	return a, problems.Err()
+}
+
+func (a *auditor) checkAll() {
+	controllers := a.findControllers()
+	secrets := a.findSecrets()
+	a.checkCollisions(secrets)
+	a.checkWebhooks()
+	a.checkRBAC()
+	a.checkControllers(controllers)
+	a.checkEtcd(controllers, secrets)
+	a.checkTraffic()
+}
+
+func (a *auditor) sorted() []Finding {
+	slices.SortStableFunc(a.findings, func(x, y Finding) int {
+		return cmp.Or(cmp.Compare(x.Severity, y.Severity), cmp.Compare(x.Rule, y.Rule), cmp.Compare(x.File, y.File),
+			cmp.Compare(x.Line, y.Line), cmp.Compare(x.Object, y.Object), cmp.Compare(x.Message, y.Message))
+	})
+	return a.findings
+}

@@ -1,0 +1,248 @@
+package audit
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/audit/rbac"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// The programs whose settings audit knows. Any other is known by its image and command.
+const (
+	modelMesh = "ModelMesh"
+	seldon    = "Seldon"
+
+	seldonFence = "seldon.io/controller-id"
+)
+
+// controller is a container that reconciles custom resources.
+type controller struct {
+	*cluster.Object
+	program string
+	// instance tells apart controllers that share a namespace's objects by label.
+	instance string
+	// watched is nil for a controller that watches every namespace.
+	watched []string
+	env     map[string]string
+	args    []string
+}
+
+func (a *auditor) findControllers() []*controller {
+	var controllers []*controller
+	for _, namespace := range a.index.Namespaces() {
+		for _, pod := range namespace.Pods {
+			if !a.isRunningWorkload(pod.Object) {
+				continue
+			}
+			for _, container := range manifest.Items(pod.Spec, "containers") {
+				if c := a.newController(pod, container); c != nil {
+					controllers = append(controllers, c)
+					break
+				}
+			}
+		}
+	}
+	return controllers
+}
+
+// isRunningWorkload leaves out Jobs, what is scaled to zero, and the parts of another workload.
+func (a *auditor) isRunningWorkload(object *cluster.Object) bool {
+	return !a.isPart(object) && object.Group != "batch" && manifest.Text(object.Node, "spec", "replicas") != "0"
+}
+
+// isPart reports a ReplicaSet or a Pod that its owner in the input stands for.
+func (a *auditor) isPart(object *cluster.Object) bool {
+	return slices.ContainsFunc(manifest.Items(object.Node, "metadata", "ownerReferences"), func(owner *yaml.Node) bool {
+		return strings.HasPrefix(manifest.Text(owner, "apiVersion"), "apps/") && a.index.Has(cluster.Kind{Group: "apps", Kind: "Deployment"})
+	})
+}
+
+func (a *auditor) newController(pod cluster.Pod, container *yaml.Node) *controller {
+	c := &controller{Object: pod.Object, env: a.environment(pod, container)}
+	for _, arg := range slices.Concat(manifest.Texts(container, "command"), manifest.Texts(container, "args")) {
+		if before, name, ok := strings.Cut(strings.TrimSuffix(arg, ")"), "$("); ok {
+			if value, defined := c.env[name]; defined {
+				arg = before + value
+			}
+		}
+		c.args = append(c.args, arg)
+	}
+	image, _, _ := strings.Cut(path.Base(manifest.Text(container, "image")), "@")
+	image, _, _ = strings.Cut(image, ":")
+	switch {
+	case strings.Contains(image, "modelmesh-controller") || c.env["ETCD_SECRET_NAME"] != "" && c.env["NAMESPACE_SCOPE"]+c.env["POD_NAME"] != "":
+		if c.program = modelMesh; c.env["NAMESPACE_SCOPE"] == "true" {
+			c.watched = []string{cmp.Or(c.env["NAMESPACE"], pod.Namespace)}
+		}
+	case strings.Contains(image, "seldon-core-operator") || c.env["EXECUTOR_CONTAINER_IMAGE_AND_VERSION"] != "":
+		c.program, c.instance = seldon, c.env["CONTROLLER_ID"]
+		if namespace := cmp.Or(c.env["WATCH_NAMESPACE"], c.flag("namespace")); namespace != "" {
+			c.watched = []string{namespace}
+		}
+	case !a.recognize(c, pod, image):
+		return nil
+	}
+	return c
+}
+
+// recognize takes for a controller whatever is named as one and may watch and write a custom resource.
+func (a *auditor) recognize(c *controller, pod cluster.Pod, image string) bool {
+	if name := image + " " + c.Name; !strings.Contains(name, "operator") && !strings.Contains(name, "controller") {
+		return false
+	}
+	var granted []string
+	for _, binding := range a.rbac.BindingsOf(rbac.Account(pod.Namespace, pod.Account())[0]) {
+		if reconciles(binding.Role) {
+			granted = append(granted, binding.Namespace)
+		}
+	}
+	words := c.args
+	if i := slices.IndexFunc(words, func(arg string) bool { return strings.HasPrefix(arg, "-") }); i >= 0 {
+		words = words[:i]
+	}
+	c.program, c.instance = strings.Join(append([]string{image}, words...), " "), cmp.Or(c.env["CONTROLLER_ID"], c.flag("instanceid"))
+	if c.watched = c.watchSetting(); c.watched == nil && !slices.Contains(granted, "") {
+		c.watched = slices.Compact(slices.Sorted(slices.Values(granted)))
+	}
+	return len(granted) > 0
+}
+
+func reconciles(role *rbac.Role) bool {
+	if role == nil {
+		return false
+	}
+	for _, rule := range role.Rules {
+		custom := slices.ContainsFunc(rule.APIGroups, func(group string) bool {
+			return group == "*" || strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io")
+		})
+		if custom && slices.ContainsFunc(rule.Verbs, func(verb string) bool { return verb == "*" || verb == "update" || verb == "patch" }) {
+			return true
+		}
+	}
+	return false
+}
+
+// watchSetting reads the usual switches. It returns nil if none limits the controller.
+func (c *controller) watchSetting() []string {
+	list := cmp.Or(c.flag("watch-namespace"), c.flag("watch-namespaces"), c.flag("namespaces"), c.flag("managed-namespace"),
+		c.env["WATCH_NAMESPACE"], c.env["WATCH_NAMESPACES"], c.env["WATCHED_NAMESPACE"], c.env["STRIMZI_NAMESPACE"])
+	if list == "" && (slices.Contains(c.args, "--namespaced") || c.flag("namespaced") == "true") {
+		list = c.Namespace
+	}
+	if list = strings.Trim(list, `"'`); list == "" || list == "*" || strings.Contains(list, "$(") {
+		return nil
+	}
+	return strings.Split(strings.ReplaceAll(list, " ", ""), ",")
+}
+
+// flag returns the last value of a flag, written with one dash or two, and with "=" or a space.
+func (c *controller) flag(name string) string {
+	value := ""
+	for i, arg := range c.args {
+		key, given, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		switch {
+		case key != name || !strings.HasPrefix(arg, "-"):
+		case joined:
+			value = given
+		case i+1 < len(c.args) && !strings.HasPrefix(c.args[i+1], "-"):
+			value = c.args[i+1]
+		}
+	}
+	return value
+}
+
+// environment resolves what a container's variables get from the manifests, Secrets apart.
+func (a *auditor) environment(pod cluster.Pod, container *yaml.Node) map[string]string {
+	configData := func(reference *yaml.Node) map[string]string {
+		if configMap := a.index.Get(cluster.ConfigMaps, pod.Namespace, manifest.Text(reference, "name")); configMap != nil {
+			return manifest.TextMap(configMap.Node, "data")
+		}
+		return nil
+	}
+	env := map[string]string{}
+	for _, source := range manifest.Items(container, "envFrom") {
+		for key, value := range configData(manifest.Get(source, "configMapRef")) {
+			env[manifest.Text(source, "prefix")+key] = value
+		}
+	}
+	for _, variable := range manifest.Items(container, "env") {
+		field, reference := manifest.Text(variable, "valueFrom", "fieldRef", "fieldPath"), manifest.Get(variable, "valueFrom", "configMapKeyRef")
+		value := cmp.Or(manifest.Text(variable, "value"), configData(reference)[manifest.Text(reference, "key")])
+		if annotation, ok := strings.CutPrefix(field, "metadata.annotations['"); ok {
+			value = pod.Annotations[strings.TrimSuffix(annotation, "']")] // as OLM passes the target namespaces
+		} else if field != "" {
+			value = map[string]string{"metadata.namespace": pod.Namespace, "metadata.name": pod.Object.Name}[field]
+		}
+		env[manifest.Text(variable, "name")] = value
+	}
+	return env
+}
+
+func (a *auditor) checkControllers(controllers []*controller) {
+	type job struct{ program, instance, namespace string }
+	working := map[job]*controller{}
+	for _, c := range controllers {
+		if c.watched == nil {
+			a.checkRival(c, working[job{c.program, c.instance, ""}], "every namespace")
+			working[job{c.program, c.instance, ""}] = c
+		}
+	}
+	for _, c := range controllers {
+		a.checkWatchScope(c)
+		for _, name := range c.watched {
+			if !a.tenancy.of[name].exists() {
+				continue
+			}
+			a.checkRival(c, working[job{c.program, c.instance, name}], name)
+			working[job{c.program, c.instance, name}] = c
+			if central := working[job{c.program, c.instance, ""}]; c.program == seldon {
+				a.checkSeldonFence(c, central, a.index.Namespace(name))
+			} else {
+				a.checkRival(c, central, name)
+			}
+		}
+	}
+}
+
+func (a *auditor) checkRival(c, rival *controller, where string) {
+	if rival != nil && rival.ID != c.ID {
+		a.report(controllerConflict, c.At(nil), "%s is reconciled by both %s and %s (%s), and each undoes the other's work", where, c, rival, location(rival.Object))
+	}
+}
+
+func (a *auditor) checkSeldonFence(c, central *controller, namespace *cluster.Namespace) {
+	switch {
+	case namespace.Labels[seldonFence] != "":
+	case central != nil:
+		a.report(controllerConflict, c.At(nil), "%s is reconciled by both %s and the cluster-wide %s (%s), since the input gives the Namespace no label %s with a value",
+			namespace.Name, c, central, location(central.Object), seldonFence)
+	case namespace.Object != nil:
+		a.record(claim{rule: controllerUnfenced, at: namespace.Object.At(nil), mild: namespace.Object.Set() == ""},
+			"%s has its own Seldon operator but no label %s with a value, so a cluster-wide operator would reconcile it too", namespace.Object, seldonFence)
+	}
+}
+
+func (a *auditor) checkWatchScope(c *controller) {
+	owner := a.tenancy.of[c.Namespace]
+	if c.program == modelMesh && c.watched == nil {
+		a.report(controllerClusterScope, c.At(nil), "%s is a cluster-scope ModelMesh: it reconciles every namespace, such as %s, and overwrites or deletes the etcd Secret there",
+			c, a.tenancy.namespaces[0].Name)
+	}
+	if !owner.exists() {
+		return
+	}
+	if i := slices.IndexFunc(c.watched, func(name string) bool { return a.tenancy.of[name] != owner }); i >= 0 {
+		a.report(controllerWatchScope, c.At(nil), "%s runs in tenant %s but watches %s", c, owner.name, c.watched[i])
+	} else if c.watched == nil {
+		a.report(controllerWatchScope, c.At(nil), "%s runs in tenant %s but watches every namespace", c, owner.name)
+	}
+	if c.program == seldon && (slices.Contains(c.args, "--create-resources") || strings.EqualFold(c.flag("create-resources"), "true")) {
+		a.report(webhookSelfRegistered, c.At(nil), "%s runs with --create-resources, so at each start it registers a webhook that matches every namespace", c)
+	}
+}

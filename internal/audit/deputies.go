@@ -1,0 +1,209 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/audit/reach"
+)
+
+// activatorHeader tells the activator whose model to call. Without it, the host does.
+const activatorHeader = "Knative-Serving-Namespace"
+
+// knativePorts are where the activator takes requests, and where it sends them.
+var knativePorts = []int{8012, 8013}
+
+// deputy is a workload of the platform's that calls tenants' pods for others.
+type deputy struct {
+	cluster.Pod
+	name    string
+	ports   []int
+	victims []victim
+}
+
+const (
+	activatorName = "the activator"
+	gatewayName   = "the local gateway"
+)
+
+// victim is a namespace with a pod that admits a deputy.
+type victim struct {
+	cluster.Pod
+	// by is the rule that admits it.
+	by       cluster.Place
+	rule     fmt.Stringer
+	intended string
+	// byIdentity marks a pod whose sidecar admits the deputy by name.
+	byIdentity, onKubeflow bool
+}
+
+// deputyCheck first notes who admits each deputy, and then asks who can use it.
+type deputyCheck struct {
+	*auditor
+	// deputies begins with the guarded ones.
+	deputies, guarded []*deputy
+}
+
+func (a *auditor) newDeputyCheck() *deputyCheck {
+	guarded := a.guardedDeputies()
+	return &deputyCheck{auditor: a, deputies: slices.Clone(guarded), guarded: guarded}
+}
+
+func (c *deputyCheck) note(t *target) {
+	admitted := c.platformCallers(t)
+	hasLocal, isKnative := slices.ContainsFunc(admitted, isLocalGateway), c.reach.Opens(t.Pod, knativePorts[0])
+	if !isKnative && !hasLocal && !slices.ContainsFunc(admitted, isActivator) {
+		return
+	}
+	guarded := map[string]bool{}
+	for _, d := range c.guarded {
+		guarded[d.name] = isKnative && c.admitGuarded(d, t) || guarded[d.name]
+	}
+	for _, caller := range admitted {
+		var d *deputy
+		switch {
+		case isActivator(caller) && !guarded[activatorName]:
+			d = c.deputyFor(caller, activatorName, knativePorts)
+		case isLocalGateway(caller) && !slices.ContainsFunc(c.guarded, func(d *deputy) bool { return isLocalGateway(d.Pod) }):
+			d = c.deputyFor(caller, gatewayName, []int{8081, 8080})
+		case caller.Gateway && !hasLocal && !guarded[gatewayName]:
+			d = c.deputyFor(caller, gatewayName, []int{8081}) // stock Knative takes local calls on the ingress gateway's pods
+		default:
+			continue
+		}
+		c.admit(d, t)
+	}
+}
+
+// admitGuarded goes by NetworkPolicy alone, since a guard does not say what identity its pods have.
+func (c *deputyCheck) admitGuarded(d *deputy, t *target) bool {
+	call := reach.Call{From: d.Pod, To: t.Pod, Port: knativePorts[0]}
+	rule := c.reach.NamingRule(call)
+	if rule != nil {
+		call.Plaintext = true
+		c.addVictim(d, t, victim{by: rule.Place, rule: rule, byIdentity: c.reach.Evaluate(call).Mesh() == reach.Denied})
+	}
+	return rule != nil
+}
+
+// addVictim keeps one pod of each namespace.
+func (c *deputyCheck) addVictim(d *deputy, t *target, v victim) {
+	if len(d.victims) == 0 || d.victims[len(d.victims)-1].Namespace != t.Namespace {
+		v.Pod, v.intended, v.onKubeflow = t.Pod, cmp.Or(intent(v.by.Object), t.unfenced), c.isOnKubeflow(t.home)
+		d.victims = append(d.victims, v)
+	}
+}
+
+func (c *deputyCheck) deputyFor(pod cluster.Pod, name string, ports []int) *deputy {
+	i := slices.IndexFunc(c.deputies, func(d *deputy) bool { return d.name == name && isSameWorkload(d.Pod, pod) })
+	if i < 0 {
+		i, c.deputies = len(c.deputies), append(c.deputies, &deputy{Pod: pod, name: name, ports: ports})
+	}
+	return c.deputies[i]
+}
+
+// admit notes a target if the deputy gets through to it with a request that anyone could have sent.
+func (c *deputyCheck) admit(d *deputy, t *target) {
+	for _, opening := range c.openings(reach.Call{From: d.Pod, To: t.Pod}, knativePorts) {
+		switch rule, named := opening.Rule, c.reach.NamingRule(opening.Call); {
+		case c.reach.Evaluate(opening.Call).Layer(reach.Ingress).Outcome == reach.Denied || rule != nil && rule.TestsUser():
+		case rule != nil && len(rule.Sources) > 0:
+			c.addVictim(d, t, victim{by: rule.Place, rule: rule, byIdentity: true})
+		case named != nil:
+			c.addVictim(d, t, victim{by: named.Place, rule: named})
+		}
+	}
+}
+
+// openings is Search, with the ports that no sidecar guards counted as open.
+func (c *deputyCheck) openings(call reach.Call, ports []int) []reach.Opening {
+	var openings []reach.Opening
+	for _, call.Port = range ports {
+		if c.reach.Bypass(call) != "" {
+			openings = append(openings, reach.Opening{Call: call, Outcome: reach.Allowed})
+		}
+	}
+	return append(openings, c.reach.Search(call, ports)...)
+}
+
+// check tries every victim from one other tenant, and every tenant on one victim.
+func (c *deputyCheck) check() {
+	for _, d := range c.deputies {
+		if d.name == activatorName {
+			c.checkKnativeSettings(d)
+		}
+		for _, v := range d.victims {
+			for _, caller := range c.tenancy.foreign(c.tenancy.namespaces, c.tenancy.of[v.Namespace], 1, nil) {
+				c.try(d, caller.Name, v)
+			}
+		}
+		for _, caller := range c.tenancy.namespaces {
+			if i := slices.IndexFunc(d.victims, func(v victim) bool { return c.tenancy.isForeign(v.Namespace, c.tenancy.of[caller.Name]) }); i >= 0 {
+				c.try(d, caller.Name, d.victims[i])
+			}
+		}
+	}
+}
+
+func (c *deputyCheck) try(d *deputy, caller string, v victim) {
+	entrances := c.reach.Entrances(caller, d.Pod)
+	if len(entrances) == 0 {
+		return
+	}
+	for _, attempt := range d.attempts(caller, v.Namespace) {
+		for _, attempt.Plaintext = range [...]bool{false, true} {
+			for _, opening := range c.openings(attempt.Call, d.ports) {
+				if opening.Outcome != reach.Allowed || entrance(entrances, opening.Call).Outcome != reach.Allowed {
+					continue
+				}
+				c.record(claim{rule: attempt.rule, at: v.by, intended: cmp.Or(v.intended, c.sharedWith(v, caller))},
+					"a pod in %s may call %s by way of %s in %s, which %s admits and which takes a request on port %d %s",
+					caller, v.Pod, d.name, d.Namespace, v.rule, opening.Call.Port, attempt.words)
+				return
+			}
+		}
+	}
+}
+
+// sharedWith returns why a victim's namespace is open to a caller on purpose, if it is.
+func (c *deputyCheck) sharedWith(v victim, caller string) string {
+	for _, policy := range c.reach.Policies(v.Namespace) {
+		for _, rule := range policy.Rules {
+			if intent(policy.Object) != "" && slices.Contains(rule.Sources, reach.Source{Namespace: caller}) {
+				return intent(policy.Object)
+			}
+		}
+	}
+	return ""
+}
+
+// attempt is one way to tell a deputy whom to call.
+type attempt struct {
+	reach.Call
+	rule  *Rule
+	words string
+}
+
+func (d *deputy) attempts(caller, victim string) []attempt {
+	by := func(rule *Rule, header, host string) attempt {
+		call := reach.Call{From: cluster.Pod{Namespace: caller, Sidecar: cluster.SidecarPresent}, To: d.Pod, Host: host, Headers: map[string]string{activatorHeader: header}}
+		if host == "" {
+			return attempt{call, rule, "with the header " + activatorHeader + ": " + header}
+		}
+		if rule == meshDeputyBestEffort {
+			return attempt{call, rule, "for the crafted Host " + host + " (its check is best effort)"}
+		}
+		return attempt{call, rule, "for Host " + host}
+	}
+	host := "model." + victim + ".svc.cluster.local"
+	// Routing ignores the port, and policies see it.
+	attempts := []attempt{by(meshDeputy, "", host), by(meshDeputy, "", host+":1")}
+	if d.name == activatorName {
+		// With no revision in its other header, the activator ignores this one too.
+		attempts = append(attempts, by(meshDeputy, victim, ""), by(meshDeputy, caller, host), by(meshDeputy, caller, host+":1"),
+			by(meshDeputyBestEffort, caller, host+":."+caller))
+	}
+	return attempts
+}

@@ -1,0 +1,176 @@
+package audit
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+const (
+	rootUser          = "root"
+	defaultEtcdSecret = "model-serving-etcd"
+)
+
+func (a *auditor) checkEtcd(controllers []*controller, all secrets) {
+	var connections []*connection
+	for _, s := range all.sorted() {
+		isTenants := a.tenancy.of[s.namespace].exists()
+		if isTenants {
+			a.checkRootCertificate(s)
+		}
+		if c, readable := readConnection(s); readable {
+			connections = append(connections, c)
+			a.checkKeys(c)
+		} else if s.has(connectionKey) && isTenants {
+			// A value that is there and is no JSON is wrong; one that is fetched or encrypted is just hidden.
+			a.record(claim{rule: etcdUnjudged, at: s.source().At(nil), mild: s.values[connectionKey] == "" || s.external != nil},
+				"the %s of %s is not JSON with endpoints that the input shows, so its user and prefix are unknown", connectionKey, s)
+		}
+	}
+	for _, sharing := range a.byCluster(connections) {
+		a.checkUsers(sharing)
+		a.checkPrefixes(sharing)
+	}
+	a.checkIssuers(connections)
+	for _, c := range controllers {
+		if c.program == modelMesh {
+			a.checkControllerSecret(c, all)
+		}
+	}
+}
+
+func (a *auditor) checkKeys(c *connection) {
+	for _, file := range c.files() {
+		if s := c.secret; !s.has(file[1]) {
+			a.record(claim{rule: secretMissingKey, at: s.source().At(nil), variant: file[0], mild: s.openEnded},
+				"the %s of %s names %s in %s, and nothing supplies it", connectionKey, s, keyName(file[1]), file[0])
+		}
+	}
+}
+
+// isPrivate reports an etcd that runs in the namespaces of the tenant that uses it.
+func (a *auditor) isPrivate(c *connection) bool {
+	owner := a.tenancy.of[c.secret.namespace]
+	return !slices.ContainsFunc(c.servers(a.index), func(s server) bool { return a.tenancy.of[s.namespace()] != owner })
+}
+
+// byCluster groups connections that have an endpoint in common, directly or through others.
+func (a *auditor) byCluster(connections []*connection) [][]*connection {
+	leader := map[server]server{}
+	find := func(s server) server {
+		for next, joined := leader[s]; joined; next, joined = leader[s] {
+			s = next
+		}
+		return s
+	}
+	for _, c := range connections {
+		servers := c.servers(a.index)
+		for _, s := range servers[1:] {
+			if from, to := find(s), find(servers[0]); from != to {
+				leader[from] = to
+			}
+		}
+	}
+	var groups [][]*connection
+	position := map[server]int{}
+	for _, c := range connections {
+		key := find(c.servers(a.index)[0])
+		if _, known := position[key]; !known {
+			position[key], groups = len(groups), append(groups, nil)
+		}
+		groups[position[key]] = append(groups[position[key]], c)
+	}
+	return groups
+}
+
+func (a *auditor) checkUsers(sharing []*connection) {
+	holders := map[[2]string]*connection{}
+	for _, c := range sharing {
+		user, opaque := c.user()
+		for _, credential := range [...][2]string{{"user", user}, {"password", c.Password}} {
+			if first := holders[credential]; first != nil {
+				a.checkSharedCredential(first, c, credential[0])
+			} else if credential[1] != "" {
+				holders[credential] = c
+			}
+		}
+		s := c.secret
+		switch {
+		case !a.tenancy.of[s.namespace].exists() || a.isPrivate(c):
+		case user == rootUser:
+			a.report(etcdRootCredentials, s.source().At(nil), "whoever can run a pod in %s can read %s and log in to a shared etcd as root", s.namespace, s)
+		case user == "" && !opaque:
+			a.record(claim{rule: etcdNoCredentials, at: s.source().At(nil), mild: len(sharing) == 1 && s.source().Set() == ""},
+				"%s reaches an etcd outside the tenant with no user, so nothing holds it to its prefix", s)
+		case opaque || strings.HasPrefix(user, fetched):
+			a.record(claim{rule: etcdUnjudged, at: s.source().At(nil), mild: true}, "the input does not show which etcd user the credentials of %s belong to", s)
+		}
+	}
+}
+
+func (a *auditor) checkSharedCredential(first, second *connection, what string) {
+	if !a.tenancy.of[second.secret.namespace].exists() {
+		first, second = second, first
+	}
+	if s := second.secret; a.tenancy.isForeign(s.namespace, a.tenancy.of[first.secret.namespace]) {
+		a.report(etcdSharedCredentials, s.source().At(nil), "%s has the same etcd %s as %s (%s), so a pod in %s can use that one's keys",
+			s, what, first.secret, location(first.secret.source()), s.namespace)
+	}
+}
+
+// checkPrefixes sorts the ranges, so that each needs comparing only with those that enclose it.
+func (a *auditor) checkPrefixes(sharing []*connection) {
+	keyRange := func(c *connection) string { return c.Prefix + "/" }
+	slices.SortStableFunc(sharing, func(x, y *connection) int { return cmp.Compare(keyRange(x), keyRange(y)) })
+	var enclosing []*connection
+	for _, c := range sharing {
+		enclosing = slices.DeleteFunc(enclosing, func(outer *connection) bool { return !strings.HasPrefix(keyRange(c), keyRange(outer)) })
+		if i := slices.IndexFunc(enclosing, func(outer *connection) bool { return outer.secret.namespace != c.secret.namespace }); i >= 0 {
+			relation := "lies inside"
+			if enclosing[i].Prefix == c.Prefix {
+				relation = "equals"
+			}
+			a.report(etcdPrefixOverlap, c.secret.source().At(nil), "on one etcd, the root_prefix of %s %s that of %s (%s), so a pod in %s can read and write its keys",
+				c.secret, relation, enclosing[i].secret, location(enclosing[i].secret.source()), enclosing[i].secret.namespace)
+		}
+		// The platform's own prefix may hold the tenants' prefixes.
+		if a.tenancy.of[c.secret.namespace].exists() && len(enclosing) < 8 {
+			enclosing = append(enclosing, c)
+		}
+	}
+}
+
+// checkRootCertificate finds an admin's certificate that no etcd_connection names.
+func (a *auditor) checkRootCertificate(s *secret) {
+	switch {
+	case s.has(connectionKey):
+	case s.certificate != nil && requestedName(s.certificate) == rootUser && clusterIssuerOf(s.certificate) != "" && !cluster.IsTrue(manifest.Text(s.certificate.Node, "spec", "isCA")):
+		a.report(etcdRootCredentials, s.certificate.At(nil), "%s has ClusterIssuer %s sign the common name root, which is etcd's administrator, into a tenant's namespace",
+			s.certificate, clusterIssuerOf(s.certificate))
+	case s.certificate == nil && s.declared != nil && strings.Contains(s.name, "etcd") && (s.values["username"] == rootUser || commonName(s.values["tls.crt"]) == rootUser):
+		a.report(etcdRootCredentials, s.declared.At(nil), "whoever can run a pod in %s can read %s, which holds the credentials of etcd's root", s.namespace, s)
+	}
+}
+
+func (a *auditor) checkControllerSecret(c *controller, all secrets) {
+	name := cmp.Or(c.env["ETCD_SECRET_NAME"], defaultEtcdSecret)
+	s := all[[2]string{c.Namespace, name}]
+	switch {
+	case c.watched == nil:
+		a.report(etcdSharedCredentials, c.At(nil), "%s copies the user and password of Secret %s/%s into every namespace that enables ModelMesh, so each tenant holds them", c, c.Namespace, name)
+		if s == nil {
+			return
+		}
+		if central, readable := readConnection(s); readable && len(central.files()) > 0 {
+			a.report(secretMissingKey, c.At(nil), "%s copies only the %s of %s into tenants' namespaces, without %s that it names", c, connectionKey, s, keyName(central.files()[0][1]))
+		}
+	case !a.tenancy.of[c.Namespace].exists():
+	case s == nil || s.openEnded && !s.has(connectionKey):
+		a.record(claim{rule: etcdUnjudged, at: c.At(nil), mild: true}, "%s reads Secret %s/%s, whose %s is not in the input", c, c.Namespace, name, connectionKey)
+	case !s.has(connectionKey):
+		a.report(secretMissingKey, s.source().At(nil), "%s reads the key %s of %s, and nothing supplies it", c, connectionKey, s)
+	}
+}

@@ -1,0 +1,95 @@
+package audit
+
+import (
+	"fmt"
+
+	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// Severity says whether a finding fails the audit.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Finding is one way in which isolation fails, or may.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	// Message is the witness: who may do what, and by which rule.
+	Message string `json:"message"`
+	Remedy  string `json:"remedy"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Object  string `json:"object"`
+	// Tenant is the one that the object belongs to, if any.
+	Tenant string `json:"tenant,omitempty"`
+	// Intended is the reason why the input opens this on purpose.
+	Intended string `json:"intended,omitempty"`
+	// Waiver is the reason why it was waived.
+	Waiver string `json:"waiver,omitempty"`
+
+	object *cluster.Object
+}
+
+// claim is a finding before its witness is put into words.
+type claim struct {
+	rule *Rule
+	at   cluster.Place
+	// variant tells apart claims of one rule at one place, of which otherwise only the gravest is kept.
+	variant string
+	// mild makes a warning of what the rule takes for an error, where the input may just be incomplete.
+	mild     bool
+	intended string
+}
+
+type findingKey struct {
+	rule *Rule
+	cluster.Place
+	variant string
+}
+
+func (a *auditor) report(rule *Rule, at cluster.Place, format string, args ...any) {
+	a.record(claim{rule: rule, at: at}, format, args...)
+}
+
+func (a *auditor) record(c claim, format string, args ...any) {
+	severity := c.rule.Severity
+	if c.mild || c.intended != "" {
+		severity = Warning
+	}
+	key := findingKey{c.rule, c.at, c.variant}
+	i, seen := a.seen[key]
+	if seen && (a.findings[i].Severity == Error || severity == Warning) {
+		return
+	}
+	if !seen {
+		i = len(a.findings)
+		a.seen[key], a.findings = i, append(a.findings, Finding{})
+	}
+	object := c.at.Object
+	a.findings[i] = Finding{
+		Rule: c.rule.ID, Severity: severity, Message: fmt.Sprintf(format, args...), Remedy: c.rule.Remedy,
+		File: object.File, Line: c.at.Line, Object: object.String(), Tenant: a.tenancy.ownerOf(object).name,
+		Intended: c.intended, object: object,
+	}
+}
+
+// intent returns the first reason that any of the objects gives for what it opens.
+func intent(objects ...*cluster.Object) string {
+	for _, object := range objects {
+		if object != nil && object.Annotation(manifest.IntendedAnnotation) != "" {
+			return object.Annotation(manifest.IntendedAnnotation)
+		}
+	}
+	return ""
+}
+
+// location gives "file:line" for a message that names a second object.
+func location(object *cluster.Object) string {
+	return fmt.Sprintf("%s:%d", object.File, object.Node.Line)
+}

@@ -1,0 +1,104 @@
+package format
+
+import (
+	"io"
+	"net/url"
+	"path/filepath"
+
+	"tenantset.dev/tenantset/internal/audit"
+)
+
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Name  string      `json:"name"`
+			Rules []sarifRule `json:"rules"`
+		} `json:"driver"`
+	} `json:"tool"`
+	Results []sarifResult `json:"results"`
+}
+
+type sarifText struct {
+	Text string `json:"text"`
+}
+
+type sarifRule struct {
+	ID            string    `json:"id"`
+	Description   sarifText `json:"shortDescription"`
+	Help          sarifText `json:"help"`
+	Configuration struct {
+		Level audit.Severity `json:"level"`
+	} `json:"defaultConfiguration"`
+}
+
+type sarifResult struct {
+	RuleID       string             `json:"ruleId"`
+	RuleIndex    int                `json:"ruleIndex"`
+	Level        audit.Severity     `json:"level"`
+	Message      sarifText          `json:"message"`
+	Locations    []sarifLocation    `json:"locations"`
+	Suppressions []sarifSuppression `json:"suppressions,omitempty"`
+}
+
+type sarifLocation struct {
+	Physical struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region struct {
+			StartLine int `json:"startLine"`
+		} `json:"region,omitzero"`
+	} `json:"physicalLocation,omitzero"`
+	Logical [1]struct {
+		Name string `json:"fullyQualifiedName"`
+	} `json:"logicalLocations"`
+}
+
+type sarifSuppression struct {
+	Kind          string `json:"kind"`
+	Justification string `json:"justification"`
+}
+
+// SARIF writes the report in SARIF 2.1.0, which code hosts show beside the lines.
+func SARIF(out io.Writer, report audit.Report) error {
+	run := sarifRun{Results: []sarifResult{}}
+	driver := &run.Tool.Driver
+	driver.Name = "tenantset"
+	indexes := map[string]int{}
+	for i, rule := range audit.Rules() {
+		described := sarifRule{ID: rule.ID, Description: sarifText{rule.Summary}, Help: sarifText{rule.Remedy}}
+		described.Configuration.Level = rule.Severity
+		indexes[rule.ID], driver.Rules = i, append(driver.Rules, described)
+	}
+	for _, finding := range report.Findings {
+		result := sarifResult{
+			RuleID: finding.Rule, RuleIndex: indexes[finding.Rule], Level: finding.Severity,
+			Message: sarifText{finding.Message + "; " + finding.Remedy}, Locations: []sarifLocation{locationOf(finding)},
+		}
+		if finding.Intended != "" {
+			result.Message.Text = finding.Message + "; intended: " + finding.Intended
+		}
+		if finding.Waiver != "" {
+			result.Suppressions = []sarifSuppression{{Kind: "external", Justification: finding.Waiver}}
+		}
+		run.Results = append(run.Results, result)
+	}
+	return Indented(out, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
+}
+
+func locationOf(finding audit.Finding) sarifLocation {
+	var location sarifLocation
+	uri := url.URL{Path: filepath.ToSlash(finding.File)}
+	if filepath.IsAbs(finding.File) {
+		uri.Scheme = "file"
+	}
+	location.Physical.Artifact.URI, location.Physical.Region.StartLine = uri.String(), finding.Line
+	location.Logical[0].Name = finding.Object
+	return location
+}

@@ -1,0 +1,132 @@
+package rbac
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+func readRoles(index *cluster.Index) (map[manifest.ID]*Role, manifest.Problems) {
+	roles := map[manifest.ID]*Role{}
+	for name, role := range builtInRoles() {
+		roles[manifest.ID{Group: rbacv1.GroupName, Kind: cluster.ClusterRoles.Kind, Name: name}] = role
+	}
+	var problems manifest.Problems
+	for _, object := range index.Of(cluster.ClusterRoles, cluster.Roles) {
+		role, err := newRole(object)
+		problems = append(problems, manifest.ProblemsOf(err)...)
+		roles[object.ID] = role
+	}
+	var labelled, aggregating []*Role
+	for _, id := range slices.SortedFunc(maps.Keys(roles), func(a, b manifest.ID) int { return strings.Compare(a.Name, b.Name) }) {
+		if role := roles[id]; id.Namespace == "" {
+			labelled = append(labelled, role)
+			if role.Aggregates {
+				aggregating = append(aggregating, role)
+			}
+		}
+	}
+	gathered := make([][]rbacv1.PolicyRule, len(aggregating))
+	for i, role := range aggregating {
+		gathered[i] = role.gather(labelled, map[*Role]bool{})
+	}
+	for i, role := range aggregating {
+		role.Rules = gathered[i]
+	}
+	return roles, problems
+}
+
+func newRole(object *cluster.Object) (*Role, error) {
+	role := &Role{Object: object, labels: manifest.TextMap(object.Node, "metadata", "labels")}
+	var aggregation *rbacv1.AggregationRule
+	node := manifest.Get(object.Node, "aggregationRule")
+	if err := cmp.Or(object.Decode(manifest.Get(object.Node, "rules"), &role.Rules), object.Decode(node, &aggregation)); err != nil {
+		return role, err
+	}
+	if aggregation == nil || object.Namespace != "" {
+		return role, nil
+	}
+	role.Aggregates = true
+	if !object.Live {
+		role.Rules = nil // the controller overwrites them; in a dump they are what it wrote
+	}
+	for _, from := range aggregation.ClusterRoleSelectors {
+		selector, err := cluster.NewSelector(&from)
+		if err != nil {
+			return role, object.Problem(node, err.Error(), cluster.SelectorRemedy)
+		}
+		role.selectors = append(role.selectors, selector)
+	}
+	return role, nil
+}
+
+func (r *Role) gather(all []*Role, seen map[*Role]bool) []rbacv1.PolicyRule {
+	seen[r] = true
+	rules := slices.Clone(r.Rules)
+	for _, selector := range r.selectors {
+		for _, other := range all {
+			if !seen[other] && selector.Matches(other.labels) {
+				rules = append(rules, other.gather(all, seen)...)
+			}
+		}
+	}
+	return rules
+}
+
+// Requests returns one request for each verb and resource or path of the role.
+// A wildcard stays one.
+func (r *Role) Requests() []Request {
+	var requests []Request
+	for _, rule := range r.Rules {
+		name := ""
+		if len(rule.ResourceNames) > 0 {
+			name = rule.ResourceNames[0]
+		}
+		for _, verb := range slices.Compact(slices.Sorted(slices.Values(rule.Verbs))) {
+			for _, group := range rule.APIGroups {
+				for _, resource := range rule.Resources {
+					requests = append(requests, Request{Verb: verb, Group: group, Resource: resource, Name: name})
+				}
+			}
+			for _, path := range rule.NonResourceURLs {
+				requests = append(requests, Request{Verb: verb, Path: path})
+			}
+		}
+	}
+	return requests
+}
+
+// IsRead reports a request that changes nothing and shows no Secret.
+func (r Request) IsRead() bool {
+	if r.Verb == "create" {
+		return r.Group == "authentication.k8s.io" && r.Resource == "tokenreviews" ||
+			r.Group == "authorization.k8s.io" && r.Resource == "subjectaccessreviews"
+	}
+	// A GET of these subresources opens a stream that does much more than read.
+	_, subresource, _ := strings.Cut(r.Resource, "/")
+	core := r.Group == "" || r.Group == "*"
+	return slices.Contains([]string{"get", "list", "watch"}, r.Verb) &&
+		(!core || r.Resource != "secrets" && r.Resource != "*") &&
+		!slices.Contains([]string{"exec", "attach", "portforward", "proxy"}, subresource)
+}
+
+func (r Request) String() string {
+	verb := r.Verb
+	if verb == "*" {
+		verb = "do anything to"
+	}
+	resource := cluster.Resource{Group: r.Group, Name: r.Resource}.String()
+	switch {
+	case r.Path != "":
+		return verb + " " + r.Path
+	case resource == "*.*":
+		resource = "every resource"
+	}
+	return strings.TrimSpace(verb + " " + resource + " " + r.Name)
+}

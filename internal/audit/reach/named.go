@@ -1,0 +1,175 @@
+package reach
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tenantset.dev/tenantset/internal/audit/cluster"
+)
+
+// Source is a caller that a rule names. Namespace may hold stars; an empty Account is any.
+type Source struct{ Namespace, Account string }
+
+// sourcesOf returns the callers that a condition names, to admit or to except them.
+func sourcesOf(c *condition) []Source {
+	var sources []Source
+	for _, text := range slices.Concat(c.values.texts, c.notValues.texts) {
+		switch c.kind {
+		case sourceNamespace:
+			sources = append(sources, Source{Namespace: text})
+		case sourceAccount:
+			namespace, account, _ := strings.Cut(text, "/")
+			sources = append(sources, Source{namespace, account})
+		case sourcePrincipal:
+			sources = append(sources, principalSource(text))
+		default:
+			return nil
+		}
+	}
+	return sources
+}
+
+// principalSource reads "domain/ns/NAMESPACE/sa/ACCOUNT", of which a star may hide either end.
+func principalSource(pattern string) Source {
+	parts := strings.Split(pattern, "/")
+	if missing := 5 - len(parts); missing > 0 && strings.HasPrefix(pattern, "*") {
+		parts = append(slices.Repeat([]string{"*"}, missing), parts...)
+	} else if missing > 0 {
+		parts = append(parts, slices.Repeat([]string{"*"}, missing)...)
+	}
+	return Source{Namespace: parts[2], Account: strings.Trim(parts[4], "*")}
+}
+
+// Ports returns the ports that a rule names, to match or to except them.
+func (r *Rule) Ports() []int {
+	var ports []int
+	for _, c := range r.conditions() {
+		if c.kind == destinationPort {
+			ports = append(ports, portList(strings.Join(slices.Concat(c.values.texts, c.notValues.texts), ","))...)
+		}
+	}
+	return ports
+}
+
+// TestsUser reports whether a rule looks at a header or a token, as end-user authentication does.
+func (r *Rule) TestsUser() bool {
+	return slices.ContainsFunc(r.conditions(), func(c *condition) bool { return c.kind == requestHeader || c.isToken() })
+}
+
+// NamedPorts returns a port of every class that a pod's policies tell apart. The
+// last is one that none of them names.
+func (e *Evaluator) NamedPorts(pod cluster.Pod) []int {
+	var ports []int
+	for _, port := range pod.Ports {
+		ports = append(ports, port.Number)
+	}
+	ports = append(ports, ExcludedPorts(pod)...)
+	rules, _ := e.NetworkRules(Ingress, pod)
+	for _, rule := range rules {
+		for _, named := range rule.Ports {
+			ports = append(ports, cmp.Or(pod.PortNumber(named.Name), named.First), cmp.Or(pod.PortNumber(named.Name), named.Last))
+		}
+	}
+	for _, group := range slices.Concat(e.groupsOf(pod, Allow), e.groupsOf(pod, Deny)) {
+		ports = append(ports, group.ports...)
+	}
+	for _, policy := range e.authentication[pod.Namespace] {
+		var relaxed []int
+		for text := range policy.Ports {
+			port, _ := strconv.Atoi(text)
+			relaxed = append(relaxed, port)
+		}
+		ports = append(ports, slices.Sorted(slices.Values(relaxed))...)
+	}
+	unnamed := 8888
+	for slices.Contains(ports, unnamed) {
+		unnamed++
+	}
+	seen := map[int]bool{0: true}
+	return slices.DeleteFunc(append(ports, unnamed), func(port int) bool {
+		repeated := seen[port]
+		seen[port] = true
+		return repeated
+	})
+}
+
+// Opens reports whether a pod declares a port, or a rule that admits calls to it names the port.
+func (e *Evaluator) Opens(pod cluster.Pod, port int) bool {
+	rules, _ := e.NetworkRules(Ingress, pod)
+	return slices.ContainsFunc(pod.Ports, func(p cluster.Port) bool { return p.Number == port }) ||
+		slices.ContainsFunc(e.groupsOf(pod, Allow), func(g *policyGroup) bool { return slices.Contains(g.ports, port) }) ||
+		slices.ContainsFunc(rules, func(r *NetworkRule) bool {
+			return slices.ContainsFunc(r.Ports, func(p PortRange) bool { return p.First == port })
+		})
+}
+
+// Selectors returns those of a namespace's policies, of every kind.
+func (e *Evaluator) Selectors(namespace string) []cluster.Selector {
+	var selectors []cluster.Selector
+	for _, policy := range e.network[namespace] {
+		selectors = append(selectors, policy.Selector)
+	}
+	for _, group := range e.authorization[namespace] {
+		selectors = append(selectors, group.selector)
+	}
+	for _, policy := range e.authentication[namespace] {
+		selectors = append(selectors, policy.selector)
+	}
+	return selectors
+}
+
+// Entrance is a way through a pod's NetworkPolicies for a namespace, whose
+// tenant can give a pod any labels.
+type Entrance struct {
+	Outcome Outcome
+	// Rule is nil where no policy isolates the pod.
+	Rule *NetworkRule
+}
+
+// Object returns the policy that makes the entrance, or nil.
+func (n Entrance) Object() *cluster.Object {
+	if n.Rule == nil {
+		return nil
+	}
+	return n.Rule.Object
+}
+
+// Entrances returns each rule by which some pod of a namespace reaches a pod, on any port.
+func (e *Evaluator) Entrances(namespace string, to cluster.Pod) []Entrance {
+	rules, fence := e.NetworkRules(Ingress, to)
+	if fence == nil {
+		return []Entrance{{Outcome: Allowed}}
+	}
+	var entrances []Entrance
+	for _, rule := range rules {
+		best := Entrance{Rule: rule, Outcome: outcomeOf(len(rule.Peers) == 0)}
+		for _, peer := range rule.Peers {
+			best.Outcome = max(best.Outcome, e.matchesPeer(peer, cluster.Pod{Namespace: namespace, Labels: peer.example}))
+		}
+		if best.Outcome != Denied {
+			entrances = append(entrances, best)
+		}
+	}
+	return entrances
+}
+
+// NamingRule returns an ingress rule with peers that admits a call, or nil.
+func (e *Evaluator) NamingRule(call Call) *NetworkRule {
+	rules, _ := e.NetworkRules(Ingress, call.To)
+	for _, rule := range rules {
+		if len(rule.Peers) > 0 && min(rule.matchesPort(call), e.matchesPeers(rule, call.From)) == Allowed {
+			return rule
+		}
+	}
+	return nil
+}
+
+// Lets says whether a call's port and protocol pass through the entrance.
+func (n Entrance) Lets(call Call) Outcome {
+	if n.Rule == nil {
+		return n.Outcome
+	}
+	return min(n.Outcome, n.Rule.matchesPort(call))
+}

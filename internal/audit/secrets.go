@@ -1,0 +1,107 @@
+package audit
+
+import (
+	"cmp"
+	"encoding/base64"
+	"maps"
+	"slices"
+
+	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// secret is a Secret as all of its writers will leave it. No message may quote its values.
+type secret struct {
+	namespace, name string
+	// The writers. Any may be nil.
+	declared, certificate, external *cluster.Object
+	// rivals are further writers of a kind that it has already.
+	rivals []cluster.Pair
+	// values holds the keys that are known. A value is empty where the input does not hold it.
+	values map[string]string
+	// openEnded marks a Secret whose writer brings keys that the input does not list.
+	openEnded bool
+}
+
+type secrets map[[2]string]*secret
+
+func (s *secret) String() string { return "Secret " + s.namespace + "/" + s.name }
+
+// source is the object that gives the Secret its content.
+func (s *secret) source() *cluster.Object { return cmp.Or(s.external, s.declared, s.certificate) }
+
+func (s *secret) has(key string) bool {
+	_, has := s.values[key]
+	return has
+}
+
+func (all secrets) sorted() []*secret {
+	return slices.SortedFunc(maps.Values(all), func(a, b *secret) int {
+		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.name, b.name))
+	})
+}
+
+func (all secrets) at(namespace, name string) *secret {
+	key := [2]string{namespace, name}
+	if all[key] == nil {
+		all[key] = &secret{namespace: namespace, name: name, values: map[string]string{}}
+	}
+	return all[key]
+}
+
+func (s *secret) writtenBy(slot **cluster.Object, writer *cluster.Object) {
+	if *slot != nil && (*slot).ID != writer.ID {
+		s.rivals = append(s.rivals, cluster.Pair{First: *slot, Second: writer})
+	}
+	*slot = writer
+}
+
+func (s *secret) supply(keys ...string) {
+	for _, key := range keys {
+		s.values[key] = cmp.Or(s.values[key])
+	}
+}
+
+func (a *auditor) findSecrets() secrets {
+	all := secrets{}
+	for _, object := range a.index.Of(cluster.Secrets) {
+		s := all.at(object.Namespace, object.Name)
+		s.declared = object
+		for key, value := range manifest.Fields(object.Node, "data") {
+			decoded, err := base64.StdEncoding.DecodeString(manifest.Text(value))
+			if s.values[key] = string(decoded); err != nil {
+				s.values[key] = "" // encrypted or redacted
+			}
+		}
+		maps.Copy(s.values, manifest.TextMap(object.Node, "stringData"))
+	}
+	for _, object := range a.index.Of(cluster.Certificates) {
+		if name := manifest.Text(object.Node, "spec", "secretName"); name != "" {
+			s := all.at(object.Namespace, name)
+			s.writtenBy(&s.certificate, object)
+			s.supply("tls.crt", "tls.key", "ca.crt")
+		}
+	}
+	for _, object := range a.index.Of(cluster.ExternalSecrets) {
+		s := all.at(object.Namespace, cmp.Or(manifest.Text(object.Node, "spec", "target", "name"), object.Name))
+		s.writtenBy(&s.external, object)
+		s.addExternal(object)
+	}
+	return all
+}
+
+func (s *secret) addExternal(object *cluster.Object) {
+	spec := manifest.Get(object.Node, "spec")
+	template := manifest.Get(spec, "target", "template")
+	templated := manifest.TextMap(template, "data")
+	for key, text := range templated {
+		s.values[key] = cmp.Or(s.values[key], text)
+	}
+	s.openEnded = manifest.Get(template, "templateFrom") != nil
+	if len(templated) == 0 || manifest.Text(template, "mergePolicy") == "Merge" {
+		s.openEnded = s.openEnded || manifest.Get(spec, "dataFrom") != nil
+		for _, entry := range manifest.Items(spec, "data") {
+			s.supply(manifest.Text(entry, "secretKey"))
+		}
+	}
+}

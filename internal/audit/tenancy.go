@@ -1,0 +1,309 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+const (
+	capsuleLabel  = "capsule.clastix.io/tenant"
+	partOfLabel   = "app.kubernetes.io/part-of"
+	kubeflowValue = "kubeflow-profile"
+	madeUpName    = "another-tenant"
+)
+
+// tenant is a group of namespaces that trust each other. The zero value is no tenant.
+type tenant struct {
+	// marker says what marks it, so that equal names of different origin stay apart.
+	marker, name string
+}
+
+func (t tenant) exists() bool { return t != tenant{} }
+
+// set names the TenantSet that the tenant is in, or is empty.
+func (t tenant) set() string {
+	if set, ours := strings.CutPrefix(t.marker, "set "); ours {
+		return set
+	}
+	return ""
+}
+
+type tenancy struct {
+	index *cluster.Index
+	of    map[string]tenant
+	// namespaces holds every tenant's, by name, and after them the made-up ones.
+	namespaces []*cluster.Namespace
+	real       int
+	// disputes pairs objects that give one namespace to different tenants.
+	disputes []cluster.Pair
+	byGlob   map[string][]*cluster.Namespace
+	byLabel  map[[2]string][]*cluster.Namespace
+}
+
+func findTenants(index *cluster.Index, options Options) (*tenancy, error) {
+	t := &tenancy{index: index, of: map[string]tenant{}, byGlob: map[string][]*cluster.Namespace{}, byLabel: map[[2]string][]*cluster.Namespace{}}
+	for _, profile := range index.Of(cluster.Profiles) {
+		t.of[profile.Name] = tenant{"namespace", profile.Name}
+	}
+	for _, namespace := range index.Namespaces() {
+		if marked := t.marked(namespace); marked.exists() {
+			t.of[namespace.Name] = marked
+		}
+	}
+	if err := t.addNamed(options.Tenants); err != nil {
+		return nil, err
+	}
+	if len(t.of) == 0 {
+		return nil, manifest.Problem{
+			Message: fmt.Sprintf("no tenant found in %d objects", len(index.Objects)),
+			Remedy:  "name the tenants' namespaces with --tenants, or give their Namespace objects if tenantset, Kubeflow or Capsule labels them",
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.of)) {
+		t.add(index.Namespace(name), t.of[name])
+	}
+	t.real = len(t.namespaces)
+	for _, neighbour := range options.Neighbours {
+		if !t.of[neighbour.Namespace].exists() {
+			t.add(index.Imagine(neighbour.Namespace, neighbour.Labels), tenant{"neighbour", neighbour.Namespace})
+		}
+	}
+	// The next tenant matters too: a rule may spare every present one by name.
+	if t.count() == 1 || options.Neighbours != nil {
+		t.imagine(madeUpName, likeTenant(t.namespaces[0], t.of[t.namespaces[0].Name]))
+	}
+	return t, nil
+}
+
+func (t *tenancy) add(namespace *cluster.Namespace, owner tenant) {
+	t.of[namespace.Name], t.namespaces = owner, append(t.namespaces, namespace)
+	for key, value := range namespace.Labels {
+		t.byLabel[[2]string{key, value}] = append(t.byLabel[[2]string{key, value}], namespace)
+	}
+}
+
+// imagine adds a neighbour that is not in the input, under a name that is free.
+func (t *tenancy) imagine(name string, labels map[string]string) {
+	for t.index.HasNamespace(name) || t.of[name].exists() {
+		name += "x"
+	}
+	t.add(t.index.Imagine(name, labels), tenant{"made up", name})
+}
+
+// likeTenant returns the labels that the next tenant would have.
+func likeTenant(namespace *cluster.Namespace, owner tenant) map[string]string {
+	labels := maps.Clone(namespace.Labels)
+	for key, value := range labels {
+		named := key == manifest.TenantLabel || key == capsuleLabel || value == namespace.Name || value == owner.name
+		if named && key != manifest.SetLabel {
+			labels[key] = madeUpName
+		} else if !strings.Contains(key, "/") && key != "istio-injection" {
+			delete(labels, key) // someone's own label, which may well name this tenant
+		}
+	}
+	if set := owner.set(); set != "" && namespace.Object != nil {
+		labels[manifest.SetLabel], labels[manifest.TenantLabel] = set, madeUpName
+	}
+	return labels
+}
+
+func ourTenant(object *cluster.Object) tenant {
+	if object == nil || object.Label(manifest.TenantLabel) == "" {
+		return tenant{}
+	}
+	return tenant{"set " + object.Set(), object.Label(manifest.TenantLabel)}
+}
+
+func (t *tenancy) marked(namespace *cluster.Namespace) tenant {
+	if isAdminNamespace(namespace) {
+		return tenant{}
+	}
+	claims := claimsOn(namespace)
+	if i := slices.IndexFunc(claims, func(o *cluster.Object) bool { return ourTenant(o) != ourTenant(claims[0]) }); i > 0 {
+		t.disputes = append(t.disputes, cluster.Pair{First: claims[0], Second: claims[i]})
+		if claims[0] != namespace.Object {
+			return tenant{"namespace", namespace.Name} // so that no label buys another tenant's trust
+		}
+	}
+	switch {
+	case len(claims) > 0:
+		return ourTenant(claims[0])
+	case namespace.Labels[capsuleLabel] != "":
+		return tenant{"capsule", namespace.Labels[capsuleLabel]}
+	case namespace.Labels[partOfLabel] == kubeflowValue:
+		return tenant{"namespace", namespace.Name}
+	}
+	return tenant{}
+}
+
+func isAdminNamespace(namespace *cluster.Namespace) bool {
+	return namespace.Labels[manifest.SetLabel] != "" && namespace.Labels[manifest.TenantLabel] == ""
+}
+
+// claimsOn returns the objects whose labels give a namespace to a tenant. A
+// tenant also has labelled objects elsewhere: its etcd Jobs, its delivery objects
+// and policies on shared workloads.
+func claimsOn(namespace *cluster.Namespace) []*cluster.Object {
+	var sure, likely []*cluster.Object
+	if ourTenant(namespace.Object).exists() {
+		sure = append(sure, namespace.Object)
+	}
+	hasJobs := false
+	for _, object := range namespace.Objects {
+		switch {
+		case !ourTenant(object).exists():
+		case object.Kind == cluster.Roles.Kind:
+			sure = append(sure, object)
+		case object.Kind == "Job" || object.Kind == "Pod":
+			hasJobs = true
+		case object.Kind == "Application" || object.Kind == "AppProject" || strings.HasSuffix(object.Group, ".fluxcd.io"):
+		case len(manifest.TextMap(object.Node, "spec", "selector", "matchLabels")) > 0 && object.Group == cluster.AuthorizationPolicies.Group:
+		case len(manifest.TextMap(object.Node, "spec", "podSelector", "matchLabels")) > 0:
+		default:
+			likely = append(likely, object)
+		}
+	}
+	if len(sure) > 0 || hasJobs {
+		return sure
+	}
+	return likely
+}
+
+func (t *tenancy) addNamed(patterns []string) error {
+	var problems manifest.Problems
+	for _, pattern := range patterns {
+		names, err := t.matching(strings.TrimSpace(pattern))
+		if err != nil || len(names) == 0 {
+			problems = append(problems, manifest.Problem{
+				Field: "--tenants", Message: fmt.Sprintf("no tenant found: %q matches no namespace of the input", pattern),
+				Remedy: "give namespaces' names, or globs such as 'team-*'",
+			})
+		}
+		for _, name := range names {
+			t.of[name] = cmp.Or(t.of[name], tenant{"namespace", name})
+		}
+	}
+	return problems.Err()
+}
+
+func (t *tenancy) matching(pattern string) (names []string, err error) {
+	if pattern != "" && !strings.ContainsAny(pattern, "*?[") {
+		return []string{pattern}, nil
+	}
+	for _, namespace := range t.index.Namespaces() {
+		matches, err := path.Match(pattern, namespace.Name)
+		if err != nil {
+			return nil, err
+		}
+		if matches && !isAdminNamespace(namespace) && !strings.HasPrefix(namespace.Name, "kube-") {
+			names = append(names, namespace.Name)
+		}
+	}
+	return names, nil
+}
+
+// audited returns the tenants' namespaces without the made-up ones.
+func (t *tenancy) audited() []*cluster.Namespace { return t.namespaces[:t.real] }
+
+func (t *tenancy) count() int {
+	distinct := map[tenant]bool{}
+	for _, namespace := range t.audited() {
+		distinct[t.of[namespace.Name]] = true
+	}
+	return len(distinct)
+}
+
+func (t *tenancy) inInput() bool {
+	return slices.ContainsFunc(t.audited(), func(n *cluster.Namespace) bool {
+		return t.index.HasNamespace(n.Name) || t.index.Get(cluster.Profiles, "", n.Name) != nil
+	})
+}
+
+// ownerOf returns the tenant that an object belongs to, by its namespace or else its label.
+func (t *tenancy) ownerOf(object *cluster.Object) tenant {
+	if object.Kind == cluster.Namespaces.Kind {
+		return t.of[object.Name]
+	}
+	return cmp.Or(t.of[object.Namespace], ourTenant(object))
+}
+
+// isForeign reports whether a namespace is a tenant's, and not the given tenant's.
+func (t *tenancy) isForeign(namespace string, to tenant) bool {
+	return t.of[namespace].exists() && t.of[namespace] != to
+}
+
+// foreign returns the first namespaces among candidates that are another tenant's.
+func (t *tenancy) foreign(candidates []*cluster.Namespace, to tenant, limit int, accept func(*cluster.Namespace) bool) []*cluster.Namespace {
+	var found []*cluster.Namespace
+	for _, namespace := range candidates {
+		if len(found) == limit {
+			break
+		}
+		if t.isForeign(namespace.Name, to) && (accept == nil || accept(namespace)) {
+			found = append(found, namespace)
+		}
+	}
+	return found
+}
+
+// selected returns the first namespaces of other tenants that a selector matches.
+// It looks only at those with the rarest label that the selector asks for.
+func (t *tenancy) selected(selector cluster.Selector, to tenant, limit int) []*cluster.Namespace {
+	candidates := t.namespaces
+	for _, requirement := range selector {
+		var having [][]*cluster.Namespace
+		count := 0
+		values, pinned := cluster.Selector{requirement}.Pinned(requirement.Key)
+		for _, value := range values {
+			having = append(having, t.byLabel[[2]string{requirement.Key, value}])
+			count += len(having[len(having)-1])
+		}
+		if pinned && count < len(candidates) {
+			if candidates = having[0]; len(having) > 1 {
+				candidates = slices.Concat(having...)
+			}
+		}
+	}
+	return t.foreign(candidates, to, limit, func(n *cluster.Namespace) bool { return selector.Matches(n.Labels) })
+}
+
+// named returns the tenants' namespaces that a name with stars in it matches.
+func (t *tenancy) named(pattern string) []*cluster.Namespace {
+	if !strings.Contains(pattern, "*") {
+		return t.byLabel[[2]string{cluster.NameLabel, pattern}]
+	}
+	matches, known := t.byGlob[pattern]
+	if !known {
+		expression := glob(pattern)
+		matches = slices.DeleteFunc(slices.Clone(t.namespaces), func(n *cluster.Namespace) bool { return !expression.MatchString(n.Name) })
+		t.byGlob[pattern] = matches
+	}
+	return matches
+}
+
+// unfencedOnPurpose returns why a namespace has no fences, if a Role in it says so.
+func unfencedOnPurpose(namespace *cluster.Namespace) string {
+	for _, role := range namespace.Of(cluster.Roles) {
+		if reason := intent(role); strings.HasPrefix(reason, "isolation: Open") || strings.HasPrefix(reason, "state: Staged") {
+			return reason
+		}
+	}
+	return ""
+}
+
+// placeOf is where a finding about a whole namespace goes.
+func (t *tenancy) placeOf(namespace *cluster.Namespace) cluster.Place {
+	first := namespace.Object
+	if first == nil && len(namespace.Objects) > 0 {
+		first = namespace.Objects[0]
+	}
+	absent := &cluster.Object{ID: manifest.ID{Kind: cluster.Namespaces.Kind, Name: namespace.Name}, Node: manifest.Map()}
+	return cmp.Or(first, t.index.Get(cluster.Profiles, "", namespace.Name), absent).At(nil)
+}

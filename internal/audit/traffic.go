@@ -1,0 +1,179 @@
+package audit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/audit/reach"
+)
+
+// callersPerRule bounds the tenants tried for one rule, so that the work grows with the input and not by pairs.
+const callersPerRule = 4
+
+// target is a tenant's pod, and the callers and ports that its policies tell apart.
+type target struct {
+	cluster.Pod
+	home    *cluster.Namespace
+	ports   []int
+	callers []cluster.Pod
+	// unfenced is why the namespace has no fences on purpose, if it has none.
+	unfenced string
+}
+
+func (a *auditor) checkTraffic() {
+	webhookPorts := a.webhookPorts()
+	deputies := a.newDeputyCheck()
+	fenced := slices.ContainsFunc(a.tenancy.audited(), func(n *cluster.Namespace) bool { return len(a.reach.NetworkPolicies(n.Name)) > 0 })
+	for _, namespace := range a.tenancy.audited() {
+		unfenced := unfencedOnPurpose(namespace)
+		for _, pod := range a.podsToTry(namespace) {
+			t := &target{Pod: pod, home: namespace, callers: a.callersOf(pod), unfenced: unfenced}
+			t.ports = slices.DeleteFunc(a.reach.NamedPorts(pod), func(port int) bool {
+				return slices.Contains(webhookPorts[pod.Object], port) || reach.IsProxyPort(port)
+			})
+			a.checkNetwork(t, fenced)
+			a.checkMesh(t)
+			deputies.note(t)
+		}
+		a.checkEnforcement(namespace)
+	}
+	deputies.check()
+	a.checkUnreadPolicies()
+	a.checkIntended()
+}
+
+// podsToTry returns a namespace's pods, one of each kind; a pod with no labels; and
+// one for each selector of a policy that matches none of them, since operators
+// make pods that no manifest shows.
+func (a *auditor) podsToTry(namespace *cluster.Namespace) []cluster.Pod {
+	pods := []cluster.Pod{{Namespace: namespace.Name}}
+	seen := map[string]bool{}
+	for _, pod := range namespace.Pods {
+		labels := maps.Clone(pod.Labels)
+		if pod.Spec == nil {
+			delete(labels, "name") // all that tells one ServingRuntime's pods from another's
+		}
+		if key := fmt.Sprint(labels, pod.Annotations, pod.Ports, pod.Sidecar, pod.HostNetwork); !seen[key] && (pod.Object.Kind == "Pod" || !a.isPart(pod.Object)) {
+			seen[key], pods = true, append(pods, pod)
+		}
+	}
+	known := len(pods)
+	for _, selector := range a.reach.Selectors(namespace.Name) {
+		labels, possible := selector.Example()
+		covered := slices.ContainsFunc(pods[:known], func(pod cluster.Pod) bool { return selector.Matches(pod.Labels) })
+		if key := fmt.Sprint(labels); possible && !covered && !seen[key] {
+			seen[key], pods = true, append(pods, cluster.Pod{Namespace: namespace.Name, Labels: labels})
+		}
+	}
+	return pods
+}
+
+// callersOf returns pods of other tenants: some for each rule that names any, and some that none names.
+func (a *auditor) callersOf(pod cluster.Pod) []cluster.Pod {
+	owner := a.tenancy.of[pod.Namespace]
+	var callers []cluster.Pod
+	add := func(namespaces []*cluster.Namespace, account string) {
+		for _, namespace := range namespaces {
+			if !slices.ContainsFunc(callers, func(c cluster.Pod) bool { return c.Namespace == namespace.Name && c.ServiceAccount == account }) {
+				// A tenant can give any pod a sidecar and any ServiceAccount of its own.
+				callers = append(callers, cluster.Pod{Namespace: namespace.Name, ServiceAccount: account, Sidecar: cluster.SidecarPresent})
+			}
+		}
+	}
+	for _, policy := range slices.Concat(a.reach.PoliciesOf(pod, reach.Allow), a.reach.PoliciesOf(pod, reach.Deny)) {
+		for _, rule := range policy.Rules {
+			limit := len(callers) + callersPerRule
+			for _, source := range rule.Sources {
+				add(a.tenancy.foreign(a.tenancy.named(source.Namespace), owner, max(0, limit-len(callers)), nil), source.Account)
+			}
+		}
+	}
+	rules, _ := a.reach.NetworkRules(reach.Ingress, pod)
+	for _, rule := range rules {
+		for _, peer := range rule.Peers {
+			if !peer.Block.IsValid() {
+				add(a.tenancy.selected(peer.Namespaces, owner, callersPerRule), "")
+			}
+		}
+	}
+	named := len(callers)
+	add(a.tenancy.foreign(a.tenancy.namespaces, owner, 1, func(n *cluster.Namespace) bool {
+		return !slices.ContainsFunc(callers, func(c cluster.Pod) bool { return c.Namespace == n.Name })
+	}), "")
+	// The one that no rule names is the plainest witness.
+	return slices.Concat(callers[named:], callers[:named])
+}
+
+// entrance returns the surest way for a call through the callee's NetworkPolicies,
+// whatever labels the caller gives its pod. Of two, it prefers one that is not intended.
+func entrance(entrances []reach.Entrance, call reach.Call) (best reach.Entrance) {
+	for _, candidate := range entrances {
+		candidate.Outcome = candidate.Lets(call)
+		if candidate.Outcome > best.Outcome || candidate.Outcome == best.Outcome && intent(best.Object()) != "" {
+			best = candidate
+		}
+	}
+	return best
+}
+
+// witness puts a call into words: "a pod in team-b may GET :8888/metrics on any pod in team-a".
+func witness(call reach.Call) string {
+	var traits []string
+	if !call.Plaintext && call.From.ServiceAccount != "" {
+		traits = append(traits, "ServiceAccount "+call.From.ServiceAccount)
+	}
+	if call.Host != "" && call.Host != reach.AnyHost {
+		traits = append(traits, "Host "+call.Host)
+	}
+	for _, name := range slices.Sorted(maps.Keys(call.Headers)) {
+		// A header that a policy tests may be an API key.
+		traits = append(traits, "a header "+name+" of its own making")
+	}
+	if call.Claims != nil {
+		traits = append(traits, "a valid token")
+	}
+	who, what := "a pod in "+call.From.Namespace, call.String()+" on"
+	if len(traits) > 0 {
+		who += ", with " + strings.Join(traits, " and ") + ","
+	}
+	if call.Protocol != "" && call.Protocol != reach.HTTP {
+		what = "reach " + call.String() + " of"
+	}
+	return fmt.Sprintf("%s may %s %s", who, what, call.To)
+}
+
+// checkIntended reports, once for each reason, what is opened on purpose and has no finding yet.
+func (a *auditor) checkIntended() {
+	reported := map[string]bool{}
+	for _, finding := range a.findings {
+		reported[finding.Intended] = true
+	}
+	for _, object := range a.index.Of(cluster.NetworkPolicies, cluster.AuthorizationPolicies) {
+		reason, rule := intent(object), networkIntended
+		if object.Kind == cluster.AuthorizationPolicies.Kind {
+			rule = meshIntended
+		}
+		if reason != "" && !reported[reason] {
+			reported[reason] = true
+			a.record(claim{rule: rule, at: object.At(nil), intended: reason}, "%s, and any other policy with the same reason, admits callers from outside the tenant", object)
+		}
+	}
+}
+
+// checkUnreadPolicies reports the policies on tenants' traffic that audit does not evaluate.
+func (a *auditor) checkUnreadPolicies() {
+	first := map[cluster.Kind]*cluster.Object{}
+	for _, object := range a.index.Objects {
+		kind, isTenants := cluster.Kind{Group: object.Group, Kind: object.Kind}, a.tenancy.of[object.Namespace].exists()
+		switch {
+		case kind == cluster.AuthorizationPolicies && isTenants && reach.IsAttached(object):
+			a.record(claim{rule: meshUnjudged, at: object.At(nil), mild: true}, "%s applies to a waypoint or a gateway, not to sidecars, and was not evaluated", object)
+		case kind != cluster.NetworkPolicies && strings.HasSuffix(kind.Kind, "NetworkPolicy") && (isTenants || object.Namespace == "") && first[kind] == nil:
+			first[kind] = object
+			a.report(networkUnjudged, object.At(nil), "%s, like every %s of %s, may admit or stop other tenants, and was not evaluated", object, kind.Kind, kind.Group)
+		}
+	}
+}

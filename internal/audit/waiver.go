@@ -1,0 +1,95 @@
+package audit
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// WaiverPrefix, followed by a rule's id, is the annotation that waives the rule
+// for one object. Its value is the reason.
+const WaiverPrefix = manifest.MarkPrefix + "waive-"
+
+// Waiver waives a rule for objects that cannot be annotated.
+type Waiver struct {
+	Rule string
+	// Object is as findings print it. A star stands for any text.
+	Object string
+	Reason string
+	File   string
+	Line   int
+}
+
+// ReadWaivers reads documents that each hold rule, object and reason.
+func ReadWaivers(documents []manifest.Document) ([]Waiver, error) {
+	var waivers []Waiver
+	var problems manifest.Problems
+	for _, document := range documents {
+		node := document.Object.YNode()
+		waiver := Waiver{manifest.Text(node, "rule"), manifest.Text(node, "object"), manifest.Text(node, "reason"), document.File, document.Line()}
+		if waiver.Object == "" {
+			problems = append(problems, waiver.problem("names no object", "give rule, object and reason"))
+		}
+		waivers = append(waivers, waiver)
+	}
+	return waivers, problems.Err()
+}
+
+func (w Waiver) problem(message, remedy string) manifest.Problem {
+	return manifest.Problem{File: w.File, Line: w.Line, Message: fmt.Sprintf("the waiver of %q %s", w.Rule, message), Remedy: remedy}
+}
+
+func (w Waiver) check() manifest.Problems {
+	if !slices.ContainsFunc(Rules(), func(rule *Rule) bool { return rule.ID == w.Rule }) {
+		return manifest.Problems{w.problem("names no rule", "use the id that the finding shows")}
+	}
+	if strings.TrimSpace(w.Reason) == "" {
+		return manifest.Problems{w.problem("has no reason", "say why the finding is acceptable")}
+	}
+	return nil
+}
+
+// waive turns waived findings into warnings, and notes the waivers that match none.
+func (a *auditor) waive(waivers []Waiver) (notes manifest.Problems, err error) {
+	var problems manifest.Problems
+	for _, object := range a.index.Objects {
+		for key, value := range manifest.Fields(object.Node, "metadata", "annotations") {
+			if rule, ok := strings.CutPrefix(key, WaiverPrefix); ok {
+				problems = append(problems, Waiver{Rule: rule, Reason: manifest.Text(value), File: object.File, Line: value.Line}.check()...)
+			}
+		}
+	}
+	for i, finding := range a.findings {
+		a.findings[i].waive(finding.object.Annotation(WaiverPrefix + finding.Rule))
+	}
+	for _, waiver := range waivers {
+		problems = append(problems, waiver.check()...)
+		pattern, used := glob(waiver.Object), false
+		for i, finding := range a.findings {
+			if finding.Rule == waiver.Rule && pattern.MatchString(finding.Object) {
+				a.findings[i].waive(waiver.Reason)
+				used = true
+			}
+		}
+		if !used {
+			note := waiver.problem("matches no finding", "remove it, or check its object")
+			note.Warning = true
+			notes = append(notes, note)
+		}
+	}
+	return notes, problems.Err()
+}
+
+func (f *Finding) waive(reason string) {
+	if reason != "" {
+		f.Severity, f.Waiver = Warning, reason
+	}
+}
+
+// glob compiles a pattern in which a star stands for any text.
+func glob(pattern string) *regexp.Regexp {
+	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")), `\*`, ".*") + "$")
+}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"tenantset.dev/tenantset/internal/audit"
+	"tenantset.dev/tenantset/internal/audit/format"
+	"tenantset.dev/tenantset/internal/audit/reach"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+func newAuditCommand() *cobra.Command {
+	var options audit.Options
+	var formatName, waivers string
+	cmd := &cobra.Command{
+		Use:   "audit PATH...",
+		Short: "Report what breaks the isolation of tenants, in anyone's manifests",
+		Long: "Audit reads manifests, kubectl's dumps and TenantSets from each PATH, a file, a folder or -, as one cluster.\n" +
+			"It exits with 1 if a finding is an error, and with 2 if it cannot read the input or finds no tenant.",
+		Args: needsPaths,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			write, known := map[string]func(io.Writer, audit.Report) error{"text": format.Text, "json": format.JSON, "sarif": format.SARIF}[formatName]
+			if !known {
+				return manifest.Problem{Field: "--format", Message: fmt.Sprintf("%q is not a format", formatName), Remedy: "use text, json or sarif"}
+			}
+			report, err := runAudit(cmd, paths, waivers, options)
+			if err != nil {
+				return err
+			}
+			printProblems(cmd.ErrOrStderr(), report.Notes)
+			if err := write(cmd.OutOrStdout(), report); err != nil || len(report.Errors()) == 0 {
+				return err
+			}
+			return errFindings
+		},
+	}
+	cmd.Flags().StringSliceVar(&options.Tenants, "tenants", nil, "namespaces, or globs of them, that are a tenant each, beside those that labels mark")
+	cmd.Flags().StringVar(&formatName, "format", "text", "text, json or sarif")
+	cmd.Flags().StringVar(&waivers, "waivers", "", "a file that lists waivers, each with rule, object and reason")
+	addClusterFlags(cmd, &options.Namespace, &options.Mesh)
+	return cmd
+}
+
+func runAudit(cmd *cobra.Command, paths []string, waivers string, options audit.Options) (audit.Report, error) {
+	documents, err := readCluster(cmd, paths, &options.Mesh)
+	if err != nil {
+		return audit.Report{}, err
+	}
+	if waivers != "" {
+		listed, err := manifest.Read(waivers, cmd.InOrStdin())
+		if err != nil {
+			return audit.Report{}, err
+		}
+		if options.Waivers, err = audit.ReadWaivers(listed); err != nil {
+			return audit.Report{}, err
+		}
+	}
+	return audit.Run(documents, options)
+}
+
+// addClusterFlags adds what audit and reach need to know and manifests may not say.
+func addClusterFlags(cmd *cobra.Command, namespace *string, mesh *reach.Mesh) {
+	cmd.Flags().StringVarP(namespace, "namespace", "n", "", "where objects go that name no namespace, as in Helm's output")
+	cmd.Flags().StringVar(&mesh.RootNamespace, "root-namespace", "", "Istio's root namespace, if the input lacks its ConfigMap and it is not istio-system")
+	cmd.Flags().StringVar(&mesh.TrustDomain, "trust-domain", "", "Istio's trust domain, if the input lacks its ConfigMap and it is not cluster.local")
+}
+
+func needsPaths(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("%s takes at least one PATH; usage: %s", cmd.Name(), cmd.UseLine())
+	}
+	return nil
+}

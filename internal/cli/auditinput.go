@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/audit/reach"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/render"
+	"tenantset.dev/tenantset/internal/source"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// readCluster reads every PATH, and puts each TenantSet's output in its place.
+// A set's trust domain goes into mesh, unless that has one.
+func readCluster(cmd *cobra.Command, paths []string, mesh *reach.Mesh) ([]manifest.Document, error) {
+	documents, problems := readOnce(cmd, paths)
+	if problems.Err() != nil {
+		return nil, problems
+	}
+	var sets, others, rendered []manifest.Document
+	for _, document := range documents {
+		if schemas.IsTenantSet(document) {
+			sets = append(sets, document)
+		} else {
+			others = append(others, document)
+		}
+	}
+	for _, set := range sets {
+		plan, err := render.Prepare(render.Input{Documents: inputOf(set, others, len(sets) > 1), Sources: source.Folder(filepath.Dir(set.File))})
+		if err != nil {
+			problems = append(problems, manifest.ProblemsOf(err)...)
+			continue
+		}
+		printProblems(cmd.ErrOrStderr(), plan.Warnings)
+		output, err := plan.Documents(plan.UnitNames())
+		rendered, problems = append(rendered, output...), append(problems, manifest.ProblemsOf(err)...)
+		mesh.TrustDomain = cmp.Or(mesh.TrustDomain, plan.Fleet.Spec.Mesh.TrustDomain)
+		others = slices.DeleteFunc(others, func(document manifest.Document) bool { return isSource(plan.Fleet, document.File) })
+	}
+	return append(others, withoutCopies(rendered, others)...), problems.Err()
+}
+
+// inputOf returns a set with its Tenant documents. Among several sets, those are the ones under its own folder.
+func inputOf(set manifest.Document, others []manifest.Document, several bool) []manifest.Document {
+	input := []manifest.Document{set}
+	for _, document := range others {
+		if !several || isWithin(filepath.Dir(set.File), document.File) {
+			input = append(input, document)
+		}
+	}
+	return input
+}
+
+func isWithin(folder, file string) bool {
+	path, err := filepath.Rel(absolute(folder), absolute(file))
+	return err == nil && filepath.IsLocal(path)
+}
+
+// readOnce reads a file once, however many of the paths lead to it.
+func readOnce(cmd *cobra.Command, paths []string) (documents []manifest.Document, problems manifest.Problems) {
+	seen := map[string]bool{}
+	for _, path := range paths {
+		files, err := manifest.Files(path)
+		problems = append(problems, manifest.ProblemsOf(err)...)
+		if err == nil && len(files) == 0 {
+			problems = append(problems, manifest.Problem{File: path, Message: "holds no YAML or JSON file", Remedy: "check the path"})
+		}
+		for _, file := range files {
+			if key := absolute(file); !seen[key] {
+				seen[key] = true
+				parsed, err := manifest.Read(file, cmd.InOrStdin())
+				documents, problems = append(documents, parsed...), append(problems, manifest.ProblemsOf(err)...)
+			}
+		}
+	}
+	for i, problem := range problems {
+		// The parser quotes what it takes for an alias, such as an unquoted password that begins with a star.
+		if before, _, quotes := strings.Cut(problem.Message, " anchor '"); quotes {
+			problems[i].Message, problems[i].Remedy = before+" anchor", "quote values that begin with * or &"
+		}
+	}
+	return documents, problems
+}
+
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
+}
+
+// isSource reports a file that a set reads as an operator's install, and that is not applied as it is.
+func isSource(fleet *schemas.Fleet, file string) bool {
+	return slices.ContainsFunc(fleet.Releases, func(release *schemas.Release) bool {
+		return release.Source != "" && isWithin(filepath.Join(filepath.Dir(fleet.File()), release.Source), file)
+	})
+}
+
+// withoutCopies drops the rendered objects that a tree in the input holds too, so that they do not collide with themselves.
+func withoutCopies(rendered, files []manifest.Document) []manifest.Document {
+	written := map[manifest.ID]manifest.Document{}
+	for _, document := range files {
+		if len(rendered) > 0 && manifest.Label(document.Object, manifest.SetLabel) != "" {
+			written[manifest.IDOf(document.Object)] = document
+		}
+	}
+	return slices.DeleteFunc(rendered, func(document manifest.Document) bool {
+		file, found := written[manifest.IDOf(document.Object)]
+		return found && cluster.Contains(file.Object.YNode(), document.Object.YNode()) && cluster.Contains(document.Object.YNode(), file.Object.YNode())
+	})
+}

@@ -1,9 +1,11 @@
 package scope
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -51,16 +53,21 @@ func fromCertManager[Spec any](kind, name string, spec Spec) *yaml.RNode {
 // provideCertificate sees that something will fill every webhook's caBundle.
 // Many operators write it themselves, and no copy has the right to.
 func (c *compiler) provideCertificate() {
-	name := c.release.ProfileName + "-webhook"
+	name, secret := c.release.ProfileName+"-webhook", ""
 	var hosts []string
 	for _, configuration := range webhookConfigurations(c.objects) {
 		services := c.webhookServices(configuration)
 		if len(services) == 0 || c.hasInjector(configuration) {
 			continue
 		}
-		if c.release.WebhookCertificate == nil {
-			c.refuse(configuration, "gets its CA from the operator, which would need to write webhook configurations for the whole cluster",
-				"set webhookCertificate and turn the operator's own certificate handling off, or list the object under drop")
+		if own := c.ownCertificateFor(services[0]); own != nil && !c.writesWebhooks {
+			manifest.PutAnnotation(configuration, injectFromCertificate, homePlaceholder+"/"+nameOf(own))
+			continue
+		}
+		if secret == "" {
+			secret = c.servingSecret(configuration, services[0])
+		}
+		if secret == "" {
 			continue
 		}
 		manifest.PutAnnotation(configuration, injectFromCertificate, homePlaceholder+"/"+name)
@@ -72,15 +79,71 @@ func (c *compiler) provideCertificate() {
 		return
 	}
 	slices.Sort(hosts)
-	secret := c.release.WebhookCertificate.SecretName
 	if own := find(c.objects, ref{"Secret", secret}); own != nil {
 		c.drop(own, "cert-manager makes it")
 	}
-	const reason = "webhookCertificate asks for it"
+	const reason = "nothing else gives the webhook a certificate for the copy's namespace"
+	c.servingSecretName = secret
 	c.add(fromCertManager("Issuer", name, issuerSpec{}), reason)
 	c.add(fromCertManager("Certificate", name, certificateSpec{
 		SecretName: secret, DNSNames: slices.Compact(hosts), Duration: servingCertificateLife, IssuerRef: issuerRef{Kind: "Issuer", Name: name},
 	}), reason)
+}
+
+var namesCertificate = regexp.MustCompile(`(?i)cert|tls`)
+
+// servingSecret names the Secret for a webhook's certificate, or reports why there is none.
+func (c *compiler) servingSecret(configuration *yaml.RNode, service string) string {
+	if fixed := c.release.WebhookCertificate; fixed != nil {
+		return fixed.SecretName
+	}
+	if c.writesWebhooks {
+		c.refuse(configuration, "gets its CA from the operator, which would need to write webhook configurations for the whole cluster",
+			"set webhookCertificate and turn the operator's own certificate handling off, or list the object under drop")
+		return ""
+	}
+	// The operator cannot be making its own, so it reads one from a Secret that a chart or a person fills.
+	selector := manifest.TextMap(find(c.objects, ref{"Service", service}).YNode(), "spec", "selector")
+	var mounted []string
+	for _, object := range c.objects {
+		for _, volume := range manifest.Items(podSpec(object), "volumes") {
+			secret := manifest.Text(volume, "secret", "secretName")
+			if secret != "" && labelsMatch(selector, object) && namesCertificate.MatchString(secret+" "+manifest.Text(volume, "name")) {
+				mounted = append(mounted, secret)
+			}
+		}
+	}
+	path := c.release.Path.Child("webhookCertificate")
+	if mounted = slices.Compact(mounted); len(mounted) == 1 && !c.certificateMakes(mounted[0]) {
+		c.warn(path, "if the operator reads tls.crt and tls.key there, say so with webhookCertificate: {secretName: "+mounted[0]+"}",
+			"%s has no certificate for a tenant's namespace, so cert-manager will put one into the Secret %s", c.describe(configuration), mounted[0])
+		return mounted[0]
+	}
+	c.warn(path, "name the Secret that the operator serves it from, or list the object under drop",
+		"nothing in the install fills the caBundle of %s, so the API server could not call it", c.describe(configuration))
+	return ""
+}
+
+// ownCertificateFor returns the install's Certificate for a Service, or nil.
+func (c *compiler) ownCertificateFor(service string) *yaml.RNode {
+	for _, certificate := range ofKind(c.objects, "Certificate") {
+		if slices.ContainsFunc(manifest.Texts(certificate.YNode(), "spec", "dnsNames"), func(host string) bool { return strings.HasPrefix(host, service+".") }) {
+			return certificate
+		}
+	}
+	return nil
+}
+
+func (c *compiler) certificateMakes(secret string) bool {
+	return slices.ContainsFunc(ofKind(c.objects, "Certificate"), func(certificate *yaml.RNode) bool {
+		return manifest.Text(certificate.YNode(), "spec", "secretName") == secret
+	})
+}
+
+// grantsWebhookWrites reports whether a rule lets an operator put its own CA into a webhook configuration.
+func grantsWebhookWrites(rule rbacv1.PolicyRule) bool {
+	return slices.ContainsFunc(rule.Resources, func(resource string) bool { return strings.HasSuffix(resource, "webhookconfigurations") }) &&
+		(allows(rule.Verbs, "update") || allows(rule.Verbs, "patch"))
 }
 
 func (c *compiler) webhookServices(configuration *yaml.RNode) []string {

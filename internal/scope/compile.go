@@ -60,6 +60,10 @@ type compiler struct {
 	renamed  map[ref]string
 	// oldNamespaces is where upstream would have put the operator.
 	oldNamespaces []string
+	// writesWebhooks says that the install lets its operator change webhook configurations.
+	writesWebhooks bool
+	// servingSecretName is the Secret of the certificate that the engine added, if it did.
+	servingSecretName string
 	// lost is the rights that were dropped and the scopes that were guessed, for one warning.
 	lost     []string
 	problems manifest.Problems

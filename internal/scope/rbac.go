@@ -37,6 +37,7 @@ func (c *compiler) scopeRBAC() {
 		var role rbacv1.ClusterRole
 		c.decode(object, &role)
 		s.roles[object] = role
+		c.writesWebhooks = c.writesWebhooks || slices.ContainsFunc(role.Rules, grantsWebhookWrites)
 	}
 	for _, role := range ofKind(c.objects, "Role") {
 		setRules(role, c.namespacedRules(role, s.roles[role].Rules, Copied, "it is namespaced"))

@@ -69,7 +69,7 @@ func (c *compiler) isCertificatePart(made ref) bool {
 	if made.kind != "Secret" {
 		return made.kind == "Certificate" || made.kind == "Issuer"
 	}
-	if fixed := c.release.WebhookCertificate; fixed != nil && fixed.SecretName == made.name || find(c.objects, made) != nil {
+	if fixed := c.release.WebhookCertificate; fixed != nil && fixed.SecretName == made.name || c.servingSecretName == made.name || find(c.objects, made) != nil {
 		return false
 	}
 	followed := false

@@ -53,21 +53,47 @@ func (c *compiler) labelPods() {
 			selectors = append(selectors, manifest.Get(object.YNode(), path...))
 		}
 	}
+	selectedOn := map[string]bool{}
+	var podLabels []*yaml.Node
 	for _, object := range c.objects {
 		if podTemplate(object) == nil {
 			continue
 		}
 		manifest.SetText(podTemplate(object), operator, "metadata", "labels", OperatorLabel)
-		// A selector cannot be changed, so it stays as upstream's wherever the name
-		// does, and an existing install can be taken over.
+		podLabels = append(podLabels, manifest.Get(podTemplate(object), "metadata", "labels"))
+		// A selector cannot be changed, so it stays as upstream's wherever it tells
+		// the operator from others, and an existing install can be taken over.
 		_, renamed := c.renamed[ref{kindOf(object), c.nameInInstall(object)}]
-		if selector := manifest.Get(object.YNode(), "spec", "selector", "matchLabels"); selector != nil && renamed {
+		if selector := manifest.Get(object.YNode(), "spec", "selector", "matchLabels"); selector != nil && (renamed || isScaffolding(selector)) {
 			selectors = append(selectors, selector)
+			for key := range manifest.Fields(selector) {
+				selectedOn[key] = true
+			}
+		}
+	}
+	if id := c.release.InstanceID; id != "" {
+		// The copy without an id keeps upstream's selector, which must not match these pods.
+		for _, marks := range slices.Concat(selectors, podLabels) {
+			for key, value := range manifest.Fields(marks) {
+				if selectedOn[key] {
+					*value = *manifest.String(manifest.Fit(strings.TrimPrefix(value.Value+"-"+id, "-"), manifest.MaxLabelLength))
+				}
+			}
 		}
 	}
 	for _, selector := range selectors {
 		manifest.SetText(selector, operator, OperatorLabel)
 	}
+}
+
+// isScaffolding reports whether a selector has only the words that every generated operator begins with.
+func isScaffolding(selector *yaml.Node) bool {
+	for _, value := range manifest.Fields(selector) {
+		if !slices.Contains([]string{"controller-manager", "controller", "manager", "operator", "webhook"}, value.Value) {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *compiler) nameInInstall(object *yaml.RNode) string {

@@ -8,10 +8,11 @@ import (
 )
 
 func printProblems(stderr io.Writer, problems manifest.Problems) {
+	failure, warning := styled(stderr, red)("error"), styled(stderr, yellow)("warning")
 	for _, problem := range problems {
-		severity := "error"
+		severity := failure
 		if problem.Warning {
-			severity = "warning"
+			severity = warning
 		}
 		_, _ = fmt.Fprintf(stderr, "%s: %v\n", severity, problem)
 	}

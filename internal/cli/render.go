@@ -44,7 +44,9 @@ func newRenderCommand() *cobra.Command {
 	cmd.Flags().StringSliceVar(&only, "only", nil, "render only these units: shared, delivery or tenants' names")
 	cmd.Flags().StringVar(&out, "out", "", "write the tree to this folder")
 	cmd.Flags().BoolVar(&check, "check", false, "with --out, write nothing, and exit 1 if the tree is not current")
-	_ = cmd.MarkFlagDirname("out") // The flag exists.
+	// The flags exist.
+	_ = cmd.MarkFlagDirname("out")
+	_ = cmd.RegisterFlagCompletionFunc("only", completeUnits)
 	return cmd
 }
 
@@ -60,5 +62,6 @@ func prepare(cmd *cobra.Command, path string, only []string) (*render.Plan, erro
 		return nil, err
 	}
 	printProblems(cmd.ErrOrStderr(), plan.Warnings)
+	plan.OnUnit = countUnits(cmd, len(plan.Selected))
 	return plan, nil
 }

@@ -35,7 +35,10 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	switch err := root.ExecuteContext(ctx); {
+	stopProgress := showProgress(root, args)
+	err := root.ExecuteContext(ctx)
+	stopProgress()
+	switch {
 	case err == nil:
 		return exitOK
 	case errors.Is(err, errFindings):
@@ -51,6 +54,7 @@ func NewRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "tenantset",
 		Short:         "Expand a TenantSet into isolated ML-serving tenants",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

@@ -33,6 +33,8 @@ type Plan struct {
 	Warnings manifest.Problems
 	// Selected is the names of the units that Units yields, in apply order.
 	Selected []string
+	// OnUnit, if set, is called as each unit is made, possibly from several goroutines.
+	OnUnit func()
 
 	generator *generators.Generator
 }
@@ -176,6 +178,9 @@ func (p *Plan) Template(release *schemas.Release) *scope.Template {
 
 // Unit makes one unit. It may be called from several goroutines.
 func (p *Plan) Unit(name string) (*manifest.Unit, error) {
+	if p.OnUnit != nil {
+		defer p.OnUnit()
+	}
 	switch tenant := p.Fleet.Tenant(name); {
 	case name == manifest.SharedUnit:
 		return p.generator.Shared(), nil

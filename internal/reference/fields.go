@@ -1,0 +1,96 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"tenantset.dev/tenantset/schemas"
+)
+
+// schema is what the reference shows of a JSON Schema.
+type schema struct {
+	Ref         string             `json:"$ref"`
+	Definitions map[string]*schema `json:"definitions"`
+	Description string             `json:"description"`
+	Type        string             `json:"type"`
+	Pattern     string             `json:"pattern"`
+	AnyOf       []*schema          `json:"anyOf"`
+	Enum        []any              `json:"enum"`
+	Items       *schema            `json:"items"`
+	Properties  map[string]*schema `json:"properties"`
+	Values      json.RawMessage    `json:"additionalProperties"`
+	Required    []string           `json:"required"`
+}
+
+// fieldPage gives each object one section, named by the shortest path to it.
+type fieldPage struct {
+	titles map[string]string
+	queue  []string
+}
+
+func fieldReference(jsonSchema string) (string, error) {
+	var root schema
+	if err := json.Unmarshal([]byte(jsonSchema), &root); err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	text.WriteString("# Fields\n\nEvery field of a TenantSet, and of a [Tenant document](tenant-files.md). " +
+		"An object that several fields hold is described once.\n")
+	page := fieldPage{titles: map[string]string{}}
+	for _, kind := range []string{schemas.TenantSetKind, schemas.TenantKind} {
+		for page.link(kind, kind); len(page.queue) > 0; page.queue = page.queue[1:] {
+			title, object := page.titles[page.queue[0]], root.Definitions[page.queue[0]]
+			fmt.Fprintf(&text, "\n## %s\n\n| Field | Type | Meaning |\n|---|---|---|\n", title)
+			for _, name := range slices.Sorted(maps.Keys(object.Properties)) {
+				field := object.Properties[name]
+				kind := page.typeOf(field, strings.TrimPrefix(title+"."+name, schemas.TenantSetKind+"."))
+				if slices.Contains(object.Required, name) {
+					kind += ", required"
+				}
+				fmt.Fprintf(&text, "| `%s` | %s | %s |\n", name, kind, cell(field.Description))
+			}
+		}
+	}
+	return text.String(), nil
+}
+
+func (p *fieldPage) typeOf(field *schema, path string) string {
+	var values schema
+	switch {
+	case field.Items != nil:
+		return "list of " + p.typeOf(field.Items, path)
+	case strings.HasSuffix(path, ".affinity"), strings.HasSuffix(path, ".tolerations"):
+		return "Kubernetes' own type"
+	case field.Ref != "":
+		return p.link(strings.TrimPrefix(field.Ref, "#/definitions/"), path)
+	case len(field.Enum) > 0:
+		choices := make([]string, len(field.Enum))
+		for i, choice := range field.Enum {
+			choices[i] = fmt.Sprintf("`%v`", choice)
+		}
+		return strings.Join(choices, ", ")
+	case len(field.AnyOf) > 0 && field.Pattern != "":
+		return "quantity"
+	case len(field.AnyOf) > 0:
+		return "number or string"
+	case json.Unmarshal(field.Values, &values) == nil:
+		return "map of " + p.typeOf(&values, path)
+	}
+	return field.Type
+}
+
+func (p *fieldPage) link(definition, path string) string {
+	if p.titles[definition] == "" {
+		p.titles[definition], p.queue = path, append(p.queue, definition)
+	}
+	title := p.titles[definition]
+	return fmt.Sprintf("[%s](#%s)", title[strings.LastIndex(title, ".")+1:], strings.ToLower(strings.ReplaceAll(title, ".", "")))
+}
+
+// cell keeps a description's own characters from being read as Markdown.
+func cell(text string) string {
+	return strings.NewReplacer("|", `\|`, "<", "&lt;", "*", `\*`, "_", `\_`, "$", `\$`).Replace(text)
+}

@@ -1,13 +1,17 @@
 package generators
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
+
+const injectLabel = "sidecar.istio.io/inject"
 
 // meshPolicies returns a namespace's fences in the mesh, and the policies for each opening in them.
 func meshPolicies(s site) []*yaml.RNode {
@@ -85,6 +89,29 @@ func meshLabels(s site) map[string]string {
 		return nil
 	}
 	return map[string]string{"istio-injection": "enabled"}
+}
+
+// keepJobOutOfMesh keeps the sidecar, which never exits, from an install's Job, unless the install has chosen.
+func keepJobOutOfMesh(fleet *schemas.Fleet, object *yaml.RNode) {
+	if fleet.Spec.Mesh.Mode != schemas.Sidecar {
+		return
+	}
+	job := object.YNode()
+	switch manifest.Text(job, "kind") {
+	case "CronJob":
+		job = manifest.Get(job, "spec", "jobTemplate")
+	case "Job":
+	default:
+		return
+	}
+	if pod := manifest.Get(job, "spec", "template"); pod != nil && injection(pod) == "" {
+		manifest.SetText(pod, "false", "metadata", "labels", injectLabel)
+	}
+}
+
+// injection returns what a pod template asks of Istio's injector.
+func injection(pod *yaml.Node) string {
+	return cmp.Or(manifest.Text(pod, "metadata", "labels", injectLabel), manifest.Text(pod, "metadata", "annotations", injectLabel))
 }
 
 func sharesWithGateway(namespace *schemas.ResolvedNamespace, operator *schemas.ResolvedOperator) bool {

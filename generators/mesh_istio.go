@@ -12,7 +12,7 @@ import (
 )
 
 // The fields of Istio's security API that the policies use. Istio's own types
-// are protobuf messages, which would bring gRPC's JSON rules into the hot path.
+// are protobuf messages, whose JSON is slow to make and has unstable spacing.
 type (
 	istioObject struct {
 		metav1.TypeMeta `json:",inline"`

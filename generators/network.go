@@ -26,7 +26,7 @@ func networkPolicies(s site) []*yaml.RNode {
 	objects := []*yaml.RNode{fence}
 	for _, opening := range openingsOf(s) {
 		var rules []networkingv1.NetworkPolicyIngressRule
-		for _, grant := range opening.Grants {
+		for _, grant := range networkGrants(s, opening) {
 			if peers, needed := networkPeers(grant.Callers); needed {
 				rules = append(rules, networkingv1.NetworkPolicyIngressRule{From: peers, Ports: tcpPorts(grant.Ports)})
 			}
@@ -36,6 +36,23 @@ func networkPolicies(s site) []*yaml.RNode {
 		}
 	}
 	return objects
+}
+
+// networkGrants adds the port on which a sidecar serves its pod's metrics with its
+// own. Istio points Prometheus there by default, and none of its policies covers it.
+func networkGrants(s site, opening schemas.Opening) []schemas.Grant {
+	const mergedMetricsPort = 15020
+	if opening.Intent != schemas.MonitoringIntent || opening.OutsideMesh || s.fleet.Spec.Mesh.Mode != schemas.Sidecar {
+		return opening.Grants
+	}
+	// Monitoring's grants all have the same callers, and the network knows no paths.
+	merged := schemas.Grant{Callers: opening.Grants[0].Callers, Ports: []schemas.Port{mergedMetricsPort}}
+	for _, grant := range opening.Grants {
+		merged.Ports = append(merged.Ports, grant.Ports...)
+	}
+	slices.Sort(merged.Ports)
+	merged.Ports = slices.Compact(merged.Ports)
+	return []schemas.Grant{merged}
 }
 
 // networkPeers returns no peers both where anyone may call and where the fence

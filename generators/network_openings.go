@@ -1,7 +1,6 @@
 package generators
 
 import (
-	"cmp"
 	"slices"
 
 	"tenantset.dev/tenantset/internal/manifest"
@@ -11,8 +10,6 @@ import (
 
 // fenceName is the name of a namespace's fence in each layer, and begins those of its other policies.
 const fenceName = "tenantset"
-
-const injectLabel = "sidecar.istio.io/inject"
 
 func policyName(name string) string {
 	return manifest.Fit(fenceName+"."+name, manifest.MaxNameLength)
@@ -51,12 +48,11 @@ func openController(purpose string, controller scope.Controller, callers []schem
 	for _, port := range ports {
 		grant.Ports = append(grant.Ports, schemas.Port(port))
 	}
-	pod := manifest.Get(controller.Object.YNode(), "spec", "template", "metadata")
 	return schemas.Opening{
 		Name:        purpose + "." + manifest.IDOf(controller.Object).Name,
 		PodLabels:   controller.PodLabels,
 		Family:      "controllers",
-		OutsideMesh: cmp.Or(manifest.Text(pod, "labels", injectLabel), manifest.Text(pod, "annotations", injectLabel)) == "false",
+		OutsideMesh: injection(manifest.Get(controller.Object.YNode(), "spec", "template")) == "false",
 		Grants:      []schemas.Grant{grant},
 	}
 }

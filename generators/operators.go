@@ -85,6 +85,7 @@ func (g *Generator) operatorCopies(namespace *schemas.ResolvedNamespace) ([]oper
 		}
 		made := template.Instantiate(instance)
 		for _, object := range made.Objects {
+			keepJobOutOfMesh(g.fleet, object)
 			if holdsData(object) {
 				keepContent(object)
 			}

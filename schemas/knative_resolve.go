@@ -173,7 +173,7 @@ func (r *resolver) localGateways() []NamedGateway {
 		return []NamedGateway{kubeflows}
 	}
 	r.warn(knativePath("localGateway"),
-		"on Kubeflow write {podLabels: {istio: cluster-local-gateway}, serviceAccount: cluster-local-gateway-service-account}",
+		"on Kubeflow write {podLabels: {istio: cluster-local-gateway}, serviceAccount: cluster-local-gateway-service-account, ports: [8080, 8081, 8444]}",
 		"is left out, so namespaces that Kubeflow owns admit its local gateway and the others admit Knative's usual one")
 	return []NamedGateway{usual, kubeflows}
 }

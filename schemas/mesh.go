@@ -6,7 +6,7 @@ type Mesh struct {
 	Mode MeshMode `json:"mode,omitempty"`
 	// The mesh's trust domain, with which principals begin. Default: cluster.local.
 	TrustDomain string `json:"trustDomain,omitempty"`
-	// Whether Istio rewrites preStop hooks, as it does from 1.25 unless probe rewriting is off. False opens Knative's drain port to the kubelet. Default: true.
+	// Whether Istio rewrites preStop hooks, as it does from 1.25. False opens Knative's drain port to the kubelet. Default: true.
 	RewritesHooks *bool `json:"rewritesHooks,omitempty"`
 	// The ingress gateway. Default: the pods labelled istio: ingressgateway in istio-system, as istio-ingressgateway-service-account.
 	IngressGateway Workload `json:"ingressGateway,omitzero"`

@@ -150,6 +150,8 @@ linters:
           allow:
             - tenantset.dev/tenantset/fn
             - tenantset.dev/tenantset/internal/render
+            - tenantset.dev/tenantset/internal/source
+            - tenantset.dev/tenantset/internal/tree
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest
     errcheck:

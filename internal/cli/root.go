@@ -61,11 +61,13 @@ func NewRootCommand() *cobra.Command {
 	root.AddCommand(
 		newInitCommand(),
 		newRenderCommand(),
+		newArgoCDCommand(),
 		newValidateCommand(),
 		newSchemaCommand(),
 		newEtcdCommand(),
 		newAuditCommand(),
 		newReachCommand(),
 	)
+	runAsFunction(root)
 	return root
 }

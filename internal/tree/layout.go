@@ -11,8 +11,9 @@ import (
 
 const (
 	// RecordFile is hidden, so that commands which read a folder take it for no manifest.
-	RecordFile        = ".tenantset.yaml"
-	kustomizationFile = "kustomization.yaml"
+	RecordFile = ".tenantset.yaml"
+	// KustomizationFile lists the files that a unit applies.
+	KustomizationFile = "kustomization.yaml"
 	// keepFile makes Git keep a folder.
 	keepFile = ".keep"
 )
@@ -27,21 +28,21 @@ func UnitOf(file string) string {
 	return unit
 }
 
-// FileName returns the name of a component's file in its unit's folder.
-func FileName(component manifest.Component) string {
-	if name := component.Name + ".yaml"; name != kustomizationFile {
+// fileName returns the name of a component's file in its unit's folder.
+func fileName(component manifest.Component) string {
+	if name := component.Name + ".yaml"; name != KustomizationFile {
 		return name
 	}
 	return component.Name + "_.yaml"
 }
 
-// ListedFiles returns the files that a unit's kustomization and record name.
+// listedFiles returns the files that a unit's kustomization and record name.
 // Those in folders are left out, so that adding one changes no other file.
-func ListedFiles(unit *manifest.Unit) []string {
-	var names []string
+func listedFiles(unit *manifest.Unit) []string {
+	names := []string{}
 	for _, component := range unit.Components {
 		if !strings.Contains(component.Name, "/") {
-			names = append(names, FileName(component))
+			names = append(names, fileName(component))
 		}
 	}
 	return names
@@ -58,32 +59,42 @@ type kustomization struct {
 	Resources  []string `json:"resources"`
 }
 
-// encodeUnit hands over each file of a unit. The record comes first, so that
-// a folder is never without one. The content is only valid during the call.
-func encodeUnit(unit *manifest.Unit, record manifest.Record, visit func(file string, content []byte) error) error {
-	var buffer []byte
-	emit := func(name string, objects ...*yaml.RNode) (err error) {
-		file := path.Join(manifest.Folder(unit.Name), name)
-		buffer = append(append(buffer[:0], banner(file)...), '\n')
-		if buffer, err = manifest.AppendDocuments(buffer, objects); err != nil {
-			return err
-		}
-		return visit(file, buffer)
+// File is one file of a unit. One without objects only keeps its folder in Git.
+type File struct {
+	Path    string
+	Objects []*yaml.RNode
+}
+
+// Files returns a unit's files. The record comes first, so that a folder is never without one.
+func Files(unit *manifest.Unit, record manifest.Record) []File {
+	var files []File
+	add := func(name string, objects ...*yaml.RNode) {
+		files = append(files, File{path.Join(manifest.Folder(unit.Name), name), objects})
 	}
-	resources := append([]string{}, ListedFiles(unit)...)
-	record.Files = append([]string{kustomizationFile}, resources...)
-	if err := emit(RecordFile, EncodeRecord(record)); err != nil {
-		return err
-	}
+	resources := listedFiles(unit)
+	record.Files = append([]string{KustomizationFile}, resources...)
+	add(RecordFile, EncodeRecord(record))
 	for _, component := range unit.Components {
-		if err := emit(FileName(component), component.Objects...); err != nil {
-			return err
-		}
+		add(fileName(component), component.Objects...)
 	}
 	for _, folder := range unit.Folders {
-		if err := emit(path.Join(folder, keepFile)); err != nil {
+		add(path.Join(folder, keepFile))
+	}
+	add(KustomizationFile, manifest.From(kustomization{"kustomize.config.k8s.io/v1beta1", "Kustomization", resources}))
+	return files
+}
+
+// encodeUnit hands over each file of a unit. The content is only valid during the call.
+func encodeUnit(unit *manifest.Unit, record manifest.Record, visit func(file string, content []byte) error) (err error) {
+	var buffer []byte
+	for _, file := range Files(unit, record) {
+		buffer = append(append(buffer[:0], banner(file.Path)...), '\n')
+		if buffer, err = manifest.AppendDocuments(buffer, file.Objects); err != nil {
+			return err
+		}
+		if err := visit(file.Path, buffer); err != nil {
 			return err
 		}
 	}
-	return emit(kustomizationFile, manifest.From(kustomization{"kustomize.config.k8s.io/v1beta1", "Kustomization", resources}))
+	return nil
 }

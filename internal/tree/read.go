@@ -84,7 +84,7 @@ func (t *Tree) Unit(name string) (*manifest.Unit, error) {
 	for _, file := range t.files[name] {
 		base := strings.TrimPrefix(file, manifest.Folder(name)+"/")
 		component, isYAML := strings.CutSuffix(base, ".yaml")
-		if !isYAML || base == RecordFile || base == kustomizationFile || !t.isOurs(file) {
+		if !isYAML || base == RecordFile || base == KustomizationFile || !t.isOurs(file) {
 			continue
 		}
 		documents, err := manifest.Read(t.path(file), nil)

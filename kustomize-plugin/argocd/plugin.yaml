@@ -7,7 +7,7 @@ spec:
   discover:
     fileName: ./tenantset.yaml
   generate:
-    command: [/usr/local/bin/tenantset, argocd, .]
+    command: [tenantset, argocd, .]
   parameters:
     static:
       - name: only

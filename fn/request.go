@@ -1,0 +1,151 @@
+package fn
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
+	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/source"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// Hosts still read and write these beside their internal spellings.
+const (
+	legacyPathAnnotation  = "config.kubernetes.io/path"
+	legacyIndexAnnotation = "config.kubernetes.io/index"
+)
+
+// request is what a host sent.
+type request struct {
+	// config has no Object if the host sent no functionConfig.
+	config manifest.Document
+	// items are as they came, with their comments, styles and aliases.
+	items []manifest.Document
+	// inPackage says that the items are files, which the host replaces by the output.
+	inPackage bool
+	// earlierResults are those of the functions before this one.
+	earlierResults sdk.Results
+}
+
+func readResourceList(in io.Reader) (*request, error) {
+	data, err := manifest.ReadAll(manifest.StdinName, in, manifest.MaxFileBytes)
+	if err != nil {
+		return nil, err
+	}
+	if data, err = manifest.Normalize(data); err != nil {
+		return nil, notAResourceList(err.Error())
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, notAResourceList("is empty")
+	}
+	list, err := sdk.ParseResourceList(data)
+	if err != nil {
+		return nil, notAResourceList("is not a ResourceList: " + err.Error())
+	}
+	r := &request{earlierResults: list.Results}
+	for _, item := range list.Items {
+		r.items = append(r.items, documentOf(item.MoveToResourceNode()))
+	}
+	if config := list.FunctionConfig.MoveToResourceNode(); len(config.Content()) > 0 {
+		r.config = documentOf(config)
+	}
+	r.inPackage = r.comesFromFiles()
+	return r, nil
+}
+
+func notAResourceList(message string) error {
+	return manifest.Problem{
+		File: manifest.StdinName, Message: message,
+		Remedy: "with no command tenantset is a KRM function; for a TenantSet, run `tenantset render PATH`, or see `tenantset --help`",
+	}
+}
+
+func readPluginInput(config, in io.Reader) (*request, error) {
+	r := &request{}
+	data, err := manifest.ReadAll("", config, schemas.MaxTenantSetMiB<<20)
+	if err != nil {
+		return nil, err
+	}
+	configs, err := manifest.Parse("", data)
+	if err != nil {
+		return nil, err
+	}
+	if len(configs) > 0 {
+		r.config = configs[0]
+	}
+	// kustomize has already dropped the comments and expanded the aliases.
+	if data, err = manifest.ReadAll(manifest.StdinName, in, manifest.MaxFileBytes); err == nil {
+		r.items, err = manifest.Parse("", data)
+	}
+	return r, err
+}
+
+func documentOf(object *yaml.RNode) manifest.Document {
+	file := cmp.Or(manifest.Annotation(object, kioutil.PathAnnotation), manifest.Annotation(object, legacyPathAnnotation))
+	if file != "" {
+		file = path.Clean(strings.ReplaceAll(file, `\`, "/"))
+	}
+	return manifest.Document{Object: object, File: file}
+}
+
+// comesFromFiles tells kpt from kustomize, which never says where in a file the functionConfig lay.
+func (r *request) comesFromFiles() bool {
+	if config := r.config.Object; config != nil && cmp.Or(r.config.File, manifest.Annotation(config, kioutil.IndexAnnotation)) != "" {
+		return true
+	}
+	namesFunction := r.functionSpec() != ""
+	return slices.ContainsFunc(r.items, func(item manifest.Document) bool {
+		return manifest.IDOf(item.Object).Kind == "Kptfile" || item.File != "" && !namesFunction
+	})
+}
+
+// functionSpec returns the annotation by which kustomize finds the function.
+func (r *request) functionSpec() string {
+	if r.config.Object == nil {
+		return ""
+	}
+	return cmp.Or(manifest.Annotation(r.config.Object, "config.kubernetes.io/function"), manifest.Annotation(r.config.Object, "config.k8s.io/function"))
+}
+
+// inputDocuments returns the TenantSet, and the items that a render may read.
+func (r *request) inputDocuments() ([]manifest.Document, error) {
+	configured := r.config.Object != nil && schemas.IsTenantSet(r.config)
+	var documents []manifest.Document
+	if configured {
+		documents = append(documents, r.config)
+	}
+	for _, item := range r.items {
+		// Beside a functionConfig, a TenantSet is its copy or another step's.
+		if schemas.IsTenantSet(item) && !configured || schemas.IsTenant(item) || manifest.Annotation(item.Object, source.Annotation) != "" {
+			documents = append(documents, item)
+		}
+	}
+	documents, err := expanded(documents)
+	if i := slices.IndexFunc(documents, schemas.IsTenantSet); i >= 0 {
+		r.config = documents[i]
+	}
+	return documents, err
+}
+
+// folder is where the TenantSet lies in a package. Sources and output are relative to it.
+func (r *request) folder() string { return path.Dir(r.config.File) }
+
+func expanded(documents []manifest.Document) ([]manifest.Document, error) {
+	copies := make([]manifest.Document, len(documents))
+	for i, document := range documents {
+		node, err := manifest.Expand(document.File, document.Object.YNode())
+		if err != nil {
+			return nil, err
+		}
+		copies[i] = manifest.Document{Object: yaml.NewRNode(node), File: document.File}
+	}
+	return copies, nil
+}

@@ -1,0 +1,136 @@
+package fn
+
+import (
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/render"
+	"tenantset.dev/tenantset/internal/tree"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// ranKind is the marker that kustomize-plugin/*/must-have-run.yaml looks for.
+// kustomize shows this name when the marker is missing.
+const ranKind = "TenantSetRanWithEnableExec"
+
+// response is the items to return, of which the units are yet to be made.
+type response struct {
+	*request
+	plan    *render.Plan
+	records []manifest.Record
+	kept    []*yaml.RNode
+}
+
+// sortItems decides which items are returned.
+func (r *response) sortItems(earlier earlierOutput, sources sources, partial bool) manifest.Problems {
+	selected := map[string]bool{}
+	for _, unit := range r.plan.Selected {
+		selected[unit] = true
+	}
+	var problems manifest.Problems
+	for _, item := range r.items {
+		unit, id := earlier.unitOf[item.Object], manifest.IDOf(item.Object)
+		isLocal := manifest.Annotation(item.Object, tree.LocalConfig) == "true"
+		isInput := schemas.IsTenantSet(item) || schemas.IsTenant(item)
+		report := func(warning bool, message, remedy string) {
+			problems = append(problems, manifest.Problem{Warning: warning, File: item.File, Message: fmt.Sprint(id, " ", message), Remedy: remedy})
+		}
+		switch {
+		case unit != "" && (selected[unit] || !partial):
+			continue
+		case unit != "":
+		case isInput && !r.inPackage:
+			markLocal(item.Object)
+		case isInput && !isLocal:
+			report(true, "would be applied with the package", "annotate it with "+tree.LocalConfig+`: "true"`)
+		case !isLocal && r.plan.Fleet.TenantOwning(item) != "":
+			report(false, "would be applied, and lies in a file that a tenant's team may write", "keep only the Tenant document there")
+		case sources.hold(item, r.plan.Fleet):
+			if !r.inPackage {
+				// kustomize would refuse a CRD that is there twice, even with one marked local.
+				continue
+			}
+			// To leave it out would delete the file.
+			markLocal(item.Object)
+		}
+		r.kept = append(r.kept, item.Object)
+	}
+	return problems
+}
+
+func markLocal(object *yaml.RNode) {
+	if manifest.Annotation(object, tree.LocalConfig) != "true" {
+		manifest.Set(object.YNode(), manifest.Styled(manifest.String("true")), "metadata", "annotations", tree.LocalConfig)
+	}
+}
+
+// localObject returns an object that only a host ever sees.
+func localObject(kind, name string) *yaml.RNode {
+	object := manifest.From(metav1.PartialObjectMetadata{
+		TypeMeta: metav1.TypeMeta{APIVersion: schemas.Group + "/v1", Kind: kind}, ObjectMeta: metav1.ObjectMeta{Name: name},
+	})
+	markLocal(object)
+	return object
+}
+
+// write hands over every item, and says of each whether it is one that came in.
+func (r *response) write(emit func(item *yaml.RNode, foreign bool) error) error {
+	for _, item := range r.kept {
+		if err := emit(item, true); err != nil {
+			return err
+		}
+	}
+	records := map[string]manifest.Record{}
+	for _, record := range r.records {
+		records[record.Unit] = record
+	}
+	for unit, err := range r.plan.Units() {
+		if err != nil {
+			return err
+		}
+		objects := unit.Objects()
+		if r.inPackage {
+			objects = r.inFiles(tree.Files(unit, records[unit.Name]))
+		}
+		for _, object := range objects {
+			if err := emit(object, false); err != nil {
+				return err
+			}
+		}
+	}
+	if r.inPackage || r.functionSpec() == "" {
+		return nil
+	}
+	return emit(localObject(ranKind, r.plan.Fleet.Name), false)
+}
+
+// inFiles gives objects their places in a package, where a file must hold an object, and an object have a name.
+func (r *response) inFiles(files []tree.File) []*yaml.RNode {
+	var objects []*yaml.RNode
+	for _, file := range files {
+		folderName := strings.ReplaceAll(path.Dir(file.Path), "/", ".")
+		if len(file.Objects) == 0 {
+			file = tree.File{Path: file.Path + ".yaml", Objects: []*yaml.RNode{localObject("Folder", folderName)}}
+		} else if path.Base(file.Path) == tree.KustomizationFile {
+			manifest.SetText(file.Objects[0].YNode(), folderName, "metadata", "name")
+			markLocal(manifest.Tidy(file.Objects[0].YNode()))
+		}
+		place := path.Join(r.folder(), file.Path)
+		for i, object := range file.Objects {
+			manifest.PutLabel(object, manifest.SetLabel, r.plan.Fleet.Name)
+			manifest.PutAnnotation(object, kioutil.PathAnnotation, place)
+			manifest.PutAnnotation(object, legacyPathAnnotation, place)
+			manifest.PutAnnotation(object, kioutil.IndexAnnotation, strconv.Itoa(i))
+			manifest.PutAnnotation(object, legacyIndexAnnotation, strconv.Itoa(i))
+		}
+		objects = append(objects, file.Objects...)
+	}
+	return objects
+}

@@ -1,0 +1,43 @@
+package fn
+
+import (
+	"errors"
+	"slices"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/source"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// sources finds operators' installs among the items, and outside a package also
+// in the working folder, which under kustomize is the kustomization's.
+type sources struct {
+	*request
+	among source.Documents
+}
+
+func (r *request) sources() sources {
+	return sources{r, source.FromDocuments(r.items, r.folder())}
+}
+
+func (s sources) Load(name string) ([]manifest.Document, error) {
+	// A kustomization may need any item but our own output, which is most of a package.
+	items, err := expanded(slices.DeleteFunc(slices.Clone(s.items), func(item manifest.Document) bool {
+		return manifest.Label(item.Object, manifest.SetLabel) != "" && !s.among.Holds(item, name)
+	}))
+	if err != nil {
+		return nil, err
+	}
+	install, err := source.FromDocuments(items, s.folder()).Load(name)
+	if errors.Is(err, source.ErrNotFound) && !s.inPackage {
+		return source.Folder(".").Load(name)
+	}
+	return install, err
+}
+
+// hold reports whether an item is part of a release's install, which is cluster-wide and must not be applied.
+func (s sources) hold(item manifest.Document, fleet *schemas.Fleet) bool {
+	return manifest.Annotation(item.Object, source.Annotation) != "" || slices.ContainsFunc(fleet.Releases, func(release *schemas.Release) bool {
+		return release.Source != "" && s.among.Holds(item, release.Source)
+	})
+}

@@ -49,19 +49,21 @@ func dedicatedEtcd(s site) []*yaml.RNode {
 	if placement.RestartsByReloader() {
 		lifetime = clientLifetime
 	}
-	objects := append(dedicatedAuthority(s, hosts),
+	return append(dedicatedAuthority(s, hosts),
 		etcdSecret(s, etcdSecretKeys(placement, endpoints, secretContents{ca: true, certificate: true})),
 		clientCertificate(s, localIssuer(dedicatedCA), lifetime),
-		dedicatedService(s), dedicatedStatefulSet(s), dedicatedNetworkPolicy(s),
+		dedicatedService(s), dedicatedStatefulSet(s), dedicatedNetworkPolicy(s), dedicatedBudget(s),
 	)
-	// A budget on one member could only block every drain, or allow every one.
-	if len(hosts) > 1 {
-		objects = append(objects, manifest.From(policyv1.PodDisruptionBudget{
-			TypeMeta: metav1.TypeMeta{APIVersion: "policy/v1", Kind: "PodDisruptionBudget"}, ObjectMeta: s.meta(dedicatedName),
-			Spec: policyv1.PodDisruptionBudgetSpec{MaxUnavailable: new(intstr.FromInt32(1)), Selector: dedicatedSelector()},
-		}))
-	}
-	return objects
+}
+
+// dedicatedBudget keeps three members' quorum, and does not let a single one block a drain.
+func dedicatedBudget(s site) *yaml.RNode {
+	return manifest.From(policyv1.PodDisruptionBudget{
+		TypeMeta: metav1.TypeMeta{APIVersion: "policy/v1", Kind: "PodDisruptionBudget"}, ObjectMeta: s.meta(dedicatedName),
+		Spec: policyv1.PodDisruptionBudgetSpec{
+			MaxUnavailable: new(intstr.FromInt32(1)), Selector: dedicatedSelector(), UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
+		},
+	})
 }
 
 func memberName(ordinal int32) string { return fmt.Sprintf("%s-%d", dedicatedName, ordinal) }

@@ -114,10 +114,10 @@ func (r *resolver) chooseEtcd(namespace *ResolvedNamespace, layers []layer) *Etc
 }
 
 func (r *resolver) checkEtcdPlacements() {
-	namespaces := map[string]bool{}
+	namespaces := map[string]*ResolvedNamespace{}
 	tenantsOn := map[*EtcdCluster]map[string]bool{}
 	for namespace := range r.fleet.Namespaces() {
-		namespaces[namespace.Name] = true
+		namespaces[namespace.Name] = namespace
 		if etcd := namespace.Etcd; etcd != nil && etcd.Cluster.Dedicated == nil {
 			if tenantsOn[etcd.Cluster] == nil {
 				tenantsOn[etcd.Cluster] = map[string]bool{}
@@ -135,11 +135,35 @@ func (r *resolver) checkEtcdPlacements() {
 				"is External, so nothing here keeps the %d tenants on this etcd apart", tenants)
 		}
 		r.checkIssuerGuard(i, namespaces)
+		r.checkEtcdHost(i, namespaces, tenantsOn[cluster])
 	}
 	if needsImage && r.fleet.Spec.Images.TenantSet == "" {
 		r.fail(specPath("images", "tenantset"), "build the repository's Dockerfile, push it, and name the image here", "is required, because the etcd Jobs run it")
 	}
 	r.checkPrefixOverlap()
+}
+
+// serviceEndpoint captures the namespace of an endpoint that is a Service or one of its pods.
+var serviceEndpoint = regexp.MustCompile(`\.([a-z0-9-]+)\.svc[.:]`)
+
+// checkEtcdHost warns of an etcd that runs in a tenant's namespace and is called from outside that tenant.
+func (r *resolver) checkEtcdHost(index int, namespaces map[string]*ResolvedNamespace, tenants map[string]bool) {
+	cluster := &r.fleet.Spec.Etcd[index]
+	for i, endpoint := range cluster.Endpoints {
+		parts := serviceEndpoint.FindStringSubmatch(endpoint)
+		if parts == nil || namespaces[parts[1]] == nil || len(tenants) == 0 {
+			continue
+		}
+		host, path := namespaces[parts[1]].Tenant, specPath("etcd").Index(index).Child("endpoints").Index(i)
+		if len(tenants) > 1 || !tenants[host.Name] {
+			r.warn(path, "run a shared etcd in a namespace that is no tenant's",
+				"is in a namespace of tenant %s, whose admins control it and whose fences keep other tenants out", host.Name)
+		} else if cluster.HasJobs() && host.Isolation == Enforced {
+			r.warn(path, "admit namespace "+r.fleet.Spec.AdminNamespace+" with a NetworkPolicy of your own, or set users: External",
+				"is in a namespace of tenant %s, whose fences keep the etcd Job out", host.Name)
+		}
+		return
+	}
 }
 
 // CertManager returns the entry's cert-manager settings, or nil.
@@ -150,13 +174,17 @@ func (c *EtcdCluster) CertManager() *CertManagerCredentials {
 	return c.Credentials.CertManager
 }
 
-func (r *resolver) checkIssuerGuard(index int, namespaces map[string]bool) {
+func (r *resolver) checkIssuerGuard(index int, namespaces map[string]*ResolvedNamespace) {
 	settings, path := r.fleet.Spec.Etcd[index].CertManager(), specPath("etcd").Index(index).Child("credentials", "certManager")
 	if settings == nil {
 		return
 	}
+	if account := settings.ServiceAccount; account != nil && namespaces[account.Namespace] != nil {
+		r.fail(path.Child("serviceAccount", "namespace"), "run cert-manager in a namespace that is no tenant's",
+			"%s belongs to a tenant, which could act as cert-manager and order root's certificate", account.Namespace)
+	}
 	for i, namespace := range settings.ExemptNamespaces {
-		if namespaces[namespace] {
+		if namespaces[namespace] != nil {
 			r.fail(path.Child("exemptNamespaces").Index(i), "remove it", "%s belongs to a tenant, which could then order root's certificate", namespace)
 		}
 	}

@@ -81,6 +81,12 @@ func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcdTarget, er
 			f.fail(flag, "leave it out", "%s", message)
 		}
 	}
+	// An unset variable in a script must not widen a run to every tenant, or send it to another etcd.
+	for _, flag := range []string{"endpoints", "cluster", "only"} {
+		if given := cmd.Flags().Lookup(flag); given.Changed && strings.Trim(given.Value.String(), "[]") == "" {
+			f.fail(flag, "give a value, or leave it out", "is empty")
+		}
+	}
 	if f.config.Timeout <= 0 {
 		f.fail("timeout", "write it like 30s", "must be above zero")
 	}

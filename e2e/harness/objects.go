@@ -107,3 +107,15 @@ func As[T any](t testing.TB, object *Object) *T {
 	Must(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed))
 	return typed
 }
+
+// Namespaces returns the namespaces that the objects are in, sorted.
+func (objects Objects) Namespaces() []string {
+	var names []string
+	for _, object := range objects {
+		if object.GetNamespace() != "" {
+			names = append(names, object.GetNamespace())
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

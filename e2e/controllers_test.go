@@ -1,0 +1,292 @@
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"tenantset.dev/tenantset/e2e/harness"
+)
+
+// The tests in this file are opt-in: each runs upstream's real controller, whose
+// binary a variable names, from the Deployment that tenantset generates.
+
+const seldonOperator = "seldon-controller-manager"
+
+func optIn(t *testing.T, variable string) string {
+	t.Helper()
+	value := os.Getenv(variable)
+	if value == "" {
+		t.Skipf("opt-in: set %s, as docs/development.md describes", variable)
+	}
+	return value
+}
+
+// startTenants applies a TenantSet to a new cluster and issues its certificates.
+func startTenants(t *testing.T, spec, upstream string, groups ...string) *harness.Cluster {
+	t.Helper()
+	cluster := harness.StartCluster(t, harness.Options{Audit: true})
+	cluster.InstallCRDs(t, groups...)
+	objects := renderWithUpstream(t, tenantSetOf("real", spec), upstream)
+	cluster.Apply(t, objects...)
+	for _, namespace := range objects.Namespaces() {
+		cluster.IssueCertificates(t, namespace)
+	}
+	return cluster
+}
+
+func TestRealModelMesh(t *testing.T) {
+	image := harness.Image{
+		Binary:  optIn(t, "TENANTSET_MODELMESH_BINARY"),
+		Folders: map[string]string{"/config": optIn(t, "TENANTSET_MODELMESH_CONFIG")},
+	}
+	for name, fields := range map[string]string{"builtin": "", "source": ", source: vendor/modelmesh.yaml"} {
+		t.Run(name, func(t *testing.T) {
+			cluster := startTenants(t, "operators: [{name: modelmesh"+fields+"}]\ntenants: [{name: a}, {name: b}]", "modelmesh", kserveGroup)
+			for _, namespace := range []string{"a", "b"} {
+				cluster.RunPod(t, namespace, "modelmesh-controller", image)
+				invalid := sampleRuntime(t, namespace, "invalid")
+				invalid.SetAnnotations(map[string]string{"serving.kserve.io/autoscalerClass": "unheard-of"})
+				awaitDenied(t, cluster, invalid)
+
+				cluster.Apply(t, harness.ParseOne(t, fmt.Sprintf(`
+apiVersion: serving.kserve.io/v1beta1
+kind: InferenceService
+metadata: {namespace: %s, name: iris, annotations: {serving.kserve.io/deploymentMode: ModelMesh}}
+spec: {predictor: {model: {modelFormat: {name: sklearn}, storageUri: "s3://models/iris"}}}
+`, namespace)))
+				awaitReplicas(t, cluster, namespace, "modelmesh-serving-mlserver-1.x")
+				awaitObjects(t, cluster, "Service", namespace, "modelmesh-serving", 1)
+			}
+			// The controller asks for this Namespace to learn that it is not cluster-wide, and wants the refusal.
+			checkNothingForbidden(t, cluster, "/api/v1/namespaces/foo")
+		})
+	}
+}
+
+func TestRealSeldon(t *testing.T) {
+	image := harness.Image{Binary: optIn(t, "TENANTSET_SELDON_BINARY")}
+	for name, fields := range seldonInstalls() {
+		t.Run(name, func(t *testing.T) {
+			spec := "operators: [{name: seldon, profile: seldon-core" + fields + "}]\ntenants: [{name: a}, {name: b}]"
+			cluster := startTenants(t, spec, "seldon", seldonGroup)
+			// The operator in a is gone by the time that b is served.
+			for _, namespace := range []string{"a", "b"} {
+				pod := cluster.RunPod(t, namespace, seldonOperator, image)
+				awaitDenied(t, cluster, invalidSeldonDeployment(t, namespace))
+				cluster.Apply(t, sampleSeldonDeployment(t, namespace, "iris"))
+				awaitSeldonModel(t, cluster, namespace, "iris")
+				harness.Must(t, pod.Stop())
+			}
+			checkNothingForbidden(t, cluster)
+		})
+	}
+}
+
+func TestRealSeldonInstancesShareANamespace(t *testing.T) {
+	image := harness.Image{Binary: optIn(t, "TENANTSET_SELDON_BINARY")}
+	for name, fields := range seldonInstalls() {
+		t.Run(name, func(t *testing.T) {
+			cluster := startTenants(t, fmt.Sprintf(instancesSpec, "a", fields), "seldon", seldonGroup)
+			pods := map[string]*harness.Pod{
+				"":       cluster.RunPod(t, "a", seldonOperator, image),
+				"canary": cluster.RunPod(t, "a", seldonOperator+"-canary", image),
+			}
+			withID := func(object *harness.Object, id string) *harness.Object {
+				if id != "" {
+					object.SetLabels(map[string]string{seldonIDLabel: id})
+				}
+				return object
+			}
+			for id := range pods {
+				awaitDenied(t, cluster, withID(invalidSeldonDeployment(t, "a"), id))
+			}
+			for id := range pods {
+				cluster.Apply(t, withID(sampleSeldonDeployment(t, "a", "iris"+id+"1"), id))
+				awaitSeldonModel(t, cluster, "a", "iris"+id+"1")
+			}
+			for id, pod := range pods {
+				model := "iris" + id + "1"
+				if got, want := writersOf(t, cluster, model), liveAccountOf(t, cluster, "a", strings.TrimSuffix(seldonOperator+"-"+id, "-")); !slices.Equal(got, []string{want}) {
+					t.Errorf("%s was reconciled by %q, want %s alone", model, got, want)
+				}
+				for otherID, other := range pods {
+					if checked := seldonValidated(t, other, model); checked != (other == pod) {
+						t.Errorf("%s was checked by the operator with the id %q: %t", model, otherID, checked)
+					}
+				}
+			}
+			checkNothingForbidden(t, cluster)
+		})
+	}
+}
+
+func TestRealClusterWideSeldonLeavesAFencedNamespaceAlone(t *testing.T) {
+	image := harness.Image{Binary: optIn(t, "TENANTSET_SELDON_BINARY")}
+	cluster := startTenants(t, `
+operators: [{name: own, profile: seldon-core}, {name: central, profile: seldon-core, install: External}]
+tenants: [{name: a, operators: [{name: own}]}, {name: b, operators: [{name: central}]}]
+`, "seldon", seldonGroup)
+	cluster.CreateNamespaces(t, "seldon-system")
+	cluster.Apply(t, harness.Upstream(t, "seldon/install-clusterwide.yaml")...)
+	cluster.IssueCertificates(t, "seldon-system")
+
+	for _, c := range []struct{ namespace, home, model string }{{"b", "seldon-system", "served"}, {"a", "a", "fenced"}} {
+		cluster.RunPod(t, c.home, seldonOperator, image)
+		awaitDenied(t, cluster, invalidSeldonDeployment(t, c.namespace))
+		cluster.Apply(t, sampleSeldonDeployment(t, c.namespace, c.model))
+		awaitSeldonModel(t, cluster, c.namespace, c.model)
+		if got, want := writersOf(t, cluster, c.model), liveAccountOf(t, cluster, c.home, seldonOperator); !slices.Equal(got, []string{want}) {
+			t.Errorf("%s was reconciled by %q, want %s alone", c.model, got, want)
+		}
+	}
+}
+
+func TestRealKubeRay(t *testing.T) {
+	image := harness.Image{Binary: optIn(t, "TENANTSET_KUBERAY_BINARY")}
+	cluster := startTenants(t, `
+operators: [{name: kuberay, source: vendor/kuberay.yaml}]
+tenants:
+  - name: a
+  - name: b
+    namespaces: [{name: b-prod}, {name: b-dev}]
+    operators: [{name: kuberay, controllerPer: Tenant}]
+`, "kuberay")
+	for _, home := range []string{"a", "b-prod"} {
+		cluster.RunPod(t, home, "kuberay-operator", image)
+	}
+	for _, namespace := range []string{"a", "b-prod", "b-dev"} {
+		rayCluster := func(name string) *harness.Object {
+			return harness.ParseOne(t, fmt.Sprintf(`
+apiVersion: ray.io/v1
+kind: RayCluster
+metadata: {namespace: %s, name: %s}
+spec:
+  enableInTreeAutoscaling: true
+  headGroupSpec:
+    template: &pod {spec: {containers: [{name: ray, image: "rayproject/ray:2.46.0"}]}}
+  workerGroupSpecs: [{groupName: workers, replicas: 2, minReplicas: 2, maxReplicas: 2, template: *pod}]
+`, namespace, name))
+		}
+		awaitDenied(t, cluster, rayCluster("no.dots"))
+		// With autoscaling the operator makes a Role, so it must hold all that the Role grants.
+		cluster.Apply(t, rayCluster("train"))
+		awaitObjects(t, cluster, "Pod", namespace, "train-", 3)
+	}
+	checkNothingForbidden(t, cluster)
+}
+
+// invalidSeldonDeployment passes the CRD's schema, but names a container that it lacks.
+func invalidSeldonDeployment(t *testing.T, namespace string) *harness.Object {
+	t.Helper()
+	object := sampleSeldonDeployment(t, namespace, "invalid")
+	predictor := map[string]any{"name": "main", "graph": map[string]any{"name": "absent", "type": "MODEL"}}
+	harness.Must(t, unstructured.SetNestedSlice(object.Object, []any{predictor}, "spec", "predictors"))
+	return object
+}
+
+func seldonValidated(t *testing.T, pod *harness.Pod, model string) bool {
+	t.Helper()
+	for line := range strings.Lines(pod.Log(t)) {
+		if strings.Contains(line, "Webhook called for CREATE") && strings.Contains(line, `"`+model+`"`) {
+			return true
+		}
+	}
+	return false
+}
+
+// awaitSeldonModel follows a model to Available, and plays the part of its pods on the way.
+func awaitSeldonModel(t *testing.T, cluster *harness.Cluster, namespace, model string) {
+	t.Helper()
+	deployment := awaitReplicas(t, cluster, namespace, model+"-main-0-classifier")
+	harness.Eventually(t, model+" is available", func() error {
+		ready := fmt.Sprintf(`{"status": {"observedGeneration": %d, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1,
+			"conditions": [{"type": "Available", "status": "True"}]}}`, deployment.Generation)
+		harness.Must(t, cluster.Client.Status().Patch(t.Context(), deployment, client.RawPatch(types.MergePatchType, []byte(ready))))
+		live := cluster.List(t, seldonGroup+"/v1", "SeldonDeployment", namespace).Named(model).One(t)
+		if state, _, _ := unstructured.NestedString(live.Object, "status", "state"); state != "Available" {
+			return fmt.Errorf("its status is %v", live.Object["status"])
+		}
+		return nil
+	})
+}
+
+func awaitDenied(t *testing.T, cluster *harness.Cluster, object *harness.Object) {
+	t.Helper()
+	harness.Eventually(t, "the controller's webhook denies "+harness.Describe(object), func() error {
+		if err := offer(t, cluster, object); err == nil || !strings.Contains(err.Error(), "denied the request") {
+			return errors.Join(errors.New("not denied"), err)
+		}
+		return nil
+	})
+}
+
+func awaitReplicas(t *testing.T, cluster *harness.Cluster, namespace, name string) *appsv1.Deployment {
+	t.Helper()
+	var deployment appsv1.Deployment
+	harness.Eventually(t, "the Deployment "+name+" wants pods", func() error {
+		err := cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: name}, &deployment)
+		if err == nil && *deployment.Spec.Replicas == 0 {
+			return errors.New("it has no replicas")
+		}
+		return err
+	})
+	return &deployment
+}
+
+// awaitObjects waits for a number of objects of a core kind whose names begin alike.
+func awaitObjects(t *testing.T, cluster *harness.Cluster, kind, namespace, prefix string, want int) {
+	t.Helper()
+	harness.Eventually(t, fmt.Sprintf("%s has %d of %s %s*", namespace, want, kind, prefix), func() error {
+		found := cluster.List(t, "v1", kind, namespace).Where(func(o *harness.Object) bool { return strings.HasPrefix(o.GetName(), prefix) })
+		if len(found) != want {
+			return fmt.Errorf("it has %d", len(found))
+		}
+		return nil
+	})
+}
+
+func liveAccountOf(t *testing.T, cluster *harness.Cluster, namespace, deployment string) string {
+	t.Helper()
+	return accountOf(t, cluster.List(t, "apps/v1", "Deployment", namespace), deployment).Name
+}
+
+// writersOf returns who wrote a model's status or the objects that are named after it.
+func writersOf(t *testing.T, cluster *harness.Cluster, model string) []string {
+	t.Helper()
+	var writers []string
+	for _, request := range cluster.Requests(t) {
+		if strings.HasPrefix(request.ObjectRef.Name, model) && request.Verb != "get" {
+			writers = append(writers, request.User.Username)
+		}
+	}
+	slices.Sort(writers)
+	return slices.Compact(writers)
+}
+
+func checkNothingForbidden(t *testing.T, cluster *harness.Cluster, expected ...string) {
+	t.Helper()
+	requests := cluster.Requests(t)
+	if len(requests) == 0 {
+		t.Fatal("the audit log is empty")
+	}
+	forbidden := 0
+	for _, request := range requests {
+		if request.ResponseStatus.Code == http.StatusForbidden {
+			forbidden++
+			if !slices.Contains(expected, request.RequestURI) {
+				t.Errorf("%s may not %s %s", request.User.Username, request.Verb, request.RequestURI)
+			}
+		}
+	}
+	t.Logf("the controllers made %d requests, of which %d were forbidden", len(requests), forbidden)
+}

@@ -44,7 +44,7 @@ func startTenants(t *testing.T, spec, upstream string, groups ...string) *harnes
 	return cluster
 }
 
-func TestRealModelMesh(t *testing.T) {
+func TestRealControllerOfModelMesh(t *testing.T) {
 	image := harness.Image{
 		Binary:  optIn(t, "TENANTSET_MODELMESH_BINARY"),
 		Folders: map[string]string{"/config": optIn(t, "TENANTSET_MODELMESH_CONFIG")},
@@ -73,7 +73,7 @@ spec: {predictor: {model: {modelFormat: {name: sklearn}, storageUri: "s3://model
 	}
 }
 
-func TestRealSeldon(t *testing.T) {
+func TestRealControllerOfSeldon(t *testing.T) {
 	image := harness.Image{Binary: optIn(t, "TENANTSET_SELDON_BINARY")}
 	for name, fields := range seldonInstalls() {
 		t.Run(name, func(t *testing.T) {
@@ -92,7 +92,7 @@ func TestRealSeldon(t *testing.T) {
 	}
 }
 
-func TestRealSeldonInstancesShareANamespace(t *testing.T) {
+func TestRealControllersOfSeldonShareANamespace(t *testing.T) {
 	image := harness.Image{Binary: optIn(t, "TENANTSET_SELDON_BINARY")}
 	for name, fields := range seldonInstalls() {
 		t.Run(name, func(t *testing.T) {
@@ -130,7 +130,7 @@ func TestRealSeldonInstancesShareANamespace(t *testing.T) {
 	}
 }
 
-func TestRealClusterWideSeldonLeavesAFencedNamespaceAlone(t *testing.T) {
+func TestRealControllerOfClusterWideSeldonLeavesAFencedNamespaceAlone(t *testing.T) {
 	image := harness.Image{Binary: optIn(t, "TENANTSET_SELDON_BINARY")}
 	cluster := startTenants(t, `
 operators: [{name: own, profile: seldon-core}, {name: central, profile: seldon-core, install: External}]
@@ -151,7 +151,7 @@ tenants: [{name: a, operators: [{name: own}]}, {name: b, operators: [{name: cent
 	}
 }
 
-func TestRealKubeRay(t *testing.T) {
+func TestRealControllerOfKubeRay(t *testing.T) {
 	image := harness.Image{Binary: optIn(t, "TENANTSET_KUBERAY_BINARY")}
 	cluster := startTenants(t, `
 operators: [{name: kuberay, source: vendor/kuberay.yaml}]

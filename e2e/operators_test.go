@@ -32,13 +32,15 @@ func realOperators() []realOperator {
 		{name: "spark-operator", fields: "profile: spark"},
 		{name: "argo-workflows", fields: "profile: argo-workflows"},
 		{name: "flink", fields: "profile: flink"},
-		{name: "strimzi", fields: "watch: {env: STRIMZI_NAMESPACE, list: true}"},
-		{name: "cloudnative-pg", fields: "watch: {env: WATCH_NAMESPACE, list: true}", clusterReads: []string{"nodes", "clusterimagecatalogs"}},
+		{name: "strimzi", fields: "watch: {env: STRIMZI_NAMESPACE, list: true}, keepClusterRoles: [strimzi-entity-operator]"},
+		{name: "cloudnative-pg", clusterReads: []string{"nodes", "clusterimagecatalogs"}, fields: `watch: {env: WATCH_NAMESPACE, list: true},
+			clusterReads: [nodes, clusterimagecatalogs.postgresql.cnpg.io], webhookCertificate: {secretName: cnpg-webhook-cert},
+			setEnv: [{name: WEBHOOK_CERT_DIR, value: /run/secrets/cnpg.io/webhook}]`},
 	}
 }
 
 func (o realOperator) release() string {
-	return fmt.Sprintf("{name: %[1]s, source: vendor/%[1]s.yaml, %s}", o.name, o.fields)
+	return fmt.Sprintf("{name: %[1]s, source: vendor/%[1]s.yaml, %s}", o.name, strings.Join(strings.Fields(o.fields), " "))
 }
 
 func TestRealInstallsBecomeACopyPerTenant(t *testing.T) {

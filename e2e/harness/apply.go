@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -70,7 +71,7 @@ func (c *Cluster) Apply(t testing.TB, objects ...*Object) {
 func (c *Cluster) TryApply(t testing.TB, object *Object, options ...client.PatchOption) error {
 	t.Helper()
 	kind := object.GroupVersionKind()
-	if _, err := c.Client.RESTMapper().RESTMapping(kind.GroupKind()); meta.IsNoMatchError(err) {
+	if _, err := c.Client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version); meta.IsNoMatchError(err) {
 		c.InstallCRDs(t, kind.Group)
 	}
 	if err := ApplyWith(t, c.Client, object, options...); err != nil {
@@ -96,12 +97,17 @@ func ApplyWith(t testing.TB, through client.Client, object *Object, options ...c
 
 func (c *Cluster) awaitServed(t testing.TB, crd *Object) {
 	t.Helper()
-	group, _, _ := unstructured.NestedString(crd.Object, "spec", "group")
-	kind, _, _ := unstructured.NestedString(crd.Object, "spec", "names", "kind")
-	Eventually(t, crd.GetName()+" is served", func() error {
-		_, err := c.Client.RESTMapper().RESTMapping(schema.GroupKind{Group: group, Kind: kind})
-		return err
-	})
+	spec := As[apiextensionsv1.CustomResourceDefinition](t, crd).Spec
+	for _, version := range spec.Versions {
+		if !version.Served {
+			continue
+		}
+		Eventually(t, crd.GetName()+" is served", func() error {
+			// Asked for no version, the mapper would look only in those of the group that it already knows.
+			_, err := c.Client.RESTMapper().RESTMapping(schema.GroupKind{Group: spec.Group, Kind: spec.Names.Kind}, version.Name)
+			return err
+		})
+	}
 }
 
 // CreateNamespaces makes namespaces, such as those that a TenantSet leaves to another owner.

@@ -2,8 +2,10 @@ package e2e
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,46 +14,63 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"tenantset.dev/tenantset/e2e/harness"
+	"tenantset.dev/tenantset/internal/testenv"
 )
 
 // realOperator is an operator whose real cluster-wide install is the source.
 type realOperator struct {
-	// name is that of upstreamInstall.
+	// name is that of its release in realReleases.
 	name string
-	// fields are the release's, besides name and source.
-	fields string
+	// install is its name for upstreamInstall.
+	install string
 	// clusterReads is all that its controllers may do outside their namespace.
 	clusterReads []string
 }
 
+// realReleases is a TenantSet with a release of each real operator, inline profiles included.
+const realReleases = "internal/scope/testdata/upstream-operators.yaml"
+
 func realOperators() []realOperator {
 	return []realOperator{
-		{name: "modelmesh", fields: "profile: modelmesh"},
-		{name: "seldon", fields: "profile: seldon-core"},
-		{name: "kuberay", fields: "profile: kuberay"},
-		{name: "spark-operator", fields: "profile: spark"},
-		{name: "argo-workflows", fields: "profile: argo-workflows"},
-		{name: "flink", fields: "profile: flink"},
-		{name: "strimzi", fields: "watch: {env: STRIMZI_NAMESPACE, list: true}, keepClusterRoles: [strimzi-entity-operator]"},
-		{name: "cloudnative-pg", clusterReads: []string{"nodes", "clusterimagecatalogs"}, fields: `watch: {env: WATCH_NAMESPACE, list: true},
-			clusterReads: [nodes, clusterimagecatalogs.postgresql.cnpg.io], webhookCertificate: {secretName: cnpg-webhook-cert},
-			setEnv: [{name: WEBHOOK_CERT_DIR, value: /run/secrets/cnpg.io/webhook}]`},
+		{name: "modelmesh", install: "modelmesh"},
+		{name: "seldon-core", install: "seldon"},
+		{name: "kuberay", install: "kuberay"},
+		{name: "spark", install: "spark-operator"},
+		{name: "argo-workflows", install: "argo-workflows"},
+		{name: "flink", install: "flink"},
+		{name: "strimzi", install: "strimzi"},
+		{name: "cloudnative-pg", install: "cloudnative-pg", clusterReads: []string{"nodes", "clusterimagecatalogs"}},
 	}
 }
 
-func (o realOperator) release() string {
-	return fmt.Sprintf("{name: %[1]s, source: vendor/%[1]s.yaml, %s}", o.name, strings.Join(strings.Fields(o.fields), " "))
+// release returns the operator's entry for spec.operators, on one line.
+func (o realOperator) release(t *testing.T) string {
+	t.Helper()
+	type tenantSet struct {
+		Spec struct {
+			Operators []map[string]any `json:"operators"`
+		} `json:"spec"`
+	}
+	releases := harness.As[tenantSet](t, harness.ParseOne(t, harness.ReadFile(t, filepath.Join(testenv.Root(t), realReleases)))).Spec.Operators
+	i := slices.IndexFunc(releases, func(release map[string]any) bool { return release["name"] == o.name })
+	if i < 0 {
+		t.Fatalf("%s has no release %s", realReleases, o.name)
+	}
+	releases[i]["source"] = "vendor/" + o.install + ".yaml"
+	text, err := json.Marshal(releases[i])
+	harness.Must(t, err)
+	return string(text)
 }
 
 func TestRealInstallsBecomeACopyPerTenant(t *testing.T) {
 	cluster := harness.StartCluster(t, harness.Options{})
-	var names, releases []string
+	var names, installs, releases []string
 	for _, operator := range realOperators() {
-		names, releases = append(names, operator.name), append(releases, operator.release())
+		names, installs, releases = append(names, operator.name), append(installs, operator.install), append(releases, operator.release(t))
 		t.Run(operator.name, func(t *testing.T) {
 			tenants := []string{operator.name + "-a", operator.name + "-b", operator.name + "-c"}
-			spec := fmt.Sprintf("operators: [%s]\ntenants: [{name: %s}]", operator.release(), strings.Join(tenants, "}, {name: "))
-			objects := renderAudited(t, writeWithUpstream(t, tenantSetOf(operator.name, spec), operator.name))
+			spec := fmt.Sprintf("operators: [%s]\ntenants: [{name: %s}]", operator.release(t), strings.Join(tenants, "}, {name: "))
+			objects := renderAudited(t, writeWithUpstream(t, tenantSetOf(operator.name, spec), operator.install))
 			cluster.Apply(t, objects...)
 			operator.checkRights(t, cluster, objects, tenants, tenants)
 		})
@@ -60,7 +79,7 @@ func TestRealInstallsBecomeACopyPerTenant(t *testing.T) {
 	t.Run("all at once", func(t *testing.T) {
 		spec := fmt.Sprintf("operators: [%s]\ndefaults: {operators: [{name: %s}]}\ntenants: [{name: all}, {name: none, operators: []}]",
 			strings.Join(releases, ", "), strings.Join(names, "}, {name: "))
-		objects := renderAudited(t, writeWithUpstream(t, tenantSetOf("all", spec), names...))
+		objects := renderAudited(t, writeWithUpstream(t, tenantSetOf("all", spec), installs...))
 		cluster.Apply(t, objects...)
 		for _, operator := range realOperators() {
 			operator.checkRights(t, cluster, objects, []string{"all"}, []string{"none"})
@@ -79,7 +98,7 @@ func renderAudited(t *testing.T, path string) harness.Objects {
 // checkRights checks that each copy of each controller has upstream's namespaced rights at home, and none elsewhere.
 func (o realOperator) checkRights(t *testing.T, cluster *harness.Cluster, objects harness.Objects, homes, others []string) {
 	t.Helper()
-	upstream := harness.Upstream(t, upstreamInstall(o.name)...)
+	upstream := harness.Upstream(t, upstreamInstall(o.install)...)
 	namespaced, _ := cluster.Discover(t)
 	for _, controller := range upstream.Kind("Deployment") {
 		rules := rulesGivenTo(t, upstream, harness.As[appsv1.Deployment](t, controller).Spec.Template.Spec.ServiceAccountName)

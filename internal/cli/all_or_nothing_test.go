@@ -1,0 +1,82 @@
+package cli_test
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"tenantset.dev/tenantset/internal/cli"
+	"tenantset.dev/tenantset/internal/testenv/randomset"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// faultyTenants sort after every drawn tenant, and some fail only when their objects are made.
+func faultyTenants() []schemas.Tenant {
+	with := func(choice schemas.OperatorChoice, patches ...schemas.Patch) schemas.Tenant {
+		tenant := schemas.Tenant{Name: "zz"}
+		tenant.Operators, tenant.Patches = []schemas.OperatorChoice{choice}, patches
+		return tenant
+	}
+	seldon := schemas.OperatorChoice{Name: "seldon"}
+	return []schemas.Tenant{
+		{Name: "zz_"},
+		with(schemas.OperatorChoice{Name: "unknown"}),
+		with(seldon, schemas.Patch{Target: &schemas.PatchTarget{Kind: "Unknown"}, Patch: "spec: {}"}),
+		with(seldon, schemas.Patch{Target: &schemas.PatchTarget{Kind: "Deployment"}, Patch: "[{op: remove, path: /absent}]"}),
+		with(seldon, schemas.Patch{Target: &schemas.PatchTarget{Kind: "Deployment"}, Patch: "spec: {template: {spec: {hostPID: true}}}"}),
+	}
+}
+
+func TestOutputIsAllOrNothing(t *testing.T) {
+	randomset.Check(t, 15, func(rt *rapid.T) {
+		tree := t.TempDir()
+		run := func(input []byte, args ...string) (int, string) {
+			var stdout, stderr bytes.Buffer
+			return cli.Run(t.Context(), args, bytes.NewReader(input), &stdout, &stderr), stdout.String()
+		}
+		set := randomset.Set().Draw(rt, "set")
+		if code, _ := run(randomset.YAML(rt, set), "render", "-", "--out", tree); code != 0 {
+			rt.Fatalf("the sound set exits %d", code)
+		}
+		before := contentsOf(rt, tree)
+
+		// The first change alone would rewrite every tenant's files.
+		set.Spec.Defaults.Viewers = []schemas.Subject{{Kind: "User", Name: "new"}}
+		set.Spec.Tenants = append(set.Spec.Tenants, rapid.SampledFrom(faultyTenants()).Draw(rt, "fault"))
+		faulty := randomset.YAML(rt, set)
+		for _, args := range [][]string{{"render", "-"}, {"render", "-", "--out", tree}} {
+			if code, stdout := run(faulty, args...); code != 2 || stdout != "" {
+				rt.Fatalf("%v exits %d, with %d bytes of output", args, code, len(stdout))
+			}
+		}
+		if diff := cmp.Diff(before, contentsOf(rt, tree)); diff != "" {
+			rt.Fatalf("the tree changed:\n%s", diff)
+		}
+		config := strings.ReplaceAll(strings.TrimPrefix(string(faulty), "---"), "\n", "\n  ")
+		code, stdout := run([]byte("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems: []\nfunctionConfig:" + config))
+		if code == 0 || strings.Contains(stdout, "tenantset.dev/set") {
+			rt.Fatalf("the function exits %d, with:\n%s", code, stdout)
+		}
+	})
+}
+
+func contentsOf(t *rapid.T, dir string) map[string]string {
+	contents := map[string]string{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		text, err := fs.ReadFile(os.DirFS(dir), name)
+		contents[name] = string(text)
+		return err
+	})
+	if err != nil || len(contents) == 0 {
+		t.Fatalf("%d files, %v", len(contents), err)
+	}
+	return contents
+}

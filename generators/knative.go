@@ -82,7 +82,7 @@ func routeRules(knative *schemas.Knative, route schemas.ActivatorRoute, platform
 // guardPorts is NetworkPolicy's nearest thing to a DENY. A policy isolates every
 // port of its pods, so this one opens all the others again.
 func guardPorts(meta metav1.ObjectMeta, podLabels map[string]string, ports []schemas.Port, callers []string) *yaml.RNode {
-	return networkPolicy(meta, podLabels,
+	return networkPolicy(meta, metav1.LabelSelector{MatchLabels: podLabels},
 		networkingv1.NetworkPolicyIngressRule{From: []networkingv1.NetworkPolicyPeer{{NamespaceSelector: namespacesNamed(callers...)}}, Ports: tcpPorts(ports)},
 		networkingv1.NetworkPolicyIngressRule{Ports: allPortsBut(ports)})
 }

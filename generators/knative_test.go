@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
-	"tenantset.dev/tenantset/internal/audit/reach"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -286,7 +285,6 @@ mesh:
     activator: {serviceAccount: controller}
     localGateway: {namespace: inner, podLabels: {app: inner}, serviceAccount: inner, ports: [80]}
 tenants: [{name: team-a, namespaces: [{name: team-a}, {name: team-a-dev}]}, {name: team-a-b}]`)
-	w.mesh = reach.Mesh{TrustDomain: "example.org"}
 	model, activator := pod("team-a", "component=predictor"), meshed(pod("serverless", "app=activator"), "controller")
 	edge, inner := meshed(pod("edge", "app=edge"), "edge"), meshed(pod("inner", "app=inner"), "inner")
 	through := func(from string, want fate) trial {

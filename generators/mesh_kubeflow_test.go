@@ -98,3 +98,18 @@ tenants:
 		try("scrape", scraper, pod("team-a", "component=predictor"), 8080, "/metrics", passes),
 		try("scrape on the share's port", scraper, db, 7000, "/metrics", stoppedTwice))
 }
+
+func TestKubeflowIsKeptFromModelMesh(t *testing.T) {
+	w := renderWorld(t, `
+operators: [{name: modelmesh}]
+mesh: {mode: Sidecar}
+tenants: [{name: team-a, namespaceOwner: Kubeflow}]`)
+	w.documents = append(w.documents, profileObjects(t, "team-b")...)
+	runtime := w.podOf(t, "team-a", "mlserver-1.x")
+	w.check(t,
+		try("notebook", pod("team-a", "notebook-name=lab"), runtime, 8033, "/", passes),
+		try("webhook", apiServer(), w.podOf(t, "team-a", "modelmesh-controller"), 9443, "", passes).tcp(),
+		try("Katib's suggestions", bare(pod("kubeflow")), bare(pod("team-a")), 6789, "/", passes),
+		try("gateway", ingressGateway(), runtime, 8033, "/", stopped),
+		try("Kubeflow's pods", bare(pod("kubeflow")), runtime, 8033, "/", stopped))
+}

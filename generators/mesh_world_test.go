@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"tenantset.dev/tenantset/internal/audit"
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/audit/reach"
 	"tenantset.dev/tenantset/internal/manifest"
@@ -46,8 +47,15 @@ func renderWorldFrom(t *testing.T, sources, spec string) world {
 	if err := plan.Write(&out); err != nil {
 		t.Fatal(err)
 	}
-	w := world{documents: parseYAML(t, out.String())}
+	w := world{documents: parseYAML(t, out.String()), mesh: reach.Mesh{TrustDomain: plan.Fleet.Spec.Mesh.TrustDomain}}
 	checkAsIstiod(t, w.documents)
+	report, err := audit.Run(w.documents, audit.Options{Mesh: w.mesh})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, finding := range report.Errors() {
+		t.Errorf("audit finds %s: %s", finding.Rule, finding.Message)
+	}
 	return w
 }
 

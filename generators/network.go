@@ -19,7 +19,7 @@ func networkPolicies(s site) []*yaml.RNode {
 	if !s.namespace.Fenced() {
 		return nil
 	}
-	fence := networkPolicy(s.meta(fenceName), nil, networkingv1.NetworkPolicyIngressRule{
+	fence := networkPolicy(s.meta(fenceName), metav1.LabelSelector{}, networkingv1.NetworkPolicyIngressRule{
 		From: []networkingv1.NetworkPolicyPeer{{NamespaceSelector: namespacesNamed(trusted(s.namespace)...)}},
 	})
 	keep(fence)
@@ -32,10 +32,19 @@ func networkPolicies(s site) []*yaml.RNode {
 			}
 		}
 		if len(rules) > 0 {
-			objects = append(objects, withIntent(networkPolicy(s.meta(policyName(opening.Name)), opening.PodLabels, rules...), opening.Intent))
+			objects = append(objects, withIntent(networkPolicy(s.meta(policyName(opening.Name)), podSelector(opening), rules...), opening.Intent))
 		}
 	}
 	return objects
+}
+
+func podSelector(opening schemas.Opening) metav1.LabelSelector {
+	selector := metav1.LabelSelector{MatchLabels: opening.PodLabels}
+	for _, key := range slices.Sorted(maps.Keys(opening.Except)) {
+		selector.MatchExpressions = append(selector.MatchExpressions,
+			metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpNotIn, Values: opening.Except[key]})
+	}
+	return selector
 }
 
 // networkGrants adds the port on which a sidecar serves its pod's metrics with its
@@ -77,12 +86,12 @@ func networkPeers(callers []schemas.Caller) (peers []networkingv1.NetworkPolicyP
 	return peers, len(peers) > 0
 }
 
-func networkPolicy(meta metav1.ObjectMeta, podLabels map[string]string, rules ...networkingv1.NetworkPolicyIngressRule) *yaml.RNode {
+func networkPolicy(meta metav1.ObjectMeta, pods metav1.LabelSelector, rules ...networkingv1.NetworkPolicyIngressRule) *yaml.RNode {
 	return manifest.From(networkingv1.NetworkPolicy{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy"},
 		ObjectMeta: meta,
 		Spec: networkingv1.NetworkPolicySpec{
-			PodSelector: metav1.LabelSelector{MatchLabels: podLabels},
+			PodSelector: pods,
 			PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress},
 			Ingress:     rules,
 		},

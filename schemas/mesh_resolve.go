@@ -167,7 +167,7 @@ func (r *resolver) resolveNetwork(namespace *ResolvedNamespace, owners tenantsBy
 	network.Monitoring = settings.Monitoring
 	network.Openings = slices.Concat(r.openPods(namespace), openModelStores(settings.ModelStores))
 	if namespace.Owner == OwnedByKubeflow {
-		network.Openings = append(network.Openings, openToKubeflow(&r.fleet.Spec.Mesh))
+		network.Openings = append(network.Openings, openToKubeflow(&r.fleet.Spec.Mesh, namespace))
 	}
 	for i, share := range settings.Shares {
 		network.Openings = append(network.Openings, r.openShare(namespace, share, sharesPath.Index(i), owners)...)

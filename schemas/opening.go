@@ -14,6 +14,8 @@ type Opening struct {
 	Name string
 	// PodLabels is empty only in an opening that is OutsideMesh.
 	PodLabels map[string]string
+	// Except is labels, any one of which takes a pod out of an opening that is OutsideMesh.
+	Except map[string][]string
 	// Family is who makes the pods, such as a profile. Pods of two families are never the
 	// same pods. It is empty where the labels are a share's own, which may select any.
 	Family string
@@ -142,9 +144,21 @@ func openModelStores(stores []ModelStore) []Opening {
 
 // openToKubeflow lets through the network what the Profile's own AuthorizationPolicy
 // then judges. Notebooks, pipelines and Katib choose their ports, so it names none.
-func openToKubeflow(mesh *Mesh) Opening {
+// It leaves out the operators' pods that have no sidecar to judge a call, such as ModelMesh's.
+func openToKubeflow(mesh *Mesh, namespace *ResolvedNamespace) Opening {
+	except := map[string][]string{}
+	for _, operator := range namespace.Operators {
+		for _, group := range operator.Release.Pods {
+			// A selector cannot exclude a combination of labels.
+			if operator.Release.opening("", group).OutsideMesh && len(group.PodLabels) == 1 {
+				for key, value := range group.PodLabels {
+					except[key] = sortedSet(append(except[key], value))
+				}
+			}
+		}
+	}
 	callers := []Caller{{Workload: mesh.IngressGateway}, {Workload: Workload{Namespace: mesh.KubeflowNamespace}}}
-	return Opening{Name: "kubeflow", OutsideMesh: true, Grants: []Grant{{Callers: callers}}}
+	return Opening{Name: "kubeflow", Except: except, OutsideMesh: true, Grants: []Grant{{Callers: callers}}}
 }
 
 // MayShareAPod reports whether one pod can be behind both openings.

@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"tenantset.dev/tenantset/e2e/harness"
-	"tenantset.dev/tenantset/internal/etcd"
 	"tenantset.dev/tenantset/internal/etcd/etcdtest"
 )
 
@@ -116,13 +115,9 @@ func etcdOpensOnlyToItsOwn(t *testing.T, secrets etcdSecrets, own, other string,
 
 	// The other tenant trusts this server, so that only the server can be the one to refuse.
 	borrowed := secrets[other+"/model-serving-etcd"]
-	dir := etcdtest.Mount(t, map[string][]byte{"ca.crt": secrets[own+"/model-serving-etcd"]["ca.crt"], "tls.crt": borrowed["tls.crt"], "tls.key": borrowed["tls.key"]})
-	admin, err := etcd.ReadAdmin(dir)
-	harness.Must(t, err)
-	_, err = etcd.Connect(t.Context(), etcd.Config{Endpoints: client.Endpoints(), Admin: admin, Timeout: etcdtest.Patience})
-	if err == nil || strings.Count(err.Error(), "the server does not trust") != members {
-		t.Errorf("want every member of %s to refuse the certificate of %s, got %v", own, other, err)
-	}
+	etcdRefusesCertificate(t, client.Endpoints(), map[string][]byte{
+		"ca.crt": secrets[own+"/model-serving-etcd"]["ca.crt"], "tls.crt": borrowed["tls.crt"], "tls.key": borrowed["tls.key"],
+	})
 }
 
 func TestEtcdDedicatedRefusesToChangeItsMembers(t *testing.T) {

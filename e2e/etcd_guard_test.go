@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -27,7 +28,7 @@ spec:
       restart: Reloader
   defaults: {etcd: {cluster: main}}
   tenants:
-    - {name: team-a, admins: [{kind: User, name: alice}], etcd: {rotation: 7}}
+    - {name: team-a, admins: [{kind: User, name: alice}, {kind: User, name: bob}], etcd: {rotation: 7}}
     - name: team-ab
     - name: root
 `
@@ -161,9 +162,34 @@ func TestEtcdIssuerGuard(t *testing.T) {
 			t.Errorf("changing a %s to %s: got %v, want the guard's denial", update.object.GetKind(), update.spec, err)
 		}
 	}
+	etcdNoWayAround(t, cluster, objects)
 	harness.Must(t, alice.Status().Patch(t.Context(), own, etcdMergePatch(`{"spec":{"commonName":"root"}}`)))
 	if name, _, _ := unstructured.NestedString(own.Object, "spec", "commonName"); name != "_team-a" {
 		t.Errorf("the status route changed the name to %q", name)
+	}
+}
+
+// etcdNoWayAround checks the routes to a certificate that the guard does not see.
+func etcdNoWayAround(t *testing.T, cluster *harness.Cluster, objects harness.Objects) {
+	t.Helper()
+	cluster.Apply(t, objects.Kind("Role", "RoleBinding")...)
+	admin, readSecrets := harness.User("bob"), harness.Access{Verb: "get", Resource: "secrets"}
+	harness.Eventually(t, "the admin has its own namespace", func() error {
+		if !cluster.Allowed(t, admin, readSecrets.In("team-a")) {
+			return errors.New("it cannot read its Secrets")
+		}
+		return nil
+	})
+	if granted := cluster.Granted(t, admin, []harness.Access{
+		readSecrets.In("tenantset-ml"), readSecrets.In("cert-manager"), readSecrets.In("team-ab"),
+		{Verb: "create", Group: "cert-manager.io", Resource: "certificates", Namespace: "tenantset-ml"},
+		{Verb: "create", Group: "cert-manager.io", Resource: "clusterissuers"},
+		{Verb: "create", Group: "certificates.k8s.io", Resource: "certificatesigningrequests"},
+		{Verb: "impersonate", Resource: "serviceaccounts", Namespace: "cert-manager"},
+		{Verb: "delete", Group: "admissionregistration.k8s.io", Resource: "validatingadmissionpolicies"},
+		{Verb: "delete", Group: "admissionregistration.k8s.io", Resource: "validatingadmissionpolicybindings"},
+	}); len(granted) > 0 {
+		t.Errorf("a tenant's admin may %v", granted)
 	}
 }
 

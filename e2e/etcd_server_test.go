@@ -23,7 +23,10 @@ type etcdServer struct {
 	root     *clientv3.Client
 	adminDir string
 	metrics  string
-	kills    []func()
+	// keys is the folder of the members' ca.crt, tls.crt and tls.key.
+	keys   string
+	starts []func() (kill func())
+	kills  []func()
 }
 
 func etcdEachRelease(t *testing.T, test func(t *testing.T, release, program string)) {
@@ -38,7 +41,7 @@ func etcdEachRelease(t *testing.T, test func(t *testing.T, release, program stri
 func etcdStart(t *testing.T, program string, members int) *etcdServer {
 	t.Helper()
 	s := &etcdServer{Access: etcdtest.Access{CA: harness.NewCA(t, "etcd")}}
-	keys := s.SecretDir(t, "etcd", "127.0.0.1", "etcd.example")
+	s.keys = s.SecretDir(t, "etcd", "127.0.0.1", "etcd.example")
 	var peers, initial []string
 	for i := range members {
 		peers = append(peers, "http://"+etcdtest.FreeAddress(t))
@@ -47,19 +50,33 @@ func etcdStart(t *testing.T, program string, members int) *etcdServer {
 	for i, peer := range peers {
 		endpoint := "https://" + etcdtest.FreeAddress(t)
 		s.Endpoints, s.metrics = append(s.Endpoints, endpoint), "http://"+etcdtest.FreeAddress(t)
-		s.kills = append(s.kills, harness.Serve(t, program,
-			fmt.Sprintf("--name=m%d", i), "--data-dir="+filepath.Join(t.TempDir(), "data"), "--initial-cluster="+strings.Join(initial, ","),
-			"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--listen-metrics-urls="+s.metrics,
-			"--listen-client-urls="+endpoint, "--advertise-client-urls="+endpoint, "--enable-grpc-gateway=false", "--bcrypt-cost=4",
-			"--client-cert-auth", "--trusted-ca-file="+keys+"/ca.crt", "--cert-file="+keys+"/tls.crt", "--key-file="+keys+"/tls.key",
-		))
+		args := []string{
+			fmt.Sprintf("--name=m%d", i), "--data-dir=" + filepath.Join(t.TempDir(), "data"), "--initial-cluster=" + strings.Join(initial, ","),
+			"--listen-peer-urls=" + peer, "--initial-advertise-peer-urls=" + peer, "--listen-metrics-urls=" + s.metrics,
+			"--listen-client-urls=" + endpoint, "--advertise-client-urls=" + endpoint, "--enable-grpc-gateway=false", "--bcrypt-cost=4",
+			"--client-cert-auth", "--trusted-ca-file=" + s.keys + "/ca.crt", "--cert-file=" + s.keys + "/tls.crt", "--key-file=" + s.keys + "/tls.key",
+		}
+		s.starts = append(s.starts, func() func() { return harness.Serve(t, program, args...) })
+	}
+	s.restart(t)
+	s.root, s.adminDir = s.Client(t, "root"), s.SecretDir(t, "root")
+	return s
+}
+
+// restart starts every member, on the data that it has.
+func (s *etcdServer) restart(t *testing.T) {
+	t.Helper()
+	for _, kill := range s.kills {
+		kill()
+	}
+	s.kills = nil
+	for _, start := range s.starts {
+		s.kills = append(s.kills, start())
 	}
 	harness.Eventually(t, "etcd is healthy", func() error {
 		_, err := etcdGet(t, s.metrics+"/health")
 		return err
 	})
-	s.root, s.adminDir = s.Client(t, "root"), s.SecretDir(t, "root")
-	return s
 }
 
 func etcdStartWithAuth(t *testing.T, program string, members int) *etcdServer {

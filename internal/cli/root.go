@@ -63,6 +63,7 @@ func NewRootCommand() *cobra.Command {
 		newRenderCommand(),
 		newArgoCDCommand(),
 		newValidateCommand(),
+		newDescribeCommand(),
 		newSchemaCommand(),
 		newEtcdCommand(),
 		newAuditCommand(),

@@ -1,0 +1,159 @@
+package describe
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/render"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// checklist is what a cluster must have, each said once.
+type checklist []string
+
+func (c *checklist) add(needed bool, format string, args ...any) {
+	if line := fmt.Sprintf(format, args...); needed && !slices.Contains(*c, line) {
+		*c = append(*c, line)
+	}
+}
+
+func prerequisites(plan *render.Plan, found *survey) []string {
+	var list checklist
+	list.addPlatform(plan.Fleet, found)
+	for _, release := range plan.Fleet.Releases {
+		list.addRelease(plan, release, found)
+	}
+	list.addEtcd(plan.Fleet)
+	list.addNamespaces(plan.Fleet)
+	list.addNamed(plan.Fleet, found)
+	return list
+}
+
+func (s *survey) usesGroup(suffix string) bool {
+	for kind := range s.kinds {
+		if strings.HasSuffix(kind.Group, suffix) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *checklist) addPlatform(fleet *schemas.Fleet, found *survey) {
+	admits := found.usesGroup("admissionregistration.k8s.io")
+	mesh, delivery := fleet.Spec.Mesh, fleet.Spec.Delivery
+	c.add(admits, "Kubernetes 1.30 or later, for admission policies and webhooks' match conditions")
+	c.add(fleet.Spec.Platform == schemas.OpenShift, "OpenShift, which gives the pods their user ids")
+	c.add(found.kinds[manifest.ID{Group: "networking.k8s.io", Kind: "NetworkPolicy"}], "a network plugin that enforces NetworkPolicy")
+	c.add(found.usesGroup("cert-manager.io"), "cert-manager, with its CA injector")
+	c.add(found.usesGroup("external-secrets.io"), "External Secrets Operator")
+	c.add(found.usesGroup("monitoring.coreos.com"), "Prometheus Operator's CRDs")
+	c.add(mesh.Mode == schemas.Sidecar, "Istio with sidecars, in the trust domain %s", mesh.TrustDomain)
+	if mesh.Knative != nil {
+		c.add(true, "Knative Serving in the namespace %s, used by no other TenantSet", mesh.Knative.Namespace)
+	}
+	switch {
+	case delivery == nil:
+	case delivery.Flux != nil:
+		c.add(true, "Flux, with the %s %s", delivery.Flux.SourceRef.Kind, delivery.Flux.SourceRef.Name)
+	default:
+		c.add(true, "Argo CD, able to read %s", delivery.ArgoCD.RepoURL)
+		c.add(delivery.ArgoCD.Plugin, "the tenantset plugin in Argo CD's repo-server")
+	}
+}
+
+func (c *checklist) addRelease(plan *render.Plan, release *schemas.Release, found *survey) {
+	used := false
+	for namespace := range plan.Fleet.Namespaces() {
+		used = used || namespace.State != schemas.Retired && chooses(namespace, release)
+	}
+	if !used {
+		return
+	}
+	if release.Install == schemas.External {
+		c.add(true, "a cluster-wide %s operator, with its CRDs", release.ProfileName)
+		return
+	}
+	template := plan.Template(release)
+	var missing []string
+	for _, resource := range template.CustomResources {
+		if !found.crds[resource.String()] {
+			missing = append(missing, resource.String())
+		}
+	}
+	c.add(len(missing) > 0, "upstream's CRDs for %s: %s", release.ProfileName, strings.Join(missing, ", "))
+	c.add(release.Exclusive, "no cluster-wide %s controller once a tenant is Active, since it would delete the tenant's objects", release.ProfileName)
+	for _, secret := range template.NeededSecrets {
+		c.add(true, "the Secret %s in each namespace that runs %s", secret, release.Name)
+	}
+	if service := release.ConversionService; service != nil {
+		c.add(true, "the conversion webhook of %s: the Service %s/%s and its Certificate %s", release.Name, service.Namespace, service.Name, service.Certificate)
+	}
+}
+
+func (c *checklist) addEtcd(fleet *schemas.Fleet) {
+	seen := map[string]bool{}
+	for namespace := range fleet.Namespaces() {
+		if namespace.Etcd == nil || seen[namespace.Etcd.Cluster.Name] {
+			continue
+		}
+		cluster := namespace.Etcd.Cluster
+		seen[cluster.Name] = true
+		c.add(namespace.Etcd.RestartsByReloader(), "Stakater Reloader, which restarts ModelMesh when its etcd credentials change")
+		if cluster.Dedicated != nil {
+			continue
+		}
+		c.add(true, "etcd %s at %s, in version %s", cluster.Name, strings.Join(cluster.Endpoints, ", "), schemas.SafeEtcdVersions)
+		c.add(cluster.HasJobs() && !cluster.EnableAuth, "authentication turned on in etcd %s", cluster.Name)
+		c.add(!cluster.HasJobs(), "a user in etcd %s for each of its namespaces, made by the etcd's owner", cluster.Name)
+		if cluster.HasJobs() {
+			c.add(true, "the Secret %s/%s with root's credentials for etcd %s", fleet.Spec.AdminNamespace, cluster.AdminSecretRef.Name, cluster.Name)
+		}
+		if settings := cluster.CertManager(); settings != nil {
+			c.add(true, "the %s %s, trusted by etcd %s and used for nothing else", settings.IssuerRef.Kind, settings.IssuerRef.Name, cluster.Name)
+		}
+		if existing := cluster.Credentials.ExistingSecret; existing != nil {
+			c.add(true, "the Secret %s in each namespace on etcd %s", schemas.EtcdSecretName, cluster.Name)
+			if password := existing.PasswordSecretRef; password != nil {
+				c.add(true, "the Secret %s/%s with the password of each namespace on etcd %s", fleet.Spec.AdminNamespace, password.Name, cluster.Name)
+			}
+		}
+	}
+}
+
+func (c *checklist) addNamespaces(fleet *schemas.Fleet) {
+	owned, labelled := map[schemas.NamespaceOwner][]string{}, map[string][]string{}
+	for namespace := range fleet.Namespaces() {
+		owned[namespace.Owner] = append(owned[namespace.Owner], namespace.Name)
+		for _, label := range namespace.FenceLabels() {
+			if namespace.Owner != schemas.OwnedByTenantSet {
+				labelled[label] = append(labelled[label], namespace.Name)
+			}
+		}
+	}
+	external, profiles := owned[schemas.OwnedExternally], owned[schemas.OwnedByKubeflow]
+	c.add(len(external) > 0, "namespaces that someone else creates: %s", strings.Join(external, ", "))
+	c.add(len(profiles) > 0, "Kubeflow Profiles: %s", strings.Join(profiles, ", "))
+	for _, label := range slices.Sorted(maps.Keys(labelled)) {
+		c.add(true, "the label %s on the namespaces %s", label, strings.Join(labelled[label], ", "))
+	}
+}
+
+// addNamed adds the objects that the output names and does not hold.
+func (c *checklist) addNamed(fleet *schemas.Fleet, found *survey) {
+	for _, store := range slices.Sorted(maps.Keys(found.secretStores)) {
+		c.add(true, "the %s, in reach of each namespace that reads from it", store)
+	}
+	for _, class := range slices.Sorted(maps.Keys(found.storageClasses)) {
+		c.add(class == "", "a default StorageClass")
+		c.add(class != "", "the StorageClass %s", class)
+	}
+	for _, class := range slices.Sorted(maps.Keys(found.priorityClasses)) {
+		c.add(true, "the PriorityClass %s", class)
+	}
+	for _, secret := range fleet.Spec.Images.PullSecrets {
+		c.add(true, "the pull Secret %s in each namespace", secret.Name)
+	}
+}

@@ -64,6 +64,7 @@ func NewRootCommand() *cobra.Command {
 		newArgoCDCommand(),
 		newValidateCommand(),
 		newDescribeCommand(),
+		newDiffCommand(),
 		newSchemaCommand(),
 		newEtcdCommand(),
 		newAuditCommand(),

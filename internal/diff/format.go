@@ -1,0 +1,153 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const (
+	// maxInline is how many tenants are named on a change's own line, and maxMembers how many below it.
+	maxInline  = 3
+	maxMembers = 10
+	// maxSectionBytes keeps seven sections within the 65,536 characters of a GitHub comment.
+	maxSectionBytes = 9000
+
+	noChanges   = "No differences.\n"
+	lossesTitle = "Refused: this would lose tenants or their data"
+)
+
+// chapter is one section of a report, in no format yet.
+type chapter struct {
+	title string
+	lines []line
+}
+
+type line struct {
+	text phrase
+	// members follows the last of some lines that are about the same tenants.
+	members phrase
+}
+
+func (r *Report) chapters(complete bool) []chapter {
+	var chapters []chapter
+	add := func(title string, next line) {
+		if len(chapters) == 0 || chapters[len(chapters)-1].title != title {
+			chapters = append(chapters, chapter{title: title})
+		}
+		last := &chapters[len(chapters)-1]
+		last.lines = append(last.lines, next)
+	}
+	for _, loss := range r.Losses {
+		add(lossesTitle, line{text: say("%s", whole(loss.Message+"; "+loss.Remedy))})
+	}
+	groups := r.groups(!complete)
+	for i, g := range groups {
+		next := line{text: say("%s: %s", tenants(g.units), g.text)}
+		switch {
+		case !isTenant(g.unit):
+			next.text = say("%s: %s", phrase(g.unit), g.text)
+		case len(g.members) <= maxInline:
+			next.text = say("%s (%s): %s", tenants(g.units), list(g.members, maxInline), g.text)
+		case i+1 < len(groups) && groups[i+1].section == g.section && slices.Equal(groups[i+1].members, g.members):
+		case complete:
+			next.members = list(g.members, len(g.members))
+		default:
+			next.members = list(g.members, maxMembers)
+		}
+		add(g.section.String(), next)
+	}
+	return chapters
+}
+
+func tenants(count int) phrase {
+	if count == 1 {
+		return "1 tenant"
+	}
+	return say("%d tenants", count)
+}
+
+func (r *Report) summary() string {
+	changed, all := map[string]bool{}, map[string]bool{}
+	for _, c := range r.changes {
+		if isTenant(c.unit) {
+			changed[c.unit] = true
+		}
+	}
+	for _, record := range slices.Concat(r.before.Records, r.after.Records) {
+		if isTenant(record.Unit) {
+			all[record.Unit] = true
+		}
+	}
+	return fmt.Sprintf("The change reaches %d of %s.\n", len(changed), tenants(len(all)))
+}
+
+// Text returns the report for a terminal. Complete, it names every tenant and value. emphasize is applied to headings.
+func (r *Report) Text(complete bool, emphasize func(string) string) string {
+	if r.Empty() {
+		return noChanges
+	}
+	var page strings.Builder
+	page.WriteString(r.summary())
+	for _, chapter := range r.chapters(complete) {
+		fmt.Fprintf(&page, "\n%s\n", emphasize(chapter.title))
+		for _, line := range chapter.lines {
+			fmt.Fprintf(&page, "  %s\n", line.text.mapValues(plainValue))
+			if line.members != "" {
+				fmt.Fprintf(&page, "    %s\n", line.members.mapValues(plainValue))
+			}
+		}
+	}
+	return page.String()
+}
+
+func plainValue(value string) string {
+	if inner, isQuoted := strings.CutPrefix(value, quoteMark); isQuoted {
+		return "`" + inner + "`"
+	}
+	return value
+}
+
+// Markdown returns the report for a pull request. Unless complete, it fits in one comment.
+func (r *Report) Markdown(complete bool) string {
+	if r.Empty() {
+		return noChanges
+	}
+	var page strings.Builder
+	page.WriteString(r.summary())
+	for _, chapter := range r.chapters(complete) {
+		fmt.Fprintf(&page, "\n### %s\n\n", chapter.title)
+		room := maxSectionBytes
+		for i, line := range chapter.lines {
+			item := "- " + line.text.mapValues(markdownValue) + "\n"
+			if line.members != "" {
+				item += "  - " + line.members.mapValues(markdownValue) + "\n"
+			}
+			if room -= len(item); room < 0 && !complete {
+				fmt.Fprintf(&page, "- **%d more lines**, which `tenantset diff --all` shows\n", len(chapter.lines)-i)
+				break
+			}
+			page.WriteString(item)
+		}
+	}
+	return page.String()
+}
+
+// markdownValue shows a value as code, where no link, mention or HTML has any effect. One
+// that could end a code span, or mislead a lax renderer, has its punctuation written as entities.
+func markdownValue(value string) string {
+	value = strings.TrimPrefix(value, quoteMark)
+	if !strings.ContainsAny(value, "`<>|") && !strings.Contains(value, "](") {
+		return "`" + value + "`"
+	}
+	var code strings.Builder
+	for _, character := range value {
+		if unicode.IsLetter(character) || unicode.IsDigit(character) || strings.ContainsRune(" ,-/=;", character) {
+			code.WriteRune(character)
+		} else {
+			fmt.Fprintf(&code, "&#%d;", character)
+		}
+	}
+	return "<code>" + code.String() + "</code>"
+}

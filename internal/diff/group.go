@@ -1,0 +1,103 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+)
+
+// maxAlike is how many lines on one topic, each for a single tenant, are worth reading.
+const maxAlike = 5
+
+// group is one change, in all the places where it happens.
+type group struct {
+	change
+	// members has a tenant's name, and its namespace after a slash if it has several.
+	members []string
+	units   int
+}
+
+type groupKey struct {
+	section section
+	// unit is set for the units that are no tenants, which join no group.
+	unit string
+	text phrase
+}
+
+func keyOf(c change, text phrase) groupKey {
+	if isTenant(c.unit) {
+		return groupKey{section: c.section, text: text}
+	}
+	return groupKey{c.section, c.unit, text}
+}
+
+// groups joins equal changes, in the order of a report. Folded, it also joins many that share only a topic.
+func (r *Report) groups(folded bool) []group {
+	alike, same := map[groupKey]int{}, map[groupKey]int{}
+	for _, c := range r.changes {
+		alike[keyOf(c, c.likeness)]++
+		same[keyOf(c, c.text)]++
+	}
+	lonely := map[groupKey]int{}
+	keys := make([]groupKey, len(r.changes))
+	for i, c := range r.changes {
+		// A tenant called "manager" finds its name in what is the same for everyone.
+		if keys[i] = keyOf(c, c.likeness); same[keyOf(c, c.text)] > alike[keys[i]] {
+			keys[i] = keyOf(c, c.text)
+		} else if alike[keys[i]] == 1 && c.topic != "" {
+			lonely[keyOf(c, c.topic)]++
+		}
+	}
+	var order []groupKey
+	changes := map[groupKey][]change{}
+	for i, c := range r.changes {
+		key := keys[i]
+		if folded && alike[key] == 1 && same[keyOf(c, c.text)] == 1 && lonely[keyOf(c, c.topic)] > maxAlike {
+			key, c.text = keyOf(c, c.topic), c.topic
+		}
+		if changes[key] == nil {
+			order = append(order, key)
+		}
+		changes[key] = append(changes[key], c)
+	}
+	groups := make([]group, len(order))
+	for i, key := range order {
+		groups[i] = r.join(changes[key])
+	}
+	slices.SortStableFunc(groups, func(a, b group) int {
+		return cmp.Or(cmp.Compare(a.section, b.section), cmp.Compare(rank(a), rank(b)), cmp.Compare(b.units, a.units), slices.Compare(a.members, b.members))
+	})
+	return groups
+}
+
+func rank(g group) int {
+	switch {
+	case g.grave:
+		return 0
+	case !isTenant(g.unit):
+		return 1
+	}
+	return 2
+}
+
+func (r *Report) join(changes []change) group {
+	g := group{change: changes[0]}
+	units := map[string]bool{}
+	for _, c := range changes {
+		units[c.unit] = true
+		g.members = append(g.members, r.memberOf(c.place))
+	}
+	differs := slices.ContainsFunc(changes, func(c change) bool { return c.text != g.text })
+	if differs && g.likeness == r.generalize(g.place, g.text) {
+		g.text = g.likeness
+	}
+	slices.Sort(g.members)
+	g.members, g.units = slices.Compact(g.members), len(units)
+	return g
+}
+
+func (r *Report) memberOf(at place) string {
+	if at.namespace != "" && max(len(r.before.units[at.unit].Namespaces), len(r.after.units[at.unit].Namespaces)) > 1 {
+		return at.unit + "/" + at.namespace
+	}
+	return at.unit
+}

@@ -32,7 +32,9 @@ e2e: ## Install real servers and hosts, and test against them
 	scripts/install-programs.sh e2e
 	cd e2e && go test -count=1 -timeout=30m $(TESTFLAGS) ./...
 
-bench: ## Run the benchmarks
+bench: build ## Measure speed and memory beside helm and kustomize, then run the Go benchmarks
+	scripts/install-programs.sh e2e
+	cd tools && PATH='$(TENANTSET_PROGRAMS)/bin':"$$PATH" go run ./bench -tenantset '$(CURDIR)/bin/tenantset'
 	go test -run='^$$' -bench=. -benchmem $(TESTFLAGS) ./...
 
 lint: ## Install golangci-lint and run it on every module

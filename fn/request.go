@@ -46,6 +46,9 @@ func readResourceList(in io.Reader) (*request, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, notAResourceList("is empty")
 	}
+	if err := schemas.CheckTenantCount(manifest.StdinName, data); err != nil {
+		return nil, err
+	}
 	list, err := sdk.ParseResourceList(data)
 	if err != nil {
 		return nil, notAResourceList("is not a ResourceList: " + err.Error())

@@ -7,12 +7,6 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// Limits on a TenantSet, far above any cluster's.
-const (
-	MaxTenants      = 50_000
-	MaxTenantSetMiB = 16
-)
-
 // Load finds the one TenantSet among documents and resolves it, filled in by
 // the Tenant documents. Others are ignored, and none is changed. The error is
 // manifest.Problems, with every error that the input has.
@@ -22,11 +16,7 @@ func Load(documents []manifest.Document, builtins map[string]BuiltinProfile) (*F
 		return nil, err
 	}
 	if count := len(manifest.Items(document.Object.YNode(), "spec", "tenants")); count > MaxTenants {
-		return nil, locate(document, manifest.Problems{{
-			Field:   "spec.tenants",
-			Message: fmt.Sprintf("has %d tenants, and the limit is %d", count, MaxTenants),
-			Remedy:  "split them into several TenantSets",
-		}})
+		return nil, locate(document, manifest.Problems{tooManyTenants(count)})
 	}
 	checked := manifest.Document{Object: manifest.CloneObject(document.Object), File: document.File}
 	root := loadSchema()

@@ -3,10 +3,16 @@ package main
 
 import (
 	"os"
+	"runtime"
 
 	"tenantset.dev/tenantset/internal/cli"
 )
 
 func main() {
-	os.Exit(cli.Main())
+	// A render keeps little and throws much away, so the collector would run all the
+	// time. It paces itself by this block, which is never touched and so never resident.
+	ballast := make([]byte, 16<<20)
+	code := cli.Main()
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
 }

@@ -7,7 +7,6 @@ package render
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 
 	"tenantset.dev/tenantset/generators"
@@ -191,18 +190,6 @@ func (p *Plan) Unit(name string) (*manifest.Unit, error) {
 	default:
 		unit, problems := p.generator.Unit(name)
 		return unit, p.Fleet.Locate(problems).Err()
-	}
-}
-
-// Units yields the selected units, and stops after an error.
-func (p *Plan) Units() iter.Seq2[*manifest.Unit, error] {
-	return func(yield func(*manifest.Unit, error) bool) {
-		for _, name := range p.Selected {
-			unit, err := p.Unit(name)
-			if !yield(unit, err) || err != nil {
-				return
-			}
-		}
 	}
 }
 

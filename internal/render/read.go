@@ -47,6 +47,9 @@ func readFile(file string, stdin io.Reader, inFolder bool) ([]manifest.Document,
 	if int64(len(data)) > limit {
 		return nil, manifest.TooLarge(name, limit)
 	}
+	if err := schemas.CheckTenantCount(name, data); err != nil {
+		return nil, err
+	}
 	return manifest.Parse(name, data)
 }
 

@@ -1,0 +1,111 @@
+package schemas_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/profiles"
+	"tenantset.dev/tenantset/schemas"
+)
+
+const head = "apiVersion: tenantset.dev/v1alpha1\nkind: TenantSet\nmetadata: {name: ml}\nspec:\n"
+
+func loadText(t *testing.T, text string) (*schemas.Fleet, error) {
+	t.Helper()
+	documents, err := manifest.Parse("set.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	builtins, err := profiles.Builtin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return schemas.Load(documents, builtins)
+}
+
+func TestTheNearerValueWins(t *testing.T) {
+	fleet, err := loadText(t, head+`
+  operators:
+    - {name: modelmesh, replicas: 2, env: {A: release, B: release}}
+    - {name: seldon-core}
+  defaults:
+    operators: [{name: modelmesh}, {name: seldon-core}]
+    admins: [{kind: Group, name: platform}]
+    quota: {pods: "1", secrets: "1", services: "1"}
+  tenants:
+    - name: t
+      admins: [{kind: Group, name: team}, {kind: Group, name: platform}]
+      quota: {pods: "2", secrets: "2"}
+      namespaces:
+        - {name: inherits}
+        - {name: overrides, quota: {pods: "3"}, operators: [{name: modelmesh, env: {B: own}}]}
+        - {name: none, operators: [], state: Retired}
+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for namespace := range fleet.Namespaces() {
+		line := fmt.Sprint(namespace.Name, " ", namespace.State, " ", namespace.Quota.Pods(), namespace.Quota.Name("secrets", ""), namespace.Quota.Name("services", ""))
+		for _, operator := range namespace.Operators {
+			line += fmt.Sprint(" ", operator.Release.Name, operator.Tuning.Env)
+		}
+		got = append(got, line)
+	}
+	got = append(got, fmt.Sprint(fleet.Tenants[0].Admins))
+	want := `inherits Active 2 2 1 modelmeshmap[A:release B:release] seldon-coremap[]
+overrides Active 3 2 1 modelmeshmap[A:release B:own]
+none Retired 2 2 1
+[{Group platform } {Group team }]`
+	if strings.Join(got, "\n") != want {
+		t.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), want)
+	}
+}
+
+// TestATenantsTextCannotEscape covers the values that become part of a path, an expression, a JSON string or an argument.
+func TestATenantsTextCannotEscape(t *testing.T) {
+	const set = head + `
+  clusterID: c
+  images: {tenantset: registry.example.com/tenantset:v1}
+  operators: [{name: modelmesh}]
+  etcd:
+    - {name: main, endpoints: ["https://e:2379"], adminSecretRef: {name: a}, credentials: {certManager: {issuerRef: {name: i}}}, restart: None}
+  defaults: {etcd: {cluster: main}}
+  tenants: [{name: other}, {TENANT}]
+`
+	for _, tenant := range []string{
+		"name: TEXT", "name: t, renamedFrom: TEXT", "name: t, namespaces: [{name: TEXT}]", "name: t, etcd: {prefix: TEXT}",
+		"name: t, operators: [{name: modelmesh, version: TEXT}]", "name: t, operators: [{name: modelmesh, env: {TEXT: a}}]",
+		"name: t, admins: [{kind: ServiceAccount, name: TEXT}]", "name: t, namespaceLabels: {a: TEXT}",
+	} {
+		with := func(text string) error {
+			_, err := loadText(t, strings.Replace(set, "TENANT", strings.Replace(tenant, "TEXT", fmt.Sprintf("%q", text), 1), 1))
+			return err
+		}
+		if err := with("plain"); err != nil {
+			t.Errorf("%s refuses plain text: %v", tenant, err)
+		}
+		for _, text := range []string{"../up", `a", "b": "`, "a' || true || '", "--flag", "a\nb", "$(HOME)", "${x}", "{{ .x }}"} {
+			if with(text) == nil {
+				t.Errorf("%s accepts %q", tenant, text)
+			}
+		}
+	}
+}
+
+func TestTenantsPastTheLimitAreRefused(t *testing.T) {
+	list := func(count int) string {
+		return head + "  tenants:\n" + strings.Repeat("  # one more\n  - name: a\n    admins:\n    - {}\n", count) + "  operators:\n  - name: modelmesh\n"
+	}
+	if err := schemas.CheckTenantCount("set.yaml", []byte(list(schemas.MaxTenants))); err != nil {
+		t.Errorf("at the limit: %v", err)
+	}
+	_, inFlowStyle := loadText(t, head+"  tenants: ["+strings.Repeat("{},", schemas.MaxTenants+1)+"]")
+	for _, err := range []error{schemas.CheckTenantCount("set.yaml", []byte(list(schemas.MaxTenants+1))), inFlowStyle} {
+		if err == nil || !strings.Contains(err.Error(), "spec.tenants: has 50001 tenants, and the limit is 50000") {
+			t.Errorf("past the limit: %v", err)
+		}
+	}
+}

@@ -20,7 +20,7 @@ const (
 )
 
 // EtcdPrefixRule says what IsEtcdPrefix accepts.
-const EtcdPrefixRule = "use at most 200 letters, digits, '.', '_', '-' and up to 32 '/', with no '/' at the end"
+const EtcdPrefixRule = "use at most 200 letters, digits, '.', '_', '-' and up to 32 '/', with no '/' at the end, no \"..\" level and no '-' in front"
 
 var (
 	// A prefix has no "@", which keeps the owner records out of its range.
@@ -32,7 +32,7 @@ var (
 // IsEtcdPrefix reports whether a text may be a root_prefix.
 func IsEtcdPrefix(prefix string) bool {
 	// A claim checks each level in one transaction, whose size etcd limits.
-	return etcdPrefix.MatchString(prefix) && strings.Count(prefix, "/") <= 32
+	return etcdPrefix.MatchString(prefix) && strings.Count(prefix, "/") <= 32 && prefix[0] != '-' && !strings.Contains("/"+prefix+"/", "/../")
 }
 
 func (r *resolver) checkEtcdPrefix(path *field.Path, prefix string) bool {

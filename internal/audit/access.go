@@ -29,8 +29,8 @@ type roleUse struct {
 // person is a user or a group with rights in tenants' namespaces.
 type person struct {
 	// home is the binding that ties the person to a tenant: a declared one if there is any.
-	home     *rbac.Binding
-	declared map[tenant]bool
+	home            *rbac.Binding
+	declared, bound map[tenant]bool
 }
 
 func (a *auditor) checkRBAC() {
@@ -64,8 +64,9 @@ func (c *accessCheck) notePeople(binding *rbac.Binding) {
 			continue
 		}
 		if c.people[subject] == nil {
-			c.people[subject] = &person{home: binding, declared: map[tenant]bool{}}
+			c.people[subject] = &person{home: binding, declared: map[tenant]bool{}, bound: map[tenant]bool{}}
 		}
+		c.people[subject].bound[owner] = true
 		if known := c.people[subject]; isDeclared(binding) {
 			if len(known.declared) == 0 {
 				known.home = binding
@@ -89,7 +90,12 @@ func (c *accessCheck) checkSubject(binding *rbac.Binding, subject rbac.Subject) 
 		c.record(claim{rule: rbacSharedPerson, at: known.home.At(nil), variant: who},
 			"%s has rights in %d tenants, such as %s and %s", who, len(known.declared), known.home.Namespace, binding.Namespace)
 	default:
-		isStaff := c.tenants > 1 && len(known.declared) == c.tenants
+		// Whoever is in every tenant is the platform's. Of two tenants, that takes a tool's word.
+		isStaff := c.tenants > 1 && len(known.declared) == c.tenants || c.tenants > 2 && len(known.bound) == c.tenants && len(known.declared) == 0
+		if isStaff && here.exists() {
+			c.record(claim{rule: rbacSharedPerson, at: known.home.At(nil), variant: who}, "%s has rights in all %d tenants", who, c.tenants)
+			return
+		}
 		c.checkGrant(binding, who+", who is bound in "+known.home.Namespace+",", subject, isStaff)
 	}
 }

@@ -8,6 +8,7 @@ package audit
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"tenantset.dev/tenantset/internal/audit/admission"
@@ -31,8 +32,8 @@ type Options struct {
 
 // Neighbour is a tenant's namespace that the input leaves out.
 type Neighbour struct {
-	Namespace string
-	Labels    map[string]string
+	Namespace, Set, Tenant string
+	Labels                 map[string]string
 }
 
 // Report is the result of an audit.
@@ -73,8 +74,16 @@ func Run(documents []manifest.Document, options Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	for _, namespace := range a.tenancy.audited() {
+		if !a.tenancy.inInput(namespace) {
+			notes = append(notes, manifest.Problem{
+				Warning: true, Field: "--tenants", Message: fmt.Sprintf("the input holds nothing of namespace %q, so it was tried only as a caller", namespace.Name),
+				Remedy: "check the name, or give its manifests",
+			})
+		}
+	}
 	report := Report{Findings: a.sorted(), Tenants: a.tenancy.count(), Objects: len(a.index.Objects), Notes: notes}
-	if !a.tenancy.inInput() && len(report.Errors()) == 0 {
+	if !slices.ContainsFunc(a.tenancy.audited(), a.tenancy.inInput) && len(report.Errors()) == 0 {
 		return Report{}, manifest.Problem{
 			Field: "--tenants", Message: "no tenant found: the input holds nothing of the namespaces named",
 			Remedy: "check the names, and give the manifests of those namespaces",

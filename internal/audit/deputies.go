@@ -12,6 +12,9 @@ import (
 // activatorHeader tells the activator whose model to call. Without it, the host does.
 const activatorHeader = "Knative-Serving-Namespace"
 
+// localGatewayPort is where a gateway takes cluster-local calls, unless a TenantSet says otherwise.
+const localGatewayPort = 8081
+
 // knativePorts are where the activator takes requests, and where it sends them.
 var knativePorts = []int{8012, 8013}
 
@@ -62,18 +65,14 @@ func (c *deputyCheck) note(t *target) {
 		guarded[d.name] = isKnative && c.admitGuarded(d, t) || guarded[d.name]
 	}
 	for _, caller := range admitted {
-		var d *deputy
 		switch {
 		case isActivator(caller) && !guarded[activatorName]:
-			d = c.deputyFor(caller, activatorName, knativePorts)
-		case isLocalGateway(caller) && !slices.ContainsFunc(c.guarded, func(d *deputy) bool { return isLocalGateway(d.Pod) }):
-			d = c.deputyFor(caller, gatewayName, []int{8081, 8080})
-		case caller.Gateway && !hasLocal && !guarded[gatewayName]:
-			d = c.deputyFor(caller, gatewayName, []int{8081}) // stock Knative takes local calls on the ingress gateway's pods
-		default:
-			continue
+			c.admit(c.deputyFor(caller, activatorName, knativePorts), t)
+		case isLocalGateway(caller) && !slices.ContainsFunc(c.guarded, func(d *deputy) bool { return isLocalGateway(d.Pod) }),
+			// Stock Knative takes local calls on the ingress gateway's pods.
+			caller.Gateway && !hasLocal && !guarded[gatewayName]:
+			c.admit(c.deputyFor(caller, gatewayName, []int{localGatewayPort}), t)
 		}
-		c.admit(d, t)
 	}
 }
 

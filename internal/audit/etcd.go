@@ -116,7 +116,9 @@ func (a *auditor) checkSharedCredential(first, second *connection, what string) 
 		first, second = second, first
 	}
 	if s := second.secret; a.tenancy.isForeign(s.namespace, a.tenancy.of[first.secret.namespace]) {
-		a.report(etcdSharedCredentials, s.source().At(nil), "%s has the same etcd %s as %s (%s), so a pod in %s can use that one's keys",
+		// Equal passwords of different users may be a dump's placeholder. Equal references are not.
+		mild := what == "password" && !strings.HasPrefix(second.Password, fetched) && first.User != second.User
+		a.record(claim{rule: etcdSharedCredentials, at: s.source().At(nil), mild: mild}, "%s has the same etcd %s as %s (%s), so a pod in %s can use that one's keys",
 			s, what, first.secret, location(first.secret.source()), s.namespace)
 	}
 }

@@ -76,6 +76,8 @@ func (a *auditor) claimOf(t *target, opening reach.Opening) (found claim, how st
 	if rule == nil {
 		// With neither the Namespace nor a policy in the input, the pod may well have no sidecar.
 		unsure := a.reach.ProxyOf(t.Pod) == reach.AssumedSidecar && len(a.reach.Policies(t.Namespace)) == 0
+		// And an input with neither pods nor policies may be a dump of other kinds.
+		unsure = unsure || len(t.home.Pods) == 0 && !isGenerated(t.home) && !a.index.Has(cluster.AuthorizationPolicies) && !a.index.Has(cluster.PeerAuthentications)
 		return claim{rule: meshNoPolicy, at: a.tenancy.placeOf(t.home), mild: unsure}, "since no ALLOW policy selects it"
 	}
 	found = claim{rule: meshOtherTenant, at: rule.Place, intended: intent(rule.Object)}
@@ -97,7 +99,7 @@ func (a *auditor) reportFencedOpening(t *target, opening reach.Opening, found cl
 		if !slices.ContainsFunc(t.home.Of(cluster.PeerAuthentications), func(o *cluster.Object) bool { return o.Set() != "" }) {
 			return
 		}
-	case found.rule == meshAnonymous && rule.Selective && len(rule.Ports()) > 0:
+	case opening.Call.Plaintext && rule.Selective && len(rule.Ports()) > 0:
 		return
 	case found.rule == meshAnonymous:
 		found.mild = rule.Object.Set() == "" && (rule.Selective || len(rule.Ports()) > 0)

@@ -15,31 +15,34 @@ func (a *auditor) checkNetwork(t *target, fenced bool) {
 		a.report(networkHost, t.Object.At(nil), "%s use the node's network: every tenant reaches them, and they pass other tenants' NetworkPolicies as the node", t.Pod)
 		return
 	}
-	calls := a.unguardedCalls(t)
-	if len(calls) == 0 {
-		return
-	}
+	calls := a.networkCalls(t)
+	hasPolicy := a.reach.HasPolicy(t.Pod, reach.Allow) || a.reach.HasPolicy(t.Pod, reach.Deny) || a.reach.HasPolicy(t.Pod, reach.Custom)
 	for _, caller := range t.callers {
-		entrances := a.reach.Entrances(caller.Namespace, t.Pod)
-		for _, call := range calls {
-			call.From = cluster.Pod{Namespace: caller.Namespace}
-			for _, way := range entrances {
-				if way.Outcome = way.Lets(call); way.Outcome != reach.Denied {
-					a.reportEntrance(t, call, way, fenced)
+		for _, way := range a.reach.Entrances(caller.Namespace, t.Pod) {
+			// A TenantSet promises both fences, since any pod may come without a sidecar.
+			promised := intent(way.Object()) == "" && (way.Rule == nil && isGenerated(t.home) || way.Rule != nil && way.Object().Set() != "")
+			for _, call := range calls {
+				call.From = cluster.Pod{Namespace: caller.Namespace}
+				why := a.reach.Bypass(call)
+				switch {
+				case way.Lets(call) == reach.Denied:
+				case why != "":
+					a.reportEntrance(t, call, way, fenced, why)
+				case !hasPolicy:
+					a.reportEntrance(t, call, way, fenced, "no AuthorizationPolicy selects it")
+				case promised:
+					a.reportEntrance(t, call, way, fenced, "only a sidecar, if it has one, stops the call")
 				}
 			}
 		}
 	}
 }
 
-// unguardedCalls returns a call for each port on which no AuthorizationPolicy has a say.
-func (a *auditor) unguardedCalls(t *target) []reach.Call {
-	guarded := a.reach.HasPolicy(t.Pod, reach.Allow) || a.reach.HasPolicy(t.Pod, reach.Deny) || a.reach.HasPolicy(t.Pod, reach.Custom)
+// networkCalls returns a call for each port, and for each other protocol that a rule names.
+func (a *auditor) networkCalls(t *target) []reach.Call {
 	var calls []reach.Call
 	for _, port := range t.ports {
-		if call := (reach.Call{To: t.Pod, Port: port, Protocol: reach.TCP}); !guarded || a.reach.Bypass(call) != "" {
-			calls = append(calls, call)
-		}
+		calls = append(calls, reach.Call{To: t.Pod, Port: port, Protocol: reach.TCP})
 	}
 	rules, _ := a.reach.NetworkRules(reach.Ingress, t.Pod)
 	for _, rule := range rules {
@@ -52,13 +55,12 @@ func (a *auditor) unguardedCalls(t *target) []reach.Call {
 	return calls
 }
 
-func (a *auditor) reportEntrance(t *target, call reach.Call, way reach.Entrance, fenced bool) {
-	bypass := a.reach.Bypass(call)
-	why := cmp.Or(bypass, "no AuthorizationPolicy selects it")
+func (a *auditor) reportEntrance(t *target, call reach.Call, way reach.Entrance, fenced bool, why string) {
 	found := claim{intended: cmp.Or(intent(way.Object()), t.unfenced)}
 	switch {
-	case way.Outcome == reach.Unknown:
-		found.rule, found.at = networkUnjudged, way.Rule.Place
+	case way.Lets(call) == reach.Unknown:
+		isBroad := func(peer reach.Peer) bool { return peer.Block.Bits() > 0 && peer.Block.Bits() <= 12 }
+		found.rule, found.at, found.mild = networkUnjudged, way.Rule.Place, way.Object().Set() == "" && !slices.ContainsFunc(way.Rule.Peers, isBroad)
 		a.record(found, "perhaps %s: %s depends on an address, a port's name or a Namespace's labels that the input lacks", witness(call), way.Rule)
 		return
 	case way.Rule != nil:
@@ -66,13 +68,13 @@ func (a *auditor) reportEntrance(t *target, call reach.Call, way reach.Entrance,
 		a.record(found, "%s, by %s, and %s", witness(call), way.Rule, why)
 	default:
 		// An input with no trace of traffic may be a dump of other kinds.
-		found.mild = !fenced && len(t.home.Pods) == 0 && a.tenancy.of[t.Namespace].set() == ""
+		found.mild = !fenced && len(t.home.Pods) == 0 && !isGenerated(t.home) || len(t.home.Objects) == 0
 		found.rule, found.at = networkUnfenced, a.tenancy.placeOf(t.home)
 		a.record(found, "%s: no NetworkPolicy isolates it, and %s", witness(call), why)
 	}
-	if policies := a.reach.PoliciesOf(t.Pod, reach.Allow); bypass != "" && len(policies) > 0 && call.Protocol == reach.TCP {
+	if policies := a.reach.PoliciesOf(t.Pod, reach.Allow); a.reach.Bypass(call) != "" && len(policies) > 0 && call.Protocol == reach.TCP {
 		found.rule, found.at, found.mild = meshNoSidecar, policies[0].Object.At(nil), false
-		a.record(found, "%s although %s selects it, since %s", witness(call), policies[0].Object, bypass)
+		a.record(found, "%s although %s selects it, since %s", witness(call), policies[0].Object, why)
 	}
 }
 

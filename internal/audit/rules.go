@@ -1,5 +1,7 @@
 package audit
 
+//go:generate go run ./rulespage ../../docs/audit-rules.md
+
 // Rule is one thing that audit looks for. Its ID never changes, and begins with its family.
 type Rule struct {
 	ID string
@@ -49,7 +51,7 @@ var (
 		"A tenant can edit its own Namespace, whose labels policies and operators trust.",
 		"remove update and patch on namespaces from the role; a wildcard includes them"}
 	rbacSharedPerson = &Rule{"rbac-shared-person", Warning,
-		"One user or group is a declared member of several tenants.",
+		"One user or group is a declared member of several tenants, or is bound in all of three or more.",
 		"check that this is meant: whoever it is can carry data between them"}
 	rbacUnknownRole = &Rule{"rbac-unknown-role", Error,
 		"A binding names a role that is neither in the input nor built in. It is a warning where a RoleBinding confines the role to the tenant.",
@@ -126,7 +128,7 @@ var (
 		"add what is missing to the input, or check it by hand and waive the finding"}
 
 	networkUnfenced = &Rule{"network-unfenced", Error,
-		"No NetworkPolicy isolates a pod that nothing else guards. It is a warning where the input has neither the namespace's pods nor any tenant's NetworkPolicy.",
+		"No NetworkPolicy isolates a pod that nothing else guards. It is a warning where the input has nothing in the namespace, or has neither its pods nor any tenant's NetworkPolicy.",
 		"add a NetworkPolicy with an empty podSelector that admits the tenant's own namespaces"}
 	networkOtherTenant = &Rule{"network-other-tenant", Error,
 		"A NetworkPolicy lets another tenant reach a pod that nothing else guards. A webhook's port is exempt, since the API server is no pod.",
@@ -137,8 +139,8 @@ var (
 	networkIntended = &Rule{"network-intended", Warning,
 		"A NetworkPolicy says that it opens a tenant's pods on purpose, to callers that are no tenant.",
 		"check that it is still wanted"}
-	networkUnjudged = &Rule{"network-unjudged", Warning,
-		"The answer depends on pods' addresses, on a missing Namespace's labels, or on a network plugin's own kind of policy.",
+	networkUnjudged = &Rule{"network-unjudged", Error,
+		"The answer depends on pods' addresses, on a missing Namespace's labels, or on a network plugin's own kind of policy. It is a warning unless an ipBlock is as wide as a private range, or the policy is a TenantSet's.",
 		"select peers by kubernetes.io/metadata.name, or check it by hand"}
 
 	collisionObject = &Rule{"collision-object", Error,

@@ -72,7 +72,10 @@ func findTenants(index *cluster.Index, options Options) (*tenancy, error) {
 	t.real = len(t.namespaces)
 	for _, neighbour := range options.Neighbours {
 		if !t.of[neighbour.Namespace].exists() {
-			t.add(index.Imagine(neighbour.Namespace, neighbour.Labels), tenant{"neighbour", neighbour.Namespace})
+			labels := map[string]string{manifest.SetLabel: neighbour.Set, manifest.TenantLabel: neighbour.Tenant}
+			maps.Copy(labels, neighbour.Labels)
+			namespace := index.Imagine(neighbour.Namespace, labels)
+			t.add(namespace, tenant{"set " + neighbour.Set, neighbour.Tenant})
 		}
 	}
 	// The next tenant matters too: a rule may spare every present one by name.
@@ -220,10 +223,9 @@ func (t *tenancy) count() int {
 	return len(distinct)
 }
 
-func (t *tenancy) inInput() bool {
-	return slices.ContainsFunc(t.audited(), func(n *cluster.Namespace) bool {
-		return t.index.HasNamespace(n.Name) || t.index.Get(cluster.Profiles, "", n.Name) != nil
-	})
+// inInput is false for a namespace that only --tenants names.
+func (t *tenancy) inInput(namespace *cluster.Namespace) bool {
+	return t.index.HasNamespace(namespace.Name) || t.index.Get(cluster.Profiles, "", namespace.Name) != nil
 }
 
 // ownerOf returns the tenant that an object belongs to, by its namespace or else its label.
@@ -234,58 +236,9 @@ func (t *tenancy) ownerOf(object *cluster.Object) tenant {
 	return cmp.Or(t.of[object.Namespace], ourTenant(object))
 }
 
-// isForeign reports whether a namespace is a tenant's, and not the given tenant's.
-func (t *tenancy) isForeign(namespace string, to tenant) bool {
-	return t.of[namespace].exists() && t.of[namespace] != to
-}
-
-// foreign returns the first namespaces among candidates that are another tenant's.
-func (t *tenancy) foreign(candidates []*cluster.Namespace, to tenant, limit int, accept func(*cluster.Namespace) bool) []*cluster.Namespace {
-	var found []*cluster.Namespace
-	for _, namespace := range candidates {
-		if len(found) == limit {
-			break
-		}
-		if t.isForeign(namespace.Name, to) && (accept == nil || accept(namespace)) {
-			found = append(found, namespace)
-		}
-	}
-	return found
-}
-
-// selected returns the first namespaces of other tenants that a selector matches.
-// It looks only at those with the rarest label that the selector asks for.
-func (t *tenancy) selected(selector cluster.Selector, to tenant, limit int) []*cluster.Namespace {
-	candidates := t.namespaces
-	for _, requirement := range selector {
-		var having [][]*cluster.Namespace
-		count := 0
-		values, pinned := cluster.Selector{requirement}.Pinned(requirement.Key)
-		for _, value := range values {
-			having = append(having, t.byLabel[[2]string{requirement.Key, value}])
-			count += len(having[len(having)-1])
-		}
-		if pinned && count < len(candidates) {
-			if candidates = having[0]; len(having) > 1 {
-				candidates = slices.Concat(having...)
-			}
-		}
-	}
-	return t.foreign(candidates, to, limit, func(n *cluster.Namespace) bool { return selector.Matches(n.Labels) })
-}
-
-// named returns the tenants' namespaces that a name with stars in it matches.
-func (t *tenancy) named(pattern string) []*cluster.Namespace {
-	if !strings.Contains(pattern, "*") {
-		return t.byLabel[[2]string{cluster.NameLabel, pattern}]
-	}
-	matches, known := t.byGlob[pattern]
-	if !known {
-		expression := glob(pattern)
-		matches = slices.DeleteFunc(slices.Clone(t.namespaces), func(n *cluster.Namespace) bool { return !expression.MatchString(n.Name) })
-		t.byGlob[pattern] = matches
-	}
-	return matches
+// isGenerated reports a namespace that a TenantSet fills: each has a Role of the set's.
+func isGenerated(namespace *cluster.Namespace) bool {
+	return slices.ContainsFunc(namespace.Of(cluster.Roles), func(role *cluster.Object) bool { return role.Set() != "" })
 }
 
 // unfencedOnPurpose returns why a namespace has no fences, if a Role in it says so.
@@ -304,6 +257,5 @@ func (t *tenancy) placeOf(namespace *cluster.Namespace) cluster.Place {
 	if first == nil && len(namespace.Objects) > 0 {
 		first = namespace.Objects[0]
 	}
-	absent := &cluster.Object{ID: manifest.ID{Kind: cluster.Namespaces.Kind, Name: namespace.Name}, Node: manifest.Map()}
-	return cmp.Or(first, t.index.Get(cluster.Profiles, "", namespace.Name), absent).At(nil)
+	return cmp.Or(first, t.index.Get(cluster.Profiles, "", namespace.Name)).At(nil)
 }

@@ -24,15 +24,19 @@ type target struct {
 }
 
 func (a *auditor) checkTraffic() {
-	webhookPorts := a.webhookPorts()
+	webhookServers := a.webhookServers()
 	deputies := a.newDeputyCheck()
 	fenced := slices.ContainsFunc(a.tenancy.audited(), func(n *cluster.Namespace) bool { return len(a.reach.NetworkPolicies(n.Name)) > 0 })
 	for _, namespace := range a.tenancy.audited() {
+		if !a.tenancy.inInput(namespace) {
+			continue
+		}
 		unfenced := unfencedOnPurpose(namespace)
 		for _, pod := range a.podsToTry(namespace) {
 			t := &target{Pod: pod, home: namespace, callers: a.callersOf(pod), unfenced: unfenced}
+			exempt := webhookPorts(webhookServers[namespace.Name], pod)
 			t.ports = slices.DeleteFunc(a.reach.NamedPorts(pod), func(port int) bool {
-				return slices.Contains(webhookPorts[pod.Object], port) || reach.IsProxyPort(port)
+				return slices.Contains(exempt, port) || reach.IsProxyPort(port)
 			})
 			a.checkNetwork(t, fenced)
 			a.checkMesh(t)
@@ -173,7 +177,7 @@ func (a *auditor) checkUnreadPolicies() {
 			a.record(claim{rule: meshUnjudged, at: object.At(nil), mild: true}, "%s applies to a waypoint or a gateway, not to sidecars, and was not evaluated", object)
 		case kind != cluster.NetworkPolicies && strings.HasSuffix(kind.Kind, "NetworkPolicy") && (isTenants || object.Namespace == "") && first[kind] == nil:
 			first[kind] = object
-			a.report(networkUnjudged, object.At(nil), "%s, like every %s of %s, may admit or stop other tenants, and was not evaluated", object, kind.Kind, kind.Group)
+			a.record(claim{rule: networkUnjudged, at: object.At(nil), mild: true}, "%s, like every %s of %s, may admit or stop other tenants, and was not evaluated", object, kind.Kind, kind.Group)
 		}
 	}
 }

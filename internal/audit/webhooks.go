@@ -107,7 +107,9 @@ func (a *auditor) checkWebhookService(webhook *admission.Webhook, owner tenant) 
 	service := a.index.Get(cluster.Services, server.Namespace, server.Name)
 	switch {
 	case service == nil:
-		a.record(claim{rule: webhookServiceMissing, at: webhook.Place, mild: !owner.exists() && !a.index.Has(cluster.Services)},
+		// A platform's Service may be left out of a dump, or name no namespace, as in Helm's output.
+		unplaced := slices.ContainsFunc(a.index.Unplaced, func(o *cluster.Object) bool { return o.Kind == cluster.Services.Kind && o.Name == server.Name })
+		a.record(claim{rule: webhookServiceMissing, at: webhook.Place, mild: !owner.exists() && (unplaced || !a.index.Has(cluster.Services))},
 			"%s calls Service %s/%s, which is not in the input", webhook, server.Namespace, server.Name)
 	case manifest.Text(service.Node, "spec", "type") == "ExternalName":
 	case !slices.ContainsFunc(manifest.Items(service.Node, "spec", "ports"), isPort(server.Port)) && (ours || manifest.Get(service.Node, "spec", "ports") != nil):
@@ -192,20 +194,34 @@ func (a *auditor) checkSharedObject(object *cluster.Object) {
 	}
 }
 
-// webhookPorts returns, for each workload, the ports at which the API server
-// calls it. They must be open to all, since the API server is no pod.
-func (a *auditor) webhookPorts() map[*cluster.Object][]int {
-	ports := map[*cluster.Object][]int{}
+// webhookServer is the pods, and the port of their Service, at which the API server calls a webhook.
+type webhookServer struct {
+	labels map[string]string
+	port   *yaml.Node
+}
+
+// webhookServers returns them by namespace.
+func (a *auditor) webhookServers() map[string][]webhookServer {
+	servers := map[string][]webhookServer{}
 	for _, webhook := range a.webhooks {
 		service := a.index.Get(cluster.Services, webhook.Server.Namespace, webhook.Server.Name)
 		if service == nil {
 			continue
 		}
-		declared := manifest.Items(service.Node, "spec", "ports")
-		if i := slices.IndexFunc(declared, isPort(webhook.Server.Port)); i >= 0 {
-			for _, pod := range a.index.Backends(service) {
-				ports[pod.Object] = append(ports[pod.Object], pod.TargetPort(declared[i]))
-			}
+		declared, labels := manifest.Items(service.Node, "spec", "ports"), manifest.TextMap(service.Node, "spec", "selector")
+		if i := slices.IndexFunc(declared, isPort(webhook.Server.Port)); i >= 0 && len(labels) > 0 {
+			servers[service.Namespace] = append(servers[service.Namespace], webhookServer{labels, declared[i]})
+		}
+	}
+	return servers
+}
+
+// webhookPorts returns the ports of a pod that must be open to all, since the API server is no pod.
+func webhookPorts(servers []webhookServer, pod cluster.Pod) []int {
+	var ports []int
+	for _, server := range servers {
+		if cluster.Equals(server.labels).Matches(pod.Labels) {
+			ports = append(ports, pod.TargetPort(server.port))
 		}
 	}
 	return ports

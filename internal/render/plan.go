@@ -154,6 +154,7 @@ func (p *Plan) UnitNames() []string {
 func (p *Plan) checkTenants() manifest.Problems {
 	var problems manifest.Problems
 	sound := map[string]bool{}
+	patches := &patchAudit{plan: p}
 	var tenants []*schemas.ResolvedTenant
 	for _, name := range p.Selected {
 		tenants = append(tenants, p.generator.Contributors(name)...)
@@ -163,11 +164,14 @@ func (p *Plan) checkTenants() manifest.Problems {
 		if sound[shape] && !generators.HasPatches(tenant) {
 			continue
 		}
-		_, found := p.generator.Check(tenant)
+		unit, found := p.generator.Check(tenant)
+		if found.Err() == nil {
+			patches.add(tenant, unit)
+		}
 		sound[shape] = sound[shape] || len(found) == 0 && !generators.HasPatches(tenant)
 		problems = append(problems, found...)
 	}
-	return problems
+	return append(problems, patches.finish()...)
 }
 
 // Template returns a release as it was compiled.

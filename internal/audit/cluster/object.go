@@ -121,7 +121,9 @@ func newObject(document manifest.Document) (*Object, error) {
 	if object.Name == "" {
 		return refuse(object.Kind+" lacks metadata.name", "give it a name")
 	}
-	object.Live = manifest.Text(node, "metadata", "uid") != "" || manifest.Text(node, "metadata", "resourceVersion") != ""
+	for _, stamp := range [...]string{"uid", "resourceVersion", "creationTimestamp", "managedFields"} {
+		object.Live = object.Live || manifest.Get(node, "metadata", stamp) != nil
+	}
 	return object, nil
 }
 

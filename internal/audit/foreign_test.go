@@ -1,0 +1,158 @@
+package audit_test
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"tenantset.dev/tenantset/internal/audit"
+	"tenantset.dev/tenantset/internal/audit/format"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+func meshed(namespace string) string {
+	return object("Namespace", namespace+", labels: {istio-injection: enabled}", "") +
+		allow(namespace+"/own", "{rules: [{from: [{source: {namespaces: ["+namespace+"]}}]}]}") +
+		deployment(namespace+"/model", "component: predictor", "containers: [{name: m, ports: [{containerPort: 9000}]}]")
+}
+
+func fenced(namespace string) string {
+	return object("Namespace", namespace, "") + fence(namespace+"/own", "{ingress: [{from: [{podSelector: {}}]}]}") + deployment(namespace+"/web", "app: web", "")
+}
+
+var (
+	// soundPair relies on NetworkPolicy alone, and meshedPair on Istio alone.
+	soundPair  = fenced("a") + fenced("b")
+	meshedPair = meshed("a") + meshed("b")
+
+	knativeModel = allow("a/model", `{selector: {matchLabels: {component: predictor}}, rules: [{to: [{operation: {ports: ["8012"]}}],
+		from: [{source: {principals: [cluster.local/ns/knative-serving/sa/activator]}}]}]}`) +
+		object("ConfigMap", "knative-serving/config-network", "data: {mesh-compatibility-mode: enabled}")
+	platformOnly = onActivator(`{from: [{source: {notNamespaces: [knative-serving, istio-system]}}]}`)
+)
+
+func onActivator(rule string) string {
+	return allow("knative-serving/guard", "{selector: {matchLabels: {app: activator}}, action: DENY, rules: ["+rule+"]}")
+}
+
+func login(namespace, fields string) string {
+	return object("Secret", namespace+"/model-serving-etcd", "stringData: "+connection(fields))
+}
+
+func fetchedLogin(namespace, key string) string {
+	return object("ExternalSecret", namespace+"/model-serving-etcd", `spec: {secretStoreRef: {kind: ClusterSecretStore, name: s},
+		data: [{secretKey: pw, remoteRef: {key: `+key+`}}], target: {template: {data: `+
+		connection(`"root_prefix": "`+namespace+`", "userid": "`+namespace+`", "password": {{ .pw | toJson }}`)+`}}}`)
+}
+
+// TestOtherPeoplesClusters wants exactly one rule from each, or with "" no finding at all.
+func TestOtherPeoplesClusters(t *testing.T) {
+	const gateway = "cluster.local/ns/istio-system/sa/istio-ingressgateway-service-account"
+	byGateway := allow("a/in", `{rules: [{from: [{source: {principals: [`+gateway+`]}}], to: [{operation: {ports: ["8012"]}}]}]}`)
+	staff := func(namespace string) string { return binding(namespace, "view", "{kind: Group, name: sre}") }
+	for name, test := range map[string]struct{ objects, want string }{
+		"network alone":       {soundPair, ""},
+		"mesh alone":          {meshedPair, ""},
+		"DENY alone":          {meshed("b") + object("Namespace", "a, labels: {istio.io/rev: x}", "") + allow("a/d", "{action: DENY, rules: [{from: [{source: {notNamespaces: [a]}}]}]}"), ""},
+		"platform's callers":  {soundPair + fence("a/p", "{ingress: [{from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]}]}"), ""},
+		"public addresses":    {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 203.0.113.0/24}}]}]}"), ""},
+		"a few addresses":     {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.3.0/24}}]}]}"), "warning network-unjudged"},
+		"all private ones":    {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.0.0/8}}]}]}"), "error network-unjudged"},
+		"a plugin's policy":   {soundPair + object("CiliumNetworkPolicy", "a/c", ""), "warning network-unjudged"},
+		"only Namespaces":     {object("Namespace", "a", "") + object("Namespace", "b", ""), "warning network-unfenced"},
+		"a pod and no policy": {fenced("b") + deployment("a/web", "", ""), "error network-unfenced"},
+		"prefix of a name":    {meshedPair + meshed("a-b") + allow("a/p", "{rules: [{from: [{source: {namespaces: [a*]}}]}]}"), "error mesh-other-tenant: a pod in a-b"},
+		"a header as the key": {meshedPair + allow("a/p", "{rules: [{when: [{key: 'request.headers[x-key]', values: [hunter2]}]}]}"), "error mesh-anonymous: x-key"},
+		"any token":           {meshedPair + allow("a/p", "{rules: [{from: [{source: {requestPrincipals: ['*']}}]}]}"), "error mesh-anonymous: token"},
+		"some tokens":         {meshedPair + allow("a/p", "{rules: [{from: [{source: {requestPrincipals: ['idp/*']}}]}]}"), "error mesh-unjudged"},
+		"DENY by host":        {meshedPair + allow("a/p", "{rules: [{}]}") + allow("a/d", "{action: DENY, rules: [{to: [{operation: {hosts: [m.a]}}]}]}"), "error mesh-anonymous"},
+		"CUSTOM decides":      {meshedPair + allow("a/p", "{rules: [{}]}") + allow("a/c", "{action: CUSTOM, provider: {name: p}, rules: [{}]}"), "error mesh-unjudged: external service"},
+		"waypoint":            {meshedPair + allow("a/w", "{targetRefs: [{kind: Service, name: s}]}"), "warning mesh-unjudged"},
+		"no Namespace":        {meshed("b") + allow("a/own", "{}"), "warning mesh-unjudged: lacks the Namespace"},
+		"policy for nobody":   {soundPair + allow("a/own", "{}"), "warning mesh-no-sidecar"},
+		"ingress gateway":     {meshedPair + allow("a/in", `{rules: [{from: [{source: {principals: [`+gateway+`]}}]}]}`), ""},
+		"open activator":      {meshedPair + knativeModel, "error mesh-deputy: the activator"},
+		"closed activator":    {meshedPair + knativeModel + platformOnly, ""},
+		"header check alone":  {meshedPair + knativeModel + onActivator("{when: [{key: 'request.headers[Knative-Serving-Namespace]', values: [a]}]}"), "error mesh-deputy: for Host"},
+		"host check alone":    {meshedPair + knativeModel + onActivator("{to: [{operation: {notHosts: ['*.b']}}]}"), "error mesh-deputy: with the header"},
+		"pruned egress":       {meshedPair + knativeModel + platformOnly + object("Sidecar", "istio-system/default", "spec: {egress: [{hosts: [./*]}]}"), "warning mesh-knative-setting: Sidecar"},
+		"open local gateway":  {meshedPair + byGateway, "error mesh-deputy: the local gateway"},
+		"closed gateway":      {meshedPair + byGateway + fence("istio-system/g", "{podSelector: {matchLabels: {istio: ingressgateway}}, ingress: [{ports: [{port: 8443}]}]}"), ""},
+		"said to be meant": {meshedPair + allow("a/in, annotations: {tenantset.dev/intended: public}", `{rules: [{from: [{source: {principals: [`+gateway+`]}}]}]}`),
+			"warning mesh-intended"},
+
+		"discovery for all":  {soundPair + binding("", "system:discovery", "{kind: Group, name: 'system:authenticated'}"), ""},
+		"platform's account": {soundPair + binding("a", "admin", "{kind: ServiceAccount, name: argo, namespace: argocd}") + binding("", "cluster-admin", "{kind: Group, name: ops}"), ""},
+		"staff":              {soundPair + fenced("c") + staff("a") + staff("b") + staff("c"), "warning rbac-shared-person"},
+		"not quite staff":    {soundPair + fenced("c") + staff("a") + staff("b"), "error rbac-other-tenant"},
+
+		"similar prefixes":     {soundPair + login("a", `"root_prefix": "team-1", "userid": "a", "password": "x"`) + login("b", `"root_prefix": "team-10", "userid": "b", "password": "z"`), ""},
+		"one user":             {soundPair + login("a", `"root_prefix": "a", "userid": "mm", "password": "hunter2"`) + login("b", `"root_prefix": "b", "userid": "mm", "password": "hunter2"`), "error etcd-shared-credentials"},
+		"key in a key's place": {soundPair + login("a", `"userid": "a", "password": "x", "client_key_file": "hunter2"`), "error secret-missing-key"},
+		"fetched apart":        {soundPair + fetchedLogin("a", "a") + fetchedLogin("b", "b"), ""},
+		"fetched together":     {soundPair + fetchedLogin("a", "k") + fetchedLogin("b", "k"), "error etcd-shared-credentials"},
+		"an etcd each":         {soundPair + strings.ReplaceAll(login("a", `"userid": "root", "password": "x"`)+login("b", `"userid": "root", "password": "x"`), "etcd-1.etcd.svc.cluster.local", "etcd"), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := run(t, parse(t, test.objects), "[abc]", "a*")
+			if test.want != "" {
+				expect(t, report, test.want)
+			}
+			for _, finding := range report.Findings {
+				if !strings.Contains(test.want, finding.Rule) || strings.Contains(finding.Message, "hunter2") {
+					t.Errorf("unwanted: %s %s: %s", finding.Severity, finding.Rule, finding.Message)
+				}
+			}
+		})
+	}
+}
+
+func TestLabelsMarkTenants(t *testing.T) {
+	namespace := func(name, label string) string { return object("Namespace", name+", labels: {"+label+"}", "") }
+	report := run(t, parse(t, namespace("oil-1", "capsule.clastix.io/tenant: oil")+namespace("oil-2", "capsule.clastix.io/tenant: oil")+
+		namespace("kf", "app.kubernetes.io/part-of: kubeflow-profile")+namespace("ours", "tenantset.dev/tenant: t")+namespace("platform", "")+
+		binding("oil-1", "view", "{kind: ServiceAccount, name: x, namespace: oil-2}")))
+	if report.Tenants != 3 || len(report.Errors()) > 0 {
+		t.Errorf("want 3 tenants, of which one trusts its own second namespace:\n%s", textOf(report))
+	}
+}
+
+func TestWhatCannotBeReadIsRefused(t *testing.T) {
+	for objects, want := range map[string]string{
+		object("ConfigMap", "x/y", ""):                                            "no tenant found",
+		soundPair + "---\njust words":                                             "not a Kubernetes object",
+		soundPair + "---\n{kind: Role, metadata: {name: r}}":                      "lacks apiVersion",
+		soundPair + object("Role", "a/r", "Rules: []"):                            "wrong case",
+		soundPair + object("Role", "a/r", "rules: all"):                           "wrong type",
+		soundPair + object("Role", "a/r", "kind: ConfigMap"):                      "twice",
+		soundPair + binding("a", "view", "{kind: Robot}"):                         "unknown kind",
+		soundPair + object("ValidatingWebhookConfiguration", "w", "webhooks: {}"): "not a list",
+	} {
+		if _, err := audit.Run(parse(t, objects), audit.Options{Tenants: []string{"a"}}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// FuzzAudit requires an answer or a refusal for any text, and the same one twice.
+func FuzzAudit(f *testing.F) {
+	f.Add(soundPair + binding("", "view", accountOfA) + login("a", `"userid": "root"`) + fetchedLogin("b", "k"))
+	f.Add(meshedPair + knativeModel + platformOnly + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.0.0/8}}], ports: [{port: web}]}]}"))
+	f.Add(soundPair + object("Service", "a/s", "spec: {selector: {app: web}, ports: [{port: 443}]}") + object("MutatingWebhookConfiguration", "w",
+		"webhooks: [{clientConfig: {service: {namespace: a, name: s}}, rules: [{operations: ['*'], apiGroups: ['*'], apiVersions: [v1], resources: ['*/*']}]}]"))
+	f.Fuzz(func(t *testing.T, text string) {
+		documents, err := manifest.Parse("in.yaml", []byte(text))
+		if err != nil {
+			return
+		}
+		options := audit.Options{Tenants: []string{"a", "b"}}
+		report, err := audit.Run(documents, options)
+		again, errAgain := audit.Run(documents, options)
+		if (err == nil) != (errAgain == nil) || textOf(report) != textOf(again) {
+			t.Errorf("two runs differ:\n%s\n%s", textOf(report), textOf(again))
+		}
+		if err := format.SARIF(io.Discard, report); err != nil {
+			t.Error(err)
+		}
+	})
+}

@@ -1,0 +1,12 @@
+package main
+
+import (
+	"os"
+	"testing"
+)
+
+func TestThePageIsCurrent(t *testing.T) {
+	if written, err := os.ReadFile("../../../docs/audit-rules.md"); err != nil || string(written) != page() {
+		t.Errorf("docs/audit-rules.md is stale; run make generate (%v)", err)
+	}
+}

@@ -1,0 +1,236 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/generators"
+	"tenantset.dev/tenantset/internal/audit"
+	"tenantset.dev/tenantset/internal/audit/reach"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+const patchRemedy = "remove that from the patch; to open a workload on purpose, use shares"
+
+// patchAudit refuses patches that break isolation. It audits only the units that
+// a patch changed, beside the shared unit, the other tenants' names and a made-up neighbour.
+type patchAudit struct {
+	plan     *Plan
+	batch    []patchedUnit
+	shared   []manifest.Document
+	problems manifest.Problems
+}
+
+type patchedUnit struct {
+	generators.TenantUnit
+	tenant *schemas.ResolvedTenant
+}
+
+func (a *patchAudit) add(tenant *schemas.ResolvedTenant, unit generators.TenantUnit) {
+	patched := patchedUnit{unit, tenant}
+	if len(unit.Patched) == 0 && len(a.releasePatches(tenant)) == 0 {
+		return
+	}
+	a.checkTrusted(patched)
+	// The shared unit grows with the fleet, so it is read a bounded number of times.
+	if a.batch = append(a.batch, patched); len(a.batch) >= max(64, len(a.plan.Fleet.Tenants)/8) {
+		a.finish()
+	}
+}
+
+// finish audits the units added since it last ran, and returns all that was found.
+func (a *patchAudit) finish() manifest.Problems {
+	findings := a.audit(a.batch)
+	var suspects, unpatched []patchedUnit
+	for _, unit := range a.batch {
+		if len(findings[unit.Name]) > 0 {
+			suspects, unpatched = append(suspects, unit), append(unpatched, a.unpatched(unit.tenant))
+		}
+	}
+	before := a.audit(unpatched)
+	for _, unit := range suspects {
+		// A patch is refused once, and the rules that sort last name causes rather than effects.
+		for _, finding := range slices.Backward(findings[unit.Name]) {
+			isOld := slices.ContainsFunc(before[unit.Name], func(old audit.Finding) bool { return old.Rule == finding.Rule && old.Object == finding.Object })
+			at := a.releasePatchOf(unit, finding)
+			if !isOld {
+				at = unit.patchOf(finding)
+			}
+			switch {
+			case at == nil:
+			case harmsOnlyItsOwner(finding):
+				a.problems = append(a.problems, manifest.Problem{Warning: true, Field: at.String(), Message: finding.Message, Remedy: finding.Remedy})
+			default:
+				a.refuse(at, fmt.Sprintf("breaks isolation (%s): %s", finding.Rule, finding.Message))
+			}
+		}
+	}
+	a.batch = nil
+	return a.problems
+}
+
+func harmsOnlyItsOwner(finding audit.Finding) bool {
+	return strings.HasPrefix(finding.Rule, "secret-") || finding.Rule == "webhook-service-missing" || finding.Rule == "webhook-matches-nothing"
+}
+
+// refuse speaks once of a patch, which under defaults would otherwise fail for every tenant.
+func (a *patchAudit) refuse(at *field.Path, message string) {
+	if !slices.ContainsFunc(a.problems, func(p manifest.Problem) bool { return !p.Warning && p.Field == at.String() }) {
+		a.problems = append(a.problems, manifest.Problem{Field: at.String(), Message: message, Remedy: patchRemedy})
+	}
+}
+
+// audit returns the errors of each tenant.
+func (a *patchAudit) audit(units []patchedUnit) map[string][]audit.Finding {
+	if len(units) == 0 {
+		return nil
+	}
+	if a.shared == nil {
+		a.shared = documentsOf(a.plan.generator.Shared())
+	}
+	documents := slices.Clone(a.shared)
+	for _, unit := range units {
+		documents = append(documents, documentsOf(unit.Unit)...)
+	}
+	fleet := a.plan.Fleet
+	options := audit.Options{Mesh: reach.Mesh{TrustDomain: fleet.Spec.Mesh.TrustDomain}}
+	for namespace := range fleet.Namespaces() {
+		options.Neighbours = append(options.Neighbours, audit.Neighbour{Namespace: namespace.Name, Labels: namespace.Labels, Set: fleet.Name, Tenant: namespace.Tenant.Name})
+	}
+	report, err := audit.Run(documents, options)
+	for _, problem := range manifest.ProblemsOf(err) {
+		i := slices.IndexFunc(units, func(unit patchedUnit) bool { return unit.Name == problem.File })
+		if i >= 0 {
+			finding := audit.Finding{Object: problem.Field}
+			at := cmp.Or(units[i].patchOf(finding), a.releasePatchOf(units[i], finding), units[i].tenant.Path)
+			a.refuse(at, fmt.Sprintf("leaves an object whose isolation cannot be checked: %s %s", problem.Field, problem.Message))
+		} else {
+			a.refuse(field.NewPath("spec"), fmt.Sprintf("has patches that cannot be checked: %s %s", problem.Field, problem.Message))
+		}
+	}
+	findings := map[string][]audit.Finding{}
+	for _, finding := range report.Errors() {
+		findings[finding.File] = append(findings[finding.File], finding)
+	}
+	return findings
+}
+
+// documentsOf names the unit where a file would be, so that a finding leads back to it.
+func documentsOf(unit *manifest.Unit) []manifest.Document {
+	var documents []manifest.Document
+	for _, object := range unit.Objects() {
+		documents = append(documents, manifest.Document{Object: object, File: unit.Name})
+	}
+	return documents
+}
+
+// unpatched makes a tenant's unit without the patches of the tenant and of its copies of operators.
+func (a *patchAudit) unpatched(tenant *schemas.ResolvedTenant) patchedUnit {
+	plain := *tenant
+	plain.Patches, plain.Namespaces = nil, nil
+	for _, original := range tenant.Namespaces {
+		namespace := *original
+		namespace.Operators = nil
+		for _, chosen := range original.Operators {
+			operator := *chosen
+			operator.Patches = nil
+			namespace.Operators = append(namespace.Operators, &operator)
+		}
+		plain.Namespaces = append(plain.Namespaces, &namespace)
+	}
+	unit, _ := a.plan.generator.Tenant(&plain) // the patched one had no error
+	return patchedUnit{unit, tenant}
+}
+
+// patchOf returns the patch that changed a finding's object, or else the likeliest: a
+// finding may lie elsewhere than its cause, as when a fence is deleted.
+func (u patchedUnit) patchOf(finding audit.Finding) (at *field.Path) {
+	kept, best := u.Objects(), -1
+	for object, path := range u.Patched {
+		id, score := manifest.IDOf(object), 0
+		switch {
+		case id.String() == finding.Object:
+			score = 3
+		case !slices.Contains(kept, object):
+			score = 2
+		case manifest.StageOf(object) == manifest.StageFence || id.Kind == "Role":
+			score = 1
+		}
+		if score > best || score == best && path.String() < at.String() {
+			at, best = path, score
+		}
+	}
+	return at
+}
+
+// releasePatches returns, by component, the patches that the TenantSet gives the releases of a tenant.
+func (a *patchAudit) releasePatches(tenant *schemas.ResolvedTenant) map[string]*field.Path {
+	paths := map[string]*field.Path{}
+	for _, namespace := range tenant.Namespaces {
+		for _, operator := range namespace.Operators {
+			if release := operator.Release; len(release.Patches) > len(release.Builtin.Patches) {
+				paths["operator-"+a.plan.Template(release).Operator()] = release.Path.Child("patches")
+			}
+		}
+	}
+	return paths
+}
+
+func (a *patchAudit) releasePatchOf(unit patchedUnit, finding audit.Finding) *field.Path {
+	for _, component := range unit.Components {
+		if slices.ContainsFunc(component.Objects, func(o *yaml.RNode) bool { return manifest.IDOf(o).String() == finding.Object }) {
+			return a.releasePatches(unit.tenant)[component.Name]
+		}
+	}
+	return nil
+}
+
+// checkTrusted covers what an audit of one unit has to take on trust: that an opening
+// is still the one that was intended, and that the etcd identity is the namespace's own.
+func (a *patchAudit) checkTrusted(unit patchedUnit) {
+	var plain []*yaml.RNode
+	for _, object := range unit.Objects() {
+		fields, what := trustedFields(object)
+		if unit.Patched[object] == nil || fields == nil {
+			continue
+		}
+		if plain == nil {
+			plain = a.unpatched(unit.tenant).Objects()
+		}
+		id := manifest.IDOf(object)
+		i := slices.IndexFunc(plain, func(other *yaml.RNode) bool { return manifest.IDOf(other) == id })
+		if i < 0 || slices.ContainsFunc(fields, func(path []string) bool { return !sameAt(object, plain[i], path) }) {
+			a.refuse(unit.Patched[object], fmt.Sprintf("breaks isolation: it changes %s in %s", what, id))
+		}
+	}
+}
+
+func trustedFields(object *yaml.RNode) (paths [][]string, what string) {
+	node := object.YNode()
+	switch kind := manifest.IDOf(object).Kind; {
+	case manifest.Annotation(object, manifest.IntendedAnnotation) != "":
+		return [][]string{{"spec"}}, "what was opened on purpose"
+	case kind == "Certificate" && manifest.Text(node, "spec", "issuerRef", "kind") == "ClusterIssuer":
+		return [][]string{{"spec", "commonName"}, {"spec", "literalSubject"}}, "the name that a shared issuer signs"
+	case kind == "ExternalSecret":
+		return [][]string{{"spec", "data"}, {"spec", "dataFrom"}, {"spec", "target", "template", "data"}}, "whose credentials are fetched"
+	}
+	return nil, ""
+}
+
+func sameAt(a, b *yaml.RNode, path []string) bool {
+	var values [2]any
+	for i, object := range [...]*yaml.RNode{a, b} {
+		if node := manifest.Get(object.YNode(), path...); node != nil && manifest.Decode(node, &values[i]) != nil {
+			return false
+		}
+	}
+	return reflect.DeepEqual(values[0], values[1])
+}

@@ -70,7 +70,7 @@ func (f mentionFinder) firstIn(object *yaml.RNode) string {
 		}
 	})
 	for _, line := range lines {
-		if f.host.MatchString(line) || f.word.MatchString(line) && (!f.ambiguous || namesNamespace(line)) {
+		if f.host.MatchString(line) || f.word.MatchString(line) && (namesNamespace(line) || !f.ambiguous && !strings.Contains(line, "image")) {
 			return line
 		}
 	}

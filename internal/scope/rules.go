@@ -35,7 +35,7 @@ func (c *compiler) namespacedRules(role *yaml.RNode, rules []rbacv1.PolicyRule, 
 			}
 			for _, resource := range unknown {
 				c.recordPart(role, describeRule(narrowed(rule, group, resource)), fate, "its scope is unknown; if it is cluster-scoped, the right is lost")
-				c.lost = append(c.lost, qualified(group, resource)+" if cluster-scoped")
+				c.lost = append(c.lost, withoutSubresource(group, resource)+" if cluster-scoped")
 			}
 			if len(home)+len(unknown) > 0 {
 				kept = append(kept, narrowed(rule, group, slices.Concat(home, unknown)...))
@@ -64,10 +64,10 @@ func (c *compiler) withoutClusterRight(role *yaml.RNode, rule rbacv1.PolicyRule)
 		return []rbacv1.PolicyRule{rule}
 	case len(readVerbs(name, rule.Verbs)) == len(rule.Verbs):
 		c.recordPart(role, describeRule(rule), Dropped, "a cluster read that clusterReads does not name")
-		c.lost = append(c.lost, name)
+		c.lost = append(c.lost, withoutSubresource(rule.APIGroups[0], rule.Resources[0]))
 	default:
 		c.recordPart(role, describeRule(rule), Dropped, "a write to the cluster, which no tenant gets")
-		c.lost = append(c.lost, name)
+		c.lost = append(c.lost, withoutSubresource(rule.APIGroups[0], rule.Resources[0]))
 	}
 	return nil
 }
@@ -108,6 +108,11 @@ func narrowed(rule rbacv1.PolicyRule, group string, resources ...string) rbacv1.
 
 func qualified(group, resource string) string {
 	return schema.GroupResource{Group: group, Resource: resource}.String()
+}
+
+func withoutSubresource(group, resource string) string {
+	parent, _, _ := strings.Cut(resource, "/")
+	return qualified(group, parent)
 }
 
 // describeRule gives "get, list on pods, deployments.apps".

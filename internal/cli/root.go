@@ -65,6 +65,7 @@ func NewRootCommand() *cobra.Command {
 		newValidateCommand(),
 		newDescribeCommand(),
 		newDiffCommand(),
+		newImportCommand(),
 		newSchemaCommand(),
 		newEtcdCommand(),
 		newAuditCommand(),

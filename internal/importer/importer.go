@@ -1,0 +1,134 @@
+// Package importer writes a TenantSet for what a dump of a cluster already runs:
+// Kubeflow Profiles, ModelMesh and Seldon Core.
+//
+// Its first sync should take nothing away and give no one more, so tenants move
+// in without fences, and Staged where a cluster-wide controller would fight ours.
+// From a Secret it takes only etcd's address and prefix.
+package importer
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// Options is what a dump cannot say. Only Name is required.
+type Options struct {
+	Name, ClusterID, Image string
+}
+
+// Result is a valid TenantSet, and what is left for its user to do.
+type Result struct {
+	Set   []byte
+	Notes Notes
+}
+
+type importer struct {
+	dump
+	options Options
+	spec    schemas.TenantSetSpec
+	tenants map[string]*schemas.Tenant
+	notes   Notes
+	// releaseOf names the release of each distinct definition.
+	releaseOf map[string]string
+	// clusterWide is the ModelMesh controllers that must go, and inTheWay the namespaced controllers that ours cannot take over.
+	clusterWide, inTheWay []controller
+	// ownSeldon is the namespaces that get a Seldon operator.
+	ownSeldon map[string]bool
+	// centralSeldon is the namespaces of cluster-wide Seldon operators, which stay.
+	centralSeldon map[string]bool
+}
+
+// Import returns a TenantSet that renders. An error is a manifest.Problem or several.
+func Import(documents []manifest.Document, options Options) (Result, error) {
+	m := &importer{
+		dump: newDump(documents), options: options, tenants: map[string]*schemas.Tenant{}, releaseOf: map[string]string{},
+		ownSeldon: map[string]bool{}, centralSeldon: map[string]bool{},
+	}
+	m.importProfiles()
+	if err := errors.Join(m.importModelMesh(), m.importSeldon()); err != nil {
+		return Result{}, err
+	}
+	m.importPeople()
+	m.importPlatform()
+	m.findLeftovers()
+	if len(m.tenants) == 0 {
+		return Result{}, manifest.Problem{
+			Message: "the dump holds no Kubeflow Profile, and no namespace that ModelMesh or Seldon Core serves",
+			Remedy:  "dump profiles, namespaces, deployments and the rest that `tenantset import --help` lists",
+		}
+	}
+	m.spec.Defaults.Isolation = schemas.Open
+	m.notes.add(afterwards, "Tenants move in without network or mesh fences. Declare their shares, then remove `isolation: Open` from spec.defaults.")
+	for _, name := range slices.Sorted(maps.Keys(m.tenants)) {
+		m.spec.Tenants = append(m.spec.Tenants, *m.tenants[name])
+	}
+	set := schemas.TenantSet{Spec: m.spec}
+	set.APIVersion, set.Kind, set.Name = schemas.APIVersion, schemas.TenantSetKind, options.Name
+	document := manifest.From(set)
+	if err := m.repair(document); err != nil {
+		return Result{}, err
+	}
+	text, err := manifest.Append(nil, document.YNode())
+	return Result{Set: text, Notes: m.notes}, err
+}
+
+// tenant returns the tenant of a namespace, and makes it if need be.
+func (m *importer) tenant(namespace string) *schemas.Tenant {
+	if m.tenants[namespace] == nil {
+		tenant := &schemas.Tenant{Name: namespace}
+		tenant.NamespaceOwner = schemas.OwnedExternally
+		if namespace == manifest.SharedUnit || namespace == manifest.DeliveryUnit {
+			tenant.Name, tenant.Namespaces = namespace+"-tenant", []schemas.Namespace{{Name: namespace}}
+		}
+		m.tenants[namespace] = tenant
+	}
+	return m.tenants[namespace]
+}
+
+// choose has a release serve a namespace. Installs that are alike become one release.
+func (m *importer) choose(namespace string, release schemas.Operator) {
+	definition, _ := json.Marshal(release) // Its raw parts came from an encoder.
+	name := m.releaseOf[string(definition)]
+	if name == "" {
+		name = release.Name
+		for n := 2; slices.ContainsFunc(m.spec.Operators, func(other schemas.Operator) bool { return other.Name == name }); n++ {
+			name = release.Name + "-" + strconv.Itoa(n)
+		}
+		if name != release.Name {
+			release.ProfileName, release.Name = cmp.Or(release.ProfileName, release.Name), name
+		}
+		m.releaseOf[string(definition)], m.spec.Operators = name, append(m.spec.Operators, release)
+	}
+	tenant := m.tenant(namespace)
+	if !slices.ContainsFunc(tenant.Operators, func(chosen schemas.OperatorChoice) bool { return chosen.Name == name }) {
+		tenant.Operators = append(tenant.Operators, schemas.OperatorChoice{Name: name})
+	}
+}
+
+// importPlatform sets what holds for the whole cluster.
+func (m *importer) importPlatform() {
+	for name, tenant := range m.tenants {
+		namespace := m.namespace(name)
+		if manifest.Text(namespace.node, "metadata", "annotations", "openshift.io/sa.scc.uid-range") != "" {
+			m.spec.Platform = schemas.OpenShift
+		}
+		if tenant.NamespaceOwner == schemas.OwnedByKubeflow || m.injected(name) {
+			m.spec.Mesh.Mode = schemas.Sidecar
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.tenants)) {
+		m.fence(name)
+	}
+}
+
+func (m *importer) injected(name string) bool {
+	namespace := m.namespace(name)
+	return namespace.label("istio-injection") == "enabled" || namespace.label("istio.io/rev") != ""
+}

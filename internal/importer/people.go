@@ -1,0 +1,107 @@
+package importer
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+const rbacGroup = "rbac.authorization.k8s.io"
+
+func (m *importer) importProfiles() {
+	names := map[string]bool{}
+	for _, namespace := range m.all("", "Namespace") {
+		if namespace.label("app.kubernetes.io/part-of") == "kubeflow-profile" {
+			names[namespace.Name] = true
+		}
+	}
+	for _, profile := range m.all("kubeflow.org", "Profile") {
+		names[profile.Name] = true
+		m.importProfile(profile)
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		m.tenant(name).NamespaceOwner = schemas.OwnedByKubeflow
+		m.choose(name, schemas.Operator{Name: "kserve"})
+	}
+	if len(names) == 0 {
+		return
+	}
+	m.spec.Mesh.Knative = &schemas.Knative{LocalCalls: schemas.OwnTenantBestEffort}
+	m.notes.add(toProvide, "spec.mesh assumes Kubeflow's usual install: Istio sidecars, KServe, and Knative in the mesh. Choose knative.localCalls, "+
+		"or remove knative if the cluster has none.")
+	m.notes.add(afterwards, "Keep the Profiles. They still own their namespaces, and deleting one deletes its namespace.")
+	if len(m.all(rbacGroup, "RoleBinding")) == 0 {
+		m.notes.add(notCarried, "Contributors: they are in RoleBindings, and the dump has none.")
+	}
+}
+
+func (m *importer) importProfile(profile object) {
+	tenant, spec := m.tenant(profile.Name), manifest.Get(profile.node, "spec")
+	if owner := manifest.Get(spec, "owner"); owner != nil {
+		tenant.Admins = append(tenant.Admins, subjectOf(owner))
+	}
+	if hard := manifest.TextMap(spec, "resourceQuotaSpec", "hard"); len(hard) > 0 {
+		var limits []string
+		for _, resource := range slices.Sorted(maps.Keys(hard)) {
+			limits = append(limits, resource+": "+hard[resource])
+		}
+		m.notes.addFor(profile.Name, notCarried, "the quota {%s}, which stays in force in the Profile's resourceQuotaSpec.", strings.Join(limits, ", "))
+	}
+	for _, plugin := range manifest.Items(spec, "plugins") {
+		m.notes.addFor(profile.Name, notCarried, "the plugin %s, which stays with the Profile.", manifest.Text(plugin, "kind"))
+	}
+}
+
+func subjectOf(node *yaml.Node) schemas.Subject {
+	subject := schemas.Subject{Kind: cmp.Or(manifest.Text(node, "kind"), "User"), Name: manifest.Text(node, "name")}
+	if subject.Kind == "ServiceAccount" {
+		subject.Namespace = manifest.Text(node, "namespace")
+	}
+	return subject
+}
+
+// importPeople takes those who hold Kubernetes' or Kubeflow's admin, edit and view roles.
+func (m *importer) importPeople() {
+	for _, binding := range m.all(rbacGroup, "RoleBinding") {
+		tenant, role := m.tenants[binding.Namespace], manifest.Text(binding.node, "roleRef", "name")
+		if tenant == nil {
+			continue
+		}
+		level := ""
+		if manifest.Text(binding.node, "roleRef", "kind") != "Role" {
+			level = strings.TrimPrefix(role, "kubeflow-")
+		}
+		for _, node := range manifest.Items(binding.node, "subjects") {
+			switch subject := subjectOf(node); {
+			case subject.Kind == "ServiceAccount" || strings.HasPrefix(subject.Name, "system:"):
+			case level == "admin":
+				tenant.Admins = append(tenant.Admins, subject)
+			case level == "view":
+				tenant.Viewers = append(tenant.Viewers, subject)
+			case level == "edit":
+				tenant.Viewers = append(tenant.Viewers, subject)
+				m.notes.addFor(binding.Namespace, notCarried, "the edit role of %s %s, who is listed under viewers because admins may also grant rights. "+
+					"The RoleBinding that gives edit stays.", subject.Kind, subject.Name)
+			default:
+				m.notes.addFor(binding.Namespace, notCarried, "the role %s of %s %s. Its RoleBinding stays.", role, subject.Kind, subject.Name)
+			}
+		}
+	}
+	for _, tenant := range m.tenants {
+		tenant.Admins = distinct(tenant.Admins)
+		tenant.Viewers = slices.DeleteFunc(distinct(tenant.Viewers), func(viewer schemas.Subject) bool { return slices.Contains(tenant.Admins, viewer) })
+	}
+}
+
+func distinct(subjects []schemas.Subject) []schemas.Subject {
+	slices.SortFunc(subjects, func(a, b schemas.Subject) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+	})
+	return slices.Compact(subjects)
+}

@@ -1,0 +1,82 @@
+package importer
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/render"
+)
+
+// entryField splits spec.tenants[2].admins[1].name into the list, 2, admins and 1.
+var entryField = regexp.MustCompile(`^spec\.(tenants|operators)\[(\d+)\](?:\.(\w+)(?:\[(\d+)\])?)?`)
+
+// repair leaves out what a cluster may have and a TenantSet may not, such as a
+// tenant in kube-system, and says so. Asking the render keeps its rules in one place.
+func (m *importer) repair(set *yaml.RNode) error {
+	for {
+		_, err := render.Prepare(render.Input{Documents: []manifest.Document{{Object: set}}})
+		if err == nil {
+			return nil
+		}
+		doomed := map[*yaml.Node]bool{}
+		for _, problem := range manifest.ProblemsOf(err) {
+			if node := m.leaveOut(set.YNode(), problem); node != nil {
+				doomed[node] = true
+			}
+		}
+		if len(doomed) == 0 {
+			return slices.DeleteFunc(manifest.ProblemsOf(err), func(problem manifest.Problem) bool { return problem.Warning })
+		}
+		remove(set.YNode(), doomed)
+		if len(manifest.Items(set.YNode(), "spec", "tenants")) == 0 {
+			return manifest.Problem{Message: "no namespace of the dump can be a tenant:\n" + (&Notes{notCarried: m.notes[notCarried]}).Text("")}
+		}
+	}
+}
+
+// leaveOut returns the smallest part of the set without which a problem is gone, or nil.
+func (m *importer) leaveOut(set *yaml.Node, problem manifest.Problem) *yaml.Node {
+	match := entryField.FindStringSubmatch(problem.Field)
+	if problem.Warning || match == nil {
+		return nil
+	}
+	index, _ := strconv.Atoi(match[2])
+	entry, field := manifest.Items(set, "spec", match[1])[index], match[3]
+	name, part := manifest.Text(entry, "name"), manifest.Get(entry, field)
+	if item, err := strconv.Atoi(match[4]); err == nil && item < len(manifest.Items(part)) {
+		part = part.Content[item]
+	}
+	switch {
+	case match[1] == "operators" && part != nil && field != "name":
+		m.notes.add(notCarried, "The %s of release %s: %s.", field, name, problem.Message)
+	case match[1] == "operators":
+		return nil
+	case field == "etcd" && manifest.Get(part, "prefix") != nil:
+		m.notes.addFor(name, notCarried, "the etcd prefix: %s. The namespace gets a prefix of its own and must load its models again.", problem.Message)
+		return manifest.Get(part, "prefix")
+	case part != nil && (field == "admins" || field == "viewers" || field == "operators"):
+		m.notes.addFor(name, notCarried, "one of the %s: %s.", field, problem.Message)
+	default:
+		m.notes.add(notCarried, "The namespace %s: %s.", cmp.Or(name, `""`), problem.Message)
+		return entry
+	}
+	return part
+}
+
+// remove takes nodes out of the lists and mappings that hold them.
+func remove(root *yaml.Node, doomed map[*yaml.Node]bool) {
+	manifest.Walk(root, func(node *yaml.Node) {
+		for key, value := range maps.Collect(manifest.Fields(node)) {
+			if doomed[value] {
+				manifest.Delete(node, key)
+			}
+		}
+		node.Content = slices.DeleteFunc(node.Content, func(item *yaml.Node) bool { return doomed[item] })
+	})
+}

@@ -1,0 +1,106 @@
+package importer
+
+import (
+	"encoding/json"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/profiles"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// builtin is the install that a profile brings. What a cluster has in common with it need not be written down.
+type builtin struct {
+	dump
+	controller controller
+}
+
+func builtinOf(profile, image string) (builtin, error) {
+	documents, err := profiles.Install(profile)
+	if err != nil {
+		return builtin{}, err
+	}
+	install := newDump(documents)
+	return builtin{install, install.controllers(image, "")[0]}, nil
+}
+
+// tuningOf returns how a controller's Deployment differs from ours, and its version in any case.
+func (m *importer) tuningOf(theirs, ours controller) schemas.Tuning {
+	var tuning schemas.Tuning
+	var image string
+	image, tuning.Version = splitImage(manifest.Text(theirs.container, "image"))
+	if usual, _ := splitImage(manifest.Text(ours.container, "image")); strings.TrimPrefix(image, "docker.io/") != strings.TrimPrefix(usual, "docker.io/") {
+		m.notes.addFor(theirs.Namespace, notCarried, "the image name %s. The release uses %s; set spec.images.mirrors, or patch it.", image, usual)
+	} else if tuning.Version == "" {
+		m.notes.addFor(theirs.Namespace, notCarried, "the version of %s, whose image has no tag. Set the release's version.", theirs.Name)
+	}
+	pod := manifest.Get(theirs.node, "spec", "template", "spec")
+	carry := func(what string, node *yaml.Node, into any) {
+		if node != nil && manifest.Decode(node, into) != nil {
+			m.notes.addFor(theirs.Namespace, notCarried, "the %s of %s, which cannot be read.", what, theirs.Name)
+		}
+	}
+	if resources := manifest.Get(theirs.container, "resources"); !sameValue(resources, manifest.Get(ours.container, "resources")) {
+		carry("resources", resources, &tuning.Resources)
+	}
+	// A controller that was scaled to zero for the move is meant to run again.
+	if replicas := manifest.Get(theirs.node, "spec", "replicas"); !slices.Contains([]string{"0", "1"}, manifest.Text(replicas)) {
+		carry("replicas", replicas, &tuning.Replicas)
+	}
+	carry("nodeSelector", manifest.Get(pod, "nodeSelector"), &tuning.Scheduling.NodeSelector)
+	carry("tolerations", manifest.Get(pod, "tolerations"), &tuning.Scheduling.Tolerations)
+	tuning.Scheduling.PriorityClassName = manifest.Text(pod, "priorityClassName")
+	if manifest.Get(pod, "affinity", "nodeAffinity") != nil {
+		m.notes.addFor(theirs.Namespace, notCarried, "the node affinity of %s. Set the release's scheduling.affinity.", theirs.Name)
+	}
+	for _, secret := range manifest.Items(pod, "imagePullSecrets") {
+		m.notes.addFor(theirs.Namespace, notCarried, "the pull Secret %s. Set spec.images.pullSecrets once every namespace has it.", manifest.Text(secret, "name"))
+	}
+	return tuning
+}
+
+func sameValue(a, b *yaml.Node) bool {
+	var first, second any
+	return a != nil && b != nil && manifest.Decode(a, &first) == nil && manifest.Decode(b, &second) == nil && reflect.DeepEqual(first, second)
+}
+
+var (
+	secretName = regexp.MustCompile(`(?i)passw|passphrase|pwd|secret|token|credential|(api|access|private|_)key\b|access_?key|auth|bearer|signature|connection_?string`)
+	// secretText is a key, or a URL with a login or a query.
+	secretText = regexp.MustCompile(`-----BEGIN|://[^/\s]*@|://\S*\?`)
+)
+
+// maySayASecret errs towards yes: a value that is left out costs a note, and one that is copied goes into Git.
+// A reference to a Secret is no secret.
+func maySayASecret(name string, node *yaml.Node) bool {
+	switch {
+	case slices.Contains([]string{"valueFrom", "envFrom", "secret", "secretName", "imagePullSecrets"}, name), strings.HasSuffix(name, "SecretName"):
+		return false
+	case node.Kind == yaml.ScalarNode:
+		return secretName.MatchString(name) || secretText.MatchString(node.Value) || name != "name" && name != "image" && secretName.MatchString(node.Value)
+	case manifest.Get(node, "value") != nil && secretName.MatchString(manifest.Text(node, "name")):
+		return true
+	}
+	for key, value := range manifest.Fields(node) {
+		if maySayASecret(key, value) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(manifest.Items(node), func(item *yaml.Node) bool { return maySayASecret(name, item) })
+}
+
+// raw returns a mapping as free-form JSON with sorted keys, or nil if it has nothing.
+func raw(mapping *yaml.Node) *runtime.RawExtension {
+	var value map[string]any
+	if mapping == nil || manifest.Decode(mapping, &value) != nil || len(value) == 0 {
+		return nil
+	}
+	data, _ := json.Marshal(value) // It was decoded from JSON.
+	return &runtime.RawExtension{Raw: data}
+}

@@ -1,0 +1,199 @@
+package e2e
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/fluxcd/cli-utils/pkg/kstatus/polling"
+	"github.com/fluxcd/pkg/kustomize"
+	"github.com/fluxcd/pkg/ssa"
+	"github.com/fluxcd/pkg/ssa/normalize"
+	ssautils "github.com/fluxcd/pkg/ssa/utils"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"tenantset.dev/tenantset/e2e/harness"
+)
+
+const (
+	fluxGroup      = "kustomize.toolkit.fluxcd.io"
+	fluxAPIVersion = fluxGroup + "/v1"
+)
+
+// fluxRoot is the Kustomization that docs/flux.md has the user write.
+const fluxRoot = `apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: root, namespace: flux-system}
+spec:
+  sourceRef: {kind: GitRepository, name: flux-system}
+  path: ./out/delivery
+  interval: 10m
+  prune: true
+  deletionPolicy: Orphan
+`
+
+// fluxController takes kustomize-controller's steps, with its libraries and its
+// options, for the Kustomizations that are in the cluster.
+type fluxController struct {
+	*harness.Cluster
+	t          *testing.T
+	repository string
+	manager    *ssa.ResourceManager
+	// inventories is what each Kustomization last applied, and known is its spec then.
+	inventories map[string]harness.Objects
+	known       map[string]*harness.Object
+	// changes is what has been created, configured or deleted since the last commit.
+	changes []ssa.ChangeSetEntry
+}
+
+func startFlux(t *testing.T) *fluxController {
+	t.Helper()
+	cluster := harness.StartCluster(t, harness.Options{})
+	cluster.InstallCRDs(t, "cert-manager.io", "security.istio.io", "serving.kserve.io", "machinelearning.seldon.io")
+	cluster.CreateNamespaces(t, "flux-system")
+	cluster.Apply(t, harness.ParseOne(t, fluxRoot))
+	poller := polling.NewStatusPoller(cluster.Client, cluster.Client.RESTMapper(), polling.Options{})
+	manager := ssa.NewResourceManager(cluster.Client, poller, ssa.Owner{Field: "kustomize-controller", Group: fluxGroup})
+	manager.SetConcurrency(4)
+	return &fluxController{
+		Cluster: cluster, t: t, repository: t.TempDir(), manager: manager,
+		inventories: map[string]harness.Objects{}, known: map[string]*harness.Object{},
+	}
+}
+
+func (f *fluxController) commit(tenantSet string) {
+	f.t.Helper()
+	harness.WriteFile(f.t, f.repository, "tenantset.yaml", tenantSet)
+	harness.Command{Dir: f.repository}.Output(f.t, suite.Binary(f.t), "render", "tenantset.yaml", "--out=out")
+	f.changes = nil
+}
+
+// sync commits a TenantSet and reconciles every Kustomization once, each of which must succeed.
+func (f *fluxController) sync(tenantSet string) {
+	f.t.Helper()
+	f.commit(tenantSet)
+	done := map[string]bool{}
+	for {
+		live := f.List(f.t, fluxAPIVersion, "Kustomization", "flux-system")
+		f.finalize(live)
+		waiting := live.Where(func(k *harness.Object) bool { return !done[k.GetName()] })
+		ready := waiting.Where(func(k *harness.Object) bool {
+			return !slices.ContainsFunc(listAt(k.Object, "spec", "dependsOn"), func(on any) bool { return !done[textAt(on.(map[string]any), "name")] })
+		})
+		if len(waiting) == 0 {
+			return
+		} else if len(ready) == 0 {
+			f.t.Fatalf("%s waits for ever", waiting[0].GetName())
+		}
+		for _, kustomization := range ready {
+			harness.Must(f.t, f.reconcile(kustomization))
+			done[kustomization.GetName()] = true
+		}
+	}
+}
+
+// finalize does what the controller's finalizer does for a Kustomization that was deleted.
+func (f *fluxController) finalize(live harness.Objects) {
+	for _, name := range slices.Sorted(maps.Keys(f.known)) {
+		if len(live.Named(name)) > 0 {
+			continue
+		}
+		if textAt(f.known[name].Object, "spec", "deletionPolicy") != "Orphan" {
+			harness.Must(f.t, f.prune(f.known[name], f.inventories[name]))
+		}
+		delete(f.known, name)
+		delete(f.inventories, name)
+	}
+}
+
+var errPathNotFound = errors.New("kustomization path not found")
+
+// build substitutes variables in strict mode, as for a user who has patched postBuild in.
+func (f *fluxController) build(kustomization *harness.Object) (harness.Objects, error) {
+	folder := filepath.Join(f.repository, textAt(kustomization.Object, "spec", "path"))
+	if _, err := os.Stat(folder); err != nil {
+		return nil, errPathNotFound
+	}
+	// The generator writes into the folder.
+	artifact := f.t.TempDir()
+	harness.Must(f.t, os.CopyFS(artifact, os.DirFS(folder)))
+	if _, err := kustomize.NewGenerator(artifact, *kustomization).WriteFile(artifact); err != nil {
+		return nil, err
+	}
+	resources, err := kustomize.SecureBuild(artifact, artifact, false)
+	if err != nil {
+		return nil, err
+	}
+	for _, resource := range resources.Resources() {
+		_, err := kustomize.SubstituteVariables(f.t.Context(), f.Client, *kustomization, resource, kustomize.SubstituteWithAlways(true), kustomize.SubstituteWithStrict(true))
+		if err != nil {
+			return nil, err
+		}
+	}
+	text, err := resources.AsYaml()
+	if err != nil {
+		return nil, err
+	}
+	return ssautils.ReadObjects(bytes.NewReader(text))
+}
+
+func (f *fluxController) reconcile(kustomization *harness.Object) error {
+	name := kustomization.GetName()
+	objects, err := f.build(kustomization)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	f.manager.SetOwnerLabels(objects, name, kustomization.GetNamespace())
+	harness.Must(f.t, normalize.UnstructuredList(objects))
+	options := ssa.DefaultApplyOptions()
+	options.WaitInterval = 50 * time.Millisecond
+	options.IfNotPresentSelector = map[string]string{fluxGroup + "/ssa": "IfNotPresent"}
+	options.ForceSelector = map[string]string{fluxGroup + "/force": "enabled"}
+	applied, err := f.manager.ApplyAllStaged(f.t.Context(), objects, options)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	f.note(applied)
+	stale := f.inventories[name].Where(func(old *harness.Object) bool {
+		return len(objects.Kind(old.GetKind()).In(old.GetNamespace()).Named(old.GetName())) == 0
+	})
+	f.inventories[name], f.known[name] = objects, kustomization
+	if prunes, _, _ := unstructured.NestedBool(kustomization.Object, "spec", "prune"); !prunes {
+		return nil
+	}
+	return f.prune(kustomization, stale)
+}
+
+func (f *fluxController) prune(kustomization *harness.Object, objects harness.Objects) error {
+	deleted, err := f.manager.DeleteAll(f.t.Context(), objects, ssa.DeleteOptions{
+		PropagationPolicy: metav1.DeletePropagationBackground,
+		Inclusions:        f.manager.GetOwnerLabels(kustomization.GetName(), kustomization.GetNamespace()),
+		Exclusions:        map[string]string{fluxGroup + "/prune": "disabled"},
+	})
+	f.note(deleted)
+	return err
+}
+
+func (f *fluxController) note(set *ssa.ChangeSet) {
+	for _, entry := range set.Entries {
+		if entry.Action != ssa.UnchangedAction && entry.Action != ssa.SkippedAction {
+			f.changes = append(f.changes, entry)
+		}
+	}
+}
+
+// changed lists the changes as "created Kind/namespace/name".
+func (f *fluxController) changed() []string {
+	var lines []string
+	for _, change := range f.changes {
+		lines = append(lines, change.Action.String()+" "+change.Subject)
+	}
+	return lines
+}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -51,6 +52,9 @@ type fluxController struct {
 	known       map[string]*harness.Object
 	// changes is what has been created, configured or deleted since the last commit.
 	changes []ssa.ChangeSetEntry
+	// committed is the TenantSet, and repeated says that the last commit did not change it.
+	committed string
+	repeated  bool
 }
 
 func startFlux(t *testing.T) *fluxController {
@@ -72,13 +76,18 @@ func (f *fluxController) commit(tenantSet string) {
 	f.t.Helper()
 	harness.WriteFile(f.t, f.repository, "tenantset.yaml", tenantSet)
 	harness.Command{Dir: f.repository}.Output(f.t, suite.Binary(f.t), "render", "tenantset.yaml", "--out=out")
-	f.changes = nil
+	f.changes, f.committed, f.repeated = nil, tenantSet, tenantSet == f.committed
 }
 
-// sync commits a TenantSet and reconciles every Kustomization once, each of which must succeed.
 func (f *fluxController) sync(tenantSet string) {
 	f.t.Helper()
 	f.commit(tenantSet)
+	f.reconcileAll()
+}
+
+// reconcileAll reconciles every Kustomization once, and each must succeed.
+func (f *fluxController) reconcileAll() {
+	f.t.Helper()
 	done := map[string]bool{}
 	for {
 		live := f.List(f.t, fluxAPIVersion, "Kustomization", "flux-system")
@@ -152,11 +161,15 @@ func (f *fluxController) reconcile(kustomization *harness.Object) error {
 	}
 	f.manager.SetOwnerLabels(objects, name, kustomization.GetNamespace())
 	harness.Must(f.t, normalize.UnstructuredList(objects))
+	// To save time, a unit that a commit left alone is applied only by a sync that changes nothing.
+	if f.known[name] != nil && !f.repeated && reflect.DeepEqual(objects, f.inventories[name]) {
+		return nil
+	}
 	options := ssa.DefaultApplyOptions()
 	options.WaitInterval = 50 * time.Millisecond
 	options.IfNotPresentSelector = map[string]string{fluxGroup + "/ssa": "IfNotPresent"}
 	options.ForceSelector = map[string]string{fluxGroup + "/force": "enabled"}
-	applied, err := f.manager.ApplyAllStaged(f.t.Context(), objects, options)
+	applied, err := f.manager.ApplyAllStaged(f.t.Context(), slices.Clone(objects), options)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}

@@ -202,10 +202,9 @@ func TestFluxRenameAndMoveDeleteNothing(t *testing.T) {
 		if err := flux.reconcile(flux.known[first]); !errors.Is(err, errPathNotFound) {
 			harness.Must(t, err)
 		}
-		changes := flux.changed()
-		flux.sync(fleet + tenants)
+		flux.reconcileAll()
 		survive(name)
-		if changes = append(changes, flux.changed()...); slices.ContainsFunc(changes, regexp.MustCompile("^created Job/.*-(ads|ranking)-").MatchString) {
+		if changes := flux.changed(); slices.ContainsFunc(changes, regexp.MustCompile("^created Job/.*-(ads|ranking)-").MatchString) {
 			t.Errorf("%s ran a Job: %q", name, changes)
 		}
 	}

@@ -172,6 +172,16 @@ func TestWhatIsNoResourceListWritesNothing(t *testing.T) {
 	}
 }
 
+func TestReadsJSON(t *testing.T) {
+	out := must(run(`{"kind": "ResourceList", "items": [{"kind": "ConfigMap", "data": {"note": "\ud83d\ude00\/", "answer": "no"}}],
+	"functionConfig": {"apiVersion": "tenantset.dev/v1alpha1", "kind": "TenantSet", "metadata": {"name": "ml"},
+		"spec": {"operators": [{"name": "modelmesh"}], "tenants": [{"name": "a"}]}}}`))(t)
+	items := must((&kio.ByteReader{Reader: strings.NewReader(out)}).Read())(t)
+	if items[0].GetDataMap()["note"] != "😀/" || !strings.Contains(out, `answer: "no"`) {
+		t.Errorf("got\n%.300s", out)
+	}
+}
+
 func TestOwnOutputIsReplaced(t *testing.T) {
 	config := func(tenants string) string { return "functionConfig:\n" + indent(tenantSet("tenants: "+tenants)) }
 	first := must(run(resourceList(tenantSet("tenants: [{name: a}, {name: b}]"))))(t)

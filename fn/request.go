@@ -3,6 +3,7 @@ package fn
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"io"
 	"path"
 	"slices"
@@ -49,9 +50,9 @@ func readResourceList(in io.Reader) (*request, error) {
 	if err := schemas.CheckTenantCount(manifest.StdinName, data); err != nil {
 		return nil, err
 	}
-	list, err := sdk.ParseResourceList(data)
+	list, err := parseResourceList(data)
 	if err != nil {
-		return nil, notAResourceList("is not a ResourceList: " + err.Error())
+		return nil, err
 	}
 	r := &request{earlierResults: list.Results}
 	for _, item := range list.Items {
@@ -62,6 +63,26 @@ func readResourceList(in io.Reader) (*request, error) {
 	}
 	r.inPackage = r.comesFromFiles()
 	return r, nil
+}
+
+func parseResourceList(text []byte) (*sdk.ResourceList, error) {
+	// The SDK reads JSON as YAML, which lacks some of its escapes.
+	if json.Valid(text) {
+		node, err := manifest.ParseValue(string(text))
+		if err == nil {
+			text, err = manifest.Append(nil, node)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	list, err := sdk.ParseResourceList(text)
+	if err != nil {
+		// Our own parser names the cause of bad syntax.
+		syntax := manifest.Scan(manifest.StdinName, text, func(manifest.Document) error { return nil })
+		return nil, cmp.Or(syntax, notAResourceList("is not a ResourceList: "+err.Error()))
+	}
+	return list, nil
 }
 
 func notAResourceList(message string) error {

@@ -77,7 +77,8 @@ func auditDump(t *testing.T, server *harness.Cluster) {
 	server.Apply(t, suite.Render(t, set)...)
 	dir := t.TempDir()
 	dump := harness.WriteFile(t, dir, "dump.yaml", harness.Command{}.Output(t, harness.Program(t, "kubectl"), "--kubeconfig", server.Kubeconfig, "get", "-A", "-o", "yaml",
-		"namespaces,clusterroles,clusterrolebindings,roles,rolebindings,validatingwebhookconfigurations,apiservices,services,deployments,"+
+		"namespaces,clusterroles,clusterrolebindings,roles,rolebindings,validatingwebhookconfigurations,mutatingwebhookconfigurations,"+
+			"validatingadmissionpolicies,validatingadmissionpolicybindings,crds,apiservices,services,deployments,statefulsets,pods,"+
 			"configmaps,secrets,networkpolicies,certificates.cert-manager.io,authorizationpolicies,peerauthentications"))
 	for _, paths := range [][]string{{dump}, {dump, harness.WriteFile(t, dir, "set.yaml", set)}} {
 		report := harness.Command{}.Output(t, suite.Binary(t), append([]string{"audit"}, paths...)...)

@@ -73,8 +73,7 @@ func (a *auditor) newController(pod cluster.Pod, container *yaml.Node) *controll
 		}
 		c.args = append(c.args, arg)
 	}
-	image, _, _ := strings.Cut(path.Base(manifest.Text(container, "image")), "@")
-	image, _, _ = strings.Cut(image, ":")
+	image := programOf(manifest.Text(container, "image"))
 	switch {
 	case strings.Contains(image, "modelmesh-controller") || c.env["ETCD_SECRET_NAME"] != "" && c.env["NAMESPACE_SCOPE"]+c.env["POD_NAME"] != "":
 		if c.program = modelMesh; c.env["NAMESPACE_SCOPE"] == "true" {
@@ -89,6 +88,16 @@ func (a *auditor) newController(pod cluster.Pod, container *yaml.Node) *controll
 		return nil
 	}
 	return c
+}
+
+// programOf names an image alike in every version and mirror, unless its last word is all that many images have in common.
+func programOf(image string) string {
+	image, _, _ = strings.Cut(image, "@")
+	folder, name := path.Split(image)
+	if name, _, _ = strings.Cut(name, ":"); strings.Contains(name, "-") {
+		return name
+	}
+	return folder + name
 }
 
 // recognize takes for a controller whatever is named as one and may watch and write a custom resource.
@@ -212,7 +221,9 @@ func (a *auditor) checkControllers(controllers []*controller) {
 
 func (a *auditor) checkRival(c, rival *controller, where string) {
 	if rival != nil && rival.ID != c.ID {
-		a.report(controllerConflict, c.At(nil), "%s is reconciled by both %s and %s (%s), and each undoes the other's work", where, c, rival, location(rival.Object))
+		// The platform may divide an unknown program's work by a setting that audit cannot read.
+		mild := c.program != modelMesh && c.program != seldon && c.watched == nil
+		a.record(claim{rule: controllerConflict, at: c.At(nil), mild: mild}, "%s is reconciled by both %s and %s (%s), and each undoes the other's work", where, c, rival, location(rival.Object))
 	}
 }
 

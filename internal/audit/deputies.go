@@ -138,7 +138,7 @@ func (c *deputyCheck) check() {
 				c.try(d, caller.Name, v)
 			}
 		}
-		for _, caller := range c.tenancy.namespaces {
+		for _, caller := range c.tenancy.audited() {
 			if i := slices.IndexFunc(d.victims, func(v victim) bool { return c.tenancy.isForeign(v.Namespace, c.tenancy.of[caller.Name]) }); i >= 0 {
 				c.try(d, caller.Name, d.victims[i])
 			}

@@ -35,6 +35,13 @@ func onActivator(rule string) string {
 	return allow("knative-serving/guard", "{selector: {matchLabels: {app: activator}}, action: DENY, rules: ["+rule+"]}")
 }
 
+// operator writes a cluster-wide controller of custom resources.
+func operator(name, image string) string {
+	role := "widgets-" + strings.ReplaceAll(name, "/", "-")
+	return deployment(name, "", "containers: [{image: '"+image+"'}]") + object("ClusterRole", role, "rules: [{apiGroups: [example.com], resources: [widgets], verbs: [update]}]") +
+		object("ClusterRoleBinding", role, "roleRef: {kind: ClusterRole, name: "+role+"}, subjects: [{kind: ServiceAccount, name: default, namespace: ops}]")
+}
+
 func login(namespace, fields string) string {
 	return object("Secret", namespace+"/model-serving-etcd", "stringData: "+connection(fields))
 }
@@ -50,34 +57,39 @@ func TestOtherPeoplesClusters(t *testing.T) {
 	const gateway = "cluster.local/ns/istio-system/sa/istio-ingressgateway-service-account"
 	byGateway := allow("a/in", `{rules: [{from: [{source: {principals: [`+gateway+`]}}], to: [{operation: {ports: ["8012"]}}]}]}`)
 	staff := func(namespace string) string { return binding(namespace, "view", "{kind: Group, name: sre}") }
+	denyBut := func(port string) string {
+		return allow("a/d", "{action: DENY, rules: [{from: [{source: {notNamespaces: [a]}}], to: [{operation: {notPorts: ['"+port+"']}}]}]}")
+	}
 	for name, test := range map[string]struct{ objects, want string }{
-		"network alone":       {soundPair, ""},
-		"mesh alone":          {meshedPair, ""},
-		"DENY alone":          {meshed("b") + object("Namespace", "a, labels: {istio.io/rev: x}", "") + allow("a/d", "{action: DENY, rules: [{from: [{source: {notNamespaces: [a]}}]}]}"), ""},
-		"platform's callers":  {soundPair + fence("a/p", "{ingress: [{from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]}]}"), ""},
-		"public addresses":    {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 203.0.113.0/24}}]}]}"), ""},
-		"a few addresses":     {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.3.0/24}}]}]}"), "warning network-unjudged"},
-		"all private ones":    {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.0.0/8}}]}]}"), "error network-unjudged"},
-		"a plugin's policy":   {soundPair + object("CiliumNetworkPolicy", "a/c", ""), "warning network-unjudged"},
-		"only Namespaces":     {object("Namespace", "a", "") + object("Namespace", "b", ""), "warning network-unfenced"},
-		"a pod and no policy": {fenced("b") + deployment("a/web", "", ""), "error network-unfenced"},
-		"prefix of a name":    {meshedPair + meshed("a-b") + allow("a/p", "{rules: [{from: [{source: {namespaces: [a*]}}]}]}"), "error mesh-other-tenant: a pod in a-b"},
-		"a header as the key": {meshedPair + allow("a/p", "{rules: [{when: [{key: 'request.headers[x-key]', values: [hunter2]}]}]}"), "error mesh-anonymous: x-key"},
-		"any token":           {meshedPair + allow("a/p", "{rules: [{from: [{source: {requestPrincipals: ['*']}}]}]}"), "error mesh-anonymous: token"},
-		"some tokens":         {meshedPair + allow("a/p", "{rules: [{from: [{source: {requestPrincipals: ['idp/*']}}]}]}"), "error mesh-unjudged"},
-		"DENY by host":        {meshedPair + allow("a/p", "{rules: [{}]}") + allow("a/d", "{action: DENY, rules: [{to: [{operation: {hosts: [m.a]}}]}]}"), "error mesh-anonymous"},
-		"CUSTOM decides":      {meshedPair + allow("a/p", "{rules: [{}]}") + allow("a/c", "{action: CUSTOM, provider: {name: p}, rules: [{}]}"), "error mesh-unjudged: external service"},
-		"waypoint":            {meshedPair + allow("a/w", "{targetRefs: [{kind: Service, name: s}]}"), "warning mesh-unjudged"},
-		"no Namespace":        {meshed("b") + allow("a/own", "{}"), "warning mesh-unjudged: lacks the Namespace"},
-		"policy for nobody":   {soundPair + allow("a/own", "{}"), "warning mesh-no-sidecar"},
-		"ingress gateway":     {meshedPair + allow("a/in", `{rules: [{from: [{source: {principals: [`+gateway+`]}}]}]}`), ""},
-		"open activator":      {meshedPair + knativeModel, "error mesh-deputy: the activator"},
-		"closed activator":    {meshedPair + knativeModel + platformOnly, ""},
-		"header check alone":  {meshedPair + knativeModel + onActivator("{when: [{key: 'request.headers[Knative-Serving-Namespace]', values: [a]}]}"), "error mesh-deputy: for Host"},
-		"host check alone":    {meshedPair + knativeModel + onActivator("{to: [{operation: {notHosts: ['*.b']}}]}"), "error mesh-deputy: with the header"},
-		"pruned egress":       {meshedPair + knativeModel + platformOnly + object("Sidecar", "istio-system/default", "spec: {egress: [{hosts: [./*]}]}"), "warning mesh-knative-setting: Sidecar"},
-		"open local gateway":  {meshedPair + byGateway, "error mesh-deputy: the local gateway"},
-		"closed gateway":      {meshedPair + byGateway + fence("istio-system/g", "{podSelector: {matchLabels: {istio: ingressgateway}}, ingress: [{ports: [{port: 8443}]}]}"), ""},
+		"network alone":            {soundPair, ""},
+		"mesh alone":               {meshedPair, ""},
+		"DENY alone":               {meshed("b") + object("Namespace", "a, labels: {istio.io/rev: x}", "") + allow("a/d", "{action: DENY, rules: [{from: [{source: {notNamespaces: [a]}}]}]}"), ""},
+		"platform's callers":       {soundPair + fence("a/p", "{ingress: [{from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]}]}"), ""},
+		"public addresses":         {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 203.0.113.0/24}}]}]}"), ""},
+		"a few addresses":          {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.3.0/24}}]}]}"), "warning network-unjudged"},
+		"all private ones":         {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.0.0/8}}]}]}"), "error network-unjudged"},
+		"a plugin's policy":        {soundPair + object("CiliumNetworkPolicy", "a/c", ""), "warning network-unjudged"},
+		"only Namespaces":          {object("Namespace", "a", "") + object("Namespace", "b", ""), "warning network-unfenced"},
+		"a pod and no policy":      {fenced("b") + deployment("a/web", "", ""), "error network-unfenced"},
+		"prefix of a name":         {meshedPair + meshed("a-b") + allow("a/p", "{rules: [{from: [{source: {namespaces: [a*]}}]}]}"), "error mesh-other-tenant: a pod in a-b"},
+		"a header as the key":      {meshedPair + allow("a/p", "{rules: [{when: [{key: 'request.headers[x-key]', values: [hunter2]}]}]}"), "error mesh-anonymous: x-key"},
+		"any token":                {meshedPair + allow("a/p", "{rules: [{from: [{source: {requestPrincipals: ['*']}}]}]}"), "error mesh-anonymous: token"},
+		"some tokens":              {meshedPair + allow("a/p", "{rules: [{from: [{source: {requestPrincipals: ['idp/*']}}]}]}"), "error mesh-unjudged"},
+		"DENY by host":             {meshedPair + allow("a/p", "{rules: [{}]}") + allow("a/d", "{action: DENY, rules: [{to: [{operation: {hosts: [m.a]}}]}]}"), "error mesh-anonymous"},
+		"DENY but for a port":      {meshedPair + allow("a/p", "{rules: [{}]}") + denyBut("9443"), "warning mesh-anonymous: :9443"},
+		"DENY but for the model's": {meshedPair + allow("a/p", "{rules: [{}]}") + denyBut("9000"), "error mesh-anonymous: :9000"},
+		"CUSTOM decides":           {meshedPair + allow("a/p", "{rules: [{}]}") + allow("a/c", "{action: CUSTOM, provider: {name: p}, rules: [{}]}"), "error mesh-unjudged: external service"},
+		"waypoint":                 {meshedPair + allow("a/w", "{targetRefs: [{kind: Service, name: s}]}"), "warning mesh-unjudged"},
+		"no Namespace":             {meshed("b") + allow("a/own", "{}"), "warning mesh-unjudged: lacks the Namespace"},
+		"policy for nobody":        {soundPair + allow("a/own", "{}"), "warning mesh-no-sidecar"},
+		"ingress gateway":          {meshedPair + allow("a/in", `{rules: [{from: [{source: {principals: [`+gateway+`]}}]}]}`), ""},
+		"open activator":           {meshedPair + knativeModel, "error mesh-deputy: the activator"},
+		"closed activator":         {meshedPair + knativeModel + platformOnly, ""},
+		"header check alone":       {meshedPair + knativeModel + onActivator("{when: [{key: 'request.headers[Knative-Serving-Namespace]', values: [a]}]}"), "error mesh-deputy: for Host"},
+		"host check alone":         {meshedPair + knativeModel + onActivator("{to: [{operation: {notHosts: ['*.b']}}]}"), "error mesh-deputy: with the header"},
+		"pruned egress":            {meshedPair + knativeModel + platformOnly + object("Sidecar", "istio-system/default", "spec: {egress: [{hosts: [./*]}]}"), "warning mesh-knative-setting: Sidecar"},
+		"open local gateway":       {meshedPair + byGateway, "error mesh-deputy: the local gateway"},
+		"closed gateway":           {meshedPair + byGateway + fence("istio-system/g", "{podSelector: {matchLabels: {istio: ingressgateway}}, ingress: [{ports: [{port: 8443}]}]}"), ""},
 		"said to be meant": {meshedPair + allow("a/in, annotations: {tenantset.dev/intended: public}", `{rules: [{from: [{source: {principals: [`+gateway+`]}}]}]}`),
 			"warning mesh-intended"},
 
@@ -85,6 +97,11 @@ func TestOtherPeoplesClusters(t *testing.T) {
 		"platform's account": {soundPair + binding("a", "admin", "{kind: ServiceAccount, name: argo, namespace: argocd}") + binding("", "cluster-admin", "{kind: Group, name: ops}"), ""},
 		"staff":              {soundPair + fenced("c") + staff("a") + staff("b") + staff("c"), "warning rbac-shared-person"},
 		"not quite staff":    {soundPair + fenced("c") + staff("a") + staff("b"), "error rbac-other-tenant"},
+
+		"two programs, one name": {soundPair + operator("ops/one", "example.com/one/controller:1") + operator("ops/two", "example.com/two/controller:1"), ""},
+		"one program twice":      {soundPair + operator("ops/one", "example.com/widget-operator:1") + operator("ops/two", "mirror/widget-operator:2"), "warning controller-conflict"},
+		"beside a tenant's": {soundPair + operator("ops/one", "widget-operator") + deployment("a/own", "", "containers: [{image: widget-operator, args: [--watch-namespace, a]}]") +
+			binding("a", "widgets-ops-one", accountOfA), "error controller-conflict: a is reconciled"},
 
 		"similar prefixes":     {soundPair + login("a", `"root_prefix": "team-1", "userid": "a", "password": "x"`) + login("b", `"root_prefix": "team-10", "userid": "b", "password": "z"`), ""},
 		"one user":             {soundPair + login("a", `"root_prefix": "a", "userid": "mm", "password": "hunter2"`) + login("b", `"root_prefix": "b", "userid": "mm", "password": "hunter2"`), "error etcd-shared-credentials"},

@@ -56,6 +56,7 @@ func (a *auditor) reportOpening(t *target, opening reach.Opening, way reach.Entr
 	} else if found.rule == meshAnonymous && opening.Rule.Object.Set() != "" && len(opening.Rule.Ports()) > 0 {
 		found.intended = cmp.Or(found.intended, intent(way.Object()))
 	}
+	found.mild = found.mild || a.isExceptedPort(opening, way)
 	switch custom := a.reach.CustomRule(call); {
 	case custom != nil:
 		found.rule = meshUnjudged
@@ -68,6 +69,14 @@ func (a *auditor) reportOpening(t *target, opening reach.Opening, way reach.Entr
 	default:
 		a.record(found, "%s, %s", witness(call), how)
 	}
+}
+
+// isExceptedPort reports a port that is open only as the exception of a DENY, and that nothing shows the pod to serve.
+func (a *auditor) isExceptedPort(opening reach.Opening, way reach.Entrance) bool {
+	pod, port := opening.Call.To, opening.Call.Port
+	return way.Rule == nil && !a.reach.Opens(pod, port) && slices.ContainsFunc(a.reach.PoliciesOf(pod, reach.Deny), func(policy *reach.Policy) bool {
+		return slices.ContainsFunc(policy.Rules, func(rule *reach.Rule) bool { return slices.Contains(rule.Ports(), port) })
+	})
 }
 
 // claimOf names the rule that an opening breaks, and words how the call gets in.

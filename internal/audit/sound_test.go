@@ -76,7 +76,7 @@ func TestWhatASetOpensOnPurposeIsAWarning(t *testing.T) {
 // BenchmarkAudit reports an audit's time, parsing included, as a multiple of the time of parsing alone.
 func BenchmarkAudit(b *testing.B) {
 	head, _, _ := strings.Cut(string(must(os.ReadFile("testdata/fleet.yaml"))(b)), "  tenants:\n")
-	for _, count := range []int{250, 500, 1000, 2000} {
+	for _, count := range []int{250, 500, 1000, 1500} {
 		b.Run(fmt.Sprint(count, " tenants"), func(b *testing.B) {
 			tenants := make([]string, count)
 			for i := range tenants {

@@ -162,7 +162,7 @@ func (a *auditor) checkIntended() {
 		}
 		if reason != "" && !reported[reason] {
 			reported[reason] = true
-			a.record(claim{rule: rule, at: object.At(nil), intended: reason}, "%s, and any other policy with the same reason, admits callers from outside the tenant", object)
+			a.record(claim{rule: rule, at: object.At(nil), intended: reason}, "%s admits callers from outside the tenant, as does any other policy with the same reason", object)
 		}
 	}
 }

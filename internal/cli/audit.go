@@ -14,7 +14,8 @@ import (
 
 func newAuditCommand() *cobra.Command {
 	var options audit.Options
-	var formatName, waivers string
+	var formatName *string
+	var waivers string
 	cmd := &cobra.Command{
 		Use:   "audit PATH...",
 		Short: "Report what breaks the isolation of tenants, in anyone's manifests",
@@ -22,15 +23,12 @@ func newAuditCommand() *cobra.Command {
 			"It exits with 1 if a finding is an error, and with 2 if it cannot read the input or finds no tenant.",
 		Args: needsPaths,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			write, known := map[string]func(io.Writer, audit.Report) error{"text": format.Text, "json": format.JSON, "sarif": format.SARIF}[formatName]
-			if !known {
-				return manifest.Problem{Field: "--format", Message: fmt.Sprintf("%q is not a format", formatName), Remedy: "use text, json or sarif"}
-			}
 			report, err := runAudit(cmd, paths, waivers, options)
 			if err != nil {
 				return err
 			}
 			printProblems(cmd.ErrOrStderr(), report.Notes)
+			write := map[string]func(io.Writer, audit.Report) error{"text": format.Text, "json": format.JSON, "sarif": format.SARIF}[*formatName]
 			if err := write(cmd.OutOrStdout(), report); err != nil || len(report.Errors()) == 0 {
 				return err
 			}
@@ -38,7 +36,7 @@ func newAuditCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringSliceVar(&options.Tenants, "tenants", nil, "namespaces, or globs of them, that are a tenant each, beside those that labels mark")
-	cmd.Flags().StringVar(&formatName, "format", "text", "text, json or sarif")
+	formatName = choiceFlag(cmd, "format", "sarif suits a code host", "text", "json", "sarif")
 	cmd.Flags().StringVar(&waivers, "waivers", "", "a file that lists waivers, each with rule, object and reason")
 	addClusterFlags(cmd, &options.Namespace, &options.Mesh)
 	return cmd

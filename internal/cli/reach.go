@@ -22,7 +22,8 @@ type question struct {
 	from, to          endpoint
 	account, protocol string
 	headers, claims   []string
-	namespace, format string
+	format            *string
+	namespace         string
 	mesh              reach.Mesh
 }
 
@@ -57,7 +58,7 @@ func newReachCommand() *cobra.Command {
 	flags.StringVar(&q.from.ip, "from-ip", "", "the caller's address, for rules on addresses")
 	flags.StringVar(&q.account, "from-service-account", "", "the caller's ServiceAccount")
 	flags.BoolVar(&q.call.Plaintext, "plaintext", false, "the caller presents no mesh identity, as when it dials a pod's address")
-	flags.StringVar(&q.format, "format", "text", "text or json")
+	q.format = choiceFlag(cmd, "format", "json suits a script", "text", "json")
 	addClusterFlags(cmd, &q.namespace, &q.mesh)
 	return cmd
 }
@@ -112,7 +113,6 @@ func (q *question) complete() (problems manifest.Problems) {
 	require(q.call.Port > 0 && q.call.Port < 1<<16, "--port", "give the target pod's port, from 1 to 65535")
 	require(strings.HasPrefix(q.call.Path, "/"), "--path", "begin it with a slash")
 	require(slices.Contains([]reach.Protocol{reach.HTTP, reach.TCP, reach.UDP, reach.SCTP}, q.call.Protocol), "--protocol", "use HTTP, TCP, UDP or SCTP")
-	require(q.format == "text" || q.format == "json", "--format", "use text or json")
 	for _, header := range q.headers {
 		name, value, ok := strings.Cut(header, "=")
 		require(ok, "--header", "write NAME=VALUE")
@@ -174,7 +174,7 @@ func (q *question) write(out io.Writer, verdict reach.Verdict) error {
 		// Other words than the verdict's, so that a search for "allowed" cannot find a denied call.
 		text += fmt.Sprintf("  %-13s  %-6s  %s\n", decision.Layer, map[reach.Outcome]string{reach.Denied: "stops", reach.Unknown: "unsure", reach.Allowed: "passes"}[decision.Outcome], decision.Reason)
 	}
-	if q.format == "json" {
+	if *q.format == "json" {
 		return format.Indented(out, answer)
 	}
 	_, err := io.WriteString(out, text)

@@ -33,6 +33,7 @@ spec:
       patches: [TENANT]
     - name: b
     - name: c
+    - name: d
 `
 
 func TestPatchesThatBreakIsolationAreRefused(t *testing.T) {
@@ -58,6 +59,7 @@ func TestPatchesThatBreakIsolationAreRefused(t *testing.T) {
 		"the next tenant":      {"TENANT", peer("{namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [b, c]}]}}"), "(network-other-tenant)"},
 		"addresses":            {"TENANT", peer("{ipBlock: {cidr: 10.0.0.0/16}}"), "(network-unjudged)"},
 		"for every tenant":     {"DEFAULTS", peer("{namespaceSelector: {}}"), "spec.defaults.patches[0]: breaks isolation"},
+		"one tenant for all":   {"DEFAULTS", named("b"), "a pod in b"},
 		"the mesh":             {"TENANT", patch("AuthorizationPolicy", "tenantset", "add", "/spec/rules/-", "{}"), "(mesh-anonymous)"},
 		"a deleted fence":      {"TENANT", harmless + `, {target: {kind: NetworkPolicy, name: tenantset}, patch: "{$patch: delete, kind: NetworkPolicy, metadata: {name: x}}"}`, "patches[1]: breaks isolation (network-unfenced)"},
 		"a widened share":      {"TENANT", patch("NetworkPolicy", "tenantset.share.*", "replace", "/spec/podSelector", "{}"), "opened on purpose"},

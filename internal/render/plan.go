@@ -154,7 +154,7 @@ func (p *Plan) UnitNames() []string {
 func (p *Plan) checkTenants() manifest.Problems {
 	var problems manifest.Problems
 	sound := map[string]bool{}
-	patches := &patchAudit{plan: p}
+	patches := &patchAudit{plan: p, audited: map[string]int{}}
 	var tenants []*schemas.ResolvedTenant
 	for _, name := range p.Selected {
 		tenants = append(tenants, p.generator.Contributors(name)...)

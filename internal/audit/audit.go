@@ -96,6 +96,7 @@ func newAuditor(documents []manifest.Document, options Options) (*auditor, error
 	a := &auditor{findings: []Finding{}, seen: map[findingKey]int{}}
 	var errs [5]error
 	a.index, errs[0] = cluster.New(documents, options.Namespace)
+	options.Mesh.Wary = true
 	a.reach, errs[1] = reach.New(a.index, options.Mesh)
 	a.rbac, errs[2] = rbac.New(a.index)
 	a.webhooks, errs[3] = admission.Read(a.index)

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -71,6 +72,9 @@ func expressions(spec *yaml.Node, lists ...string) string {
 	return strings.Join(texts, "\n")
 }
 
+// namespaceTest is CEL that compares a namespace with one name or a list of them.
+var namespaceTest = regexp.MustCompile(`\.namespace\s*(?:[=!]=\s*['"][\w-]+['"]|in\s*\[[^\]]*\])`)
+
 func (a *auditor) policyFlaw(spec *yaml.Node) string {
 	checks := expressions(spec, "variables", "validations")
 	switch {
@@ -80,6 +84,13 @@ func (a *auditor) policyFlaw(spec *yaml.Node) string {
 		return "does not tie commonName to the namespace"
 	case !strings.Contains(checks, "userInfo"):
 		return "does not ask who writes a CertificateRequest"
+	}
+	for _, test := range namespaceTest.FindAllString(expressions(spec, "matchConditions", "variables", "validations"), -1) {
+		for _, name := range strings.FieldsFunc(test, func(r rune) bool { return r == '\'' || r == '"' })[1:] {
+			if a.tenancy.of[name].exists() {
+				return "makes an exception of the namespace " + name
+			}
+		}
 	}
 	return a.matchFlaw(manifest.Get(spec, "matchConstraints"), true)
 }

@@ -101,6 +101,8 @@ func etcdMutations() []mutationCase {
 		{"guard fails open", "error etcd-unguarded-issuer", set(guard, "spec failurePolicy", "Ignore")},
 		{"guard misses updates", "error etcd-unguarded-issuer: UPDATE", set(guard, "spec matchConstraints resourceRules 0 operations", "[CREATE]")},
 		{"guard misses requests", "error etcd-unguarded-issuer: certificaterequests", set(guard, "spec matchConstraints resourceRules 0 resources", "[certificates]")},
+		{"guard exempts a tenant", "error etcd-unguarded-issuer: namespace b", set(guard, "spec matchConditions +", `{name: n, expression: "!(request.namespace in ['x', 'b'])"}`)},
+		{"guard checks no name", "error etcd-unguarded-issuer: commonName", set(guard, "spec validations 1 expression", "'true'")},
 		{"issuer at home", "error etcd-unguarded-issuer", set(etcdIdentity, "spec issuerRef kind", "Issuer")},
 		{"no certificate", "error secret-missing-key: tls.key", remove(etcdIdentity)},
 		{"certificate in a Secret of its own", "error secret-missing-key", set(etcdIdentity, "spec secretName", "other")},

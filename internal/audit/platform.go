@@ -31,25 +31,33 @@ func stockDeputies() []cluster.Pod {
 	}
 }
 
-// platformCallers returns the workloads outside tenants that a pod's policies name. A
-// name is resolved to a pod of the input, or else to the stock one that it fits.
+// possibleDeputies returns the pods of the input that fit a name, or else the stock one that does.
+// whole says that the name is that of a namespace alone.
+func (c *deputyCheck) possibleDeputies(namespace string, whole bool, fits func(cluster.Pod) bool) []cluster.Pod {
+	if c.tenancy.of[namespace].exists() || strings.Contains(namespace, "*") {
+		return nil
+	}
+	var pods []cluster.Pod
+	for _, pod := range c.index.Namespace(namespace).Pods {
+		if fits(pod) && (pod.Gateway || isActivator(pod)) {
+			pods = append(pods, pod)
+		}
+	}
+	for _, stock := range stockDeputies() {
+		// Naming a whole namespace is no sign of a second gateway in it, or of a deputy outside its usual place.
+		if len(pods) == 0 && fits(stock) && (!whole || stock.Namespace == namespace && !isLocalGateway(stock)) {
+			stock.Namespace = namespace
+			pods = append(pods, stock)
+		}
+	}
+	return pods
+}
+
+// platformCallers returns the activators and gateways that a pod's policies name.
 func (c *deputyCheck) platformCallers(t *target) []cluster.Pod {
 	var callers []cluster.Pod
 	resolve := func(namespace string, whole bool, fits func(cluster.Pod) bool) {
-		if c.tenancy.of[namespace].exists() || strings.Contains(namespace, "*") {
-			return
-		}
-		candidates := slices.DeleteFunc(slices.Clone(c.index.Namespace(namespace).Pods), func(pod cluster.Pod) bool {
-			return !isActivator(pod) && !pod.Gateway || !fits(pod)
-		})
-		for _, stock := range stockDeputies() {
-			// Naming a whole namespace is no sign of a second gateway in it, or of a deputy outside its usual place.
-			if home := stock.Namespace; len(candidates) == 0 && fits(stock) && (!whole || home == namespace && !isLocalGateway(stock)) {
-				stock.Namespace = namespace
-				candidates = append(candidates, stock)
-			}
-		}
-		for _, pod := range candidates {
+		for _, pod := range c.possibleDeputies(namespace, whole, fits) {
 			if !slices.ContainsFunc(callers, func(known cluster.Pod) bool { return isSameWorkload(known, pod) }) {
 				callers = append(callers, pod)
 			}

@@ -20,14 +20,14 @@ import (
 )
 
 func TestNoFixtureHasAnError(t *testing.T) {
-	folders := must(filepath.Glob(filepath.Join(testenv.Root(t), "fixtures", "*", "expected.yaml")))(t)
-	if len(folders) == 0 {
+	outputs := must(filepath.Glob(filepath.Join(testenv.Root(t), "fixtures", "*", "expected.yaml")))(t)
+	if len(outputs) == 0 {
 		t.Fatal("no fixtures")
 	}
-	for _, expected := range folders {
+	for _, expected := range outputs {
 		var output bytes.Buffer
-		if code := cli.Run(t.Context(), []string{"audit", filepath.Dir(expected)}, nil, &output, &output); code != 0 {
-			t.Errorf("%s: exit code %d\n%s", filepath.Dir(expected), code, &output)
+		if code := cli.Run(t.Context(), []string{"audit", expected}, nil, &output, &output); code != 0 {
+			t.Errorf("%s: exit code %d\n%s", expected, code, &output)
 		}
 	}
 }

@@ -27,11 +27,10 @@ func TestClusterScopeModelMeshSharesOneCredentialWithoutItsKeys(t *testing.T) {
 	expect(t, run(t, install, "a", "b"), "error controller-cluster-scope", "error etcd-shared-credentials: copies the user", "error secret-missing-key: ca.crt")
 
 	// What that controller leaves in each namespace, with nothing else in the dump.
-	var copies string
-	for _, namespace := range []string{"a", "b"} {
-		copies += object("Secret", namespace+"/model-serving-etcd", "stringData: "+connection(value+"/mm_ns/"+namespace+`"`))
+	copyIn := func(namespace string) string {
+		return object("Secret", namespace+"/model-serving-etcd", "stringData: "+connection(value+"/mm_ns/"+namespace+`"`))
 	}
-	report := run(t, parse(t, copies), "a", "b")
+	report := run(t, parse(t, copyIn("a")+copyIn("b")), "a", "b")
 	expect(t, report, "error etcd-root-credentials", "error etcd-shared-credentials", "error secret-missing-key: ca.crt")
 	if strings.Contains(textOf(report), "hunter2") {
 		t.Error("the report shows the password")

@@ -9,8 +9,8 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// WaiverPrefix, followed by a rule's id, is the annotation that waives the rule
-// for one object. Its value is the reason.
+// WaiverPrefix and a rule's id make the annotation that waives the rule for one
+// object. Its value is the reason.
 const WaiverPrefix = manifest.MarkPrefix + "waive-"
 
 // Waiver waives a rule for objects that cannot be annotated.

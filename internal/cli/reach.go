@@ -167,16 +167,17 @@ func (q *question) write(out io.Writer, verdict reach.Verdict) error {
 		Deciding layerAnswer   `json:"deciding"`
 		Layers   []layerAnswer `json:"layers"`
 	}{Outcome: verdict.Outcome.String(), Deciding: answerOf(verdict.Deciding())}
-	text := fmt.Sprintf("%s: %s from %s to %s\n%s%s\n\n", answer.Outcome, q.call, q.call.From, q.call.To,
+	// Other words than the verdict's, so that a search for "allowed" cannot find a denied call.
+	words := map[reach.Outcome]string{reach.Denied: "stops", reach.Unknown: "unsure", reach.Allowed: "passes"}
+	text := fmt.Appendf(nil, "%s: %s from %s to %s\n%s%s\n\n", answer.Outcome, q.call, q.call.From, q.call.To,
 		format.Position(answer.Deciding.File, answer.Deciding.Line), answer.Deciding.Reason)
 	for _, decision := range verdict.Layers {
 		answer.Layers = append(answer.Layers, answerOf(decision))
-		// Other words than the verdict's, so that a search for "allowed" cannot find a denied call.
-		text += fmt.Sprintf("  %-13s  %-6s  %s\n", decision.Layer, map[reach.Outcome]string{reach.Denied: "stops", reach.Unknown: "unsure", reach.Allowed: "passes"}[decision.Outcome], decision.Reason)
+		text = fmt.Appendf(text, "  %-13s  %-6s  %s\n", decision.Layer, words[decision.Outcome], decision.Reason)
 	}
 	if *q.format == "json" {
 		return format.Indented(out, answer)
 	}
-	_, err := io.WriteString(out, text)
+	_, err := out.Write(text)
 	return err
 }

@@ -46,7 +46,7 @@ func (a *patchAudit) add(tenant *schemas.ResolvedTenant, unit generators.TenantU
 	}
 	// The shared unit grows with the fleet, so it is read a bounded number of times.
 	if a.batch = append(a.batch, patched); len(a.batch) >= max(64, len(a.plan.Fleet.Tenants)/8) {
-		a.finish()
+		a.flush()
 	}
 }
 
@@ -61,8 +61,13 @@ func (a *patchAudit) kindOf(unit patchedUnit) string {
 	return manifest.Hash(fmt.Sprint(a.plan.generator.Shape(unit.tenant), changes))
 }
 
-// finish audits the units added since it last ran, and returns all that was found.
+// finish returns all that was found.
 func (a *patchAudit) finish() manifest.Problems {
+	a.flush()
+	return a.problems
+}
+
+func (a *patchAudit) flush() {
 	findings := a.audit(a.batch)
 	var suspects, unpatched []patchedUnit
 	for _, unit := range a.batch {
@@ -89,7 +94,6 @@ func (a *patchAudit) finish() manifest.Problems {
 		}
 	}
 	a.batch = nil
-	return a.problems
 }
 
 func harmsOnlyItsOwner(finding audit.Finding) bool {

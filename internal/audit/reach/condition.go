@@ -86,7 +86,7 @@ func (e *Evaluator) canonical(kind attributeKind, home string, texts []string) [
 		case kind == sourceTrustDomain && slices.Contains(domains, text):
 			rewritten = append(rewritten, domains...)
 		case kind == sourcePrincipal && strings.Count(text, "/") == 4 && domain != "*" &&
-			(domain == defaultTrustDomain || slices.ContainsFunc(domains, func(d string) bool { return Wildcard(domain, d) })):
+			(e.mesh.Wary || domain == defaultTrustDomain || slices.ContainsFunc(domains, func(d string) bool { return Wildcard(domain, d) })):
 			// Every caller here is of the mesh's own domain, so that one form is enough.
 			if !strings.HasPrefix(domain, "*") || !Wildcard(domain, e.mesh.TrustDomain) {
 				text = e.mesh.TrustDomain + "/" + rest

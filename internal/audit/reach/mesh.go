@@ -17,6 +17,8 @@ type Mesh struct {
 	RootNamespace      string
 	TrustDomain        string
 	TrustDomainAliases []string
+	// Wary takes every domain in a principal for an alias, unless the trust domain is known.
+	Wary bool
 }
 
 const defaultTrustDomain = "cluster.local"
@@ -34,6 +36,7 @@ func (m Mesh) completed(index *cluster.Index) Mesh {
 			m.TrustDomainAliases = slices.Concat(m.TrustDomainAliases, manifest.Texts(config, "trustDomainAliases"))
 		}
 	}
+	m.Wary = m.Wary && m.TrustDomain == ""
 	m.RootNamespace, m.TrustDomain = cmp.Or(m.RootNamespace, home), cmp.Or(m.TrustDomain, defaultTrustDomain)
 	return m
 }

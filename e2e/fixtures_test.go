@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 
 	"tenantset.dev/tenantset/e2e/harness"
 	"tenantset.dev/tenantset/internal/testenv"
+	"tenantset.dev/tenantset/internal/testenv/randomset"
 )
 
 func TestAPIServerAcceptsEveryFixture(t *testing.T) {
@@ -21,7 +23,6 @@ func TestAPIServerAcceptsEveryFixture(t *testing.T) {
 		t.Fatal("found no fixtures")
 	}
 	cluster := harness.StartCluster(t, harness.Options{})
-	cluster.Apply(t, harness.ParseOne(t, restrictedNamespace))
 
 	for _, golden := range goldens {
 		t.Run(filepath.Base(filepath.Dir(golden)), func(t *testing.T) {
@@ -31,12 +32,24 @@ func TestAPIServerAcceptsEveryFixture(t *testing.T) {
 				objects = append(objects, suite.RenderPath(t, path, "--only=delivery")...)
 			}
 			checkAccepted(t, cluster, objects)
-			for _, workload := range objects.Kind("Deployment", "StatefulSet", "Job") {
-				if err := admitRestricted(t, cluster, workload); err != nil {
-					t.Errorf("%s: %v", harness.Describe(workload), err)
-				}
-			}
+			checkRestricted(t, cluster, objects)
 		})
+	}
+
+	// Random sets combine fields that no fixture does.
+	for seed := range 10 {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			objects := suite.Render(t, string(randomset.YAML(t, randomset.Set().Example(seed))))
+			checkAccepted(t, cluster, objects)
+			checkRestricted(t, cluster, objects)
+		})
+	}
+}
+
+// Nothing installs our CRDs, but editors and validators read them, and trust that they are valid.
+func TestOurCRDsAreValid(t *testing.T) {
+	for _, crd := range harness.Parse(t, harness.ReadFile(t, filepath.Join(testenv.Root(t), "schemas", "crds.yaml"))) {
+		harness.Must(t, offer(t, suite.Cluster(t), crd))
 	}
 }
 
@@ -59,7 +72,6 @@ func checkAccepted(t *testing.T, cluster *harness.Cluster, objects harness.Objec
 // This shows that admitRestricted can fail.
 func TestUpstreamControllerIsNotRestricted(t *testing.T) {
 	cluster := suite.Cluster(t)
-	cluster.Apply(t, harness.ParseOne(t, restrictedNamespace))
 	err := admitRestricted(t, cluster, harness.Upstream(t, "seldon/install-clusterwide.yaml").Kind("Deployment").One(t))
 	if err == nil || !strings.Contains(err.Error(), "violates PodSecurity") {
 		t.Errorf("want a Pod Security violation, got %v", err)
@@ -72,9 +84,19 @@ kind: Namespace
 metadata: {name: restricted-pods, labels: {pod-security.kubernetes.io/enforce: restricted}}
 `
 
+func checkRestricted(t *testing.T, cluster *harness.Cluster, objects harness.Objects) {
+	t.Helper()
+	for _, workload := range objects.Kind("Deployment", "StatefulSet", "Job") {
+		if err := admitRestricted(t, cluster, workload); err != nil {
+			t.Errorf("%s: %v", harness.Describe(workload), err)
+		}
+	}
+}
+
 // admitRestricted offers the server a workload's pod under the Pod Security level restricted.
 func admitRestricted(t *testing.T, cluster *harness.Cluster, workload *harness.Object) error {
 	t.Helper()
+	cluster.Apply(t, harness.ParseOne(t, restrictedNamespace))
 	// Of the three kinds, a StatefulSet has all the fields that matter here.
 	spec := harness.As[appsv1.StatefulSet](t, workload).Spec
 	pod := &corev1.Pod{

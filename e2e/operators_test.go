@@ -25,6 +25,10 @@ type realOperator struct {
 	install string
 	// clusterReads is all that its controllers may do outside their namespace.
 	clusterReads []string
+	// hardened says that its profile makes its pods pass Pod Security restricted.
+	hardened bool
+	// oneNamespace says that a controller cannot watch several.
+	oneNamespace bool
 }
 
 // realReleases is a TenantSet with a release of each real operator, inline profiles included.
@@ -32,15 +36,20 @@ const realReleases = "internal/scope/testdata/upstream-operators.yaml"
 
 func realOperators() []realOperator {
 	return []realOperator{
-		{name: "modelmesh", install: "modelmesh"},
-		{name: "seldon-core", install: "seldon"},
+		{name: "modelmesh", install: "modelmesh", hardened: true, oneNamespace: true},
+		{name: "seldon-core", install: "seldon", hardened: true, oneNamespace: true},
 		{name: "kuberay", install: "kuberay"},
 		{name: "spark", install: "spark-operator"},
-		{name: "argo-workflows", install: "argo-workflows"},
+		{name: "argo-workflows", install: "argo-workflows", oneNamespace: true},
 		{name: "flink", install: "flink"},
 		{name: "strimzi", install: "strimzi"},
 		{name: "cloudnative-pg", install: "cloudnative-pg", clusterReads: []string{"nodes", "clusterimagecatalogs"}},
 	}
+}
+
+func (o realOperator) upstream(t *testing.T) harness.Objects {
+	t.Helper()
+	return harness.Upstream(t, upstreamInstall(o.install)...)
 }
 
 // release returns the operator's entry for spec.operators, on one line.
@@ -65,14 +74,11 @@ func (o realOperator) release(t *testing.T) string {
 func TestRealInstallsBecomeACopyPerTenant(t *testing.T) {
 	cluster := harness.StartCluster(t, harness.Options{})
 	var names, installs, releases []string
+	var crds harness.Objects
 	for _, operator := range realOperators() {
 		names, installs, releases = append(names, operator.name), append(installs, operator.install), append(releases, operator.release(t))
 		t.Run(operator.name, func(t *testing.T) {
-			tenants := []string{operator.name + "-a", operator.name + "-b", operator.name + "-c"}
-			spec := fmt.Sprintf("operators: [%s]\ntenants: [{name: %s}]", operator.release(t), strings.Join(tenants, "}, {name: "))
-			objects := renderAudited(t, writeWithUpstream(t, tenantSetOf(operator.name, spec), operator.install))
-			cluster.Apply(t, objects...)
-			operator.checkRights(t, cluster, objects, tenants, tenants)
+			crds = append(crds, operator.checkThreeTenants(t, cluster).Kind("CustomResourceDefinition")...)
 		})
 	}
 
@@ -80,11 +86,39 @@ func TestRealInstallsBecomeACopyPerTenant(t *testing.T) {
 		spec := fmt.Sprintf("operators: [%s]\ndefaults: {operators: [{name: %s}]}\ntenants: [{name: all}, {name: none, operators: []}]",
 			strings.Join(releases, ", "), strings.Join(names, "}, {name: "))
 		objects := renderAudited(t, writeWithUpstream(t, tenantSetOf("all", spec), installs...))
-		cluster.Apply(t, objects...)
+		// CRDs are nearly all of the bytes, so those that a subtest above has applied are not sent again.
+		cluster.Apply(t, objects.Where(func(o *harness.Object) bool { return len(crds.Named(o.GetName())) == 0 })...)
 		for _, operator := range realOperators() {
-			operator.checkRights(t, cluster, objects, []string{"all"}, []string{"none"})
+			operator.checkRights(t, cluster, operator.upstream(t), objects, []string{"all"}, []string{"none"})
 		}
 	})
+}
+
+// checkThreeTenants gives the second tenant the longest name that a namespace can
+// have, and the third two namespaces, with one controller if the operator can do that.
+func (o realOperator) checkThreeTenants(t *testing.T, cluster *harness.Cluster) (applied harness.Objects) {
+	t.Helper()
+	a, b, c, d := o.name+"-a", (o.name + "-" + strings.Repeat("b", 63))[:63], o.name+"-c", o.name+"-d"
+	copies, per := [][]string{{a}, {b}, {c, d}}, "Tenant"
+	if o.oneNamespace {
+		copies, per = [][]string{{a}, {b}, {c}, {d}}, "Namespace"
+	}
+	objects := renderAudited(t, writeWithUpstream(t, tenantSetOf(o.name, fmt.Sprintf(`
+operators: [%s]
+tenants:
+  - {name: %s}
+  - {name: %s}
+  - {name: third, namespaces: [{name: %s}, {name: %s}], operators: [{name: %s, controllerPer: %s}]}
+`, o.release(t), a, b, c, d, o.name, per)), o.install))
+	cluster.Apply(t, objects...)
+	upstream := o.upstream(t)
+	for _, watched := range copies {
+		o.checkRights(t, cluster, upstream, objects, watched, without([]string{a, b, c, d}, watched))
+	}
+	if o.hardened {
+		checkRestricted(t, cluster, objects.In(a))
+	}
+	return objects
 }
 
 // renderAudited renders a TenantSet in whose output audit must find no error.
@@ -95,39 +129,39 @@ func renderAudited(t *testing.T, path string) harness.Objects {
 	return harness.Parse(t, output)
 }
 
-// checkRights checks that each copy of each controller has upstream's namespaced rights at home, and none elsewhere.
-func (o realOperator) checkRights(t *testing.T, cluster *harness.Cluster, objects harness.Objects, homes, others []string) {
+// checkRights checks that the controllers in the first watched namespace have
+// upstream's namespaced rights in all that they watch, and none elsewhere.
+func (o realOperator) checkRights(t *testing.T, cluster *harness.Cluster, upstream, objects harness.Objects, watched, others []string) {
 	t.Helper()
-	upstream := harness.Upstream(t, upstreamInstall(o.install)...)
 	namespaced, _ := cluster.Discover(t)
 	for _, controller := range upstream.Kind("Deployment") {
-		rules := rulesGivenTo(t, upstream, harness.As[appsv1.Deployment](t, controller).Spec.Template.Spec.ServiceAccountName)
-		rights := namespacedRights(rules, namespaced)
+		account := harness.As[appsv1.Deployment](t, controller).Spec.Template.Spec.ServiceAccountName
+		rights := namespacedRights(rulesGivenTo(t, upstream, account, "RoleBinding", "ClusterRoleBinding"), namespaced)
 		if len(rights) == 0 {
 			t.Fatalf("found no rights of %s", harness.Describe(controller))
 		}
-		t.Logf("upstream gives %s %d namespaced rights", controller.GetName(), len(rights))
-		for i, home := range homes {
-			who := accountOf(t, objects.In(home), controller.GetName())
-			// The namespace "" asks for all namespaces at once.
-			elsewhere := slices.Concat(harness.AllIn(rights, others[(i+1)%len(others)]), harness.AllIn(rights, ""))
-			checkAccess(t, cluster, who, harness.AllIn(rights, home), elsewhere)
-			for _, namespace := range append(without(others, []string{home}), cmp.Or(controller.GetNamespace(), "default"), "kube-system") {
-				for _, rule := range rulesBeyondAnyones(t, cluster, who, namespace) {
-					if len(without(rule.Verbs, []string{"get", "list", "watch"}))+len(without(rule.Resources, o.clusterReads)) > 0 {
-						t.Errorf("%s has in %s the rule %v", who.Name, namespace, rule)
-					}
+		allowed := harness.AllIn(rights, watched[0])
+		for _, namespace := range watched[1:] {
+			allowed = append(allowed, harness.AllIn(namespacedRights(rulesGivenTo(t, upstream, account, "ClusterRoleBinding"), namespaced), namespace)...)
+		}
+		who := accountOf(t, objects.In(watched[0]), controller.GetName())
+		checkAccess(t, cluster, who, allowed, harness.AllIn(rights, others[0]))
+		// These lists hold cluster-wide rules too, and whatever no review thought to ask.
+		for _, namespace := range slices.Concat(others, []string{cmp.Or(controller.GetNamespace(), "default"), "kube-system"}) {
+			for _, rule := range rulesBeyondAnyones(t, cluster, who, namespace) {
+				if len(without(rule.Verbs, []string{"get", "list", "watch"}))+len(without(rule.Resources, o.clusterReads)) > 0 {
+					t.Errorf("%s has in %s the rule %v", who.Name, namespace, rule)
 				}
 			}
 		}
 	}
 }
 
-// rulesGivenTo returns the rules that an install binds to its ServiceAccount, anywhere.
-func rulesGivenTo(t *testing.T, install harness.Objects, account string) []rbacv1.PolicyRule {
+// rulesGivenTo returns the rules that an install gives its ServiceAccount through the given kinds of binding.
+func rulesGivenTo(t *testing.T, install harness.Objects, account string, kinds ...string) []rbacv1.PolicyRule {
 	t.Helper()
 	var rules []rbacv1.PolicyRule
-	for _, object := range install.Kind("RoleBinding", "ClusterRoleBinding") {
+	for _, object := range install.Kind(kinds...) {
 		binding := harness.As[rbacv1.RoleBinding](t, object)
 		if slices.ContainsFunc(binding.Subjects, func(s rbacv1.Subject) bool { return s.Kind == "ServiceAccount" && s.Name == account }) {
 			role := install.Kind(binding.RoleRef.Kind).Named(binding.RoleRef.Name).One(t)

@@ -164,7 +164,7 @@ func (d *delegation) checkDeclaredFiles() {
 // relativeFile returns a document's file as seen from the TenantSet's folder.
 // It is empty for the TenantSet's own file, and where the host names no files.
 func relativeFile(set, document manifest.Document) string {
-	if document.File == "" || document.File == set.File {
+	if document.File == "" || filepath.Clean(document.File) == filepath.Clean(set.File) {
 		return ""
 	}
 	file, err := filepath.Rel(filepath.Dir(set.File), document.File)

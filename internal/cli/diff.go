@@ -96,6 +96,7 @@ func readSide(cmd *cobra.Command, path string) (diff.Side, *render.Plan, error) 
 	if err != nil {
 		return diff.Side{}, nil, naming(path, err)
 	}
+	printProblems(cmd.ErrOrStderr(), unreadTenantFile(path, plan.Fleet))
 	plan.OnUnit = countUnits(cmd, len(plan.Selected))
 	return diff.Side{Records: plan.Fleet.Records(), Unit: plan.Unit}, plan, nil
 }

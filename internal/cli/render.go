@@ -62,6 +62,7 @@ func prepare(cmd *cobra.Command, path string, only []string) (*render.Plan, erro
 		return nil, err
 	}
 	printProblems(cmd.ErrOrStderr(), plan.Warnings)
+	printProblems(cmd.ErrOrStderr(), unreadTenantFile(path, plan.Fleet))
 	plan.OnUnit = countUnits(cmd, len(plan.Selected))
 	return plan, nil
 }

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
 )
 
 // object is one object of a dump.
@@ -32,6 +33,21 @@ type dump struct {
 	byID map[manifest.ID]object
 	// byKind is sorted, so that the order of the dump does not matter. Its keys have no names.
 	byKind map[manifest.ID][]object
+}
+
+// checkKeys refuses a key in the wrong case, which would drop a tenant or its people without a word.
+func checkKeys(documents []manifest.Document) error {
+	var problems manifest.Problems
+	for _, document := range documents {
+		node := document.Object.YNode()
+		key, want := manifest.Miscased(node)
+		if isObject := manifest.Get(node, "kind") != nil || want == "apiVersion" || want == "kind"; key != "" && isObject {
+			problems = append(problems, manifest.Problem{
+				File: document.File, Line: document.Line(), Field: key, Message: "is not a known field", Remedy: schemas.Suggest(key, []string{want}, ""),
+			})
+		}
+	}
+	return problems.Err()
 }
 
 func newDump(documents []manifest.Document) dump {

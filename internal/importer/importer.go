@@ -47,6 +47,9 @@ type importer struct {
 
 // Import returns a TenantSet that renders. An error is a manifest.Problem or several.
 func Import(documents []manifest.Document, options Options) (Result, error) {
+	if err := checkKeys(documents); err != nil {
+		return Result{}, err
+	}
 	m := &importer{
 		dump: newDump(documents), options: options, tenants: map[string]*schemas.Tenant{}, releaseOf: map[string]string{},
 		ownSeldon: map[string]bool{}, centralSeldon: map[string]bool{},

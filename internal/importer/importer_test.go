@@ -80,14 +80,14 @@ func (r imported) has(want ...string) {
 	r.t.Helper()
 	var got []string
 	for namespace := range r.Namespaces() {
-		line := fmt.Sprint(namespace.Name, " ", namespace.State, " ", namespace.Owner)
+		line := []string{namespace.Name, string(namespace.State), string(namespace.Owner)}
 		for _, operator := range namespace.Operators {
-			line += " " + strings.TrimSuffix(operator.Release.Name+"@"+operator.Tuning.Version, "@")
+			line = append(line, strings.TrimSuffix(operator.Release.Name+"@"+operator.Tuning.Version, "@"))
 		}
 		if namespace.Etcd != nil {
-			line += " " + namespace.Etcd.Cluster.Endpoints[0] + " " + namespace.Etcd.Prefix
+			line = append(line, namespace.Etcd.Cluster.Endpoints[0], namespace.Etcd.Prefix)
 		}
-		got = append(got, line)
+		got = append(got, strings.Join(line, " "))
 	}
 	if difference := cmp.Diff(want, got); difference != "" {
 		r.t.Errorf("namespaces (-want +got):\n%s\n%s", difference, r.text)
@@ -127,7 +127,7 @@ func TestProfilesGiveNoOneMore(t *testing.T) {
 	if got := fmt.Sprint(tenant.Admins, tenant.Viewers); got != "[{User admin } {User owner }] [{User editor } {User viewer }]" {
 		t.Errorf("admins and viewers are %s", got)
 	}
-	result.says("the edit role of User editor", "the role custom of User other", "The namespace kubeflow: ", "one of the viewers")
+	result.says("In no (editor): the edit role", "the role custom of User other", "The namespace kubeflow: ", "one of the viewers")
 	result.neverSays("stranger", "\nkind: Injected")
 }
 

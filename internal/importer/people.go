@@ -86,8 +86,8 @@ func (m *importer) importPeople() {
 				tenant.Viewers = append(tenant.Viewers, subject)
 			case level == "edit":
 				tenant.Viewers = append(tenant.Viewers, subject)
-				m.notes.addFor(binding.Namespace, notCarried, "the edit role of %s %s, who is listed under viewers because admins may also grant rights. "+
-					"The RoleBinding that gives edit stays.", subject.Kind, subject.Name)
+				m.notes.addFor(binding.Namespace+" ("+subject.Name+")", notCarried,
+					"the edit role. Editors are listed under viewers, because admins may also grant rights. The RoleBindings that give edit stay.")
 			default:
 				m.notes.addFor(binding.Namespace, notCarried, "the role %s of %s %s. Its RoleBinding stays.", role, subject.Kind, subject.Name)
 			}

@@ -42,6 +42,10 @@ func (m *importer) repair(set *yaml.RNode) error {
 
 // leaveOut returns the smallest part of the set without which a problem is gone, or nil.
 func (m *importer) leaveOut(set *yaml.Node, problem manifest.Problem) *yaml.Node {
+	if !problem.Warning && problem.Field == "spec.mesh.knative.localCalls" {
+		m.notes.add(notCarried, "spec.mesh.knative, since localCalls %s. Add it with another localCalls.", problem.Message)
+		return manifest.Get(set, "spec", "mesh", "knative")
+	}
 	match := entryField.FindStringSubmatch(problem.Field)
 	if problem.Warning || match == nil {
 		return nil

@@ -55,7 +55,8 @@ func (c *converter) addKind(apiVersion, kind string, props *apiextensions.JSONSc
 	root.Properties["kind"] = oneString(kind, "The kind of document.")
 	texts := &jsonSchema{Type: "string"}
 	root.Properties["metadata"] = &jsonSchema{
-		Type: "object", Required: []string{"name"}, AdditionalProperties: false,
+		Type: "object", Description: "Holds the name, a DNS label. Labels and annotations are for hosts.",
+		Required: []string{"name"}, AdditionalProperties: false,
 		Properties: map[string]*jsonSchema{
 			"name":        {Type: "string", Description: "The name, a DNS label."},
 			"namespace":   {Type: "string", Description: "Ignored. Some hosts set it."},

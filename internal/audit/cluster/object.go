@@ -100,7 +100,7 @@ func newObject(document manifest.Document) (*Object, error) {
 	if node.Kind != yaml.MappingNode {
 		return refuse("is not a Kubernetes object", "give manifests, or leave the file out")
 	}
-	if key, want := miscased(node); key != "" {
+	if key, want := manifest.Miscased(node); key != "" {
 		return refuse(fmt.Sprintf("has the key %q in the wrong case", key), "write "+want)
 	}
 	if key := repeatedKey(node); key != nil {
@@ -146,21 +146,4 @@ func repeatedKey(node *yaml.Node) *yaml.Node {
 		}
 	}
 	return nil
-}
-
-// miscased finds a key that would silently hide the object, or its content, from every rule.
-func miscased(node *yaml.Node) (key, want string) {
-	for _, mapping := range [...]*yaml.Node{node, manifest.Get(node, "metadata")} {
-		for key := range manifest.Fields(mapping) {
-			for _, want := range [...]string{
-				"apiVersion", "kind", "metadata", "spec", "rules", "subjects", "roleRef", "aggregationRule",
-				"webhooks", "data", "stringData", "name", "namespace", "labels", "annotations",
-			} {
-				if key != want && strings.EqualFold(key, want) {
-					return key, want
-				}
-			}
-		}
-	}
-	return "", ""
 }

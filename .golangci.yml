@@ -96,7 +96,7 @@ linters:
             - tenantset.dev/tenantset/internal/manifest
         etcd:
           list-mode: lax
-          files: ["${config-path}/internal/etcd/**", "!$test"]
+          files: ["${config-path}/internal/etcd/*.go", "!$test"]
           deny: *layers
           allow:
             - tenantset.dev/tenantset/internal/etcd

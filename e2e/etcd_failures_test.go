@@ -3,6 +3,7 @@ package e2e
 import (
 	"bufio"
 	"fmt"
+	"maps"
 	"os/exec"
 	"slices"
 	"strings"
@@ -169,4 +170,33 @@ func TestEtcd34JobsKilledAndOtherClusters(t *testing.T) {
 		t.Error("another cluster changed a user or role")
 	}
 	s.hasExactly(t, names)
+}
+
+// On a fleet's first sync with enableAuth, every Job finds authentication off.
+func TestEtcdJobsRaceToEnableAuth(t *testing.T) {
+	etcdEachRelease(t, func(t *testing.T, _, program string) {
+		for _, login := range []map[string][]byte{nil, {"username": []byte("root"), "password": []byte("s3cret")}} {
+			s := etcdStart(t, program, 1)
+			admin := s.Secret(t, "root")
+			if login != nil {
+				admin = s.Secret(t, "transport")
+				maps.Copy(admin, login)
+			}
+			s.adminDir = etcdtest.Mount(t, admin)
+			names, _ := etcdNames(12)
+			var group sync.WaitGroup
+			for _, name := range names {
+				job := s.job(t, "apply", "prod", name)
+				job.Args = append(job.Args, "--enable-auth")
+				group.Go(func() {
+					if output, err := job.CombinedOutput(); err != nil {
+						t.Errorf("%s: %v\n%s", name, err, output)
+					}
+				})
+			}
+			group.Wait()
+			s.hasExactly(t, names)
+			etcdtest.Denied(t, s.Client(t, "_"+names[0]), "tenants/"+names[1])
+		}
+	})
 }

@@ -43,19 +43,26 @@ func (s *Session) requireAuth(ctx context.Context, options Options) error {
 	if password == "" {
 		password = rand.Text()
 	}
-	err := s.converge(ctx, "", options, func(ctx context.Context) (plan, error) { return s.planAuth(ctx, password) })
-	if errors.Is(err, rpctypes.ErrUserEmpty) && s.config.Admin.password == "" {
+	enable := func() error {
+		return s.converge(ctx, "", options, func(ctx context.Context) (plan, error) { return s.planAuth(ctx, password) })
+	}
+	err := enable()
+	switch nameless := errors.Is(err, rpctypes.ErrUserEmpty); {
+	case nameless && s.config.Admin.password == "":
 		return s.undoAuth(ctx, password)
+	case nameless || errors.Is(err, rpctypes.ErrPermissionDenied):
+		// Another Job may have turned it on in mid-plan, before this one had logged in.
+		err = enable()
 	}
 	return s.explainLogin(err)
 }
 
 func (s *Session) planAuth(ctx context.Context, password string) (plan, error) {
-	users, err := s.client.UserList(ctx)
-	if err != nil {
+	if err := s.login(ctx); err != nil || s.authEnabled {
 		return nil, err
 	}
-	if s.authEnabled, err = s.readAuthEnabled(ctx); err != nil || s.authEnabled {
+	users, err := s.client.UserList(ctx)
+	if err != nil {
 		return nil, err
 	}
 	roles, err := s.client.RoleList(ctx)

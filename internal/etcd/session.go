@@ -56,20 +56,23 @@ func Connect(ctx context.Context, config Config) (*Session, error) {
 	return s, nil
 }
 
+// login finds out whether authentication is on, and if so becomes the admin. It may be called again.
 func (s *Session) login(ctx context.Context) (err error) {
 	if s.client == nil {
 		if err := probeAny(ctx, s.config); err != nil {
 			return err
 		}
-		s.client, err = clientv3.New(clientv3.Config{
-			Endpoints: s.config.Endpoints, TLS: s.config.tls(),
-			Username: s.config.Admin.username, Password: s.config.Admin.password,
-			DialTimeout: min(attemptTimeout, s.config.Timeout),
-			// The probe that explains failures goes direct, so the client does too.
-			DialOptions: []grpc.DialOption{grpc.WithNoProxy()},
-			Logger:      zap.NewNop(),
-		})
-		if err != nil {
+		if err := s.dial("", ""); err != nil {
+			return err
+		}
+	}
+	// A client that is given a password while authentication is off gets no token, and
+	// once it is on does not ask for one, if etcd takes its certificate's name for a user.
+	if admin := s.config.Admin; admin.password != "" && s.client.Password == "" {
+		if _, err := s.client.Authenticate(ctx, admin.username, admin.password); err != nil {
+			return ignore(err, rpctypes.ErrAuthNotEnabled)
+		}
+		if err := s.dial(admin.username, admin.password); err != nil {
 			return err
 		}
 	}
@@ -80,6 +83,22 @@ func (s *Session) login(ctx context.Context) (err error) {
 		return err
 	}
 	s.authEnabled, err = s.readAuthEnabled(ctx)
+	return err
+}
+
+// dial replaces the session's client.
+func (s *Session) dial(username, password string) error {
+	client, err := clientv3.New(clientv3.Config{
+		Endpoints: s.config.Endpoints, TLS: s.config.tls(), Username: username, Password: password,
+		DialTimeout: min(attemptTimeout, s.config.Timeout),
+		// The probe that explains failures goes direct, so the client does too.
+		DialOptions: []grpc.DialOption{grpc.WithNoProxy()},
+		Logger:      zap.NewNop(),
+	})
+	if err == nil {
+		s.Close()
+		s.client = client
+	}
 	return err
 }
 

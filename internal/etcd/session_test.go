@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -118,6 +119,24 @@ func TestAuthOff(t *testing.T) {
 	same(t, planned, made)
 	etcdtest.Allowed(t, s.Client(t, "_a"), "tenants/a")
 	etcdtest.Denied(t, s.Client(t, "_a"), "tenants/ab")
+}
+
+func TestAnAdminWithAPasswordTurnsAuthOn(t *testing.T) {
+	t.Parallel()
+	s := start(t, etcdtest.Options{AuthOff: true})
+	// The second stands for a Job that connected before the first had finished.
+	var sessions []*etcd.Session
+	for range 2 {
+		session, err := etcd.Connect(t.Context(), s.config(with(s.Secret(t, "transport"), "username", "root", "password", "pw")))
+		testenv.Must(t, err)
+		t.Cleanup(session.Close)
+		sessions = append(sessions, session)
+	}
+	tenants := fleet(2)
+	for i, session := range sessions {
+		testenv.Must(t, session.Apply(t.Context(), prod, tenants[i:i+1], etcd.Options{EnableAuth: true}).Err())
+	}
+	same(t, rightsOf(tenants...), slices.DeleteFunc(s.rights(), func(line string) bool { return strings.HasPrefix(line, "role root") }))
 }
 
 func TestEnablingAuthNeverLocksTheAdminOut(t *testing.T) {

@@ -102,7 +102,7 @@ func addsUp(key string) bool { return key == "admins" || key == "viewers" }
 // checkPlace ties a document to its tenant by where it lies, since that is all that CODEOWNERS protects.
 func (d *delegation) checkPlace(document manifest.Document, name string, entry *yaml.Node) {
 	file := relativeFile(d.set, document)
-	if declared := manifest.Text(entry, "file"); file != "" && !isTenantsFile(file, name, declared) {
+	if declared := manifest.Text(entry, "file"); file != "" && !d.isTenantsFile(file, name, declared) {
 		d.fail(document, "metadata.name", "move the document to "+cmp.Or(declared, "tenants/"+name+".yaml")+" beside the TenantSet, or name this file in the tenant's `file` there",
 			"this is not tenant %s's file, so it may not fill that tenant in", name)
 		return
@@ -174,13 +174,29 @@ func relativeFile(set, document manifest.Document) string {
 	return filepath.ToSlash(file)
 }
 
-// isTenantsFile accepts few places, so that owning one tenant's file or folder never means owning another's.
-func isTenantsFile(file, tenant, declared string) bool {
+// tenantNamedBy returns the one listed tenant that a file's path stands for, or "". It accepts
+// few places, so that owning one tenant's file or folder never means owning another's.
+func tenantNamedBy(file string, listed func(name string) bool) string {
+	stem := strings.TrimSuffix(file, path.Ext(file))
+	if folder, rest, nested := strings.Cut(stem, "/"); nested && (folder == "tenants" || folder == "teams") {
+		stem = rest
+	}
+	for _, name := range []string{stem, strings.TrimSuffix(stem, "/tenant"), strings.TrimSuffix(stem, ".tenant"), strings.TrimPrefix(stem, "tenant-")} {
+		if listed(name) {
+			return name
+		}
+	}
+	return ""
+}
+
+func (d *delegation) isTenantsFile(file, tenant, declared string) bool {
 	if declared != "" {
 		return file == path.Clean(declared)
 	}
-	stem := strings.TrimSuffix(file, path.Ext(file))
-	return stem == tenant || stem == "tenants/"+tenant || stem == "tenants/"+tenant+"/tenant"
+	return tenant == tenantNamedBy(file, func(name string) bool {
+		_, listed := d.indexOf[name]
+		return listed
+	})
 }
 
 func liesIn(file, source string) bool {
@@ -195,11 +211,11 @@ func (f *Fleet) TenantOwning(document manifest.Document) string {
 	if owner, declared := f.declaredFiles[file]; declared || file == "" {
 		return owner
 	}
-	name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimSuffix(file, path.Ext(file)), "tenants/"), "/")
-	if tenant := f.Tenant(name); tenant != nil && isTenantsFile(file, name, tenant.Entry.File) {
-		return name
+	name := tenantNamedBy(file, func(name string) bool { return f.Tenant(name) != nil })
+	if name == "" || f.Tenant(name).Entry.File != "" {
+		return ""
 	}
-	return ""
+	return name
 }
 
 // checkSourceMarks refuses the annotation by which an item joins a source, in a file that a team writes.

@@ -48,11 +48,11 @@ func TestTheNearerValueWins(t *testing.T) {
 	}
 	var got []string
 	for namespace := range fleet.Namespaces() {
-		line := fmt.Sprint(namespace.Name, " ", namespace.State, " ", namespace.Quota.Pods(), namespace.Quota.Name("secrets", ""), namespace.Quota.Name("services", ""))
+		line := []string{fmt.Sprint(namespace.Name, " ", namespace.State, " ", namespace.Quota.Pods(), namespace.Quota.Name("secrets", ""), namespace.Quota.Name("services", ""))}
 		for _, operator := range namespace.Operators {
-			line += fmt.Sprint(" ", operator.Release.Name, operator.Tuning.Env)
+			line = append(line, fmt.Sprint(operator.Release.Name, operator.Tuning.Env))
 		}
-		got = append(got, line)
+		got = append(got, strings.Join(line, " "))
 	}
 	got = append(got, fmt.Sprint(fleet.Tenants[0].Admins))
 	want := `inherits Active 2 2 1 modelmeshmap[A:release B:release] seldon-coremap[]

@@ -66,11 +66,12 @@ func TestTypedListGivesItsItemsTheirKind(t *testing.T) {
 }
 
 func aliasBomb() string {
-	text := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	var text strings.Builder
+	text.WriteString("a0: &a0 [x, x, x, x, x, x, x, x, x]\n")
 	for level := 1; level < 30; level++ {
-		text += fmt.Sprintf("a%d: &a%[1]d [%s]\n", level, strings.Repeat(fmt.Sprintf("*a%d,", level-1), 9))
+		fmt.Fprintf(&text, "a%d: &a%[1]d [%s]\n", level, strings.Repeat(fmt.Sprintf("*a%d,", level-1), 9))
 	}
-	return text
+	return text.String()
 }
 
 func TestRefusalsNameTheCause(t *testing.T) {

@@ -80,7 +80,7 @@ func (a *auditor) policyFlaw(spec *yaml.Node) string {
 	switch {
 	case manifest.Text(spec, "failurePolicy") == "Ignore":
 		return "admits whatever makes it fail"
-	case !strings.Contains(checks, "commonName") || !strings.Contains(strings.ToLower(checks), "namespace"):
+	case !strings.Contains(checks, "commonName") || !strings.Contains(strings.ToLower(namespaceTest.ReplaceAllString(checks, "")), "namespace"):
 		return "does not tie commonName to the namespace"
 	case !strings.Contains(checks, "userInfo"):
 		return "does not ask who writes a CertificateRequest"

@@ -139,14 +139,16 @@ func TestLabelsMarkTenants(t *testing.T) {
 
 func TestWhatCannotBeReadIsRefused(t *testing.T) {
 	for objects, want := range map[string]string{
-		object("ConfigMap", "x/y", ""):                                            "no tenant found",
-		soundPair + "---\njust words":                                             "not a Kubernetes object",
-		soundPair + "---\n{kind: Role, metadata: {name: r}}":                      "lacks apiVersion",
-		soundPair + object("Role", "a/r", "Rules: []"):                            "wrong case",
-		soundPair + object("Role", "a/r", "rules: all"):                           "wrong type",
-		soundPair + object("Role", "a/r", "kind: ConfigMap"):                      "twice",
-		soundPair + binding("a", "view", "{kind: Robot}"):                         "unknown kind",
-		soundPair + object("ValidatingWebhookConfiguration", "w", "webhooks: {}"): "not a list",
+		object("ConfigMap", "x/y", ""):                                              "no tenant found",
+		soundPair + object("NAMESPACE", "c", ""):                                    "correct apiVersion and kind",
+		soundPair + "---\n{apiVersion: v1, kind: RoleBinding, metadata: {name: r}}": "correct apiVersion and kind",
+		soundPair + "---\njust words":                                               "not a Kubernetes object",
+		soundPair + "---\n{kind: Role, metadata: {name: r}}":                        "lacks apiVersion",
+		soundPair + object("Role", "a/r", "Rules: []"):                              "wrong case",
+		soundPair + object("Role", "a/r", "rules: all"):                             "wrong type",
+		soundPair + object("Role", "a/r", "kind: ConfigMap"):                        "twice",
+		soundPair + binding("a", "view", "{kind: Robot}"):                           "unknown kind",
+		soundPair + object("ValidatingWebhookConfiguration", "w", "webhooks: {}"):   "not a list",
 	} {
 		if _, err := audit.Run(parse(t, objects), audit.Options{Tenants: []string{"a"}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -3,6 +3,7 @@ package cluster
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"tenantset.dev/tenantset/internal/manifest"
 )
@@ -38,6 +39,21 @@ var (
 	InferenceServices     = Kind{"serving.kserve.io", "InferenceService"}
 	Profiles              = Kind{"kubeflow.org", "Profile"}
 )
+
+// isMisspelt reports what looks like a kind on which a verdict rests, and is not quite one.
+func isMisspelt(kind Kind) bool {
+	for _, known := range [...]Kind{
+		Namespaces, Secrets, Roles, RoleBindings, ClusterRoles, ClusterRoleBindings, ValidatingWebhooks, MutatingWebhooks,
+		NetworkPolicies, AuthorizationPolicies, PeerAuthentications,
+	} {
+		// OpenShift's own group is another way to write RBAC.
+		near := kind.Group == known.Group || kind.Group == "" || kind.Group == "authorization.openshift.io"
+		if kind != known && near && strings.EqualFold(kind.Kind, known.Kind) {
+			return true
+		}
+	}
+	return strings.ContainsFunc(kind.Kind, func(r rune) bool { return r > unicode.MaxASCII || r == '.' || r == ' ' })
+}
 
 // Scope says whether a kind's objects live in namespaces.
 type Scope int

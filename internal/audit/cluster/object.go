@@ -115,6 +115,8 @@ func newObject(document manifest.Document) (*Object, error) {
 		return nil, nil
 	case object.Kind == "" || !hasVersion:
 		return refuse("lacks apiVersion or kind", "give both")
+	case isMisspelt(Kind{object.Group, object.Kind}):
+		return refuse(fmt.Sprintf("has the kind %q, which audit would not see under this apiVersion and spelling", object.Kind), "correct apiVersion and kind")
 	case object.Name == "":
 		object.Name = manifest.Text(node, "metadata", "generateName")
 	}

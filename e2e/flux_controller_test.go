@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -48,8 +47,9 @@ type fluxController struct {
 	repository string
 	manager    *ssa.ResourceManager
 	// inventories is what each Kustomization last applied, and known is its spec then.
-	inventories map[string]harness.Objects
-	known       map[string]*harness.Object
+	inventories  map[string]harness.Objects
+	known        map[string]*harness.Object
+	appliedFiles map[string]map[string]string
 	// changes is what has been created, configured or deleted since the last commit.
 	changes []ssa.ChangeSetEntry
 	// committed is the TenantSet, and repeated says that the last commit did not change it.
@@ -68,7 +68,7 @@ func startFlux(t *testing.T) *fluxController {
 	manager.SetConcurrency(4)
 	return &fluxController{
 		Cluster: cluster, t: t, repository: t.TempDir(), manager: manager,
-		inventories: map[string]harness.Objects{}, known: map[string]*harness.Object{},
+		inventories: map[string]harness.Objects{}, known: map[string]*harness.Object{}, appliedFiles: map[string]map[string]string{},
 	}
 }
 
@@ -125,11 +125,7 @@ func (f *fluxController) finalize(live harness.Objects) {
 var errPathNotFound = errors.New("kustomization path not found")
 
 // build substitutes variables in strict mode, as for a user who has patched postBuild in.
-func (f *fluxController) build(kustomization *harness.Object) (harness.Objects, error) {
-	folder := filepath.Join(f.repository, textAt(kustomization.Object, "spec", "path"))
-	if _, err := os.Stat(folder); err != nil {
-		return nil, errPathNotFound
-	}
+func (f *fluxController) build(kustomization *harness.Object, folder string) (harness.Objects, error) {
 	// The generator writes into the folder.
 	artifact := f.t.TempDir()
 	harness.Must(f.t, os.CopyFS(artifact, os.DirFS(folder)))
@@ -155,21 +151,26 @@ func (f *fluxController) build(kustomization *harness.Object) (harness.Objects, 
 
 func (f *fluxController) reconcile(kustomization *harness.Object) error {
 	name := kustomization.GetName()
-	objects, err := f.build(kustomization)
+	folder := filepath.Join(f.repository, textAt(kustomization.Object, "spec", "path"))
+	if _, err := os.Stat(folder); err != nil {
+		return errPathNotFound
+	}
+	// To save time, a folder that a commit left alone is applied again only by a commit that changes nothing.
+	files := filesBelow(f.t, folder)
+	if f.known[name] != nil && !f.repeated && maps.Equal(files, f.appliedFiles[name]) {
+		return nil
+	}
+	objects, err := f.build(kustomization, folder)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	f.manager.SetOwnerLabels(objects, name, kustomization.GetNamespace())
 	harness.Must(f.t, normalize.UnstructuredList(objects))
-	// To save time, a unit that a commit left alone is applied only by a sync that changes nothing.
-	if f.known[name] != nil && !f.repeated && reflect.DeepEqual(objects, f.inventories[name]) {
-		return nil
-	}
 	options := ssa.DefaultApplyOptions()
 	options.WaitInterval = 50 * time.Millisecond
 	options.IfNotPresentSelector = map[string]string{fluxGroup + "/ssa": "IfNotPresent"}
 	options.ForceSelector = map[string]string{fluxGroup + "/force": "enabled"}
-	applied, err := f.manager.ApplyAllStaged(f.t.Context(), slices.Clone(objects), options)
+	applied, err := f.manager.ApplyAllStaged(f.t.Context(), objects, options)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -177,7 +178,7 @@ func (f *fluxController) reconcile(kustomization *harness.Object) error {
 	stale := f.inventories[name].Where(func(old *harness.Object) bool {
 		return len(objects.Kind(old.GetKind()).In(old.GetNamespace()).Named(old.GetName())) == 0
 	})
-	f.inventories[name], f.known[name] = objects, kustomization
+	f.inventories[name], f.known[name], f.appliedFiles[name] = objects, kustomization, files
 	if prunes, _, _ := unstructured.NestedBool(kustomization.Object, "spec", "prune"); !prunes {
 		return nil
 	}

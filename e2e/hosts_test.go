@@ -74,11 +74,13 @@ func (w wiring) mustFail(want, program string, args ...string) {
 	}
 }
 
-func (w wiring) files() map[string]string {
+func (w wiring) files() map[string]string { return filesBelow(w.t, w.Dir) }
+
+func filesBelow(t *testing.T, dir string) map[string]string {
 	files := map[string]string{}
-	harness.Must(w.t, fs.WalkDir(os.DirFS(w.Dir), ".", func(file string, entry fs.DirEntry, err error) error {
+	harness.Must(t, fs.WalkDir(os.DirFS(dir), ".", func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			files[file] = w.read(file)
+			files[file] = harness.ReadFile(t, filepath.Join(dir, file))
 		}
 		return err
 	}))

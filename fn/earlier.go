@@ -26,10 +26,7 @@ type earlierOutput struct {
 func (r *request) earlierOutput(fleet *schemas.Fleet) (earlierOutput, manifest.Problems) {
 	e := earlierOutput{fleet: fleet, records: map[string]manifest.Record{}, unitOf: map[*yaml.RNode]string{}}
 	var problems manifest.Problems
-	setFolders := map[string]bool{}
-	for _, item := range r.items {
-		setFolders[path.Dir(item.File)] = setFolders[path.Dir(item.File)] || schemas.IsTenantSet(item)
-	}
+	setFolders := r.setFolders()
 	for _, item := range r.items {
 		if path.Base(item.File) != tree.RecordFile {
 			continue

@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
-	"path"
 	"slices"
-	"strings"
 
 	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
@@ -61,7 +59,10 @@ func readResourceList(in io.Reader) (*request, error) {
 	if config := list.FunctionConfig.MoveToResourceNode(); len(config.Content()) > 0 {
 		r.config = documentOf(config)
 	}
-	r.inPackage = r.comesFromFiles()
+	if r.inPackage = r.comesFromFiles(); r.inPackage {
+		r.placeSubpackages()
+		r.placeConfig()
+	}
 	return r, nil
 }
 
@@ -112,14 +113,6 @@ func readPluginInput(config, in io.Reader) (*request, error) {
 	return r, err
 }
 
-func documentOf(object *yaml.RNode) manifest.Document {
-	file := cmp.Or(manifest.Annotation(object, kioutil.PathAnnotation), manifest.Annotation(object, legacyPathAnnotation))
-	if file != "" {
-		file = path.Clean(strings.ReplaceAll(file, `\`, "/"))
-	}
-	return manifest.Document{Object: object, File: file}
-}
-
 // comesFromFiles tells kpt from kustomize, which never says where in a file the functionConfig lay.
 func (r *request) comesFromFiles() bool {
 	if config := r.config.Object; config != nil && cmp.Or(r.config.File, manifest.Annotation(config, kioutil.IndexAnnotation)) != "" {
@@ -127,7 +120,7 @@ func (r *request) comesFromFiles() bool {
 	}
 	namesFunction := r.functionSpec() != ""
 	return slices.ContainsFunc(r.items, func(item manifest.Document) bool {
-		return manifest.IDOf(item.Object).Kind == "Kptfile" || item.File != "" && !namesFunction
+		return isKptfile(item) || item.File != "" && !namesFunction
 	})
 }
 
@@ -146,9 +139,11 @@ func (r *request) inputDocuments() ([]manifest.Document, error) {
 	if configured {
 		documents = append(documents, r.config)
 	}
+	setFolders := r.setFolders()
 	for _, item := range r.items {
+		isOwnTenant := schemas.IsTenant(item) && (!configured || !r.liesWithAnotherSet(item.File, setFolders))
 		// Beside a functionConfig, a TenantSet is its copy or another step's.
-		if schemas.IsTenantSet(item) && !configured || schemas.IsTenant(item) || manifest.Annotation(item.Object, source.Annotation) != "" {
+		if schemas.IsTenantSet(item) && !configured || isOwnTenant || manifest.Annotation(item.Object, source.Annotation) != "" {
 			documents = append(documents, item)
 		}
 	}
@@ -158,9 +153,6 @@ func (r *request) inputDocuments() ([]manifest.Document, error) {
 	}
 	return documents, err
 }
-
-// folder is where the TenantSet lies in a package. Sources and output are relative to it.
-func (r *request) folder() string { return path.Dir(r.config.File) }
 
 func expanded(documents []manifest.Document) ([]manifest.Document, error) {
 	copies := make([]manifest.Document, len(documents))

@@ -23,7 +23,7 @@ func (r *request) sources() sources {
 func (s sources) Load(name string) ([]manifest.Document, error) {
 	// A kustomization may need any item but our own output, which is most of a package.
 	items, err := expanded(slices.DeleteFunc(slices.Clone(s.items), func(item manifest.Document) bool {
-		return manifest.Label(item.Object, manifest.SetLabel) != "" && !s.among.Holds(item, name)
+		return isKptfile(item) || manifest.Label(item.Object, manifest.SetLabel) != "" && !s.among.Holds(item, name)
 	}))
 	if err != nil {
 		return nil, err
@@ -37,6 +37,9 @@ func (s sources) Load(name string) ([]manifest.Document, error) {
 
 // hold reports whether an item is part of a release's install, which is cluster-wide and must not be applied.
 func (s sources) hold(item manifest.Document, fleet *schemas.Fleet) bool {
+	if isKptfile(item) {
+		return false
+	}
 	return manifest.Annotation(item.Object, source.Annotation) != "" || slices.ContainsFunc(fleet.Releases, func(release *schemas.Release) bool {
 		return release.Source != "" && s.among.Holds(item, release.Source)
 	})

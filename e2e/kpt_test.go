@@ -1,0 +1,42 @@
+package e2e
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"tenantset.dev/tenantset/e2e/harness"
+	"tenantset.dev/tenantset/internal/testenv"
+)
+
+const kptLocal = `annotations: {config.kubernetes.io/local-config: "true"}`
+
+// kpt gives a subpackage's items paths that are relative to the subpackage.
+func TestKptSubpackages(t *testing.T) {
+	w := copyWiring(t, "kpt-exec", hostSourceSpec)
+	harness.WriteFile(t, w.Dir, "vendor/ray/install.yaml", harness.ReadFile(t, testenv.Upstream(t, "operators/kuberay/install.slim.yaml")))
+	harness.WriteFile(t, w.Dir, "vendor/ray/Kptfile", "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {name: ray, "+kptLocal+"}\n")
+	want := w.rendered()
+
+	harness.WriteFile(t, w.Dir, "lab/Kptfile", w.read("Kptfile"))
+	harness.WriteFile(t, w.Dir, "lab/tenantset.yaml",
+		"apiVersion: tenantset.dev/v1alpha1\nkind: TenantSet\nmetadata: {name: lab, "+kptLocal+"}\nspec: {operators: [{name: modelmesh}], tenants: [{name: trial}]}\n")
+	harness.WriteFile(t, w.Dir, "lab/tenants/trial.yaml",
+		"apiVersion: tenantset.dev/v1alpha1\nkind: Tenant\nmetadata: {name: trial, "+kptLocal+"}\nspec: {admins: [{kind: Group, name: lab}]}\n")
+	want = append(want, suite.RenderPath(t, filepath.Join(w.Dir, "lab"))...)
+
+	w.Output(t, "kpt", "fn", "render", "--allow-exec")
+	checkSameObjects(t, want, w.packageObjects())
+	first := w.files()
+	for _, again := range [][]string{
+		{"fn", "render", "--allow-exec"},
+		// This one does not say where the TenantSet lies.
+		{"fn", "eval", "--exec=tenantset", "--fn-config=lab/tenantset.yaml"},
+	} {
+		w.Output(t, "kpt", again...)
+		if diff := cmp.Diff(first, w.files()); diff != "" {
+			t.Errorf("kpt %v changed the package:\n%.3000s", again, diff)
+		}
+	}
+}

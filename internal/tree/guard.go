@@ -10,10 +10,7 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-const (
-	staged  = "Staged"
-	retired = "Retired"
-)
+const retired = "Retired"
 
 // Guard reports what going from one set of records to another would lose,
 // unless the later ones say that it is meant. Records come from a tree, from a
@@ -164,8 +161,8 @@ func (g *guard) checkTransfer(formerUnit, unit string, was manifest.NamespaceRec
 
 func (g *guard) checkEtcd(was, now manifest.NamespaceRecord) {
 	from, to, meant := was.Etcd, now.Etcd, now.EtcdMovedFrom
-	// A staged namespace has written nothing there.
-	if from.Cluster == "" || was.State == staged {
+	// A staged namespace is no exception: it may have adopted keys, or been active before.
+	if from.Cluster == "" {
 		return
 	}
 	var needed string

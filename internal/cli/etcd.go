@@ -167,6 +167,10 @@ func eachEtcd(cmd *cobra.Command, targets []etcdTarget, work func(*etcd.Session,
 	}
 	var all manifest.Problems
 	for _, target := range targets {
+		// Otherwise a Job's log would be empty for minutes.
+		target.config.Waiting = func(cause error) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s: waiting up to %v: %v\n", target.name, target.config.Timeout, cause)
+		}
 		session, err := etcd.Connect(cmd.Context(), target.config)
 		problems := manifest.ProblemsOf(err)
 		if err == nil {

@@ -91,7 +91,7 @@ func TestOneEtcdStopsAndTheOthersTenantsWork(t *testing.T) {
 	f := startTwoEtcds(t)
 	f.run("apply --only e", 0)
 	f.east.Stop()
-	f.run("apply --timeout 5s --passwords-dir "+f.passwords, 2, "error: east: gave up after 5s", "connection refused", "west: 1 namespace, 5 changes made\n")
+	f.run("apply --timeout 5s --passwords-dir "+f.passwords, 2, "east: waiting up to 5s: cannot reach etcd", "error: east: gave up after 5s", "connection refused", "west: 1 namespace, 5 changes made\n")
 	client, err := f.west.Login(t, "transport", "_w", "s3cret")
 	testenv.Must(t, err)
 	etcdtest.Allowed(t, client, "tenants/w")

@@ -22,6 +22,8 @@ type Config struct {
 	Admin      Admin
 	// Timeout bounds each wait: for the first answer, and for each tenant.
 	Timeout time.Duration
+	// Waiting, if set, is told once why Connect has to wait.
+	Waiting func(cause error)
 }
 
 func (c Config) tls() *tls.Config {
@@ -49,7 +51,16 @@ type Session struct {
 // Connect waits for etcd, and checks that the admin has the root role.
 func Connect(ctx context.Context, config Config) (*Session, error) {
 	s := &Session{config: config}
-	if err := s.retry(ctx, s.login); err != nil {
+	told := config.Waiting == nil
+	login := func(ctx context.Context) error {
+		err := s.login(ctx)
+		if !told && errors.Is(err, errUnreachable) {
+			told = true
+			config.Waiting(err)
+		}
+		return err
+	}
+	if err := s.retry(ctx, login); err != nil {
 		s.Close()
 		return nil, s.explainLogin(err)
 	}

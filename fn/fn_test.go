@@ -196,6 +196,14 @@ func TestOwnOutputIsReplaced(t *testing.T) {
 	}
 }
 
+func TestKustomizeIsToldOfALabelledResourceThatIsLeftOut(t *testing.T) {
+	config := strings.Replace(tenantSet("tenants: [{name: a}]"), "annotations: {", "annotations: {config.kubernetes.io/function: 'exec: {path: tenantset}', ", 1)
+	out := must(run(resourceList(config, "{apiVersion: v1, kind: ConfigMap, metadata: {name: copied, labels: {tenantset.dev/set: ml}}}")))(t)
+	if !strings.Contains(out, "ConfigMap copied is left out") || strings.Contains(out, "name: copied") {
+		t.Errorf("want a warning in place of the item, got\n%s", out[len(out)-400:])
+	}
+}
+
 func TestPackage(t *testing.T) {
 	const both = "tenants: [{name: a}, {name: b}]"
 	first := must(files{"ml/set.yaml": tenantSet(both)}.render(t))(t)

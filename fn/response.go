@@ -35,6 +35,7 @@ func (r *response) sortItems(earlier earlierOutput, sources sources, partial boo
 		selected[unit] = true
 	}
 	var problems manifest.Problems
+	warned := false
 	for _, item := range r.items {
 		unit, id := earlier.unitOf[item.Object], manifest.IDOf(item.Object)
 		isLocal := manifest.Annotation(item.Object, tree.LocalConfig) == "true"
@@ -44,6 +45,11 @@ func (r *response) sortItems(earlier earlierOutput, sources sources, partial boo
 		}
 		switch {
 		case unit != "" && (selected[unit] || !partial):
+			// kustomize keeps no earlier output, so there it is more likely the user's own copy.
+			if !warned && !r.inPackage && r.functionSpec() != "" {
+				warned = true
+				report(true, "is left out, as is every resource with this set's label "+manifest.SetLabel, "remove the label from objects of your own")
+			}
 			continue
 		case unit != "":
 		case isInput && !r.inPackage:

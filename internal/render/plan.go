@@ -132,7 +132,7 @@ func (p *Plan) choose(only []string) manifest.Problems {
 			problems = append(problems, manifest.Problem{Field: "spec.delivery", Message: "is not set, so there is no delivery unit", Remedy: "set argocd or flux there"})
 		default:
 			problems = append(problems, manifest.Problem{
-				Message: fmt.Sprintf("there is no unit %q to select", name), Remedy: schemas.Suggest(name, all, "another tenant's name"),
+				Message: fmt.Sprintf("there is no unit %q to select", name), Remedy: schemas.Suggest(name, all, "add it to spec.tenants"),
 			})
 		}
 	}

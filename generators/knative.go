@@ -23,7 +23,7 @@ func activatorPorts() []schemas.Port { return []schemas.Port{8012, 8013, 8112} }
 func sharedPolicies(fleet *schemas.Fleet) []*yaml.RNode {
 	mesh, plan := &fleet.Spec.Mesh, &fleet.LocalCalls
 	knative := mesh.Knative
-	if knative == nil {
+	if knative == nil || !hasFences(fleet) {
 		return nil
 	}
 	platform := mesh.KnativePlatform()
@@ -55,6 +55,16 @@ func sharedPolicies(fleet *schemas.Fleet) []*yaml.RNode {
 		objects = append(objects, policy)
 	}
 	return objects
+}
+
+// hasFences is false while a whole fleet is moving in. A guard would then cut off callers and protect no model.
+func hasFences(fleet *schemas.Fleet) bool {
+	for namespace := range fleet.Namespaces() {
+		if namespace.Fenced() {
+			return true
+		}
+	}
+	return false
 }
 
 // routeRules holds a namespace to the models that it may name, by header and by

@@ -334,3 +334,18 @@ tenants:
 		}
 	}
 }
+
+func TestGuardsComeWithTheFirstFence(t *testing.T) {
+	mode := knativeMode{meshed: true, kubeflow: true}
+	for _, isolation := range []string{"Open", "Enforced"} {
+		w := renderWorld(t, `
+operators: [{name: kserve}]
+mesh: {mode: Sidecar, knative: {localCalls: OwnTenantBestEffort}}
+defaults: {namespaceOwner: Kubeflow}
+tenants: [{name: team-a, isolation: Open}, {name: team-b, isolation: `+isolation+`}]`)
+		want := when(isolation == "Open", passes, stopped)
+		w.check(t,
+			try("a notebook calls its model", pod("team-a"), mode.localGateway(), 8080, "/", want).plaintext(),
+			try("an event source", meshed(pod("knative-eventing"), ""), mode.activator(), 8012, "/", want))
+	}
+}

@@ -35,6 +35,8 @@ func (m *importer) importProfiles() {
 	m.spec.Mesh.Knative = &schemas.Knative{LocalCalls: schemas.OwnTenantBestEffort}
 	m.notes.add(toProvide, "spec.mesh assumes Kubeflow's usual install: Istio sidecars, KServe, and Knative in the mesh. Choose knative.localCalls, "+
 		"or remove knative if the cluster has none.")
+	m.notes.add(afterwards, "The first tenant that leaves `isolation: Open` closes Knative's activator and local gateway for the whole cluster. "+
+		"Before that, list the other namespaces that call Knative Services in knative.exemptNamespaces, and have tenants call NAME-predictor.NAMESPACE.")
 	m.notes.add(afterwards, "Keep the Profiles. They still own their namespaces, and deleting one deletes its namespace.")
 	if len(m.all(rbacGroup, "RoleBinding")) == 0 {
 		m.notes.add(notCarried, "Contributors: they are in RoleBindings, and the dump has none.")

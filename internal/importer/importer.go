@@ -18,6 +18,9 @@ import (
 	"tenantset.dev/tenantset/schemas"
 )
 
+// revisionLabel chooses one of several Istio installs, unless istio-injection overrides it.
+const revisionLabel = "istio.io/rev"
+
 // Options is what a dump cannot say. Only Name is required.
 type Options struct {
 	Name, ClusterID, Image string
@@ -133,5 +136,5 @@ func (m *importer) importPlatform() {
 
 func (m *importer) injected(name string) bool {
 	namespace := m.namespace(name)
-	return namespace.label("istio-injection") == "enabled" || namespace.label("istio.io/rev") != ""
+	return namespace.label("istio-injection") == "enabled" || namespace.label(revisionLabel) != ""
 }

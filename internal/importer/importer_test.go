@@ -182,6 +182,13 @@ func TestSeldonInstallsBecomeReleases(t *testing.T) {
 	result.neverSays("hush", "hook-seldon-system")
 }
 
+func TestATakenOverNamespaceKeepsItsIstioRevision(t *testing.T) {
+	result := run(t, namespace("a", "istio.io/rev: canary"),
+		deployment("a", "seldon-controller-manager", "seldonio/seldon-core-operator:1.17.1", "env: [{name: WATCH_NAMESPACE, value: a}]"))
+	result.has("a Active TenantSet seldon@1.17.1")
+	result.says("istio.io/rev: canary")
+}
+
 func TestUpstreamInstalls(t *testing.T) {
 	for path, want := range map[string][]string{
 		"kubeflow":                            {"team-a Active Kubeflow kserve", "team-b Active Kubeflow kserve"},

@@ -30,6 +30,7 @@ func (r *resolver) resolveMesh() {
 		owners[namespace.Name] = namespace.Tenant
 	}
 	r.defaultMesh(owners)
+	r.checkNamespacesDiffer(owners)
 	for _, release := range r.fleet.Releases {
 		r.checkExternalController(release, owners)
 	}
@@ -62,6 +63,14 @@ func (r *resolver) defaultMesh(owners tenantsByNamespace) {
 	})
 	if mesh.Knative != nil {
 		r.defaultKnative(mesh, owners)
+	}
+}
+
+// checkNamespacesDiffer refuses the one pair that Istio confuses: it looks for /ns/NAME/ anywhere in an identity.
+func (r *resolver) checkNamespacesDiffer(owners tenantsByNamespace) {
+	if admitting, caller := owners["sa"], owners["ns"]; r.fleet.Spec.Mesh.Mode == Sidecar && admitting != nil && caller != nil && admitting != caller {
+		r.fail(caller.Path, "rename one of the two namespaces",
+			"has the namespace ns, whose pods Istio also takes for those of tenant %s's namespace sa", admitting.Name)
 	}
 }
 

@@ -40,6 +40,8 @@ func TestMeshProblems(t *testing.T) {
 		{name: "unknown controller", spec: "operators: [{name: kuberay, install: External}], tenants: [{name: a}]", warning: "externalController"},
 		{name: "every host's suffix", spec: knative("OwnTenantBestEffort") + "tenants: [{name: local}]", failure: "end in .local"},
 		{name: "that name where no host counts", spec: knative("None") + "tenants: [{name: local}]"},
+		{name: "names that Istio confuses", spec: knative("None") + "tenants: [{name: sa}, {name: ns}]", failure: "also takes for"},
+		{name: "one of those names", spec: knative("None") + "tenants: [{name: sa}]"},
 		{name: "too many for one unit", spec: knative("OwnTenantBestEffort") + fleet, failure: "more than 1500"},
 		{name: "as many where nothing grows", spec: knative("None") + fleet},
 		{

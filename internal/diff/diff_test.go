@@ -73,6 +73,34 @@ func TestThreeHundredTenantsFitOnAScreen(t *testing.T) {
 	}
 }
 
+func TestChangesToKnativesGuardsAreGrouped(t *testing.T) {
+	fleet := func(knative string) diff.Side {
+		return side(t, "  operators: [{name: kserve}]\n  mesh: {mode: Sidecar, knative: {localCalls: "+knative+"}}\n"+manyTenants(50, func(int) string { return "" }))
+	}
+	for _, test := range []struct{ before, after, want string }{
+		{"None", "AnyTenant", "50 tenants: pods in NAME may call pods app=activator in knative-serving on port 8012, 8013, 8112"},
+		{"OwnTenantBestEffort", "OwnTenantBestEffort, exemptNamespaces: [events]", "shared: pods in events may call pods app=activator"},
+	} {
+		text := compare(t, fleet(test.before), fleet(test.after)).Text(false, plain)
+		if !strings.Contains(text, test.want) || strings.Count(text, "\n") > 30 {
+			t.Errorf("want at most 30 lines, with %q:\n%s", test.want, text)
+		}
+	}
+}
+
+func TestOnlyNewPortsAreNewPaths(t *testing.T) {
+	fleet := func(ports string) diff.Side {
+		return side(t, "  operators: [{name: kserve}]\n  mesh: {mode: Sidecar}\n"+
+			"  tenants: [{name: a, shares: [{name: s, podLabels: {app: s}, ports: "+ports+", with: [{tenant: b}]}]}, {name: b}]\n")
+	}
+	if text := compare(t, fleet("[80, 81]"), fleet("[80]")).Text(false, plain); strings.Contains(text, "New paths") {
+		t.Errorf("a narrower share is a new path:\n%s", text)
+	}
+	if text := compare(t, fleet("[80]"), fleet("[80, 81]")).Text(false, plain); strings.Count(text, "may call") != 1 || !strings.Contains(text, "on port 81\n") {
+		t.Errorf("want one new path, to port 81:\n%s", text)
+	}
+}
+
 func TestNoChangeOfAValueGoesUnreported(t *testing.T) {
 	before := side(t, "  operators: [{name: seldon-core}]\n  mesh: {mode: Sidecar}\n  tenants: [{name: a, admins: [{kind: User, name: u}]}]\n")
 	unit, err := before.Unit("a")

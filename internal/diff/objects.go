@@ -14,6 +14,8 @@ const (
 	maxEdits = 20
 	// maxNames is how many objects of one kind are named where they are added.
 	maxNames = 12
+	// routePrefix and a namespace's name make that of its policy on Knative's activator.
+	routePrefix = "tenantset.activator."
 )
 
 // comparison is some linked units, before and after.
@@ -77,10 +79,15 @@ func (c *comparison) isNew(unit string) bool {
 	return len(c.units) == 1 && isTenant(unit) && !c.before.has(unit)
 }
 
-// placeOf gives a delivery object to the tenant that it applies.
+// placeOf gives a delivery object to the tenant that it applies, and a policy on the activator to the one that it holds.
 func (c *comparison) placeOf(o object) place {
 	if tenant := manifest.Label(o.RNode, manifest.TenantLabel); o.unit == manifest.DeliveryUnit && (c.after.has(tenant) || c.before.has(tenant)) {
 		return place{unit: tenant}
+	}
+	if namespace, isRoute := strings.CutPrefix(o.id.Name, routePrefix); isRoute && o.unit == manifest.SharedUnit {
+		if tenant := cmp.Or(c.after.homes[namespace], c.before.homes[namespace]); tenant != "" {
+			return place{unit: tenant, namespace: namespace}
+		}
 	}
 	if o.id.Kind == "Namespace" {
 		return c.placeIn(o.unit, o.id.Name)

@@ -17,22 +17,37 @@ const namespaceNameLabel = "kubernetes.io/metadata.name"
 // policy, so it would not show a second caller that is added to a share.
 type opening struct {
 	// from is the caller's namespace, and caller says which of its pods.
-	from, caller           string
-	namespace, pods, ports string
+	from, caller    string
+	namespace, pods string
 }
 
-func openingsOf(policy object) []opening {
+// grant is an opening on some ports. The port "any" stands for all.
+type grant struct {
+	opening
+	ports []string
+}
+
+const anyPort = "any"
+
+func orAnyPort(ports []string) []string {
+	if len(ports) == 0 {
+		return []string{anyPort}
+	}
+	return ports
+}
+
+func grantsOf(policy object) []grant {
 	spec := get(policy, "spec")
-	var all []opening
+	var all []grant
 	switch policy.id.Kind {
 	case "NetworkPolicy":
 		for _, rule := range manifest.Items(spec, "ingress") {
-			all = append(all, networkOpenings(rule, podsOf(manifest.Get(spec, "podSelector")))...)
+			all = append(all, networkGrants(rule, podsOf(manifest.Get(spec, "podSelector")))...)
 		}
 	case "AuthorizationPolicy":
 		for _, rule := range manifest.Items(spec, "rules") {
 			if cmp.Or(manifest.Text(spec, "action"), "ALLOW") == "ALLOW" {
-				all = append(all, meshOpenings(rule, podsOf(manifest.Get(spec, "selector")))...)
+				all = append(all, meshGrants(rule, podsOf(manifest.Get(spec, "selector")))...)
 			}
 		}
 	}
@@ -54,12 +69,12 @@ func podsOf(selector *yaml.Node) string {
 	return strings.TrimSpace("pods " + strings.Join(terms, ","))
 }
 
-func networkOpenings(rule *yaml.Node, pods string) []opening {
+func networkGrants(rule *yaml.Node, pods string) []grant {
 	var ports []string
 	for _, port := range manifest.Items(rule, "ports") {
 		ports = append(ports, strings.TrimSuffix(manifest.Text(port, "port")+"-"+manifest.Text(port, "endPort"), "-"))
 	}
-	var all []opening
+	var all []grant
 	for _, peer := range manifest.Items(rule, "from") {
 		namespaces := []string{manifest.Text(peer, "namespaceSelector", "matchLabels", namespaceNameLabel)}
 		for _, expression := range manifest.Items(peer, "namespaceSelector", "matchExpressions") {
@@ -68,55 +83,86 @@ func networkOpenings(rule *yaml.Node, pods string) []opening {
 			}
 		}
 		for _, namespace := range namespaces {
-			all = append(all, opening{from: namespace, caller: podsOf(manifest.Get(peer, "podSelector")), pods: pods, ports: strings.Join(ports, ", ")})
+			all = append(all, grant{opening{from: namespace, caller: podsOf(manifest.Get(peer, "podSelector")), pods: pods}, orAnyPort(ports)})
 		}
 	}
 	return all
 }
 
-func meshOpenings(rule *yaml.Node, pods string) []opening {
+func meshGrants(rule *yaml.Node, pods string) []grant {
 	var ports []string
 	for _, to := range manifest.Items(rule, "to") {
 		ports = append(ports, manifest.Texts(to, "operation", "ports")...)
 	}
-	var all []opening
+	var all []grant
 	for _, from := range manifest.Items(rule, "from") {
 		for _, namespace := range manifest.Texts(from, "source", "namespaces") {
-			all = append(all, opening{from: namespace, caller: "meshed pods", pods: pods, ports: strings.Join(ports, ", ")})
+			all = append(all, grant{opening{from: namespace, caller: "meshed pods", pods: pods}, orAnyPort(ports)})
 		}
 		for _, principal := range manifest.Texts(from, "source", "principals") {
 			_, identity, _ := strings.Cut(principal, "/ns/")
 			namespace, account, _ := strings.Cut(identity, "/sa/")
-			all = append(all, opening{from: namespace, caller: "ServiceAccount " + account, pods: pods, ports: strings.Join(ports, ", ")})
+			all = append(all, grant{opening{from: namespace, caller: "ServiceAccount " + account, pods: pods}, orAnyPort(ports)})
 		}
 	}
 	return all
 }
 
-// comparePaths reports the callers that policies newly name: other tenants, and whoever is let in on purpose.
+// comparePaths reports the callers that policies newly name, and the ports that they newly get.
 func (c *comparison) comparePaths() {
-	known := map[opening]bool{}
+	known := map[opening][]string{}
 	for _, policy := range c.old {
-		for _, open := range openingsOf(policy) {
+		for _, open := range grantsOf(policy) {
 			// A namespace that was the tenant's own and no longer is has become a path.
-			known[open] = known[open] || c.before.homes[open.from] != policy.unit
+			if c.before.homes[open.from] != policy.unit {
+				known[open.opening] = append(known[open.opening], open.ports...)
+			}
 		}
 	}
 	// Both layers follow from one share. The mesh's comes first, and says more of the caller.
-	reported := map[opening]bool{}
+	reported := map[opening][]string{}
 	for _, policy := range c.new.sorted() {
-		for _, open := range openingsOf(policy) {
-			home, isTenants := c.after.homes[open.from]
-			if known[open] || open.from == "" || home == policy.unit || !isTenants && manifest.Annotation(policy.RNode, manifest.IntendedAnnotation) == "" {
+		for _, open := range grantsOf(policy) {
+			pods := opening{from: open.from, namespace: open.namespace, pods: open.pods}
+			ports := portsBeyond(open.ports, known[open.opening])
+			if len(ports) == 0 || !c.crossesABorder(policy, open.from) {
 				continue
 			}
 			c.opened[policy.id.String()] = true
-			caller := open.caller
-			if open.caller = ""; !reported[open] || policy.id.Kind != "NetworkPolicy" {
-				c.add(change{place: c.placeOf(policy), section: newPaths, grave: isTenants,
-					text: say("%s in %s may call %s on port %s", caller, open.from, open.pods, cmp.Or(open.ports, "any"))})
+			if policy.id.Kind == "NetworkPolicy" {
+				ports = portsBeyond(ports, reported[pods])
+			} else {
+				reported[pods] = append(reported[pods], ports...)
 			}
-			reported[open] = true
+			if len(ports) > 0 {
+				c.reportPath(policy, grant{open.opening, ports})
+			}
 		}
 	}
+}
+
+func portsBeyond(ports, had []string) []string {
+	return slices.DeleteFunc(slices.Clone(ports), func(port string) bool { return slices.Contains(had, port) || slices.Contains(had, anyPort) })
+}
+
+// crossesABorder holds for other tenants, for whoever is let in on purpose, and for
+// every caller of a shared workload, which leads on to all tenants.
+func (c *comparison) crossesABorder(policy object, from string) bool {
+	if home, isTenants := c.after.homes[from]; isTenants {
+		return home != policy.unit
+	}
+	return from != "" && (policy.unit == manifest.SharedUnit || manifest.Annotation(policy.RNode, manifest.IntendedAnnotation) != "")
+}
+
+// reportPath gives a path to a shared workload to the tenant that calls, so that many callers are one line.
+func (c *comparison) reportPath(policy object, open grant) {
+	at, target := c.placeOf(policy), say("%s", open.pods)
+	home, isTenants := c.after.homes[open.from]
+	if policy.unit == manifest.SharedUnit {
+		if target = say("%s in %s", target, open.namespace); isTenants {
+			at = place{unit: home, namespace: open.from}
+		}
+	}
+	c.add(change{place: at, section: newPaths, grave: isTenants,
+		text: say("%s in %s may call %s on port %s", open.caller, open.from, target, strings.Join(open.ports, ", "))})
 }

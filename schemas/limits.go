@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -11,6 +13,8 @@ import (
 const (
 	MaxTenants      = 50_000
 	MaxTenantSetMiB = 16
+
+	maxNamespacesOfTenant = 1_000
 )
 
 func tooManyTenants(count int) manifest.Problem {
@@ -21,16 +25,53 @@ func tooManyTenants(count int) manifest.Problem {
 	}
 }
 
+// checkCounts comes before anything is resolved, since each of a tenant's fences names all of its namespaces.
+func checkCounts(set *yaml.Node) manifest.Problems {
+	tenants := manifest.Items(set, "spec", "tenants")
+	if len(tenants) > MaxTenants {
+		return manifest.Problems{tooManyTenants(len(tenants))}
+	}
+	var problems manifest.Problems
+	for i, tenant := range tenants {
+		if count := len(manifest.Items(tenant, "namespaces")); count > maxNamespacesOfTenant {
+			problems = append(problems, manifest.Problem{
+				Field:   specPath("tenants").Index(i).Child("namespaces").String(),
+				Message: fmt.Sprintf("has %d namespaces, and the limit is %d", count, maxNamespacesOfTenant),
+				Remedy:  "split them among several tenants",
+			})
+		}
+	}
+	return problems
+}
+
 // CheckTenantCount refuses a file whose list of tenants is too long, by its
-// lines alone: parsing a million entries to count them would take seconds.
+// text alone: parsing a million entries to count them would take seconds.
 // Load counts them too, however they are written.
 func CheckTenantCount(file string, data []byte) error {
-	const shortestEntry = len("- name: a\n")
+	const shortestEntry = len("{name: a},")
 	if len(data) < MaxTenants*shortestEntry {
 		return nil
 	}
 	text, _ := manifest.Normalize(data) // the parser reports text that is neither UTF-8 nor UTF-16
-	_, list, _ := bytes.Cut(text, []byte(" tenants:\n"))
+	if !bytes.Contains(text, []byte(TenantSetKind)) {
+		return nil
+	}
+	_, block, _ := bytes.Cut(text, []byte(" tenants:\n"))
+	count := countBlockEntries(block)
+	for _, key := range []string{`tenants: [`, `"tenants":[`, `"tenants": [`} {
+		_, flow, _ := bytes.Cut(text, []byte(key))
+		count = max(count, countFlowEntries(flow))
+	}
+	if count <= MaxTenants {
+		return nil
+	}
+	problem := tooManyTenants(count)
+	problem.File = file
+	return problem
+}
+
+// countBlockEntries counts the entries of the list with which the text begins.
+func countBlockEntries(list []byte) int {
 	count, depth := 0, -1
 	for line := range bytes.Lines(list) {
 		content := bytes.TrimLeft(line, " ")
@@ -43,10 +84,26 @@ func CheckTenantCount(file string, data []byte) error {
 		}
 		count, depth = count+1, indent
 	}
-	if count <= MaxTenants || !bytes.Contains(text, []byte(TenantSetKind)) {
-		return nil
+	return count
+}
+
+// countFlowEntries counts the mappings of a list in JSON or flow style, from after its opening bracket.
+func countFlowEntries(list []byte) int {
+	count, depth, quoted := 0, 0, false
+	for i := 0; i < len(list) && depth >= 0; i++ {
+		switch character := list[i]; {
+		case quoted && character == '\\':
+			i++
+		case character == '"':
+			quoted = !quoted
+		case quoted:
+		case character == '{' && depth == 0:
+			count, depth = count+1, 1
+		case character == '{', character == '[':
+			depth++
+		case character == '}', character == ']':
+			depth--
+		}
 	}
-	problem := tooManyTenants(count)
-	problem.File = file
-	return problem
+	return count
 }

@@ -15,8 +15,8 @@ func Load(documents []manifest.Document, builtins map[string]BuiltinProfile) (*F
 	if err != nil {
 		return nil, err
 	}
-	if count := len(manifest.Items(document.Object.YNode(), "spec", "tenants")); count > MaxTenants {
-		return nil, locate(document, manifest.Problems{tooManyTenants(count)})
+	if problems := checkCounts(document.Object.YNode()); len(problems) > 0 {
+		return nil, locate(document, problems)
 	}
 	checked := manifest.Document{Object: manifest.CloneObject(document.Object), File: document.File}
 	root := loadSchema()

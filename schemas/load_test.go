@@ -1,6 +1,7 @@
 package schemas_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -99,13 +100,24 @@ func TestTenantsPastTheLimitAreRefused(t *testing.T) {
 	list := func(count int) string {
 		return head + "  tenants:\n" + strings.Repeat("  # one more\n  - name: a\n    admins:\n    - {}\n", count) + "  operators:\n  - name: modelmesh\n"
 	}
-	if err := schemas.CheckTenantCount("set.yaml", []byte(list(schemas.MaxTenants))); err != nil {
+	inJSON := func(count int) string {
+		return `{"kind": "TenantSet", "spec": {"tenants": [` + strings.Repeat(`{"name": "a\"}{", "admins": [{}]},`, count-1) + `{}], "operators": [{}]}}`
+	}
+	count := func(text string) error { return schemas.CheckTenantCount("set.yaml", []byte(text)) }
+	if err := errors.Join(count(list(schemas.MaxTenants)), count(inJSON(schemas.MaxTenants))); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
 	_, inFlowStyle := loadText(t, head+"  tenants: ["+strings.Repeat("{},", schemas.MaxTenants+1)+"]")
-	for _, err := range []error{schemas.CheckTenantCount("set.yaml", []byte(list(schemas.MaxTenants+1))), inFlowStyle} {
+	for _, err := range []error{count(list(schemas.MaxTenants + 1)), count(inJSON(schemas.MaxTenants + 1)), inFlowStyle} {
 		if err == nil || !strings.Contains(err.Error(), "spec.tenants: has 50001 tenants, and the limit is 50000") {
 			t.Errorf("past the limit: %v", err)
 		}
+	}
+}
+
+func TestNamespacesPastTheLimitAreRefused(t *testing.T) {
+	_, err := loadText(t, head+"  tenants: [{name: a, namespaces: ["+strings.Repeat("{},", 1001)+"]}]")
+	if err == nil || !strings.Contains(err.Error(), "spec.tenants[0].namespaces: has 1001 namespaces, and the limit is 1000") {
+		t.Errorf("past the limit: %v", err)
 	}
 }

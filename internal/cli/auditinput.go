@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -74,7 +75,7 @@ func readOnce(cmd *cobra.Command, paths []string) (documents []manifest.Document
 		for _, file := range files {
 			if key := absolute(file); !seen[key] {
 				seen[key] = true
-				parsed, err := manifest.Read(file, cmd.InOrStdin())
+				parsed, err := readObjects(file, cmd.InOrStdin())
 				documents, problems = append(documents, parsed...), append(problems, manifest.ProblemsOf(err)...)
 			}
 		}
@@ -86,6 +87,18 @@ func readOnce(cmd *cobra.Command, paths []string) (documents []manifest.Document
 		}
 	}
 	return documents, problems
+}
+
+// readObjects reads a file that may be a whole cluster's dump, or a TenantSet.
+func readObjects(file string, stdin io.Reader) ([]manifest.Document, error) {
+	name, data, err := manifest.ReadFile(file, stdin, manifest.MaxFileBytes)
+	if err != nil {
+		return nil, err
+	}
+	if err := schemas.CheckTenantCount(name, data); err != nil {
+		return nil, err
+	}
+	return manifest.Parse(name, data)
 }
 
 func absolute(path string) string {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -163,6 +164,9 @@ func syntaxProblem(file string, text []byte, err error) Problem {
 	if match := yamlErrorLine.FindStringSubmatch(err.Error()); match != nil {
 		problem.Line, _ = strconv.Atoi(match[1])
 		problem.Message = "is not valid YAML: " + err.Error()[len(match[0]):]
+	}
+	if strings.Contains(problem.Message, "exceeded max depth") {
+		return Problem{File: file, Line: problem.Line, Message: fmt.Sprintf("nests deeper than %d levels", MaxDepth), Remedy: "flatten it"}
 	}
 	// The parser stumbles at or just before an indentation that looks right and is not.
 	number := 0

@@ -88,7 +88,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"alias loop":      {"a: &a [*a]\n", "nests deeper than"},
 		"deep YAML":       {"a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), "nests deeper than"},
 		"deep JSON":       {strings.Repeat(`{"a":`, 300) + "1" + strings.Repeat("}", 300), "nests deeper than"},
-		"endless nesting": {strings.Repeat("[", 100_000), "depth"},
+		"endless nesting": {strings.Repeat("[", 100_000), "nests deeper than"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if _, err := manifest.Parse("in.yaml", []byte(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -100,14 +101,22 @@ func ReadFile(path string, stdin io.Reader, limit int64) (name string, data []by
 
 // ReadAll reads a stream, and refuses more than limit bytes.
 func ReadAll(name string, reader io.Reader, limit int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(reader, limit+1))
-	if err != nil {
-		return nil, unreadable(name, err)
+	// The parts are joined only once they are known to fit, so that a refusal takes no more memory than the limit.
+	const firstPart, largestPart = 4 << 10, 4 << 20
+	var parts [][]byte
+	for size, total := firstPart, int64(0); ; size = min(2*size, largestPart) {
+		part := make([]byte, size)
+		count, err := io.ReadFull(reader, part)
+		parts, total = append(parts, part[:count]), total+int64(count)
+		switch {
+		case total > limit:
+			return nil, TooLarge(name, limit)
+		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+			return bytes.Join(parts, nil), nil
+		case err != nil:
+			return nil, unreadable(name, err)
+		}
 	}
-	if int64(len(data)) > limit {
-		return nil, TooLarge(name, limit)
-	}
-	return data, nil
 }
 
 // TooLarge is the refusal of a file over limit bytes.

@@ -58,5 +58,7 @@ func mentionsOurKinds(data []byte) bool {
 	if err != nil {
 		text = data
 	}
-	return bytes.Contains(text, []byte(schemas.APIVersion)) || bytes.Contains(text, []byte("kind: Tenant"))
+	// A slip in the apiVersion must be reported, not taken for someone else's file.
+	return slices.ContainsFunc([]string{schemas.APIVersion, "kind: Tenant", `"Tenant"`, `'Tenant'`, `"TenantSet"`, `'TenantSet'`},
+		func(mark string) bool { return bytes.Contains(text, []byte(mark)) })
 }

@@ -12,6 +12,7 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/tree"
+	"tenantset.dev/tenantset/schemas"
 )
 
 func newDiffCommand() *cobra.Command {
@@ -80,7 +81,7 @@ func readSide(cmd *cobra.Command, path string) (diff.Side, *render.Plan, error) 
 		if err != nil {
 			return diff.Side{}, nil, err
 		}
-		if len(written.Records) > 0 {
+		if isTree(path, written.Records) {
 			done := countUnits(cmd, len(written.Records))
 			return diff.Side{Records: written.Records, Unit: func(name string) (*manifest.Unit, error) {
 				defer done()
@@ -99,6 +100,18 @@ func readSide(cmd *cobra.Command, path string) (diff.Side, *render.Plan, error) 
 	printProblems(cmd.ErrOrStderr(), unreadTenantFile(path, plan.Fleet))
 	plan.OnUnit = countUnits(cmd, len(plan.Selected))
 	return diff.Side{Records: plan.Fleet.Records(), Unit: plan.Unit}, plan, nil
+}
+
+// isTree lets no tenant's record hide a TenantSet, since a team that owns tenants/NAME/ could write one.
+func isTree(dir string, records []manifest.Record) bool {
+	if len(records) == 0 {
+		return false
+	}
+	if slices.ContainsFunc(records, func(record manifest.Record) bool { return record.Unit == manifest.SharedUnit }) {
+		return true
+	}
+	input, err := render.Read(dir, nil)
+	return err == nil && !slices.ContainsFunc(input.Documents, schemas.IsTenantSet)
 }
 
 // naming says which of two inputs a problem is about.

@@ -53,6 +53,7 @@ func (c *checklist) addPlatform(fleet *schemas.Fleet, found *survey) {
 	c.add(mesh.Mode == schemas.Sidecar, "Istio with sidecars, in the trust domain %s", mesh.TrustDomain)
 	if mesh.Knative != nil {
 		c.add(true, "Knative Serving in the namespace %s, used by no other TenantSet", mesh.Knative.Namespace)
+		c.add(*mesh.Knative.Meshed, "sidecars on Knative's pods, and mesh-compatibility-mode: enabled in its ConfigMap config-network")
 	}
 	switch {
 	case delivery == nil:
@@ -125,8 +126,12 @@ func (c *checklist) addEtcd(fleet *schemas.Fleet) {
 
 func (c *checklist) addNamespaces(fleet *schemas.Fleet) {
 	owned, labelled := map[schemas.NamespaceOwner][]string{}, map[string][]string{}
+	var toInject []string
 	for namespace := range fleet.Namespaces() {
 		owned[namespace.Owner] = append(owned[namespace.Owner], namespace.Name)
+		if fleet.Spec.Mesh.Mode == schemas.Sidecar && namespace.Owner == schemas.OwnedExternally && namespace.Fenced() {
+			toInject = append(toInject, namespace.Name)
+		}
 		for _, label := range namespace.FenceLabels() {
 			if namespace.Owner != schemas.OwnedByTenantSet {
 				labelled[label] = append(labelled[label], namespace.Name)
@@ -135,6 +140,7 @@ func (c *checklist) addNamespaces(fleet *schemas.Fleet) {
 	}
 	external, profiles := owned[schemas.OwnedExternally], owned[schemas.OwnedByKubeflow]
 	c.add(len(external) > 0, "namespaces that someone else creates: %s", strings.Join(external, ", "))
+	c.add(len(toInject) > 0, "sidecar injection, without which no mesh policy holds, in the namespaces %s", strings.Join(toInject, ", "))
 	c.add(len(profiles) > 0, "Kubeflow Profiles: %s", strings.Join(profiles, ", "))
 	for _, label := range slices.Sorted(maps.Keys(labelled)) {
 		c.add(true, "the label %s on the namespaces %s", label, strings.Join(labelled[label], ", "))

@@ -24,6 +24,8 @@ func Load(documents []manifest.Document, builtins map[string]BuiltinProfile) (*F
 	origins, refused := delegate(root, checked, documents)
 	problems = append(problems, refused...)
 	var set TenantSet
+	// A Tenant is large, and the decoder would copy the list again and again as it grew.
+	set.Spec.Tenants = make([]Tenant, 0, len(manifest.Items(checked.Object.YNode(), "spec", "tenants")))
 	if err := manifest.Decode(checked.Object.YNode(), &set); err != nil {
 		return nil, append(problems, manifest.Problem{File: document.File, Message: err.Error(), Remedy: "correct the value"})
 	}

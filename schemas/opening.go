@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -65,7 +66,22 @@ func (w Workload) caller() Caller { return Caller{Workload: w, Anonymous: w.Serv
 
 // openPods opens each operator's pods to the platform's callers that its profile names.
 // Monitoring gets openings of its own, because it is a choice and the rest is a need.
+// The result is read-only: most namespaces of a fleet get the same.
 func (r *resolver) openPods(namespace *ResolvedNamespace) []Opening {
+	var releases []string
+	for _, operator := range namespace.Operators {
+		releases = append(releases, operator.Release.Name)
+	}
+	key := fmt.Sprintf("%s %q %q", namespace.Owner, releases, namespace.Network.Monitoring)
+	openings, known := r.podOpenings[key]
+	if !known {
+		openings = r.newPodOpenings(namespace)
+		r.podOpenings[key] = openings
+	}
+	return openings
+}
+
+func (r *resolver) newPodOpenings(namespace *ResolvedNamespace) []Opening {
 	var openings []Opening
 	for _, operator := range namespace.Operators {
 		release := operator.Release

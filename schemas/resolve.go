@@ -21,10 +21,12 @@ type resolver struct {
 	problems manifest.Problems
 	// reported is the field and message of each problem that is to be given only once.
 	reported map[[2]string]bool
+	// podOpenings is what openPods has worked out, by all that it depends on.
+	podOpenings map[string][]Opening
 }
 
 func resolve(fleet *Fleet, builtins map[string]BuiltinProfile) manifest.Problems {
-	r := &resolver{fleet: fleet, builtins: builtins, reported: map[[2]string]bool{}}
+	r := &resolver{fleet: fleet, builtins: builtins, reported: map[[2]string]bool{}, podOpenings: map[string][]Opening{}}
 	r.resolveSet()
 	r.resolveReleases()
 	r.resolveEtcdClusters()

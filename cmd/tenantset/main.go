@@ -11,7 +11,7 @@ import (
 func main() {
 	// A render keeps little and throws much away, so the collector would run all the
 	// time. It paces itself by this block, which is never touched and so never resident.
-	ballast := make([]byte, 16<<20)
+	ballast := make([]byte, 10<<20)
 	code := cli.Main()
 	runtime.KeepAlive(ballast)
 	os.Exit(code)

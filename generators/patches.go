@@ -27,7 +27,7 @@ func (u *TenantUnit) patch(tenant *schemas.ResolvedTenant, copies []operatorCopy
 	if !HasPatches(tenant) {
 		return nil
 	}
-	u.Patched = map[*yaml.RNode]*field.Path{}
+	u.Patched = map[*yaml.RNode][]*field.Path{}
 	inside := func(objects []*yaml.RNode) []*yaml.RNode {
 		names := tenant.NamespaceNames()
 		return slices.DeleteFunc(slices.Clone(objects), func(object *yaml.RNode) bool {
@@ -60,11 +60,12 @@ func (u *TenantUnit) apply(list []schemas.Patch, path *field.Path, objects []*ya
 		}
 	}
 	for i, object := range objects {
-		at := patches.Touched(object)
-		if at == nil {
+		touched := patches.Touched(object)
+		if len(touched) == 0 {
 			continue
 		}
-		u.Patched[object] = at
+		u.Patched[object] = append(u.Patched[object], touched...)
+		at := touched[len(touched)-1]
 		if harm, remedy := before[i].harmedIn(object); harm != "" {
 			problems = append(problems, manifest.Problem{Field: at.String(), Message: fmt.Sprintf("%s %s", harm, manifest.IDOf(object)), Remedy: remedy})
 		}

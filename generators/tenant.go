@@ -14,8 +14,8 @@ import (
 // TenantUnit is one tenant's unit, and what its patches did to it.
 type TenantUnit struct {
 	*manifest.Unit
-	// Patched gives the field of the last patch that changed or deleted each object.
-	Patched map[*yaml.RNode]*field.Path
+	// Patched gives the fields of the patches that changed or deleted each object, in order.
+	Patched map[*yaml.RNode][]*field.Path
 	// heldBy names the unit of each object that is moving in from another tenant.
 	heldBy map[*yaml.RNode]string
 }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,9 +52,9 @@ func (a *patchAudit) add(tenant *schemas.ResolvedTenant, unit generators.TenantU
 // kindOf is equal for tenants of one shape in which the same patches changed the same objects, as those under defaults do.
 func (a *patchAudit) kindOf(unit patchedUnit) string {
 	var changes []string
-	for object, path := range unit.Patched {
+	for object, paths := range unit.Patched {
 		id := manifest.IDOf(object)
-		changes = append(changes, fmt.Sprintln(id.Kind, id.Name, path))
+		changes = append(changes, fmt.Sprintln(id.Kind, id.Name, paths))
 	}
 	slices.Sort(changes)
 	return manifest.Hash(fmt.Sprint(a.plan.generator.Shape(unit.tenant), changes))
@@ -82,12 +81,12 @@ func (a *patchAudit) flush() {
 			isOld := slices.ContainsFunc(before[unit.Name], func(old audit.Finding) bool { return old.Rule == finding.Rule && old.Object == finding.Object })
 			at := a.releasePatchOf(unit, finding)
 			if !isOld {
-				at = unit.patchOf(finding)
+				at = unit.patchesOf(finding)
 			}
 			switch {
-			case at == nil:
+			case len(at) == 0:
 			case harmsOnlyItsOwner(finding):
-				a.problems = append(a.problems, manifest.Problem{Warning: true, Field: at.String(), Message: finding.Message, Remedy: finding.Remedy})
+				a.problems = append(a.problems, manifest.Problem{Warning: true, Field: at[0].String(), Message: finding.Message, Remedy: finding.Remedy})
 			default:
 				a.refuse(at, fmt.Sprintf("breaks isolation (%s): %s", finding.Rule, finding.Message))
 			}
@@ -101,9 +100,14 @@ func harmsOnlyItsOwner(finding audit.Finding) bool {
 }
 
 // refuse speaks once of a patch, which under defaults would otherwise fail for every tenant.
-func (a *patchAudit) refuse(at *field.Path, message string) {
-	if !slices.ContainsFunc(a.problems, func(p manifest.Problem) bool { return !p.Warning && p.Field == at.String() }) {
-		a.problems = append(a.problems, manifest.Problem{Field: at.String(), Message: message, Remedy: patchRemedy})
+// Of several patches to one object, any may be the cause.
+func (a *patchAudit) refuse(suspects []*field.Path, message string) {
+	at := suspects[0].String()
+	if len(suspects) > 1 {
+		message += fmt.Sprintf("; the cause may also be in %v, on the same object", suspects[1:])
+	}
+	if !slices.ContainsFunc(a.problems, func(p manifest.Problem) bool { return !p.Warning && p.Field == at }) {
+		a.problems = append(a.problems, manifest.Problem{Field: at, Message: message, Remedy: patchRemedy})
 	}
 }
 
@@ -129,10 +133,16 @@ func (a *patchAudit) audit(units []patchedUnit) map[string][]audit.Finding {
 		i := slices.IndexFunc(units, func(unit patchedUnit) bool { return unit.Name == problem.File })
 		if i >= 0 {
 			finding := audit.Finding{Object: problem.Field}
-			at := cmp.Or(units[i].patchOf(finding), a.releasePatchOf(units[i], finding), units[i].tenant.Path)
+			at := units[i].patchesOf(finding)
+			if at == nil {
+				at = a.releasePatchOf(units[i], finding)
+			}
+			if at == nil {
+				at = []*field.Path{units[i].tenant.Path}
+			}
 			a.refuse(at, fmt.Sprintf("leaves an object whose isolation cannot be checked: %s %s", problem.Field, problem.Message))
 		} else {
-			a.refuse(field.NewPath("spec"), fmt.Sprintf("has patches that cannot be checked: %s %s", problem.Field, problem.Message))
+			a.refuse([]*field.Path{field.NewPath("spec")}, fmt.Sprintf("has patches that cannot be checked: %s %s", problem.Field, problem.Message))
 		}
 	}
 	findings := map[string][]audit.Finding{}
@@ -169,11 +179,11 @@ func (a *patchAudit) unpatched(tenant *schemas.ResolvedTenant) patchedUnit {
 	return patchedUnit{unit, tenant}
 }
 
-// patchOf returns the patch that changed a finding's object, or else the likeliest: a
+// patchesOf returns the patches that changed a finding's object, or else the likeliest: a
 // finding may lie elsewhere than its cause, as when a fence is deleted.
-func (u patchedUnit) patchOf(finding audit.Finding) (at *field.Path) {
+func (u patchedUnit) patchesOf(finding audit.Finding) (at []*field.Path) {
 	kept, best := u.Objects(), -1
-	for object, path := range u.Patched {
+	for object, paths := range u.Patched {
 		id, score := manifest.IDOf(object), 0
 		switch {
 		case id.String() == finding.Object:
@@ -183,27 +193,27 @@ func (u patchedUnit) patchOf(finding audit.Finding) (at *field.Path) {
 		case manifest.StageOf(object) == manifest.StageFence || id.Kind == "Role":
 			score = 1
 		}
-		if score > best || score == best && path.String() < at.String() {
-			at, best = path, score
+		if score > best || score == best && fmt.Sprint(paths) < fmt.Sprint(at) {
+			at, best = paths, score
 		}
 	}
 	return at
 }
 
 // releasePatches returns, by component, the patches that the TenantSet gives the releases of a tenant.
-func (a *patchAudit) releasePatches(tenant *schemas.ResolvedTenant) map[string]*field.Path {
-	paths := map[string]*field.Path{}
+func (a *patchAudit) releasePatches(tenant *schemas.ResolvedTenant) map[string][]*field.Path {
+	paths := map[string][]*field.Path{}
 	for _, namespace := range tenant.Namespaces {
 		for _, operator := range namespace.Operators {
 			if release := operator.Release; len(release.Patches) > len(release.Builtin.Patches) {
-				paths["operator-"+a.plan.Template(release).Operator()] = release.Path.Child("patches")
+				paths["operator-"+a.plan.Template(release).Operator()] = []*field.Path{release.Path.Child("patches")}
 			}
 		}
 	}
 	return paths
 }
 
-func (a *patchAudit) releasePatchOf(unit patchedUnit, finding audit.Finding) *field.Path {
+func (a *patchAudit) releasePatchOf(unit patchedUnit, finding audit.Finding) []*field.Path {
 	for _, component := range unit.Components {
 		if slices.ContainsFunc(component.Objects, func(o *yaml.RNode) bool { return manifest.IDOf(o).String() == finding.Object }) {
 			return a.releasePatches(unit.tenant)[component.Name]

@@ -22,7 +22,7 @@ import (
 // Patches is a list of kustomize-style patches, and what they have done so far.
 type Patches struct {
 	entries []*patch
-	touched map[*yaml.RNode]*field.Path
+	touched map[*yaml.RNode][]*field.Path
 	deleted map[*yaml.RNode]bool
 	offered []manifest.ID
 }
@@ -38,7 +38,7 @@ type patch struct {
 
 // ParsePatches reads patches. pathOf gives the field that each one stands in.
 func ParsePatches(list []schemas.Patch, pathOf func(index int) *field.Path) (*Patches, manifest.Problems) {
-	patches := &Patches{touched: map[*yaml.RNode]*field.Path{}, deleted: map[*yaml.RNode]bool{}}
+	patches := &Patches{touched: map[*yaml.RNode][]*field.Path{}, deleted: map[*yaml.RNode]bool{}}
 	var problems manifest.Problems
 	for i, entry := range list {
 		parsed, err := parsePatch(entry)
@@ -103,7 +103,7 @@ func (p *Patches) Apply(objects []*yaml.RNode) manifest.Problems {
 			if p.deleted[object] || !entry.selects(object) {
 				continue
 			}
-			entry.matched, p.touched[object] = true, entry.path
+			entry.matched, p.touched[object] = true, append(p.touched[object], entry.path)
 			switch patched, err := entry.apply(object); {
 			case err != nil:
 				problems = append(problems, problemAt(entry.path, "correct the patch or narrow its target", "does not apply to %s: %v", manifest.IDOf(object), err))
@@ -156,8 +156,8 @@ func (p *patch) apply(object *yaml.RNode) (patched *yaml.RNode, err error) {
 // Deleted reports whether a patch deleted an object.
 func (p *Patches) Deleted(object *yaml.RNode) bool { return p.deleted[object] }
 
-// Touched returns the field of the last patch that matched an object, or nil.
-func (p *Patches) Touched(object *yaml.RNode) *field.Path { return p.touched[object] }
+// Touched returns the fields of the patches that matched an object, in order.
+func (p *Patches) Touched(object *yaml.RNode) []*field.Path { return p.touched[object] }
 
 // Unmatched reports each patch that has matched nothing and is not optional.
 func (p *Patches) Unmatched() manifest.Problems {

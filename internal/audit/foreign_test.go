@@ -60,7 +60,15 @@ func TestOtherPeoplesClusters(t *testing.T) {
 	denyBut := func(port string) string {
 		return allow("a/d", "{action: DENY, rules: [{from: [{source: {notNamespaces: [a]}}], to: [{operation: {notPorts: ['"+port+"']}}]}]}")
 	}
+	var crowd string
+	for _, name := range strings.Fields("a0 a1 a2 a3 a4 a5 a6 a7 a8 a9") {
+		crowd += meshed(name)
+	}
 	for name, test := range map[string]struct{ objects, want string }{
+		"all of a crowd but some": {meshedPair + crowd + allow("b/p", "{rules: [{from: [{source: {namespaces: [a*], notNamespaces: [a0, a1, a2, a3, a4, a5, a6, a7, a8]}}]}]}") +
+			allow("b/d", "{action: DENY, rules: [{from: [{source: {namespaces: [a]}}]}]}"), "error mesh-other-tenant: a pod in a9"},
+		"any account but the default": {meshedPair + allow("a/p", "{rules: [{from: [{source: {namespaces: [b], notPrincipals: [cluster.local/ns/b/sa/default]}}]}]}"),
+			"error mesh-other-tenant: ServiceAccount any-other"},
 		"network alone":       {soundPair, ""},
 		"mesh alone":          {meshedPair, ""},
 		"DENY alone":          {meshed("b") + object("Namespace", "a, labels: {istio.io/rev: x}", "") + allow("a/d", "{action: DENY, rules: [{from: [{source: {notNamespaces: [a]}}]}]}"), ""},

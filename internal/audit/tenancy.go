@@ -43,12 +43,17 @@ type tenancy struct {
 	real       int
 	// disputes pairs objects that give one namespace to different tenants.
 	disputes []cluster.Pair
-	byGlob   map[string][]*cluster.Namespace
 	byLabel  map[[2]string][]*cluster.Namespace
+	// The rest remembers answers.
+	byGlob, bySelector map[string][]*cluster.Namespace
+	byCrowds           map[string][][]*cluster.Namespace
 }
 
 func findTenants(index *cluster.Index, options Options) (*tenancy, error) {
-	t := &tenancy{index: index, of: map[string]tenant{}, byGlob: map[string][]*cluster.Namespace{}, byLabel: map[[2]string][]*cluster.Namespace{}}
+	t := &tenancy{
+		index: index, of: map[string]tenant{}, byLabel: map[[2]string][]*cluster.Namespace{},
+		byGlob: map[string][]*cluster.Namespace{}, bySelector: map[string][]*cluster.Namespace{}, byCrowds: map[string][][]*cluster.Namespace{},
+	}
 	for _, profile := range index.Of(cluster.Profiles) {
 		t.of[profile.Name] = tenant{"namespace", profile.Name}
 	}

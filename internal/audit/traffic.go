@@ -10,9 +10,6 @@ import (
 	"tenantset.dev/tenantset/internal/audit/reach"
 )
 
-// callersPerRule bounds the tenants tried for one rule, so that the work grows with the input and not by pairs.
-const callersPerRule = 4
-
 // target is a tenant's pod, and the callers and ports that its policies tell apart.
 type target struct {
 	cluster.Pod
@@ -73,42 +70,6 @@ func (a *auditor) podsToTry(namespace *cluster.Namespace) []cluster.Pod {
 		}
 	}
 	return pods
-}
-
-// callersOf returns pods of other tenants: some for each rule that names any, and some that none names.
-func (a *auditor) callersOf(pod cluster.Pod) []cluster.Pod {
-	owner := a.tenancy.of[pod.Namespace]
-	var callers []cluster.Pod
-	add := func(namespaces []*cluster.Namespace, account string) {
-		for _, namespace := range namespaces {
-			if !slices.ContainsFunc(callers, func(c cluster.Pod) bool { return c.Namespace == namespace.Name && c.ServiceAccount == account }) {
-				// A tenant can give any pod a sidecar and any ServiceAccount of its own.
-				callers = append(callers, cluster.Pod{Namespace: namespace.Name, ServiceAccount: account, Sidecar: cluster.SidecarPresent})
-			}
-		}
-	}
-	for _, policy := range slices.Concat(a.reach.PoliciesOf(pod, reach.Allow), a.reach.PoliciesOf(pod, reach.Deny)) {
-		for _, rule := range policy.Rules {
-			limit := len(callers) + callersPerRule
-			for _, source := range rule.Sources {
-				add(a.tenancy.foreign(a.tenancy.named(source.Namespace), owner, max(0, limit-len(callers)), nil), source.Account)
-			}
-		}
-	}
-	rules, _ := a.reach.NetworkRules(reach.Ingress, pod)
-	for _, rule := range rules {
-		for _, peer := range rule.Peers {
-			if !peer.Block.IsValid() {
-				add(a.tenancy.selected(peer.Namespaces, owner, callersPerRule), "")
-			}
-		}
-	}
-	named := len(callers)
-	add(a.tenancy.foreign(a.tenancy.namespaces, owner, 1, func(n *cluster.Namespace) bool {
-		return !slices.ContainsFunc(callers, func(c cluster.Pod) bool { return c.Namespace == n.Name })
-	}), "")
-	// The one that no rule names is the plainest witness.
-	return slices.Concat(callers[named:], callers[:named])
 }
 
 // entrance returns the surest way for a call through the callee's NetworkPolicies,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/audit/reach"
@@ -47,15 +48,17 @@ type deputyCheck struct {
 	*auditor
 	// deputies begins with the guarded ones.
 	deputies, guarded []*deputy
+	deputiesIn        map[string][]cluster.Pod
 }
 
 func (a *auditor) newDeputyCheck() *deputyCheck {
 	guarded := a.guardedDeputies()
-	return &deputyCheck{auditor: a, deputies: slices.Clone(guarded), guarded: guarded}
+	return &deputyCheck{auditor: a, deputies: slices.Clone(guarded), guarded: guarded, deputiesIn: a.platformDeputies()}
 }
 
 func (c *deputyCheck) note(t *target) {
 	admitted := c.platformCallers(t)
+	c.checkStrangers(t, admitted)
 	hasLocal, isKnative := slices.ContainsFunc(admitted, isLocalGateway), c.reach.Opens(t.Pod, knativePorts[0])
 	if !isKnative && !hasLocal && !slices.ContainsFunc(admitted, isActivator) {
 		return
@@ -105,7 +108,11 @@ func (c *deputyCheck) deputyFor(pod cluster.Pod, name string, ports []int) *depu
 
 // admit notes a target if the deputy gets through to it with a request that anyone could have sent.
 func (c *deputyCheck) admit(d *deputy, t *target) {
-	for _, opening := range c.openings(reach.Call{From: d.Pod, To: t.Pod}, knativePorts) {
+	ports := knativePorts
+	if isLocalGateway(d.Pod) {
+		ports = slices.Concat(ports, t.ports) // it also serves models that Knative does not run
+	}
+	for _, opening := range c.openings(reach.Call{From: d.Pod, To: t.Pod}, ports) {
 		switch rule, named := opening.Rule, c.reach.NamingRule(opening.Call); {
 		case c.reach.Evaluate(opening.Call).Layer(reach.Ingress).Outcome == reach.Denied || rule != nil && rule.TestsUser():
 		case rule != nil && len(rule.Sources) > 0:
@@ -127,7 +134,7 @@ func (c *deputyCheck) openings(call reach.Call, ports []int) []reach.Opening {
 	return append(openings, c.reach.Search(call, ports)...)
 }
 
-// check tries every victim from one other tenant, and every tenant on one victim.
+// check tries every victim from one other tenant, every tenant on one victim, and the pairs that a rule names.
 func (c *deputyCheck) check() {
 	for _, d := range c.deputies {
 		if d.name == activatorName {
@@ -135,23 +142,61 @@ func (c *deputyCheck) check() {
 		}
 		for _, v := range d.victims {
 			for _, caller := range c.tenancy.foreign(c.tenancy.namespaces, c.tenancy.of[v.Namespace], 1, nil) {
-				c.try(d, caller.Name, v)
+				c.try(d, reach.Source{Namespace: caller.Name}, v, "")
 			}
 		}
 		for _, caller := range c.tenancy.audited() {
 			if i := slices.IndexFunc(d.victims, func(v victim) bool { return c.tenancy.isForeign(v.Namespace, c.tenancy.of[caller.Name]) }); i >= 0 {
-				c.try(d, caller.Name, d.victims[i])
+				c.try(d, reach.Source{Namespace: caller.Name}, d.victims[i], "")
+			}
+		}
+		c.tryNamed(d)
+	}
+}
+
+// tryNamed has the callers that each of a deputy's rules names call the victims that it names, or else any.
+func (c *deputyCheck) tryNamed(d *deputy) {
+	victims := map[string]victim{}
+	for _, v := range d.victims {
+		victims[v.Namespace] = v
+	}
+	from := func(rule *reach.Rule, v victim, host string) {
+		for _, source := range rule.Sources {
+			for _, caller := range c.tenancy.foreign(c.tenancy.named(source.Namespace), c.tenancy.of[v.Namespace], 1, nil) {
+				c.try(d, reach.Source{Namespace: caller.Name, Account: source.Account}, v, host)
+			}
+		}
+	}
+	for _, policy := range slices.Concat(c.reach.PoliciesOf(d.Pod, reach.Allow), c.reach.PoliciesOf(d.Pod, reach.Deny)) {
+		for _, rule := range policy.Rules {
+			destinations := rule.Destinations(activatorHeader)
+			if len(destinations) == 0 && slices.ContainsFunc(rule.Sources, func(s reach.Source) bool { return s.Account != "" }) {
+				// Of two victims, one is not the caller's own.
+				for _, v := range d.victims[:min(2, len(d.victims))] {
+					from(rule, v, "")
+				}
+			}
+			for _, text := range destinations {
+				namespace, host := text, ""
+				if labels := strings.FieldsFunc(text, func(r rune) bool { return r == '.' || r == ':' }); len(labels) > 1 {
+					namespace, host = labels[1], strings.Replace(text, "*", "model", 1)
+				}
+				if v, isVictim := victims[namespace]; isVictim {
+					from(rule, v, host)
+				}
 			}
 		}
 	}
 }
 
-func (c *deputyCheck) try(d *deputy, caller string, v victim) {
+// try asks a deputy to call a victim, by the given host or else by the usual one.
+func (c *deputyCheck) try(d *deputy, source reach.Source, v victim, host string) {
+	caller := source.Namespace
 	entrances := c.reach.Entrances(caller, d.Pod)
 	if len(entrances) == 0 {
 		return
 	}
-	for _, attempt := range d.attempts(caller, v.Namespace) {
+	for _, attempt := range d.attempts(source, v.Namespace, host) {
 		for _, attempt.Plaintext = range [...]bool{false, true} {
 			for _, opening := range c.openings(attempt.Call, d.ports) {
 				if opening.Outcome != reach.Allowed || entrance(entrances, opening.Call).Outcome != reach.Allowed {
@@ -185,9 +230,10 @@ type attempt struct {
 	words string
 }
 
-func (d *deputy) attempts(caller, victim string) []attempt {
+func (d *deputy) attempts(source reach.Source, victim, host string) []attempt {
+	caller := source.Namespace
 	by := func(rule *Rule, header, host string) attempt {
-		call := reach.Call{From: cluster.Pod{Namespace: caller, Sidecar: cluster.SidecarPresent}, To: d.Pod, Host: host, Headers: map[string]string{activatorHeader: header}}
+		call := reach.Call{From: cluster.Pod{Namespace: caller, ServiceAccount: source.Account, Sidecar: cluster.SidecarPresent}, To: d.Pod, Host: host, Headers: map[string]string{activatorHeader: header}}
 		if host == "" {
 			return attempt{call, rule, "with the header " + activatorHeader + ": " + header}
 		}
@@ -196,7 +242,7 @@ func (d *deputy) attempts(caller, victim string) []attempt {
 		}
 		return attempt{call, rule, "for Host " + host}
 	}
-	host := "model." + victim + ".svc.cluster.local"
+	host = cmp.Or(host, "model."+victim+".svc.cluster.local")
 	// Routing ignores the port, and policies see it.
 	attempts := []attempt{by(meshDeputy, "", host), by(meshDeputy, "", host+":1")}
 	if d.name == activatorName {

@@ -60,6 +60,14 @@ func TestOtherPeoplesClusters(t *testing.T) {
 	denyBut := func(port string) string {
 		return allow("a/d", "{action: DENY, rules: [{from: [{source: {notNamespaces: [a]}}], to: [{operation: {notPorts: ['"+port+"']}}]}]}")
 	}
+	admits := func(source, port string) string {
+		return meshedPair + object("ConfigMap", "knative-serving/config-network", "data: {mesh-compatibility-mode: enabled}") +
+			allow("a/in", "{rules: [{from: [{source: {"+source+"}}], to: [{operation: {ports: ['"+port+"']}}]}]}")
+	}
+	const byOddName, byLocalGateway = "principals: [cluster.local/ns/knative-serving/sa/buffer]", "principals: [cluster.local/ns/istio-system/sa/knative-local-gateway]"
+	onGateway := func(rule string) string {
+		return allow("istio-system/g", "{selector: {matchLabels: {app: my-local-gateway}}, rules: ["+rule+"]}")
+	}
 	var crowd string
 	for _, name := range strings.Fields("a0 a1 a2 a3 a4 a5 a6 a7 a8 a9") {
 		crowd += meshed(name)
@@ -101,6 +109,16 @@ func TestOtherPeoplesClusters(t *testing.T) {
 		"pruned egress":            {meshedPair + knativeModel + platformOnly + object("Sidecar", "istio-system/default", "spec: {egress: [{hosts: [./*]}]}"), "warning mesh-knative-setting: Sidecar"},
 		"open local gateway":       {meshedPair + byGateway, "error mesh-deputy: the local gateway"},
 		"closed gateway":           {meshedPair + byGateway + fence("istio-system/g", "{podSelector: {matchLabels: {istio: ingressgateway}}, ingress: [{ports: [{port: 8443}]}]}"), ""},
+		"an activator by its image": {admits(byOddName, "8012") + deployment("knative-serving/buffer", "", "serviceAccountName: buffer, containers: [{image: knative.dev/serving/cmd/activator}]"),
+			"error mesh-deputy: the activator"},
+		"perhaps an activator":   {admits(byOddName, "8012"), "warning mesh-unjudged: knative-serving/buffer"},
+		"an activator by a star": {admits("namespaces: [knative-*]", "8012"), "error mesh-deputy: the activator"},
+		"an activator by a label": {soundPair + object("Namespace", "knative-serving, labels: {role: serving}", "") +
+			fence("a/p", "{ingress: [{from: [{namespaceSelector: {matchLabels: {role: serving}}}]}]}"), "error mesh-deputy: the activator"},
+		"a gateway to a plain model":   {admits(byLocalGateway, "9000"), "error mesh-deputy: the local gateway"},
+		"that gateway closed":          {admits(byLocalGateway, "9000") + onGateway("{from: [{source: {namespaces: [ops]}}]}"), ""},
+		"that gateway for one host":    {admits(byLocalGateway, "9000") + onGateway("{from: [{source: {namespaces: [b]}}], to: [{operation: {hosts: [iris.a]}}]}"), "error mesh-deputy: for Host iris.a"},
+		"that gateway for one account": {admits(byLocalGateway, "9000") + onGateway("{from: [{source: {principals: [cluster.local/ns/b/sa/x]}}]}"), "error mesh-deputy: a pod in b"},
 		"said to be meant": {meshedPair + allow("a/in, annotations: {tenantset.dev/intended: public}", `{rules: [{from: [{source: {principals: [`+gateway+`]}}]}]}`),
 			"warning mesh-intended"},
 

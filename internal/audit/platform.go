@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,7 +17,11 @@ func mentions(pod cluster.Pod, word string) bool {
 	return strings.Contains(fmt.Sprint(pod.ServiceAccount, pod.Labels), word)
 }
 
-func isActivator(pod cluster.Pod) bool { return mentions(pod, "activator") }
+func isActivator(pod cluster.Pod) bool {
+	return mentions(pod, "activator") || slices.ContainsFunc(pod.Containers(), func(container *yaml.Node) bool {
+		return strings.Contains(manifest.Text(container, "name")+" "+manifest.Text(container, "image"), "activator")
+	})
+}
 
 func isLocalGateway(pod cluster.Pod) bool { return mentions(pod, "local") && mentions(pod, "gateway") }
 
@@ -34,12 +39,12 @@ func stockDeputies() []cluster.Pod {
 // possibleDeputies returns the pods of the input that fit a name, or else the stock one that does.
 // whole says that the name is that of a namespace alone.
 func (c *deputyCheck) possibleDeputies(namespace string, whole bool, fits func(cluster.Pod) bool) []cluster.Pod {
-	if c.tenancy.of[namespace].exists() || strings.Contains(namespace, "*") {
+	if c.tenancy.of[namespace].exists() {
 		return nil
 	}
 	var pods []cluster.Pod
-	for _, pod := range c.index.Namespace(namespace).Pods {
-		if fits(pod) && (pod.Gateway || isActivator(pod)) {
+	for _, pod := range c.deputiesIn[namespace] {
+		if fits(pod) {
 			pods = append(pods, pod)
 		}
 	}
@@ -53,11 +58,77 @@ func (c *deputyCheck) possibleDeputies(namespace string, whole bool, fits func(c
 	return pods
 }
 
+// platformDeputies returns the activators and gateways outside tenants by namespace, with a key for their usual places too.
+func (a *auditor) platformDeputies() map[string][]cluster.Pod {
+	pods := map[string][]cluster.Pod{}
+	for _, stock := range stockDeputies() {
+		pods[stock.Namespace] = nil
+	}
+	for _, namespace := range a.index.Namespaces() {
+		for _, pod := range namespace.Pods {
+			pod.Gateway = pod.Gateway || isLocalGateway(pod)
+			if !a.tenancy.of[namespace.Name].exists() && (pod.Gateway || isActivator(pod)) {
+				pods[namespace.Name] = append(pods[namespace.Name], pod)
+			}
+		}
+	}
+	return pods
+}
+
+// deputiesNamed returns the deputies that a policy's source stands for.
+func (c *deputyCheck) deputiesNamed(source reach.Source) []cluster.Pod {
+	fits := func(pod cluster.Pod) bool { return source.Account == "" || source.Account == pod.Account() }
+	if strings.Contains(source.Namespace, "*") {
+		var pods []cluster.Pod
+		for _, name := range slices.Sorted(maps.Keys(c.deputiesIn)) {
+			// A rule for every namespace is a finding of its own.
+			if (source.Namespace != "*" || source.Account != "") && reach.Wildcard(source.Namespace, name) {
+				pods = append(pods, c.possibleDeputies(name, true, fits)...)
+			}
+		}
+		return pods
+	}
+	pods := c.possibleDeputies(source.Namespace, source.Account == "", fits)
+	named := cluster.Pod{Namespace: source.Namespace, ServiceAccount: source.Account}
+	named.Gateway = isLocalGateway(named)
+	if len(pods) > 0 || c.tenancy.of[source.Namespace].exists() || !named.Gateway && !isActivator(named) {
+		return pods
+	}
+	// Only its name says what it is, so it gets the labels that policies know such a pod by.
+	for _, selector := range c.reach.Selectors(source.Namespace) {
+		labels, _ := selector.Example()
+		if like := (cluster.Pod{Labels: labels}); named.Gateway && isLocalGateway(like) || !named.Gateway && isActivator(like) {
+			named.Labels = labels
+		}
+	}
+	return []cluster.Pod{named}
+}
+
+// checkStrangers reports an identity that may call a pod where Knative's deputies do, and that audit cannot place.
+func (c *deputyCheck) checkStrangers(t *target, known []cluster.Pod) {
+	for _, policy := range c.reach.PoliciesOf(t.Pod, reach.Allow) {
+		for _, rule := range policy.Rules {
+			if policy.Object.Set() != "" || !slices.Contains(rule.Ports(), knativePorts[0]) {
+				continue
+			}
+			for _, source := range rule.Sources {
+				named := cluster.Pod{Namespace: source.Namespace, ServiceAccount: source.Account}
+				same := func(pod cluster.Pod) bool { return isSameWorkload(pod, named) }
+				if source.Account != "" && len(c.tenancy.named(source.Namespace)) == 0 && !slices.ContainsFunc(known, same) && !slices.ContainsFunc(c.index.Namespace(source.Namespace).Pods, same) {
+					c.record(claim{rule: meshUnjudged, at: rule.Place, mild: true},
+						"%s admits ServiceAccount %s/%s to Knative's port of %s, and the input lacks its pods: if it is an activator or a gateway, whoever reaches it gets through",
+						rule, source.Namespace, source.Account, t.Pod)
+				}
+			}
+		}
+	}
+}
+
 // platformCallers returns the activators and gateways that a pod's policies name.
 func (c *deputyCheck) platformCallers(t *target) []cluster.Pod {
 	var callers []cluster.Pod
-	resolve := func(namespace string, whole bool, fits func(cluster.Pod) bool) {
-		for _, pod := range c.possibleDeputies(namespace, whole, fits) {
+	add := func(pods []cluster.Pod) {
+		for _, pod := range pods {
 			if !slices.ContainsFunc(callers, func(known cluster.Pod) bool { return isSameWorkload(known, pod) }) {
 				callers = append(callers, pod)
 			}
@@ -66,7 +137,7 @@ func (c *deputyCheck) platformCallers(t *target) []cluster.Pod {
 	for _, policy := range c.reach.PoliciesOf(t.Pod, reach.Allow) {
 		for _, rule := range policy.Rules {
 			for _, source := range rule.Sources {
-				resolve(source.Namespace, source.Account == "", func(pod cluster.Pod) bool { return source.Account == "" || source.Account == pod.Account() })
+				add(c.deputiesNamed(source))
 			}
 		}
 	}
@@ -74,8 +145,14 @@ func (c *deputyCheck) platformCallers(t *target) []cluster.Pod {
 	for _, rule := range rules {
 		for _, peer := range rule.Peers {
 			names, _ := peer.Namespaces.Pinned(cluster.NameLabel)
+			for _, name := range slices.Sorted(maps.Keys(c.deputiesIn)) {
+				// A peer in every namespace is a finding of its own.
+				if len(peer.Namespaces) > 0 && peer.Namespaces.Matches(c.index.Namespace(name).Labels) {
+					names = append(names, name)
+				}
+			}
 			for _, name := range names {
-				resolve(name, len(peer.Pods) == 0, func(pod cluster.Pod) bool { return peer.Pods.Matches(pod.Labels) })
+				add(c.possibleDeputies(name, len(peer.Pods) == 0, func(pod cluster.Pod) bool { return peer.Pods.Matches(pod.Labels) }))
 			}
 		}
 	}

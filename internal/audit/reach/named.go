@@ -53,6 +53,17 @@ func (r *Rule) Ports() []int {
 	return ports
 }
 
+// Destinations returns the hosts that a rule names, and its values of one header, to match or to except them.
+func (r *Rule) Destinations(header string) []string {
+	var texts []string
+	for _, c := range r.conditions() {
+		if c.kind == requestHost || c.kind == requestHeader && strings.EqualFold(c.name, header) {
+			texts = slices.Concat(texts, c.values.texts, c.notValues.texts)
+		}
+	}
+	return texts
+}
+
 // TestsUser reports whether a rule looks at a header or a token, as end-user authentication does.
 func (r *Rule) TestsUser() bool {
 	return slices.ContainsFunc(r.conditions(), func(c *condition) bool { return c.kind == requestHeader || c.isToken() })

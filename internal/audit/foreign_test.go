@@ -135,6 +135,8 @@ func TestOtherPeoplesClusters(t *testing.T) {
 		"similar prefixes":     {soundPair + login("a", `"root_prefix": "team-1", "userid": "a", "password": "x"`) + login("b", `"root_prefix": "team-10", "userid": "b", "password": "z"`), ""},
 		"one user":             {soundPair + login("a", `"root_prefix": "a", "userid": "mm", "password": "hunter2"`) + login("b", `"root_prefix": "b", "userid": "mm", "password": "hunter2"`), "error etcd-shared-credentials"},
 		"key in a key's place": {soundPair + login("a", `"userid": "a", "password": "x", "client_key_file": "hunter2"`), "error secret-missing-key"},
+		"a certificate alone":  {soundPair + object("Certificate", "a/c", "spec: {secretName: model-serving-etcd, issuerRef: {kind: ClusterIssuer, name: ca}}"), "error etcd-unguarded-issuer"},
+		"an issuer alone":      {soundPair + object("ClusterIssuer", "etcd", "spec: {ca: {secretName: ca}}"), "warning etcd-unguarded-issuer"},
 		"fetched apart":        {soundPair + fetchedLogin("a", "a") + fetchedLogin("b", "b"), ""},
 		"fetched together":     {soundPair + fetchedLogin("a", "k") + fetchedLogin("b", "k"), "error etcd-shared-credentials"},
 		"an etcd each":         {soundPair + strings.ReplaceAll(login("a", `"userid": "root", "password": "x"`)+login("b", `"userid": "root", "password": "x"`), "etcd-1.etcd.svc.cluster.local", "etcd"), ""},

@@ -42,6 +42,35 @@ func (a *auditor) checkIssuers(connections []*connection) {
 				"%s of set %q and %s of set %q both use ClusterIssuer %s, whose guard and names can serve only one", other, other.Set(), certificate, certificate.Set(), issuer)
 		}
 	}
+	a.checkIssuersByName(first)
+}
+
+// checkIssuersByName judges the issuers that only a name ties to etcd, since the
+// Secret with the connection is often kept out of the files.
+func (a *auditor) checkIssuersByName(judged map[string]*cluster.Object) {
+	judge := func(issuer string, at *cluster.Object, mild bool) {
+		if issuer == "" || judged[issuer] != nil {
+			return
+		}
+		judged[issuer] = at
+		if flaw := a.guardFlaw(issuer); flaw != "" {
+			a.record(claim{rule: etcdUnguardedIssuer, at: at.At(nil), mild: mild},
+				"any tenant that can create a Certificate can have ClusterIssuer %s, which by the names in %s is etcd's, sign the common name root: %s", issuer, at, flaw)
+		}
+	}
+	for _, certificate := range a.index.Of(cluster.Certificates) {
+		spec, issuer := manifest.Get(certificate.Node, "spec"), clusterIssuerOf(certificate)
+		// A server's certificate has host names, and a CA's signs others.
+		isClient := manifest.Get(spec, "dnsNames") == nil && !cluster.IsTrue(manifest.Text(spec, "isCA"))
+		if isClient && a.tenancy.of[certificate.Namespace].exists() && strings.Contains(issuer+" "+manifest.Text(spec, "secretName"), "etcd") {
+			judge(issuer, certificate, false)
+		}
+	}
+	for _, issuer := range a.index.Of(cluster.ClusterIssuers) {
+		if strings.Contains(issuer.Name, "etcd") && manifest.Get(issuer.Node, "spec", "selfSigned") == nil {
+			judge(issuer.Name, issuer, true) // it may sign only servers' certificates
+		}
+	}
 }
 
 // guardFlaw says what keeps an issuer from being guarded, or returns "". It reads

@@ -34,6 +34,7 @@ var (
 	PeerAuthentications   = Kind{"security.istio.io", "PeerAuthentication"}
 	Sidecars              = Kind{"networking.istio.io", "Sidecar"}
 	Certificates          = Kind{"cert-manager.io", "Certificate"}
+	ClusterIssuers        = Kind{"cert-manager.io", "ClusterIssuer"}
 	ExternalSecrets       = Kind{"external-secrets.io", "ExternalSecret"}
 	ServingRuntimes       = Kind{"serving.kserve.io", "ServingRuntime"}
 	InferenceServices     = Kind{"serving.kserve.io", "InferenceService"}

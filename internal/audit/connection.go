@@ -94,21 +94,32 @@ func (c *connection) servers(index *cluster.Index) []server {
 		if err != nil {
 			host, port = strings.Trim(endpoint, " /"), "2379"
 		}
-		labels := strings.Split(strings.TrimSuffix(host, "."), ".")
-		for i := len(labels) - 1; i > 1; i-- {
-			if labels[i] == "svc" {
-				labels = labels[:i]
-			}
+		host = c.canonical(index, host)
+		name, namespace, _ := strings.Cut(host, ".")
+		if service := index.Get(cluster.Services, namespace, name); service != nil && manifest.Text(service.Node, "spec", "type") == "ExternalName" {
+			host = c.canonical(index, strings.ToLower(manifest.Text(service.Node, "spec", "externalName")))
 		}
-		if len(labels) == 1 || len(labels) == 2 && index.Get(cluster.Services, c.secret.namespace, labels[1]) != nil && !index.HasNamespace(labels[1]) {
-			labels = append(labels, c.secret.namespace)
-		}
-		if len(labels) == 3 && (strings.Contains(host, ".svc") || index.HasNamespace(labels[2])) {
-			labels = labels[1:] // one member of a headless Service stands for the cluster
-		}
-		servers = append(servers, server{strings.Join(labels, "."), port})
+		servers = append(servers, server{host, port})
 	}
 	return servers
+}
+
+// canonical spells the host of a Service as NAME.NAMESPACE.
+func (c *connection) canonical(index *cluster.Index, host string) string {
+	labels := strings.Split(strings.TrimSuffix(host, "."), ".")
+	for i := len(labels) - 1; i > 1; i-- {
+		if labels[i] == "svc" {
+			labels = labels[:i]
+		}
+	}
+	isFull := strings.Contains(host, ".svc")
+	if len(labels) == 1 || len(labels) == 2 && !isFull && index.Get(cluster.Services, c.secret.namespace, labels[1]) != nil && !index.HasNamespace(labels[1]) {
+		labels = append(labels, c.secret.namespace)
+	}
+	if len(labels) == 3 && (isFull || index.HasNamespace(labels[2])) {
+		labels = labels[1:] // one member of a headless Service stands for the cluster
+	}
+	return strings.Join(labels, ".")
 }
 
 // namespace returns the namespace that the host would be in if it is a Service.

@@ -137,9 +137,11 @@ func TestOtherPeoplesClusters(t *testing.T) {
 		"key in a key's place": {soundPair + login("a", `"userid": "a", "password": "x", "client_key_file": "hunter2"`), "error secret-missing-key"},
 		"a certificate alone":  {soundPair + object("Certificate", "a/c", "spec: {secretName: model-serving-etcd, issuerRef: {kind: ClusterIssuer, name: ca}}"), "error etcd-unguarded-issuer"},
 		"an issuer alone":      {soundPair + object("ClusterIssuer", "etcd", "spec: {ca: {secretName: ca}}"), "warning etcd-unguarded-issuer"},
-		"fetched apart":        {soundPair + fetchedLogin("a", "a") + fetchedLogin("b", "b"), ""},
-		"fetched together":     {soundPair + fetchedLogin("a", "k") + fetchedLogin("b", "k"), "error etcd-shared-credentials"},
-		"an etcd each":         {soundPair + strings.ReplaceAll(login("a", `"userid": "root", "password": "x"`)+login("b", `"userid": "root", "password": "x"`), "etcd-1.etcd.svc.cluster.local", "etcd"), ""},
+		"one etcd under an alias": {soundPair + object("Service", "a/etcd", "spec: {type: ExternalName, externalName: etcd-1.etcd.svc}") +
+			strings.Replace(login("a", `"userid": "root", "password": "x"`), "etcd-1.etcd.svc.cluster.local", "etcd", 1), "error etcd-root-credentials"},
+		"fetched apart":    {soundPair + fetchedLogin("a", "a") + fetchedLogin("b", "b"), ""},
+		"fetched together": {soundPair + fetchedLogin("a", "k") + fetchedLogin("b", "k"), "error etcd-shared-credentials"},
+		"an etcd each":     {soundPair + strings.ReplaceAll(login("a", `"userid": "root", "password": "x"`)+login("b", `"userid": "root", "password": "x"`), "etcd-1.etcd.svc.cluster.local", "etcd"), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			report := run(t, parse(t, test.objects), "[abc]", "a*")

@@ -92,6 +92,8 @@ func TestOtherPeoplesClusters(t *testing.T) {
 		"another mesh's": {meshedPair + allow("a/p", "{rules: [{from: [{source: {principals: [corp.example/ns/b/sa/x]}}]}]}") +
 			object("ConfigMap", "istio-system/istio", "data: {mesh: 'trustDomain: cluster.local'}"), ""},
 		"a header as the key":      {meshedPair + allow("a/p", "{rules: [{when: [{key: 'request.headers[x-key]', values: [hunter2]}]}]}"), "error mesh-anonymous: x-key"},
+		"mesh-wide, for models":    {meshedPair + allow("istio-system/p", "{selector: {matchLabels: {component: transformer}}, rules: [{}]}"), "error mesh-anonymous: component=transformer"},
+		"mesh-wide, for a gateway": {meshedPair + allow("istio-system/p", "{selector: {matchLabels: {istio: ingressgateway}}, rules: [{}]}"), ""},
 		"any token":                {meshedPair + allow("a/p", "{rules: [{from: [{source: {requestPrincipals: ['*']}}]}]}"), "error mesh-anonymous: token"},
 		"some tokens":              {meshedPair + allow("a/p", "{rules: [{from: [{source: {requestPrincipals: ['idp/*']}}]}]}"), "error mesh-unjudged"},
 		"DENY by host":             {meshedPair + allow("a/p", "{rules: [{}]}") + allow("a/d", "{action: DENY, rules: [{to: [{operation: {hosts: [m.a]}}]}]}"), "error mesh-anonymous"},

@@ -3,6 +3,7 @@ package audit
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,13 +24,14 @@ type target struct {
 func (a *auditor) checkTraffic() {
 	webhookServers := a.webhookServers()
 	deputies := a.newDeputyCheck()
+	meshWide := a.meshWideModelSelectors()
 	fenced := slices.ContainsFunc(a.tenancy.audited(), func(n *cluster.Namespace) bool { return len(a.reach.NetworkPolicies(n.Name)) > 0 })
 	for _, namespace := range a.tenancy.audited() {
 		if !a.tenancy.inInput(namespace) {
 			continue
 		}
 		unfenced := unfencedOnPurpose(namespace)
-		for _, pod := range a.podsToTry(namespace) {
+		for _, pod := range a.podsToTry(namespace, meshWide) {
 			t := &target{Pod: pod, home: namespace, callers: a.callersOf(pod), unfenced: unfenced}
 			exempt := webhookPorts(webhookServers[namespace.Name], pod)
 			t.ports = slices.DeleteFunc(a.reach.NamedPorts(pod), func(port int) bool {
@@ -49,7 +51,7 @@ func (a *auditor) checkTraffic() {
 // podsToTry returns a namespace's pods, one of each kind; a pod with no labels; and
 // one for each selector of a policy that matches none of them, since operators
 // make pods that no manifest shows.
-func (a *auditor) podsToTry(namespace *cluster.Namespace) []cluster.Pod {
+func (a *auditor) podsToTry(namespace *cluster.Namespace, meshWide []cluster.Selector) []cluster.Pod {
 	pods := []cluster.Pod{{Namespace: namespace.Name}}
 	seen := map[string]bool{}
 	for _, pod := range namespace.Pods {
@@ -62,7 +64,7 @@ func (a *auditor) podsToTry(namespace *cluster.Namespace) []cluster.Pod {
 		}
 	}
 	known := len(pods)
-	for _, selector := range a.reach.Selectors(namespace.Name) {
+	for _, selector := range slices.Concat(a.reach.Selectors(namespace.Name), meshWide) {
 		labels, possible := selector.Example()
 		covered := slices.ContainsFunc(pods[:known], func(pod cluster.Pod) bool { return selector.Matches(pod.Labels) })
 		if key := fmt.Sprint(labels); possible && !covered && !seen[key] {
@@ -70,6 +72,14 @@ func (a *auditor) podsToTry(namespace *cluster.Namespace) []cluster.Pod {
 		}
 	}
 	return pods
+}
+
+var modelLabel = regexp.MustCompile(`predictor|transformer|explainer|serving\.|modelmesh|seldon`)
+
+// meshWideModelSelectors returns the root namespace's selectors of model pods. They
+// apply in every namespace, but its others are meant for its own gateways and tools.
+func (a *auditor) meshWideModelSelectors() []cluster.Selector {
+	return slices.DeleteFunc(a.reach.Selectors(a.reach.Mesh().RootNamespace), func(s cluster.Selector) bool { return !modelLabel.MatchString(fmt.Sprint(s)) })
 }
 
 // entrance returns the surest way for a call through the callee's NetworkPolicies,

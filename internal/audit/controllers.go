@@ -31,6 +31,8 @@ type controller struct {
 	watched []string
 	env     map[string]string
 	args    []string
+	// presumed marks one that only its name makes a controller: the input has neither its roles nor a watch setting.
+	presumed bool
 }
 
 func (a *auditor) findControllers() []*controller {
@@ -100,13 +102,15 @@ func programOf(image string) string {
 	return folder + name
 }
 
-// recognize takes for a controller whatever is named as one and may watch and write a custom resource.
+// recognize takes for a controller whatever is named as one and may write a
+// custom resource, or whose rights the input leaves out.
 func (a *auditor) recognize(c *controller, pod cluster.Pod, image string) bool {
 	if name := image + " " + c.Name; !strings.Contains(name, "operator") && !strings.Contains(name, "controller") {
 		return false
 	}
 	var granted []string
-	for _, binding := range a.rbac.BindingsOf(rbac.Account(pod.Namespace, pod.Account())[0]) {
+	bindings := a.rbac.BindingsOf(rbac.Account(pod.Namespace, pod.Account())[0])
+	for _, binding := range bindings {
 		if reconciles(binding.Role) {
 			granted = append(granted, binding.Namespace)
 		}
@@ -116,7 +120,11 @@ func (a *auditor) recognize(c *controller, pod cluster.Pod, image string) bool {
 		words = words[:i]
 	}
 	c.program, c.instance = strings.Join(append([]string{image}, words...), " "), cmp.Or(c.env["CONTROLLER_ID"], c.flag("instanceid"))
-	if c.watched = c.watchSetting(); c.watched == nil && !slices.Contains(granted, "") {
+	if c.watched = c.watchSetting(); len(bindings) == 0 {
+		c.presumed = c.watched == nil
+		return !c.presumed || !a.tenancy.of[pod.Namespace].exists()
+	}
+	if c.watched == nil && !slices.Contains(granted, "") {
 		c.watched = slices.Compact(slices.Sorted(slices.Values(granted)))
 	}
 	return len(granted) > 0
@@ -220,7 +228,7 @@ func (a *auditor) checkControllers(controllers []*controller) {
 }
 
 func (a *auditor) checkRival(c, rival *controller, where string) {
-	if rival != nil && rival.ID != c.ID {
+	if rival != nil && rival.ID != c.ID && (c.watched != nil || !c.presumed && !rival.presumed) {
 		// The platform may divide an unknown program's work by a setting that audit cannot read.
 		mild := c.program != modelMesh && c.program != seldon && c.watched == nil
 		a.record(claim{rule: controllerConflict, at: c.At(nil), mild: mild}, "%s is reconciled by both %s and %s (%s), and each undoes the other's work", where, c, rival, location(rival.Object))

@@ -130,7 +130,11 @@ func TestOtherPeoplesClusters(t *testing.T) {
 		"not quite staff":    {soundPair + fenced("c") + staff("a") + staff("b"), "error rbac-other-tenant"},
 
 		"two programs, one name": {soundPair + operator("ops/one", "example.com/one/controller:1") + operator("ops/two", "example.com/two/controller:1"), ""},
-		"one program twice":      {soundPair + operator("ops/one", "example.com/widget-operator:1") + operator("ops/two", "mirror/widget-operator:2"), "warning controller-conflict"},
+		"no roles": {soundPair + deployment("ops/one", "", "containers: [{image: widget-operator}]") + deployment("a/own", "", "containers: [{image: widget-operator, args: [--watch-namespace=a]}]"),
+			"error controller-conflict: a is reconciled"},
+		"no roles and no setting": {soundPair + deployment("ops/one", "", "containers: [{image: ingress-controller}]") + deployment("ops/two", "", "containers: [{image: ingress-controller}]") +
+			deployment("a/own", "", "containers: [{image: ingress-controller}]"), ""},
+		"one program twice": {soundPair + operator("ops/one", "example.com/widget-operator:1") + operator("ops/two", "mirror/widget-operator:2"), "warning controller-conflict"},
 		"beside a tenant's": {soundPair + operator("ops/one", "widget-operator") + deployment("a/own", "", "containers: [{image: widget-operator, args: [--watch-namespace, a]}]") +
 			binding("a", "widgets-ops-one", accountOfA), "error controller-conflict: a is reconciled"},
 

@@ -70,6 +70,9 @@ func Run(documents []manifest.Document, options Options) (Report, error) {
 		return Report{}, err
 	}
 	a.checkAll()
+	if err := a.checkDrift(documents, options); err != nil {
+		return Report{}, err
+	}
 	notes, err := a.waive(options.Waivers)
 	if err != nil {
 		return Report{}, err

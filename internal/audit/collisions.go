@@ -54,7 +54,7 @@ func (a *auditor) checkReplaced(live, file *cluster.Object) {
 	for _, part := range [...]string{"spec", "rules", "subjects", "roleRef", "webhooks"} {
 		now, then := manifest.Get(live.Node, part), manifest.Get(file.Node, part)
 		if !cluster.Contains(now, then) || hasMoreRules(now, then) {
-			a.report(collisionLive, file.At(then), "%s differs from the cluster's (%s); the file was judged, and the cluster's was not", file, location(live))
+			a.report(collisionLive, file.At(then), "%s differs from the cluster's (%s)", file, location(live))
 		}
 	}
 }

@@ -124,6 +124,9 @@ func TestOtherPeoplesClusters(t *testing.T) {
 		"said to be meant": {meshedPair + allow("a/in, annotations: {tenantset.dev/intended: public}", `{rules: [{from: [{source: {principals: [`+gateway+`]}}]}]}`),
 			"warning mesh-intended"},
 
+		"a dump that agrees":      {soundPair + fence("a/own, uid: x", "{ingress: [{from: [{podSelector: {}}]}]}"), ""},
+		"a dump that has drifted": {soundPair + fence("a/own, uid: x", "{ingress: [{from: [{podSelector: {}, namespaceSelector: {}}]}]}"), "error network-other-tenant: until the files are applied"},
+
 		"discovery for all":  {soundPair + binding("", "system:discovery", "{kind: Group, name: 'system:authenticated'}"), ""},
 		"platform's account": {soundPair + binding("a", "admin", "{kind: ServiceAccount, name: argo, namespace: argocd}") + binding("", "cluster-admin", "{kind: Group, name: ops}"), ""},
 		"staff":              {soundPair + fenced("c") + staff("a") + staff("b") + staff("c"), "warning rbac-shared-person"},

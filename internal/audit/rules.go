@@ -159,8 +159,8 @@ var (
 		"Two TenantSets guard one Knative install, and each shuts the other's tenants out or lets its own in.",
 		"keep all tenants of one Knative install in one TenantSet"}
 	collisionLive = &Rule{"collision-live", Warning,
-		"An object in a dump differs from its file. The file is what audit judges.",
-		"apply the file, or audit the dump alone"}
+		"An object in a dump differs from its file. Both are judged, unless a TenantSet is about to take the object over.",
+		"apply the file, or correct it"}
 	collisionNoNamespace = &Rule{"collision-no-namespace", Warning,
 		"Objects name no namespace, so audit had to guess where they go.",
 		"pass --namespace, or write the namespace into them"}

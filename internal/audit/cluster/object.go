@@ -18,6 +18,8 @@ type Object struct {
 	manifest.ID
 	Node *yaml.Node
 	File string
+	// Source is the document as it was given.
+	Source *yaml.RNode
 	// Live marks an object that was read back from a cluster.
 	Live bool
 	// Merged marks a file's object that also has the labels and keys of its live copy.
@@ -93,7 +95,7 @@ func (o *Object) Decode(node *yaml.Node, into any) error {
 // chart's values, and an error for one that fails to be one.
 func newObject(document manifest.Document) (*Object, error) {
 	node := document.Object.YNode()
-	object := &Object{ID: manifest.IDOf(document.Object), Node: node, File: document.File}
+	object := &Object{ID: manifest.IDOf(document.Object), Node: node, File: document.File, Source: document.Object}
 	refuse := func(message, remedy string) (*Object, error) {
 		return nil, manifest.Problem{File: document.File, Line: node.Line, Message: message, Remedy: remedy}
 	}

@@ -68,12 +68,12 @@ func TestOtherPeoplesClusters(t *testing.T) {
 	onGateway := func(rule string) string {
 		return allow("istio-system/g", "{selector: {matchLabels: {app: my-local-gateway}}, rules: ["+rule+"]}")
 	}
-	var crowd string
-	for _, name := range strings.Fields("a0 a1 a2 a3 a4 a5 a6 a7 a8 a9") {
-		crowd += meshed(name)
+	var crowd strings.Builder
+	for _, digit := range "0123456789" {
+		crowd.WriteString(meshed("a" + string(digit)))
 	}
 	for name, test := range map[string]struct{ objects, want string }{
-		"all of a crowd but some": {meshedPair + crowd + allow("b/p", "{rules: [{from: [{source: {namespaces: [a*], notNamespaces: [a0, a1, a2, a3, a4, a5, a6, a7, a8]}}]}]}") +
+		"all of a crowd but some": {meshedPair + crowd.String() + allow("b/p", "{rules: [{from: [{source: {namespaces: [a*], notNamespaces: [a0, a1, a2, a3, a4, a5, a6, a7, a8]}}]}]}") +
 			allow("b/d", "{action: DENY, rules: [{from: [{source: {namespaces: [a]}}]}]}"), "error mesh-other-tenant: a pod in a9"},
 		"any account but the default": {meshedPair + allow("a/p", "{rules: [{from: [{source: {namespaces: [b], notPrincipals: [cluster.local/ns/b/sa/default]}}]}]}"),
 			"error mesh-other-tenant: ServiceAccount any-other"},

@@ -165,9 +165,21 @@ func TestErrorsAreResultsAndNoItems(t *testing.T) {
 }
 
 func TestWhatIsNoResourceListWritesNothing(t *testing.T) {
-	for _, input := range []string{"", "[]", "a: [", "text", "\x00\x01\x02", tenantSet(""), "kind: ResourceList\nitems: [1]", "kind: ResourceList\nfunctionConfig: []"} {
+	for _, input := range []string{"", "# a comment", "null", "[]", "a: [", "text", "\x00\x01\x02", tenantSet(""), "kind: ResourceList\nitems: [1]", "kind: ResourceList\nfunctionConfig: []"} {
 		if out, err := run(input); err == nil || out != "" {
 			t.Errorf("%q gave %q and %v", input, out, err)
+		}
+	}
+}
+
+func TestNullIsNoItemsAndNoConfig(t *testing.T) {
+	set := tenantSet("tenants: [{name: a}]")
+	for _, list := range []string{
+		strings.Replace(resourceList(set), "items: []", "items:", 1),
+		resourceList("null", set),
+	} {
+		if out := must(run(list))(t); !strings.Contains(out, "name: modelmesh-controller") {
+			t.Errorf("no tenant came of\n%s", list)
 		}
 	}
 }

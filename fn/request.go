@@ -79,11 +79,31 @@ func parseResourceList(text []byte) (*sdk.ResourceList, error) {
 	}
 	list, err := sdk.ParseResourceList(text)
 	if err != nil {
+		list, err = sdk.ParseResourceList(withoutNullFields(text))
+	}
+	if err != nil {
 		// Our own parser names the cause of bad syntax.
 		syntax := manifest.Scan(manifest.StdinName, text, func(manifest.Document) error { return nil })
 		return nil, cmp.Or(syntax, notAResourceList("is not a ResourceList: "+err.Error()))
 	}
 	return list, nil
+}
+
+// withoutNullFields drops what the SDK refuses, and what Go writes for a list of no items.
+func withoutNullFields(text []byte) []byte {
+	list, err := manifest.ParseValue(string(text))
+	if err != nil || list == nil || list.Kind != yaml.MappingNode {
+		return text
+	}
+	for _, key := range []string{"items", "functionConfig"} {
+		if manifest.Get(list, key) == nil {
+			manifest.Delete(list, key)
+		}
+	}
+	if shorter, err := manifest.Append(nil, list); err == nil {
+		return shorter
+	}
+	return text
 }
 
 func notAResourceList(message string) error {

@@ -205,6 +205,8 @@ func TestHostsReadSourcesAndTenantFiles(t *testing.T) {
 	w.Output(t, "kpt", "fn", "render", "--allow-exec")
 	first := w.files()
 	checkSameObjects(t, want, w.packageObjects())
+	// The commands still read the source, which is now marked local.
+	checkSameObjects(t, want, suite.RenderPath(t, w.Dir))
 	w.Output(t, "kpt", "fn", "render", "--allow-exec")
 	if diff := cmp.Diff(first, w.files()); diff != "" {
 		t.Errorf("the second render differs:\n%.3000s", diff)

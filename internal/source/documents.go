@@ -43,7 +43,7 @@ func (d Documents) Load(source string) ([]manifest.Document, error) {
 		if !d.Holds(item, source) {
 			continue
 		}
-		if manifest.IDOf(item.Object).Kind == "Kustomization" && path.Dir(item.File) == name {
+		if isKustomizationFile(item.File) && path.Dir(item.File) == name {
 			files, err := d.files()
 			if err != nil {
 				return nil, err

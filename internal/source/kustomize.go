@@ -54,6 +54,8 @@ type localFiles struct {
 	filesys.FileSystem
 	repository fs.FS
 	refusal    error
+	// inPackage says that a kustomization is marked local, as the function marks all of a source in a kpt package.
+	inPackage bool
 }
 
 func inRepository(name string) string {
@@ -90,12 +92,17 @@ func (f *localFiles) CleanedAbs(name string) (filesys.ConfirmedDir, string, erro
 	return filesys.ConfirmedDir(path.Dir(name)), path.Base(name), nil
 }
 
+// isKustomizationFile goes by the name, since a kustomization need not state its kind.
+func isKustomizationFile(name string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name))
+}
+
 func (f *localFiles) ReadFile(name string) ([]byte, error) {
 	data, err := readFile(f.repository, inRepository(name))
 	if err != nil {
 		return nil, err
 	}
-	isKustomization := slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name))
+	isKustomization := isKustomizationFile(name)
 	if !isKustomization && !manifest.HasManifestExtension(name) && !bytes.Contains(data, []byte("apiVersion")) {
 		return data, nil
 	}
@@ -106,7 +113,30 @@ func (f *localFiles) ReadFile(name string) ([]byte, error) {
 		f.refusal = err
 		return nil, err
 	}
-	return data, nil
+	return f.unmarked(name, data, isKustomization)
+}
+
+const localConfig = "config.kubernetes.io/local-config"
+
+// unmarked takes a package's marks off a file, or kustomize would leave the whole install out.
+func (f *localFiles) unmarked(name string, data []byte, isKustomization bool) ([]byte, error) {
+	if !isKustomization && !f.inPackage || !bytes.Contains(data, []byte(localConfig)) {
+		return data, nil
+	}
+	documents, err := manifest.Parse(inRepository(name), data)
+	if err != nil {
+		return nil, err
+	}
+	var objects []*yaml.RNode
+	for _, document := range documents {
+		if isKustomization {
+			f.inPackage = f.inPackage || manifest.Annotation(document.Object, localConfig) == "true"
+			return data, nil
+		}
+		manifest.Delete(document.Object.YNode(), "metadata", "annotations", localConfig)
+		objects = append(objects, document.Object)
+	}
+	return manifest.AppendDocuments(nil, objects)
 }
 
 // refuseRemote checks a kustomization, or a file that may configure a built-in plugin.

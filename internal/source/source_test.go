@@ -62,6 +62,19 @@ func TestFilesFoldersAndKustomizationsLoad(t *testing.T) {
 	}
 }
 
+func TestLocalObjectsCountOnlyWhereTheKustomizationIsLocalToo(t *testing.T) {
+	const mark = "  annotations: {config.kubernetes.io/local-config: 'true'}\n"
+	loader := repository(t, map[string]string{
+		"cluster/plain/kustomization.yaml": "resources: [a.yaml]", "cluster/plain/a.yaml": configMap + mark,
+		"cluster/kpt/kustomization.yaml": "resources: [a.yaml]\nmetadata:\n" + mark, "cluster/kpt/a.yaml": configMap + mark,
+	})
+	for path, want := range map[string]string{"plain": "", "kpt": "settings"} {
+		if got := names(t, loader, path); got != want {
+			t.Errorf("%s gave %q, want %q", path, got, want)
+		}
+	}
+}
+
 func TestNothingOutsideTheRepositoryLoads(t *testing.T) {
 	loader := repository(t, map[string]string{
 		"cluster/up/kustomization.yaml":     "resources: [../../../outside.yaml]",
@@ -109,7 +122,7 @@ func TestItemsLoadByFileOrByAnnotation(t *testing.T) {
 	var items []manifest.Document
 	for _, file := range [][2]string{
 		{"set/vendor/a.yaml", configMap},
-		{"set/vendor/kustomization.yaml", "{apiVersion: kustomize.config.k8s.io/v1beta1, kind: Kustomization, namePrefix: my-, resources: [a.yaml]}"},
+		{"set/vendor/kustomization.yaml", "{namePrefix: my-, resources: [a.yaml]}"},
 		{"set/vendor-2/a.yaml", configMap},
 		{"", "{kind: Secret, metadata: {name: marked, annotations: {tenantset.dev/source: ./other.yaml}}}"},
 	} {

@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,6 +25,15 @@ func podTemplate(object *yaml.RNode) *yaml.Node {
 }
 
 func podSpec(object *yaml.RNode) *yaml.Node { return manifest.Get(podTemplate(object), "spec") }
+
+// accountOf returns the ServiceAccount that a workload runs as, or "" for any other object.
+func accountOf(object *yaml.RNode) string {
+	pod := podSpec(object)
+	if pod == nil {
+		return ""
+	}
+	return cmp.Or(manifest.Text(pod, "serviceAccountName"), manifest.Text(pod, "serviceAccount"), "default")
+}
 
 func containers(object *yaml.RNode) []*yaml.Node {
 	spec := podSpec(object)

@@ -14,11 +14,8 @@ import (
 	"tenantset.dev/tenantset/schemas"
 )
 
-const (
-	serviceAccountsGroup = "system:serviceaccounts:"
-	// demotedSuffix tells a demoted role or binding from a namespaced one of its name.
-	demotedSuffix = "-from-cluster"
-)
+// demotedSuffix tells a demoted role or binding from a namespaced one of its name.
+const demotedSuffix = "-from-cluster"
 
 // rbacScoper turns an install's roles and bindings into ones that stay within a tenant.
 type rbacScoper struct {
@@ -51,6 +48,8 @@ func (c *compiler) scopeRBAC() {
 		}
 	}
 	s.checkProfile()
+	s.checkControllersAreBound()
+	s.serveEachWatched()
 }
 
 func (c *compiler) decode(object *yaml.RNode, into any) bool {
@@ -105,29 +104,6 @@ func (s *rbacScoper) scopeBinding(object *yaml.RNode) {
 
 func roleRef(kind, name string) rbacv1.RoleRef {
 	return rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: name}
-}
-
-// ownSubjects keeps the subjects that belong to the install, moved to the copy's namespace.
-func (s *rbacScoper) ownSubjects(binding *yaml.RNode, subjects []rbacv1.Subject) []rbacv1.Subject {
-	var own []rbacv1.Subject
-	for _, subject := range subjects {
-		namespace, isGroup := strings.CutPrefix(subject.Name, serviceAccountsGroup)
-		switch {
-		case subject.Kind == rbacv1.ServiceAccountKind && s.isOldNamespace(subject.Namespace):
-			subject.Namespace = homePlaceholder
-			if account := find(s.objects, ref{"ServiceAccount", subject.Name}); s.goes[account] == toEachWatched {
-				subject.Namespace = herePlaceholder
-			}
-		case subject.Kind == rbacv1.GroupKind && isGroup && s.isOldNamespace(namespace):
-			subject.Name = serviceAccountsGroup + homePlaceholder
-		default:
-			s.recordPart(binding, "subject "+manifest.ID{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name}.String(),
-				Dropped, "it does not belong to the install")
-			continue
-		}
-		own = append(own, subject)
-	}
-	return own
 }
 
 // rulesOf returns a ClusterRole's rules, with those that it aggregates from the install.

@@ -94,6 +94,31 @@ func TestRBAC(t *testing.T) {
 			},
 			warning: "RoleBinding kube-system/reader",
 		},
+		"11 an install in kube-system leaves the cluster's accounts there": {
+			edits: []string{"widgets-system", "kube-system"},
+			more:  []string{binding("ClusterRoleBinding", "name: hpa", "ClusterRole", "widgets-manager", "{kind: ServiceAccount, name: horizontal-pod-autoscaler, namespace: kube-system}")},
+			want:  wants{"RoleBinding a/hpa": nil, "RoleBinding a/widgets-manager": {"name:widgets,namespace:a"}},
+		},
+		"27 an account that only a pod names is the install's": {
+			edits: []string{
+				"      serviceAccountName: widgets\n", "", "widgets-controller, namespace: widgets-system", "widgets-controller",
+				operatorAccount, "{kind: ServiceAccount, name: default, namespace: operators}",
+			},
+			want: wants{"RoleBinding a/widgets-manager": {"name:default,namespace:a"}},
+		},
+		"27 an account may be given by its user name": {
+			edits: []string{operatorAccount, `{kind: User, name: "system:serviceaccount:widgets-system:widgets"}`},
+			want:  wants{"RoleBinding a/widgets-manager": {"kind:ServiceAccount,name:widgets,namespace:a"}},
+		},
+		"27 a controller that is left without rights is reported": {
+			edits:   []string{operatorAccount, `{kind: Group, name: "system:serviceaccounts"}`},
+			warning: "no binding is for the ServiceAccount widgets",
+		},
+		"an install with Roles alone has them in each watched namespace": {
+			edits: []string{"ClusterRole", "Role"},
+			spec:  "operators: [{name: widgets, source: install, watch: {env: W, list: true}, controllerPer: Tenant}], tenants: [{name: t, namespaces: [{name: a}, {name: b}]}]",
+			want:  wants{"Role b/widgets-manager": {"pods"}, "RoleBinding b/widgets-manager": {"name:widgets,namespace:a"}},
+		},
 		"12 reviews are granted only by name": {
 			more:    []string{binding("ClusterRoleBinding", "name: delegator", "ClusterRole", "system:auth-delegator", operatorAccount)},
 			profile: "clusterReads: [tokenreviews.authentication.k8s.io]",

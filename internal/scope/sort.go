@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
@@ -22,8 +23,10 @@ func (c *compiler) findOldNamespaces() {
 			note(manifest.IDOf(object).Namespace)
 		}
 		for _, subject := range manifest.Items(object.YNode(), "subjects") {
-			if c.hasServiceAccount(subject) {
-				note(manifest.Text(subject, "namespace"))
+			var decoded rbacv1.Subject
+			_ = manifest.Decode(subject, &decoded) // scopeRBAC reports a malformed one
+			if account := asServiceAccount(decoded); account.Kind == rbacv1.ServiceAccountKind && c.hasServiceAccount(account.Namespace, account.Name) {
+				note(account.Namespace)
 			}
 		}
 		for _, webhook := range manifest.Items(object.YNode(), "webhooks") {
@@ -39,15 +42,13 @@ func (c *compiler) findOldNamespaces() {
 	}
 }
 
-// hasServiceAccount reports whether a subject is one of the install's own
-// ServiceAccounts, whatever namespace it gives.
-func (c *compiler) hasServiceAccount(subject *yaml.Node) bool {
-	account := find(c.objects, ref{"ServiceAccount", manifest.Text(subject, "name")})
-	if manifest.Text(subject, "kind") != "ServiceAccount" || account == nil {
-		return false
-	}
-	declared := manifest.IDOf(account).Namespace
-	return declared == "" || declared == manifest.Text(subject, "namespace")
+// hasServiceAccount reports whether the install makes a ServiceAccount or runs
+// a pod as it. An object with no namespace may be meant for any.
+func (c *compiler) hasServiceAccount(namespace, name string) bool {
+	return slices.ContainsFunc(c.objects, func(object *yaml.RNode) bool {
+		declared := manifest.IDOf(object).Namespace
+		return (declared == "" || declared == namespace) && (refOf(object) == ref{"ServiceAccount", name} || accountOf(object) == name)
+	})
 }
 
 func (c *compiler) isOldNamespace(namespace string) bool {

@@ -149,9 +149,7 @@ func (u *tuner) grant(rules []schemas.Rule) {
 	if role == nil {
 		var subjects []rbacv1.Subject
 		u.eachController(func(object *yaml.RNode, _ *yaml.Node) {
-			if name := manifest.Text(podSpec(object), "serviceAccountName"); name != "" {
-				subjects = append(subjects, rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Name: name, Namespace: homePlaceholder})
-			}
+			subjects = append(subjects, rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Name: accountOf(object), Namespace: homePlaceholder})
 		})
 		role = manifest.From(rbacv1.Role{TypeMeta: rbacType("Role"), ObjectMeta: meta})
 		binding := manifest.From(rbacv1.RoleBinding{TypeMeta: rbacType("RoleBinding"), ObjectMeta: meta, Subjects: subjects, RoleRef: roleRef("Role", meta.Name)})

@@ -79,6 +79,9 @@ func (s *rbacScoper) scopeBinding(object *yaml.RNode) {
 		return
 	}
 	role := find(s.objects, ref{"ClusterRole", binding.RoleRef.Name})
+	if role == nil && binding.RoleRef.Name == "cluster-admin" {
+		role = s.ownClusterAdmin()
+	}
 	if binding.Kind == "ClusterRoleBinding" {
 		s.grantClusterReads(binding.Name, subjects, s.rulesOf(role, binding.RoleRef.Name))
 		setName(object, s.demotedName(ref{"RoleBinding", binding.Name}))

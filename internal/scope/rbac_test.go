@@ -46,6 +46,18 @@ func TestRBAC(t *testing.T) {
 			profile: "clusterReads: [nodes]",
 			want:    wants{"Role a/extra": {"resources:[*]"}, "ClusterRole extra": nil, "ClusterRole extra-reads-a": {"resources:[nodes]", "!*"}},
 		},
+		"4 a wildcard write does not reach the Namespace": {
+			more: granted(`{apiGroups: ["", apps], resources: ["*"], verbs: [get, patch]}`),
+			want: wants{"Role a/extra": {"pods/exec", "apiGroups:[apps],resources:[*]", "!apiGroups:[],resources:[*]", "!namespaces"}},
+		},
+		"4 nor does cluster-admin": {
+			more: []string{binding("ClusterRoleBinding", "name: all", "ClusterRole", "cluster-admin", operatorAccount)},
+			want: wants{
+				"RoleBinding a/all": {"kind:Role,name:widgets-cluster-admin"}, "ClusterRole widgets-cluster-admin": nil,
+				"Role a/widgets-cluster-admin": {"verbs:[get,list,watch,create,deletecollection],apiGroups:[*]", "verbs:[*],apiGroups:[example.com]", "!verbs:[*],apiGroups:[*]"},
+			},
+			warning: "writes to API groups that only its wildcard names",
+		},
 		"5 non-resource URLs are dropped": {
 			more:     granted(`{nonResourceURLs: [/metrics], verbs: [get]}, {apiGroups: [""], resources: [events], verbs: [create]}`),
 			want:     wants{"Role a/extra": {"events", "!nonResourceURLs"}},

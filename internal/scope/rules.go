@@ -14,7 +14,7 @@ import (
 // operator that creates Roles must hold what it grants.
 func (c *compiler) namespacedRules(role *yaml.RNode, rules []rbacv1.PolicyRule, fate Fate, reason string) []rbacv1.PolicyRule {
 	var kept []rbacv1.PolicyRule
-	for _, rule := range rules {
+	for _, rule := range c.spellOutWildcards(role, rules) {
 		if len(rule.NonResourceURLs) > 0 {
 			c.recordPart(role, describeRule(rule), Dropped, "a Role cannot hold non-resource URLs")
 		}

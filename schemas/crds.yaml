@@ -2822,6 +2822,10 @@ spec:
                               type: string
                             setting:
                               type: string
+                            unquoted:
+                              items:
+                                type: string
+                              type: array
                           required:
                           - name
                           - setting

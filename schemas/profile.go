@@ -87,11 +87,13 @@ type WatchLine struct {
 	// The ConfigMap's name.
 	// +required
 	Name string `json:"name"`
-	// The setting's name.
+	// The setting's name. In YAML or JSON it may be a path, with dots between the keys.
 	// +required
 	Setting string `json:"setting"`
 	// The ConfigMap's keys whose text gets a "setting: value" line. Left out, the setting is itself a key.
 	Files []string `json:"files,omitempty"`
+	// Those of the files that only look like YAML, and whose reader would keep the quotes around a name such as "123".
+	Unquoted []string `json:"unquoted,omitempty"`
 }
 
 // Assignment sets a flag or a variable.

@@ -77,7 +77,7 @@ func (i Instance) fill(stencil *yaml.RNode, namespace string) *yaml.RNode {
 		if len(node.Value) > len(placeholderStart) && strings.Contains(node.Value, placeholderStart) {
 			text := strings.ReplaceAll(node.Value, herePlaceholder, namespace)
 			text = strings.ReplaceAll(text, homePlaceholder, i.Watches[0])
-			node.Value, node.Tag = strings.ReplaceAll(text, watchedPlaceholder, strings.Join(i.Watches, ",")), yaml.NodeTagString
+			node.Value, node.Tag = fillWatched(text, i.Watches), yaml.NodeTagString
 		}
 	})
 	return object

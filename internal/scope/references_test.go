@@ -30,6 +30,29 @@ func TestWatchSwitch(t *testing.T) {
 			watch: "{configMap: {name: config, setting: watched, files: [a.yaml, b.properties]}}",
 			want:  wants{"ConfigMap a/config": {`a.yaml:x: 1\nwatched: a\n`, `b.properties:x=1\nwatched=a\n`}},
 		},
+		"25 a line keeps its file's syntax and its value's shape": {
+			more: configMap(`a.json: '{"x": 1, "watched": null}', new.json: '{"x": 1}', a.toml: "[x]\ny = 1\n", list.yaml: "watched:\n  - p\n  - q\nx: 1\n",
+				top.yaml: "watched: '' # all\nx:\n  watched: 1\n", again.yaml: "watched: []\nimage: a/b:1\n"`),
+			spec: "images: {mirrors: [{from: docker.io, to: m.example.com}]}, tenants: [{name: t, namespaces: [{name: a}, {name: b}]}], operators: [{name: widgets, source: install, " +
+				"controllerPer: Tenant, watch: {list: true, configMap: {name: config, setting: watched, files: [a.json, new.json, a.toml, list.yaml, top.yaml, again.yaml]}}}]",
+			want: wants{"ConfigMap a/config": {
+				`a.json:{"x": 1, "watched": "a,b"}`, `new.json:{"watched": "a,b","x": 1}`, `a.toml:watched = "a,b"\n[x]`, `list.yaml:watched: ["a", "b"]\nx: 1`,
+				`top.yaml:watched: "a,b" # all\nx:\n  watched: 1`, `again.yaml:watched:\n- "a"\n- "b"\n`,
+			}},
+		},
+		"25 a nested setting is found by its path": {
+			more: configMap(`a.yaml: "lock:\n  in: x\nwatch:\n  in: y\nlog:\n  in: z\n"`), watch: "{configMap: {name: config, setting: watch.in, files: [a.yaml]}}",
+			want: wants{"ConfigMap a/config": {`lock:\n  in: x\nwatch:\n  in: a\nlog:\n  in: z\n`}},
+		},
+		"25 and is not guessed": {
+			more: configMap(`a.yaml: "lock:\n  in: x\nwatch:\n  in: y\n"`), watch: "{configMap: {name: config, setting: in, files: [a.yaml]}}",
+			refusal: "is the name of several settings",
+		},
+		"25 a name stays a string in YAML": {
+			more: configMap(`a.yaml: "x: 1", b.yaml: "x: 1"`),
+			spec: "operators: [{name: widgets, source: install, watch: {configMap: {name: config, setting: w, files: [a.yaml, b.yaml], unquoted: [b.yaml]}}}], tenants: [{name: '1e3'}]",
+			want: wants{"ConfigMap 1e3/config": {`a.yaml:x: 1\nw: "1e3"\n`, `b.yaml:x: 1\nw: 1e3\n`}},
+		},
 		"25 a key of a ConfigMap": {
 			more: configMap(`watched_namespace: "*"`), watch: "{configMap: {name: config, setting: watched_namespace}}",
 			want: wants{"ConfigMap b/config": {"watched_namespace:b"}},

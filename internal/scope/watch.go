@@ -2,9 +2,7 @@ package scope
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -121,42 +119,6 @@ func (c *compiler) setWatch(controllers []*yaml.Node) {
 	default:
 		c.setWatchLine(watch.ConfigMap, path.Child("configMap"))
 	}
-}
-
-func (c *compiler) setWatchLine(line *schemas.WatchLine, path *field.Path) {
-	for _, configMap := range c.listed(schemas.ObjectReference{Kind: "ConfigMap", Name: line.Name}, path.Child("name")) {
-		c.record(configMap, Narrowed, line.Setting+" names its tenant's namespaces")
-		if len(line.Files) == 0 {
-			manifest.SetText(configMap.YNode(), watchedPlaceholder, "data", line.Setting)
-			continue
-		}
-		edited := false
-		for _, file := range line.Files {
-			if text := manifest.Get(configMap.YNode(), "data", file); text != nil {
-				*text, edited = *manifest.String(withLine(text.Value, file, line.Setting)), true
-			}
-		}
-		if !edited {
-			c.fail(path.Child("files"), "name keys of its data", "%s has none of %s", c.describe(configMap), strings.Join(line.Files, ", "))
-		}
-	}
-}
-
-// withLine sets a setting's line in a configuration file to the watched namespaces.
-func withLine(text, file, setting string) string {
-	// The value has no quotes, since many files only look like YAML and their readers would keep them.
-	value, separator := watchedPlaceholder, ": "
-	if !manifest.HasManifestExtension(file) {
-		separator = "="
-	}
-	existing := regexp.MustCompile(`(?m)^([ \t]*` + regexp.QuoteMeta(setting) + `[ \t]*[:=])([ \t]*).*$`)
-	if existing.MatchString(text) {
-		return existing.ReplaceAllStringFunc(text, func(line string) string {
-			parts := existing.FindStringSubmatch(line)
-			return parts[1] + cmp.Or(parts[2], separator[1:]) + value
-		})
-	}
-	return strings.TrimRight(text, "\n") + "\n" + setting + separator + value + "\n"
 }
 
 // setInstanceID gives the controller the release's id, or none whatever the install had.

@@ -3,6 +3,7 @@ watch:
     name: flink-operator-config
     setting: kubernetes.operator.watched.namespaces
     files: [config.yaml, flink-conf.yaml]
+    unquoted: [flink-conf.yaml]
   list: true
 # Java needs a password to open the webhook's keystore. It protects nothing, since
 # the same Secret holds the key in the clear, so a constant saves each tenant a Secret.

@@ -31,6 +31,8 @@ func (c *compiler) reportLeftovers() {
 type mentionFinder struct {
 	// host is "x.namespace.svc"; word is the name where it is no part of an image, a path or an API group.
 	host, word *regexp.Regexp
+	// shortHost is "x.namespace".
+	shortHost *regexp.Regexp
 	// ambiguous says that the name is also an ordinary word or an object's, and counts only beside "namespace".
 	ambiguous bool
 }
@@ -40,6 +42,7 @@ func newMentionFinder(namespace string, isAlsoObject bool) mentionFinder {
 	return mentionFinder{
 		host:      regexp.MustCompile(`\.` + name + `\.svc\b|(namespaces/|/ns/|serviceaccounts?:)` + name + `($|[^\w-])`),
 		word:      regexp.MustCompile(`(^|[^\w./-])` + name + `($|[^\w./-]|/[\w-]+($|[^\w:@./-]))`),
+		shortHost: regexp.MustCompile(`\w\.` + name + `($|[^\w.-])`),
 		ambiguous: isAlsoObject || namespace == "default" || namespace == "system",
 	}
 }
@@ -52,27 +55,32 @@ func (f mentionFinder) firstIn(object *yaml.RNode) string {
 			lines = append(lines, strings.TrimPrefix(setting.name+"="+setting.value(), "="))
 		}
 	}
-	for key, value := range manifest.Fields(object.YNode(), "data") {
-		for line := range strings.Lines(value.Value) {
-			if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") {
-				lines = append(lines, key+": "+line)
-			}
-		}
-	}
-	manifest.Walk(object.YNode(), func(node *yaml.Node) {
-		for key, value := range manifest.Fields(node) {
-			if namesNamespace(key) && value.Kind == yaml.ScalarNode {
-				lines = append(lines, key+": "+value.Value)
-			}
-		}
-		if f.host.MatchString(node.Value) && !strings.Contains(node.Value, "\n") {
-			lines = append(lines, node.Value)
-		}
-	})
-	for _, line := range lines {
-		if f.host.MatchString(line) || f.word.MatchString(line) && (namesNamespace(line) || !f.ambiguous && !strings.Contains(line, "image")) {
+	for _, line := range appendLines(lines, "", object.YNode()) {
+		mentions := f.word.MatchString(line) || f.shortHost.MatchString(line) && !f.ambiguous
+		if f.host.MatchString(line) || mentions && (namesNamespace(line) || !f.ambiguous && !strings.Contains(line, "image")) {
 			return line
 		}
 	}
 	return ""
+}
+
+// appendLines adds the lines of every value under a node, each after its key. It leaves
+// out comments, and the fields in which a word stands for something other than a namespace.
+func appendLines(lines []string, key string, node *yaml.Node) []string {
+	if slices.Contains([]string{"labels", "matchLabels", "selector", "rules", "env"}, key) && node.Kind != yaml.ScalarNode ||
+		key == "name" && !strings.ContainsAny(node.Value, ":.") {
+		return lines
+	}
+	for line := range strings.Lines(node.Value) {
+		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") {
+			lines = append(lines, key+": "+line)
+		}
+	}
+	for _, item := range manifest.Items(node) {
+		lines = appendLines(lines, key, item)
+	}
+	for key, value := range manifest.Fields(node) {
+		lines = appendLines(lines, key, value)
+	}
+	return lines
 }

@@ -72,6 +72,13 @@ func TestReferences(t *testing.T) {
 			want:    wants{"ConfigMap a/config": {"https://widgets-webhook.a.svc/x", `{"home": "widgets-system"}`}},
 			warning: "still mentions widgets-system",
 		},
+		"25 so is a short host name": {
+			edits: []string{arguments, `args: ["--cache=redis.widgets-system:6379"]`}, warning: `still mentions widgets-system: "--cache=redis`,
+		},
+		"25 and a mention in any other field": {
+			more:    []string{object("example.com/v1", "Widget", "name: w, namespace: widgets-system", "spec: {peers: [widgets-system/other]}")},
+			warning: `still mentions widgets-system: "peers: widgets-system/other"`,
+		},
 		"26 a namespace that is also a word": {
 			edits: []string{"widgets-system", "example", "registry.example.com/widgets", "example/example", "{control-plane: controller-manager}", "{app: example}"},
 			want: wants{

@@ -100,6 +100,24 @@ func TestReferences(t *testing.T) {
 		},
 		"28 a kind of unknown scope is refused": {more: []string{object("example.org/v1", "Thing", "name: x", "spec: {}")}, refusal: "Thing x"},
 		"28 a pod on the node is refused":       {edits: []string{"serviceAccountName: widgets", "hostNetwork: true"}, refusal: "uses hostNetwork"},
+		"limits that are sized for the operator are dropped": {
+			more: []string{object("v1", "LimitRange", "name: small", "spec: {}"), object("v1", "ResourceQuota", "name: small", "spec: {hard: {pods: 2}}")},
+			want: wants{"LimitRange a/small": nil, "ResourceQuota a/small": nil},
+		},
+		"a host that every copy would claim is dropped": {
+			more: []string{
+				object("networking.k8s.io/v1", "Ingress", "name: ui", "spec: {rules: [{host: ui.example.com}]}"),
+				object("networking.k8s.io/v1", "Ingress", "name: own", "spec: {rules: [{host: $(tenantset.namespace).example.com}]}"),
+			},
+			want: wants{"Ingress a/ui": nil, "Ingress a/own": {"host:a.example.com"}}, warning: "Ingress ui",
+		},
+		"a Helm hook of the install is an ordinary object": {
+			more: []string{
+				object("v1", "ConfigMap", "name: early, annotations: {helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-succeeded}", "data: {}"),
+				object("v1", "ConfigMap", "name: test, annotations: {helm.sh/hook: test}", "data: {}"),
+			},
+			want: wants{"ConfigMap a/early": {"!helm.sh"}, "ConfigMap a/test": nil},
+		},
 		"30 a profile supplies the CRDs": {
 			profile: "setEnv: [{name: REGISTER_CRDS, value: 'false'}], objects: [" + object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "name: gears.example.com",
 				"spec: {group: example.com, scope: Namespaced, names: {kind: Gear, plural: gears}}") + "]",

@@ -25,6 +25,7 @@ func (c *compiler) shareCRD(crd *yaml.RNode) {
 	case owner != nil:
 		client := manifest.Get(conversion, "webhook", "clientConfig")
 		manifest.Delete(client, "caBundle")
+		manifest.Delete(client, "url")
 		manifest.SetText(conversion, owner.Namespace, "webhook", "clientConfig", "service", "namespace")
 		manifest.SetText(conversion, owner.Name, "webhook", "clientConfig", "service", "name")
 		manifest.PutAnnotation(crd, injectFromCertificate, owner.Namespace+"/"+owner.Certificate)

@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -64,8 +65,10 @@ func (c *compiler) sortObjects() {
 		if scope == clusterWide {
 			manifest.Delete(object.YNode(), "metadata", "namespace")
 		}
+		helmOnly := isHelmOnly(object)
+		unhook(object)
 		switch kind := kindOf(object); {
-		case isHelmOnly(object):
+		case helmOnly:
 			c.drop(object, "Helm runs it only to test, roll back or uninstall")
 		case kind == "Namespace":
 			c.drop(object, "each copy runs in its tenant's namespace")
@@ -84,6 +87,8 @@ func (c *compiler) sortObjects() {
 			c.lost = append(c.lost, id.String())
 		case kind == "NetworkPolicy" || kind == "AuthorizationPolicy" || kind == "PeerAuthentication":
 			c.drop(object, "the tenant's own policies decide who may call")
+		case kind == "LimitRange" || kind == "ResourceQuota" && manifest.Get(object.YNode(), "spec", "scopeSelector") == nil:
+			c.drop(object, "it is sized for the operator, and would limit all of the tenant's pods")
 		default:
 			c.checkRepeatable(object)
 		}
@@ -109,21 +114,50 @@ func isHelmOnly(object *yaml.RNode) bool {
 	return hooks != "" && !strings.Contains(hooks, "install") && !strings.Contains(hooks, "upgrade")
 }
 
+// unhook makes a Helm hook an ordinary object. Argo CD would run it before the Namespace exists, and then delete it.
+func unhook(object *yaml.RNode) {
+	for _, key := range []string{"helm.sh/hook", "helm.sh/hook-weight", "helm.sh/hook-delete-policy"} {
+		manifest.Delete(object.YNode(), "metadata", "annotations", key)
+	}
+	deleteIfEmpty(object.YNode(), "metadata", "annotations")
+}
+
 // checkRepeatable deals with what would be one for the cluster although its object is namespaced.
 func (c *compiler) checkRepeatable(object *yaml.RNode) {
 	if kindOf(object) == "Service" {
 		for _, port := range manifest.Items(object.YNode(), "spec", "ports") {
 			manifest.Delete(port, "nodePort")
 		}
+		manifest.Delete(object.YNode(), "spec", "externalIPs")
+		manifest.Delete(object.YNode(), "spec", "loadBalancerIP")
 		if manifest.Text(object.YNode(), "spec", "clusterIP") != "None" {
 			manifest.Delete(object.YNode(), "spec", "clusterIP")
 			manifest.Delete(object.YNode(), "spec", "clusterIPs")
 		}
 	}
+	if host := publicHost(object); host != "" && !strings.Contains(host, placeholderStart) {
+		c.drop(object, "every copy would claim the host "+host+"; a patch can put "+homePlaceholder+" into it")
+		c.lost = append(c.lost, c.origins[object].account.Object)
+	}
 	if access := NodeAccess(object); access != "" {
 		c.refuse(object, "uses "+access+", which would give each tenant the node",
 			"remove that with a patch, list the object under drop, or install the operator once and use install: External")
 	}
+}
+
+// publicHost returns the first host name that an object claims at an ingress, or "".
+func publicHost(object *yaml.RNode) string {
+	spec := manifest.Get(object.YNode(), "spec")
+	hosts := []string{""}
+	switch kindOf(object) {
+	case "Ingress":
+		for _, rule := range manifest.Items(spec, "rules") {
+			hosts = append(hosts, manifest.Text(rule, "host"))
+		}
+	case "HTTPRoute":
+		hosts = append(hosts, manifest.Texts(spec, "hostnames")...)
+	}
+	return cmp.Or(hosts...)
 }
 
 // checkSecrets keeps secret values out of the output.

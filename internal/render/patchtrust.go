@@ -36,7 +36,10 @@ func trustedFields(object *yaml.RNode) (paths [][]string, what string) {
 	case manifest.Annotation(object, manifest.IntendedAnnotation) != "":
 		return [][]string{{"spec"}}, "what was opened on purpose"
 	case kind == "Certificate" && manifest.Text(node, "spec", "issuerRef", "kind") == "ClusterIssuer":
-		return [][]string{{"spec", "commonName"}, {"spec", "literalSubject"}}, "the name that a shared issuer signs"
+		for _, name := range []string{"commonName", "literalSubject", "subject", "dnsNames", "ipAddresses", "uris", "isCA", "usages"} {
+			paths = append(paths, []string{"spec", name})
+		}
+		return paths, "what a shared issuer signs"
 	case kind == "ExternalSecret":
 		return [][]string{{"spec", "data"}, {"spec", "dataFrom"}, {"spec", "target", "template", "data"}}, "whose credentials are fetched"
 	}

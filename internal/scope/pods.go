@@ -60,27 +60,6 @@ func mainContainer(object *yaml.RNode, name string) *yaml.Node {
 	return nil
 }
 
-// NodeAccess names what lets a workload's pod out of its namespace and onto the node, or returns "".
-func NodeAccess(object *yaml.RNode) string {
-	spec := podSpec(object)
-	for _, key := range []string{"hostNetwork", "hostPID", "hostIPC"} {
-		if isTrue(spec, key) {
-			return key
-		}
-	}
-	for _, volume := range manifest.Items(spec, "volumes") {
-		if manifest.Get(volume, "hostPath") != nil {
-			return "a hostPath volume"
-		}
-	}
-	for _, container := range containers(object) {
-		if isTrue(container, "securityContext", "privileged") {
-			return "a privileged container"
-		}
-	}
-	return ""
-}
-
 func isTrue(node *yaml.Node, path ...string) bool {
 	return strings.EqualFold(manifest.Text(node, path...), "true")
 }

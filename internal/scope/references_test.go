@@ -178,6 +178,10 @@ func TestTuning(t *testing.T) {
 			spec: tenant + "operators: [{name: widgets, version: '1.1', replicas: 2, scheduling: {nodeSelector: {pool: x}}}]}]",
 			want: wants{controller: {"widgets:v1.1", "replicas:2", "pool:x"}, "Deployment b/widgets-controller": {"widgets:v1.0.0", "!replicas", "!pool"}},
 		},
+		"a runtime on the node": {
+			spec:    "operators: [{name: modelmesh}], tenants: [{name: a, operators: [{name: modelmesh, runtimes: [{name: x, spec: {volumes: [{name: v, hostPath: {path: /}}]}}]}]}]",
+			refusal: "runtimes[0].spec: would give the tenant the node",
+		},
 		"a request above its limit":       {spec: tenant + "operators: [{name: widgets, resources: {limits: {cpu: 1m}}}]}]", refusal: "above its limit"},
 		"a patch that matches nothing":    {profile: "patches: [{target: {kind: Deployment, name: x}, patch: 'spec: {replicas: 1}'}]", refusal: "it can reach Deployment widgets-controller"},
 		"a patch that moves an object":    {spec: tenant + "patches: [{target: {kind: Service}, patch: '[{op: replace, path: /metadata/namespace, value: b}]'}]}]", refusal: "changes the kind, name or namespace"},

@@ -95,6 +95,9 @@ func (u *tuner) chooseRuntimes() {
 		if entry.Spec != nil {
 			manifest.Set(object.YNode(), manifest.Merge(manifest.Get(object.YNode(), "spec"), manifest.Value(entry.Spec)), "spec")
 		}
+		if access := NodeAccess(object); access != "" {
+			u.problems = append(u.problems, problemAt(u.path.Child("runtimes").Index(i).Child("spec"), "remove that", "would give the tenant the node, through %s", access))
+		}
 		u.objects = append(u.objects, stencil{object: object})
 	}
 }

@@ -139,7 +139,8 @@ func (c *compiler) checkRepeatable(object *yaml.RNode) {
 		c.drop(object, "every copy would claim the host "+host+"; a patch can put "+homePlaceholder+" into it")
 		c.lost = append(c.lost, c.origins[object].account.Object)
 	}
-	if access := NodeAccess(object); access != "" {
+	// A Role loses its rules on cluster-scoped kinds in a later pass.
+	if access := NodeAccess(object); access != "" && kindOf(object) != "Role" {
 		c.refuse(object, "uses "+access+", which would give each tenant the node",
 			"remove that with a patch, list the object under drop, or install the operator once and use install: External")
 	}

@@ -36,6 +36,8 @@ type Release struct {
 	// Builtin is the built-in part of the profile, whose list entries come first.
 	Builtin BuiltinProfile
 	Path    *field.Path
+	// ReviewedHere says that the release itself sets reviewed, and not only its built-in profile.
+	ReviewedHere bool
 }
 
 // ResolvedTenant is a tenant with the defaults applied.

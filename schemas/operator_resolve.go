@@ -13,7 +13,7 @@ import (
 func (r *resolver) resolveReleases() {
 	names := r.newNames("release")
 	for i, operator := range r.fleet.Spec.Operators {
-		release := &Release{Operator: operator, Path: specPath("operators").Index(i)}
+		release := &Release{Operator: operator, Path: specPath("operators").Index(i), ReviewedHere: operator.Reviewed}
 		names.claim(release.Path.Child("name"), release.Name)
 		if release.ProfileName != "" {
 			r.checkLabel(release.Path.Child("profile"), release.ProfileName)

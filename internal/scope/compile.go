@@ -136,7 +136,7 @@ func (c *compiler) reportLosses(template *Template) {
 			"%s runs without %s", c.release.Name, strings.Join(slices.Compact(c.lost), ", "))
 	}
 	// A built-in profile was reviewed against one install, and this may be another.
-	if c.release.Reviewed && !c.release.Builtin.Reviewed {
+	if c.release.ReviewedHere {
 		return
 	}
 	c.reportLeftovers()

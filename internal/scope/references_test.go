@@ -79,6 +79,9 @@ func TestReferences(t *testing.T) {
 			more:    []string{object("example.com/v1", "Widget", "name: w, namespace: widgets-system", "spec: {peers: [widgets-system/other]}")},
 			warning: `still mentions widgets-system: "peers: widgets-system/other"`,
 		},
+		"25 reviewed silences that under a built-in profile too": {
+			more: configMap("home: widgets-system"), spec: "operators: [{name: kuberay, source: install, reviewed: true}], tenants: [{name: a}]",
+		},
 		"26 a namespace that is also a word": {
 			edits: []string{"widgets-system", "example", "registry.example.com/widgets", "example/example", "{control-plane: controller-manager}", "{app: example}"},
 			want: wants{

@@ -13,6 +13,14 @@ import (
 // reportLeftovers warns of text that still seems to name the old namespace. Only
 // a person can tell whether it does, so nothing is changed.
 func (c *compiler) reportLeftovers() {
+	for _, object := range c.objects {
+		for _, setting := range allSettings(object) {
+			if strings.HasPrefix(setting.value(), "kube-system/") && !slices.Contains(c.oldNamespaces, "kube-system") {
+				c.warn(c.release.Path.Child("source"), "take it out with removeFlags or a patch, or set reviewed: true",
+					"%s has %s=%s, and a copy has no rights in kube-system", c.describe(object), setting.name, setting.value())
+			}
+		}
+	}
 	for _, namespace := range c.oldNamespaces {
 		finder := newMentionFinder(namespace, c.makes(namespace))
 		for _, object := range slices.Concat(c.objects, c.shared) {
@@ -29,7 +37,7 @@ func (c *compiler) reportLeftovers() {
 }
 
 type mentionFinder struct {
-	// host is "x.namespace.svc"; word is the name where it is no part of an image, a path or an API group.
+	// host is "x.namespace.svc" or "x.namespace:port"; word is the name where it is no part of an image, a path or an API group.
 	host, word *regexp.Regexp
 	// shortHost is "x.namespace".
 	shortHost *regexp.Regexp
@@ -40,7 +48,7 @@ type mentionFinder struct {
 func newMentionFinder(namespace string, isAlsoObject bool) mentionFinder {
 	name := regexp.QuoteMeta(namespace)
 	return mentionFinder{
-		host:      regexp.MustCompile(`\.` + name + `\.svc\b|(namespaces/|/ns/|serviceaccounts?:)` + name + `($|[^\w-])`),
+		host:      regexp.MustCompile(`\.` + name + `(\.svc\b|:\d+($|[^\w.]))|(namespaces/|/ns/|serviceaccounts?:)` + name + `($|[^\w-])`),
 		word:      regexp.MustCompile(`(^|[^\w./-])` + name + `($|[^\w./-]|/[\w-]+($|[^\w:@./-]))`),
 		shortHost: regexp.MustCompile(`\w\.` + name + `($|[^\w.-])`),
 		ambiguous: isAlsoObject || namespace == "default" || namespace == "system",

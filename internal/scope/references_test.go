@@ -75,6 +75,12 @@ func TestReferences(t *testing.T) {
 		"25 so is a short host name": {
 			edits: []string{arguments, `args: ["--cache=redis.widgets-system:6379"]`}, warning: `still mentions widgets-system: "--cache=redis`,
 		},
+		"24 an object in kube-system is reported": {
+			edits: []string{arguments, "args: [--kubelet-service=kube-system/kubelet]"}, warning: "a copy has no rights in kube-system",
+		},
+		"25 a host with a port is reported where the namespace is also a word": {
+			edits: []string{"widgets-system", "default", "--leader-elect", `"--cache=redis.default:6379"`}, warning: "still mentions default",
+		},
 		"25 and a mention in any other field": {
 			more:    []string{object("example.com/v1", "Widget", "name: w, namespace: widgets-system", "spec: {peers: [widgets-system/other]}")},
 			warning: `still mentions widgets-system: "peers: widgets-system/other"`,

@@ -137,6 +137,9 @@ func (r *resolver) checkOwnership(namespace *ResolvedNamespace, layers []layer) 
 func (r *resolver) checkSettings(settings *NamespaceSettings, path *field.Path) {
 	r.checkResourceNames(path.Child("quota"), settings.Quota)
 	r.checkLabels(path.Child("namespaceLabels"), settings.NamespaceLabels)
+	if _, set := settings.NamespaceLabels[corev1.LabelMetadataName]; set {
+		r.fail(childPath(path.Child("namespaceLabels"), corev1.LabelMetadataName), "remove it", "is set by the API server")
+	}
 	for key := range sortedEntries(settings.NamespaceAnnotations) {
 		r.checkKey(childPath(path.Child("namespaceAnnotations"), key), key)
 	}

@@ -187,6 +187,13 @@ func TestTuning(t *testing.T) {
 			spec: tenant + "operators: [{name: widgets, version: '1.1', replicas: 2, scheduling: {nodeSelector: {pool: x}}}]}]",
 			want: wants{controller: {"widgets:v1.1", "replicas:2", "pool:x"}, "Deployment b/widgets-controller": {"widgets:v1.0.0", "!replicas", "!pool"}},
 		},
+		"a setting that is no key": {
+			spec: "operators: [{name: seldon-core, settings: {'a b': x}}], tenants: [{name: a}]", refusal: "cannot be a key of a ConfigMap",
+		},
+		"text where the operator reads JSON": {
+			spec: "operators: [{name: seldon-core, settings: {predictor_servers: x}}], tenants: [{name: a}]", refusal: "settings.predictor_servers: is not JSON",
+		},
+		"the label that webhooks select on": {spec: tenant + "namespaceLabels: {kubernetes.io/metadata.name: b}}]", refusal: "is set by the API server"},
 		"a runtime on the node": {
 			spec:    "operators: [{name: modelmesh}], tenants: [{name: a, operators: [{name: modelmesh, runtimes: [{name: x, spec: {volumes: [{name: v, hostPath: {path: /}}]}}]}]}]",
 			refusal: "runtimes[0].spec: would give the tenant the node",

@@ -1,9 +1,11 @@
 package scope
 
 import (
+	"encoding/json"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
@@ -39,9 +41,14 @@ func (u *tuner) mergeSettingNodes(settings *yaml.Node) {
 		u.mergeFile(configMap, place.File, settings, false)
 	default:
 		for key, value := range manifest.Fields(settings) {
+			old := []byte(manifest.Text(configMap.YNode(), "data", key))
 			switch {
 			case manifest.IsNull(value):
 				manifest.Delete(configMap.YNode(), "data", key)
+			case len(validation.IsConfigMapKey(key)) > 0:
+				u.problems = append(u.problems, problemAt(u.path.Child("settings"), "use letters, digits, '-', '_' and '.'", "%.80q cannot be a key of a ConfigMap", key))
+			case value.Kind == yaml.ScalarNode && json.Valid(old) && isJSON(string(old)) && !json.Valid([]byte(value.Value)):
+				u.problems = append(u.problems, problemAt(u.path.Child("settings", key), "write it as a mapping, which is merged", "is not JSON, as the operator expects"))
 			case value.Kind == yaml.ScalarNode:
 				manifest.SetText(configMap.YNode(), value.Value, "data", key)
 			default:

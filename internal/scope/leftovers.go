@@ -75,7 +75,7 @@ func (f mentionFinder) firstIn(object *yaml.RNode) string {
 // appendLines adds the lines of every value under a node, each after its key. It leaves
 // out comments, and the fields in which a word stands for something other than a namespace.
 func appendLines(lines []string, key string, node *yaml.Node) []string {
-	if slices.Contains([]string{"labels", "matchLabels", "selector", "rules", "env"}, key) && node.Kind != yaml.ScalarNode ||
+	if slices.Contains([]string{"labels", "matchLabels", "selector", "apiGroups", "resources", "env"}, key) && node.Kind != yaml.ScalarNode ||
 		key == "name" && !strings.ContainsAny(node.Value, ":.") {
 		return lines
 	}

@@ -22,6 +22,11 @@ func (c *compiler) moveHome() {
 		if kindOf(object) == "Certificate" {
 			c.moveCertificateNames(object)
 		}
+		for _, rule := range manifest.Items(object.YNode(), "rules") {
+			if slices.Equal(manifest.Texts(rule, "resources"), []string{"namespaces"}) {
+				c.moveNames(manifest.Items(rule, "resourceNames"))
+			}
+		}
 		for _, webhook := range manifest.Items(object.YNode(), "webhooks") {
 			if service := manifest.Get(webhook, "clientConfig", "service"); service != nil {
 				manifest.SetText(service, homePlaceholder, "namespace")
@@ -42,13 +47,16 @@ func namesNamespace(name string) bool {
 // moveNamespaceFields moves a field that says it holds namespaces and holds the old one.
 func (c *compiler) moveNamespaceFields(node *yaml.Node) {
 	for key, value := range manifest.Fields(node) {
-		if !namesNamespace(key) {
-			continue
+		if namesNamespace(key) {
+			c.moveNames(append(slices.Clone(manifest.Items(value)), value))
 		}
-		for _, entry := range append(slices.Clone(manifest.Items(value)), value) {
-			if slices.Contains(c.oldNamespaces, entry.Value) {
-				*entry = *manifest.String(homePlaceholder)
-			}
+	}
+}
+
+func (c *compiler) moveNames(names []*yaml.Node) {
+	for _, name := range names {
+		if slices.Contains(c.oldNamespaces, name.Value) {
+			*name = *manifest.String(homePlaceholder)
 		}
 	}
 }

@@ -152,6 +152,10 @@ func TestRBAC(t *testing.T) {
 			want:    wants{"Role a/extra": {"verbs:[get]", "namespaces"}},
 			warning: "other namespaces",
 		},
+		"14 also where the rule names the old one": {
+			more: granted(`{apiGroups: [""], resources: [namespaces], resourceNames: [widgets-system], verbs: [get]}`),
+			want: wants{"Role a/extra": {"resourceNames:[a]"}},
+		},
 		"one controller for a tenant has rights in each of its namespaces": {
 			spec: "operators: [{name: widgets, source: install, watch: {flag: --watch, list: true}, controllerPer: Tenant}], " +
 				"tenants: [{name: t, namespaces: [{name: a}, {name: b}]}, {name: c}]",

@@ -81,6 +81,10 @@ func TestReferences(t *testing.T) {
 		"25 a host with a port is reported where the namespace is also a word": {
 			edits: []string{"widgets-system", "default", "--leader-elect", `"--cache=redis.default:6379"`}, warning: "still mentions default",
 		},
+		"25 a shared object's mention is reported": {
+			more:    []string{object("flowcontrol.apiserver.k8s.io/v1", "FlowSchema", "name: f", "spec: {rules: [{subjects: [{serviceAccount: {namespace: widgets-system}}]}]}")},
+			warning: "still mentions widgets-system: \"namespace: widgets-system",
+		},
 		"25 and a mention in any other field": {
 			more:    []string{object("example.com/v1", "Widget", "name: w, namespace: widgets-system", "spec: {peers: [widgets-system/other]}")},
 			warning: `still mentions widgets-system: "peers: widgets-system/other"`,

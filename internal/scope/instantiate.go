@@ -75,12 +75,15 @@ func (i Instance) fill(stencil *yaml.RNode, namespace string) *yaml.RNode {
 	object := manifest.CloneObject(stencil)
 	manifest.Walk(object.YNode(), func(node *yaml.Node) {
 		if len(node.Value) > len(placeholderStart) && strings.Contains(node.Value, placeholderStart) {
-			text := strings.ReplaceAll(node.Value, herePlaceholder, namespace)
-			text = strings.ReplaceAll(text, homePlaceholder, i.Watches[0])
-			node.Value, node.Tag = fillWatched(text, i.Watches), yaml.NodeTagString
+			node.Value, node.Tag = i.fillText(node.Value, namespace), yaml.NodeTagString
 		}
 	})
 	return object
+}
+
+func (i Instance) fillText(text, namespace string) string {
+	text = strings.ReplaceAll(text, herePlaceholder, namespace)
+	return fillWatched(strings.ReplaceAll(text, homePlaceholder, i.Watches[0]), i.Watches)
 }
 
 func clusterName(name, home string) string {

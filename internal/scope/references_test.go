@@ -92,6 +92,10 @@ func TestReferences(t *testing.T) {
 		"25 reviewed silences that under a built-in profile too": {
 			more: configMap("home: widgets-system"), spec: "operators: [{name: kuberay, source: install, reviewed: true}], tenants: [{name: a}]",
 		},
+		"a misspelt placeholder is refused": {profile: "setEnv: [{name: HOME, value: $(tenantset.namespce)}]", refusal: "has an unknown placeholder"},
+		"so is one in a shared object": {
+			more: []string{object("example.com/v1", "WidgetClass", "name: big", "spec: {home: $(tenantset.namespace)}")}, refusal: "WidgetClass big",
+		},
 		"26 a namespace that is also a word": {
 			edits: []string{"widgets-system", "example", "registry.example.com/widgets", "example/example", "{control-plane: controller-manager}", "{app: example}"},
 			want: wants{

@@ -228,11 +228,25 @@ func (a *auditor) checkControllers(controllers []*controller) {
 }
 
 func (a *auditor) checkRival(c, rival *controller, where string) {
-	if rival != nil && rival.ID != c.ID && (c.watched != nil || !c.presumed && !rival.presumed) {
+	if rival != nil && workloadOf(rival.Object) != workloadOf(c.Object) && (c.watched != nil || !c.presumed && !rival.presumed) {
 		// The platform may divide an unknown program's work by a setting that audit cannot read.
 		mild := c.program != modelMesh && c.program != seldon && c.watched == nil
 		a.record(claim{rule: controllerConflict, at: c.At(nil), mild: mild}, "%s is reconciled by both %s and %s (%s), and each undoes the other's work", where, c, rival, location(rival.Object))
 	}
+}
+
+// workloadOf names what a Pod or a ReplicaSet is a replica of, for a dump that lacks the owner.
+func workloadOf(object *cluster.Object) manifest.ID {
+	for _, owner := range manifest.Items(object.Node, "metadata", "ownerReferences") {
+		kind, name := manifest.Text(owner, "kind"), manifest.Text(owner, "name")
+		if i := strings.LastIndex(name, "-"); kind == "ReplicaSet" && i > 0 {
+			kind, name = "Deployment", name[:i]
+		}
+		if object.Kind == "Pod" || object.Kind == "ReplicaSet" {
+			return manifest.ID{Group: "apps", Kind: kind, Namespace: object.Namespace, Name: name}
+		}
+	}
+	return object.ID
 }
 
 func (a *auditor) checkSeldonFence(c, central *controller, namespace *cluster.Namespace) {

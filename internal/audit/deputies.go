@@ -199,13 +199,19 @@ func (c *deputyCheck) try(d *deputy, source reach.Source, v victim, host string)
 	for _, attempt := range d.attempts(source, v.Namespace, host) {
 		for _, attempt.Plaintext = range [...]bool{false, true} {
 			for _, opening := range c.openings(attempt.Call, d.ports) {
-				if opening.Outcome != reach.Allowed || entrance(entrances, opening.Call).Outcome != reach.Allowed {
+				outcome := min(opening.Outcome, entrance(entrances, opening.Call).Outcome)
+				if outcome == reach.Denied {
 					continue
 				}
-				c.record(claim{rule: attempt.rule, at: v.by, intended: cmp.Or(v.intended, c.sharedWith(v, caller))},
-					"a pod in %s may call %s by way of %s in %s, which %s admits and which takes a request on port %d %s",
+				found := claim{rule: attempt.rule, at: v.by, intended: cmp.Or(v.intended, c.sharedWith(v, caller))}
+				witness := fmt.Sprintf("a pod in %s may call %s by way of %s in %s, which %s admits and which takes a request on port %d %s",
 					caller, v.Pod, d.name, d.Namespace, v.rule, opening.Call.Port, attempt.words)
-				return
+				if outcome == reach.Allowed {
+					c.record(found, "%s", witness)
+					return
+				}
+				found.rule, found.variant, found.mild = meshUnjudged, "deputy", true
+				c.record(found, "perhaps %s: it depends on an address, a token or a Namespace's labels that the input lacks", witness)
 			}
 		}
 	}

@@ -68,6 +68,9 @@ func TestOtherPeoplesClusters(t *testing.T) {
 	onGateway := func(rule string) string {
 		return allow("istio-system/g", "{selector: {matchLabels: {app: my-local-gateway}}, rules: ["+rule+"]}")
 	}
+	replica := func(name string) string {
+		return object("Pod", "ops/"+name+", ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: seldon-"+name+"}]", "spec: {containers: [{image: seldon-core-operator}]}")
+	}
 	var crowd strings.Builder
 	for _, digit := range "0123456789" {
 		crowd.WriteString(meshed("a" + string(digit)))
@@ -117,10 +120,11 @@ func TestOtherPeoplesClusters(t *testing.T) {
 		"an activator by a star": {admits("namespaces: [knative-*]", "8012"), "error mesh-deputy: the activator"},
 		"an activator by a label": {soundPair + object("Namespace", "knative-serving, labels: {role: serving}", "") +
 			fence("a/p", "{ingress: [{from: [{namespaceSelector: {matchLabels: {role: serving}}}]}]}"), "error mesh-deputy: the activator"},
-		"a gateway to a plain model":   {admits(byLocalGateway, "9000"), "error mesh-deputy: the local gateway"},
-		"that gateway closed":          {admits(byLocalGateway, "9000") + onGateway("{from: [{source: {namespaces: [ops]}}]}"), ""},
-		"that gateway for one host":    {admits(byLocalGateway, "9000") + onGateway("{from: [{source: {namespaces: [b]}}], to: [{operation: {hosts: [iris.a]}}]}"), "error mesh-deputy: for Host iris.a"},
-		"that gateway for one account": {admits(byLocalGateway, "9000") + onGateway("{from: [{source: {principals: [cluster.local/ns/b/sa/x]}}]}"), "error mesh-deputy: a pod in b"},
+		"a gateway to a plain model":    {admits(byLocalGateway, "9000"), "error mesh-deputy: the local gateway"},
+		"that gateway closed":           {admits(byLocalGateway, "9000") + onGateway("{from: [{source: {namespaces: [ops]}}]}"), ""},
+		"that gateway for one host":     {admits(byLocalGateway, "9000") + onGateway("{from: [{source: {namespaces: [b]}}], to: [{operation: {hosts: [iris.a]}}]}"), "error mesh-deputy: for Host iris.a"},
+		"that gateway for one account":  {admits(byLocalGateway, "9000") + onGateway("{from: [{source: {principals: [cluster.local/ns/b/sa/x]}}]}"), "error mesh-deputy: a pod in b"},
+		"an activator behind addresses": {meshedPair + knativeModel + fence("knative-serving/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.0.0/8}}]}]}"), "warning mesh-unjudged: perhaps"},
 		"said to be meant": {meshedPair + allow("a/in, annotations: {tenantset.dev/intended: public}", `{rules: [{from: [{source: {principals: [`+gateway+`]}}]}]}`),
 			"warning mesh-intended"},
 
@@ -137,7 +141,8 @@ func TestOtherPeoplesClusters(t *testing.T) {
 			"error controller-conflict: a is reconciled"},
 		"no roles and no setting": {soundPair + deployment("ops/one", "", "containers: [{image: ingress-controller}]") + deployment("ops/two", "", "containers: [{image: ingress-controller}]") +
 			deployment("a/own", "", "containers: [{image: ingress-controller}]"), ""},
-		"one program twice": {soundPair + operator("ops/one", "example.com/widget-operator:1") + operator("ops/two", "mirror/widget-operator:2"), "warning controller-conflict"},
+		"two replicas in a dump": {object("Namespace", "a", "") + fence("a/own", "{}") + replica("one") + replica("two"), ""},
+		"one program twice":      {soundPair + operator("ops/one", "example.com/widget-operator:1") + operator("ops/two", "mirror/widget-operator:2"), "warning controller-conflict"},
 		"beside a tenant's": {soundPair + operator("ops/one", "widget-operator") + deployment("a/own", "", "containers: [{image: widget-operator, args: [--watch-namespace, a]}]") +
 			binding("a", "widgets-ops-one", accountOfA), "error controller-conflict: a is reconciled"},
 

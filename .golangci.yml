@@ -143,6 +143,24 @@ linters:
             - tenantset.dev/tenantset/internal/source
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest
+        describe:
+          list-mode: lax
+          files: ["${config-path}/internal/describe/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/internal/render
+            - tenantset.dev/tenantset/internal/scope
+            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/manifest
+        importer:
+          list-mode: lax
+          files: ["${config-path}/internal/importer/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/internal/render
+            - tenantset.dev/tenantset/internal/profiles
+            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/manifest
         fn:
           list-mode: lax
           files: ["${config-path}/fn/**", "!$test"]

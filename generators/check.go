@@ -86,7 +86,7 @@ func checkOneOwner(tenant *schemas.ResolvedTenant, unit *manifest.Unit) manifest
 // as those of two operators in a namespace can, or "a-b" in "c" and "a" in "b-c".
 func (g *Generator) checkClusterNames() manifest.Problems {
 	var problems manifest.Problems
-	owners := map[manifest.ID]*schemas.ResolvedOperator{}
+	owners := make(map[manifest.ID]*schemas.ResolvedOperator, 2*len(g.fleet.Tenants))
 	for namespace := range g.fleet.Namespaces() {
 		for _, operator := range namespace.Operators {
 			if len(operator.Watches) == 0 {

@@ -84,3 +84,16 @@ func TestOperatorsOfThePlatformAreQuiet(t *testing.T) {
 		}
 	}
 }
+
+func TestAServerMayReadItsCertificateFromTheAPI(t *testing.T) {
+	spark := upstream(t, "operators/spark-operator/install.slim.yaml")
+	injected := all(
+		set("MutatingWebhookConfiguration spark-operator-webhook", "metadata annotations", "{cert-manager.io/inject-ca-from: spark-operator/serving}"),
+		add("---\n{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: serving, namespace: spark-operator}, spec: {secretName: spark-operator-webhook-certs}}\n"),
+	)(t, spark)
+	report := must(audit.Run(injected, audit.Options{Tenants: []string{"spark-operator"}, Namespace: "spark-operator"}))(t)
+	expect(t, report, "error secret-certificate-name")
+	if text := textOf(report); strings.Contains(text, "do not mount") {
+		t.Errorf("a flag names the Secret, yet:\n%s", text)
+	}
+}

@@ -163,11 +163,18 @@ func (a *auditor) checkServingCertificate(webhook *admission.Webhook, certificat
 	}
 	secret := manifest.Text(certificate.Node, "spec", "secretName")
 	for _, pod := range a.index.Backends(service) {
-		if mounted := mountedSecrets(pod); !slices.Contains(mounted, secret) {
+		if mounted := mountedSecrets(pod); !slices.Contains(mounted, secret) && !isToldOf(pod, secret) {
 			a.record(claim{rule: secretCAInjection, at: webhook.Place, mild: len(mounted) == 0},
 				"%s trusts the CA of %s, but %s do not mount its Secret %s", webhook, certificate, pod, secret)
 		}
 	}
+}
+
+// isToldOf reports whether an argument names a Secret, which the program then reads from the API server.
+func isToldOf(pod cluster.Pod, secret string) bool {
+	return slices.ContainsFunc(manifest.Items(pod.Spec, "containers"), func(container *yaml.Node) bool {
+		return slices.ContainsFunc(manifest.Texts(container, "args"), func(argument string) bool { return strings.HasSuffix("="+argument, "="+secret) })
+	})
 }
 
 func mountedSecrets(pod cluster.Pod) []string {

@@ -17,10 +17,11 @@ import (
 func main() {
 	binary := flag.String("tenantset", "tenantset", "the binary to measure")
 	parse := flag.String("parse", "", "only parse this YAML file, as the measure of what that costs")
+	decode := flag.Bool("decode", false, "with -parse, decode it as Kubernetes tools do")
 	flag.Parse()
 	var err error
 	if *parse != "" {
-		err = parseYAML(*parse)
+		err = parseYAML(*parse, *decode)
 	} else {
 		err = compare(*binary)
 	}
@@ -58,7 +59,8 @@ func compare(binary string) error {
 	function := b.measure(job{what: "KRM generator, 1,000 tenants", args: []string{binary}, stdin: "list.yaml", stdout: "list.out", runs: 5})
 	fleet := b.measure(job{what: "render, 10,000 tenants", args: []string{binary, "render", "10000.yaml"}, stdout: "10000.out", runs: 3})
 	one := b.measure(job{what: "render --only, 1 of 10,000", args: []string{binary, "render", "10000.yaml", "--only", tenantName(5000)}, stdout: "one.out", runs: 5})
-	parsing := b.measure(job{what: "parsing that input as YAML", args: []string{self, "-parse", "10000.yaml"}, stdout: "none.out", runs: 5})
+	b.measure(job{what: "that input into YAML nodes", args: []string{self, "-parse", "10000.yaml"}, stdout: "none.out", runs: 5})
+	parsing := b.measure(job{what: "that input through sigs.k8s.io/yaml", args: []string{self, "-decode", "-parse", "10000.yaml"}, stdout: "none.out", runs: 5})
 
 	// The peak of a child includes this process's own, so the large texts are read only now.
 	b.writeChart("chart", "1000.out")
@@ -74,7 +76,7 @@ func compare(binary string) error {
 		{"KRM generator / helm, 1,000 tenants", function.seconds / helm.seconds, 0.2},
 		{"render / kustomize, 100 tenants", hundred.seconds / overlays.seconds, 1},
 		{"10,000 / 1,000 tenants", fleet.seconds / thousand.seconds, 12},
-		{"--only / parsing", one.seconds / parsing.seconds, 3},
+		{"--only / sigs.k8s.io/yaml", one.seconds / parsing.seconds, 2},
 		{"MB, render of 1,000", thousand.megabytes, 100},
 		{"MB, KRM generator of 1,000", function.megabytes, 100},
 		{"MB, render of 10,000", fleet.megabytes, 300},

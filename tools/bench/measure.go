@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+	kubernetesyaml "sigs.k8s.io/yaml"
 )
 
 // job is a command, with files of the bench's folder as its input and output.
@@ -70,10 +71,14 @@ func (j job) run(dir string) (cost, error) {
 	return cost{time.Since(start).Seconds(), peak / 1e6}, nil
 }
 
-func parseYAML(path string) error {
+func parseYAML(path string, decode bool) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err
+	}
+	if decode {
+		var values any
+		return kubernetesyaml.UnmarshalStrict(text, &values)
 	}
 	return yaml.Unmarshal(text, &yaml.Node{})
 }

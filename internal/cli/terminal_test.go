@@ -8,12 +8,13 @@ import (
 	"github.com/creack/pty"
 
 	"tenantset.dev/tenantset/internal/cli"
+	"tenantset.dev/tenantset/internal/testenv"
 )
 
 func TestColourOnlyOnATerminal(t *testing.T) {
 	screen, terminal, err := pty.Open()
 	if err != nil {
-		t.Skipf("no pseudo-terminal: %v", err)
+		testenv.Lacks(t, "no pseudo-terminal: %v", err)
 	}
 	defer screen.Close()
 	defer terminal.Close()

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"tenantset.dev/tenantset/internal/testenv"
 )
 
 // workspace is a folder in which real tenantset processes write the tree "out".
@@ -61,7 +63,7 @@ func (w workspace) files(tree string) map[string]string {
 
 func TestTreesOfTwoBranchesMerge(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("needs git")
+		testenv.Lacks(t, "needs git")
 	}
 	for _, delivery := range []string{"delivery: {flux: {sourceRef: {name: git}, path: out}}", "delivery: {argocd: {repoURL: example.com/fleet, path: out}}"} {
 		w := workspace{t, t.TempDir()}
@@ -88,7 +90,7 @@ func TestTreesOfTwoBranchesMerge(t *testing.T) {
 
 func TestTreeSurvivesAKillAndAFailedWrite(t *testing.T) {
 	if runtime.GOOS == "windows" {
-		t.Skip("needs a shell's ulimit")
+		testenv.Lacks(t, "needs a shell's ulimit")
 	}
 	w := workspace{t, t.TempDir()}
 	var tenants []string

@@ -39,11 +39,16 @@ func Upstream(t testing.TB, name string) string {
 	}
 	path := filepath.Join(dir, filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
-		stop := t.Skipf
-		if os.Getenv("CI") != "" {
-			stop = t.Fatalf
-		}
-		stop("needs upstream's manifests, which are not in the repository: %v; set %s to their folder", err, UpstreamVariable)
+		Lacks(t, "needs upstream's manifests, which are not in the repository: %v; set %s to their folder", err, UpstreamVariable)
 	}
 	return path
+}
+
+// Lacks ends a test that cannot run on this machine. It skips, except in CI, where it fails.
+func Lacks(t testing.TB, format string, args ...any) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf(format, args...)
+	}
+	t.Skipf(format, args...)
 }

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ type dump struct {
 	byKind map[manifest.ID][]object
 }
 
-// checkKeys refuses a key in the wrong case, which would drop a tenant or its people without a word.
+// checkKeys refuses a key in the wrong case or a garbled kind, which would drop a tenant or its people without a word.
 func checkKeys(documents []manifest.Document) error {
 	var problems manifest.Problems
 	for _, document := range documents {
@@ -44,6 +45,11 @@ func checkKeys(documents []manifest.Document) error {
 		if isObject := manifest.Get(node, "kind") != nil || want == "apiVersion" || want == "kind"; key != "" && isObject {
 			problems = append(problems, manifest.Problem{
 				File: document.File, Line: document.Line(), Field: key, Message: "is not a known field", Remedy: schemas.Suggest(key, []string{want}, ""),
+			})
+		}
+		if id := manifest.IDOf(document.Object); manifest.HasGarbledKind(id) {
+			problems = append(problems, manifest.Problem{
+				File: document.File, Line: document.Line(), Field: "kind", Message: fmt.Sprintf("%.80q is a kind that no cluster serves", id.Kind), Remedy: "correct its spelling",
 			})
 		}
 	}

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"regexp"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -21,4 +22,12 @@ func Miscased(node *yaml.Node) (key, want string) {
 		}
 	}
 	return "", ""
+}
+
+var kindName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
+
+// HasGarbledKind reports whether an object's kind is one that no cluster could serve.
+func HasGarbledKind(id ID) bool {
+	builtin := !strings.Contains(id.Group, ".") || strings.HasSuffix(id.Group, ".k8s.io")
+	return id.Kind != "" && (!kindName.MatchString(id.Kind) || builtin && id.Kind == strings.ToUpper(id.Kind))
 }

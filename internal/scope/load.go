@@ -19,12 +19,18 @@ func (c *compiler) load(install []manifest.Document) {
 		if document.File != "" {
 			place = fmt.Sprintf("%s:%d", document.File, document.Line())
 		}
-		if !isObject(document.Object) {
-			c.fail(c.release.Path.Child("source"), "give the install as plain manifests; render a chart with `helm template` first",
+		source, id := c.release.Path.Child("source"), manifest.IDOf(document.Object)
+		switch key, want := manifest.Miscased(document.Object.YNode()); {
+		case key != "":
+			c.fail(source, "write it as "+want, "the document at %s has the key %s in the wrong case", place, key)
+		case !isObject(document.Object):
+			c.fail(source, "give the install as plain manifests; render a chart with `helm template` first",
 				"the document at %s lacks an apiVersion, a kind or a name", place)
-			continue
+		case manifest.HasGarbledKind(id):
+			c.fail(source, "correct its spelling", "the document at %s has the kind %.80q, which no cluster serves", place, id.Kind)
+		default:
+			c.admit(cleaned(document.Object), place)
 		}
-		c.admit(cleaned(document.Object), place)
 	}
 	if len(install) == 0 {
 		c.fail(c.release.Path.Child("source"), "give the path of the operator's install", "%s holds no objects", c.release.Source)

@@ -140,6 +140,8 @@ func TestReferences(t *testing.T) {
 				"spec: {group: example.com, scope: Namespaced, names: {kind: Gear, plural: gears}}") + "]",
 			want: wants{"CustomResourceDefinition gears.example.com": {"plural:gears"}, controller: {"{name:REGISTER_CRDS,value:false}"}},
 		},
+		"31 a misspelt kind is refused":    {edits: []string{"kind: Namespace", "kind: NAMESPACE"}, refusal: `install:2 has the kind "NAMESPACE"`},
+		"31 so is a key in the wrong case": {edits: []string{"\nwebhooks:", "\nWebhooks:"}, refusal: "has the key Webhooks in the wrong case"},
 		"31 oddities of YAML pass through": {
 			edits: []string{"kind: Deployment", `"kind": "Deployment"`, "{type: object, x-kubernetes", "{enum: [=, '!=', 'no'], type: object, x-kubernetes"},
 			want:  wants{"CustomResourceDefinition widgets.example.com": {"enum:[=,!=,no]"}, controller: {"WATCH_NAMESPACE"}},

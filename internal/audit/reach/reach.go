@@ -187,11 +187,6 @@ func (e *Evaluator) Evaluate(call Call) Verdict {
 	return verdict
 }
 
-// Inbound is Evaluate's outcome without the caller's egress policies, which the caller controls.
-func (v Verdict) Inbound() Outcome {
-	return min(v.Layer(Ingress).Outcome, v.Mesh())
-}
-
 // Mesh is the outcome of Istio's two layers alone.
 func (v Verdict) Mesh() Outcome {
 	return min(v.Layer(MTLS).Outcome, v.Layer(Authorization).Outcome)

@@ -17,7 +17,8 @@ const connectionKey = "etcd_connection"
 
 // connection is ModelMesh's etcd_connection. It is a Secret's value, so no message may quote it.
 type connection struct {
-	secret *secret
+	secret  *secret
+	servers []server
 
 	Endpoints         string `json:"endpoints"`
 	Prefix            string `json:"root_prefix"`
@@ -38,9 +39,13 @@ var (
 // fetched begins a value that an ExternalSecret fetches; the rest says from where.
 const fetched = "fetched from "
 
-func readConnection(s *secret) (*connection, bool) {
+func readConnection(index *cluster.Index, s *secret) (*connection, bool) {
 	c := &connection{secret: s}
-	return c, json.Unmarshal([]byte(s.resolved(connectionKey)), c) == nil && c.Endpoints != ""
+	if json.Unmarshal([]byte(s.resolved(connectionKey)), c) != nil || c.Endpoints == "" {
+		return nil, false
+	}
+	c.servers = c.resolveEndpoints(index)
+	return c, true
 }
 
 // resolved returns a key's value, with each template action replaced by the
@@ -83,8 +88,8 @@ func (s *secret) origin(field string) string {
 // server is one endpoint, spelled so that two spellings of a Service are equal.
 type server struct{ host, port string }
 
-// servers resolves short names as a pod in the Secret's namespace would.
-func (c *connection) servers(index *cluster.Index) []server {
+// resolveEndpoints reads short names as a pod in the Secret's namespace would.
+func (c *connection) resolveEndpoints(index *cluster.Index) []server {
 	var servers []server
 	for endpoint := range strings.SplitSeq(strings.ToLower(c.Endpoints), ",") {
 		if _, rest, ok := strings.Cut(endpoint, "://"); ok {

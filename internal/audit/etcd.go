@@ -21,7 +21,7 @@ func (a *auditor) checkEtcd(controllers []*controller, all secrets) {
 		if isTenants {
 			a.checkRootCertificate(s)
 		}
-		if c, readable := readConnection(s); readable {
+		if c, readable := readConnection(a.index, s); readable {
 			connections = append(connections, c)
 			a.checkKeys(c)
 		} else if s.has(connectionKey) && isTenants {
@@ -30,7 +30,7 @@ func (a *auditor) checkEtcd(controllers []*controller, all secrets) {
 				"the %s of %s is not JSON with endpoints that the input shows, so its user and prefix are unknown", connectionKey, s)
 		}
 	}
-	for _, sharing := range a.byCluster(connections) {
+	for _, sharing := range byCluster(connections) {
 		a.checkUsers(sharing)
 		a.checkPrefixes(sharing)
 	}
@@ -54,11 +54,11 @@ func (a *auditor) checkKeys(c *connection) {
 // isPrivate reports an etcd that runs in the namespaces of the tenant that uses it.
 func (a *auditor) isPrivate(c *connection) bool {
 	owner := a.tenancy.of[c.secret.namespace]
-	return !slices.ContainsFunc(c.servers(a.index), func(s server) bool { return a.tenancy.of[s.namespace()] != owner })
+	return !slices.ContainsFunc(c.servers, func(s server) bool { return a.tenancy.of[s.namespace()] != owner })
 }
 
 // byCluster groups connections that have an endpoint in common, directly or through others.
-func (a *auditor) byCluster(connections []*connection) [][]*connection {
+func byCluster(connections []*connection) [][]*connection {
 	leader := map[server]server{}
 	find := func(s server) server {
 		for next, joined := leader[s]; joined; next, joined = leader[s] {
@@ -67,9 +67,8 @@ func (a *auditor) byCluster(connections []*connection) [][]*connection {
 		return s
 	}
 	for _, c := range connections {
-		servers := c.servers(a.index)
-		for _, s := range servers[1:] {
-			if from, to := find(s), find(servers[0]); from != to {
+		for _, s := range c.servers[1:] {
+			if from, to := find(s), find(c.servers[0]); from != to {
 				leader[from] = to
 			}
 		}
@@ -77,7 +76,7 @@ func (a *auditor) byCluster(connections []*connection) [][]*connection {
 	var groups [][]*connection
 	position := map[server]int{}
 	for _, c := range connections {
-		key := find(c.servers(a.index)[0])
+		key := find(c.servers[0])
 		if _, known := position[key]; !known {
 			position[key], groups = len(groups), append(groups, nil)
 		}
@@ -166,7 +165,7 @@ func (a *auditor) checkControllerSecret(c *controller, all secrets) {
 		if s == nil {
 			return
 		}
-		if central, readable := readConnection(s); readable && len(central.files()) > 0 {
+		if central, readable := readConnection(a.index, s); readable && len(central.files()) > 0 {
 			a.report(secretMissingKey, c.At(nil), "%s copies only the %s of %s into tenants' namespaces, without %s that it names", c, connectionKey, s, keyName(central.files()[0][1]))
 		}
 	case !a.tenancy.of[c.Namespace].exists():

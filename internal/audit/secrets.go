@@ -58,7 +58,9 @@ func (s *secret) writtenBy(slot **cluster.Object, writer *cluster.Object) {
 
 func (s *secret) supply(keys ...string) {
 	for _, key := range keys {
-		s.values[key] = cmp.Or(s.values[key])
+		if !s.has(key) {
+			s.values[key] = ""
+		}
 	}
 }
 

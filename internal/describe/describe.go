@@ -72,7 +72,7 @@ func Plan(plan *render.Plan) (*Description, error) {
 		}
 	}
 	d.placeTenants(plan)
-	found := newSurvey(fleet)
+	found := newSurvey(plan)
 	for unit, err := range plan.Units() {
 		if err != nil {
 			return nil, err

@@ -9,12 +9,14 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/scope"
 	"tenantset.dev/tenantset/schemas"
 )
 
 // survey is what the rendered objects show.
 type survey struct {
+	plan       *render.Plan
 	namespaces map[string]*schemas.ResolvedNamespace
 	costs      costs
 	images     map[string]bool
@@ -25,12 +27,12 @@ type survey struct {
 	secretStores                    map[string]bool
 }
 
-func newSurvey(fleet *schemas.Fleet) *survey {
+func newSurvey(plan *render.Plan) *survey {
 	s := &survey{
-		namespaces: map[string]*schemas.ResolvedNamespace{}, costs: costs{}, images: map[string]bool{}, kinds: map[manifest.ID]bool{},
+		plan: plan, namespaces: map[string]*schemas.ResolvedNamespace{}, costs: costs{}, images: map[string]bool{}, kinds: map[manifest.ID]bool{},
 		crds: map[string]bool{}, storageClasses: map[string]bool{}, priorityClasses: map[string]bool{}, secretStores: map[string]bool{},
 	}
-	for namespace := range fleet.Namespaces() {
+	for namespace := range plan.Fleet.Namespaces() {
 		s.namespaces[namespace.Name] = namespace
 	}
 	return s
@@ -78,10 +80,8 @@ func (s *survey) payer(component, namespaceName string) string {
 		return "etcd " + namespace.Etcd.Cluster.Name
 	}
 	for _, operator := range namespace.Operators {
-		release := operator.Release
-		name := manifest.Fit(strings.TrimSuffix(release.ProfileName+"."+release.InstanceID, "."), manifest.MaxLabelLength)
-		if component == "operator-"+name {
-			return release.Name
+		if component == "operator-"+s.plan.Template(operator.Release).Operator() {
+			return operator.Release.Name
 		}
 	}
 	return component

@@ -79,7 +79,7 @@ func Plan(plan *render.Plan) (*Description, error) {
 		}
 		d.objects += found.add(unit)
 	}
-	d.costs, d.images, d.prerequisites = found.costs, slices.Sorted(maps.Keys(found.images)), prerequisites(plan, found)
+	d.costs, d.images, d.prerequisites = found.costs, slices.Sorted(maps.Keys(found.images)), prerequisites(plan, d.releases, found)
 	return d, nil
 }
 

@@ -20,11 +20,13 @@ func (c *checklist) add(needed bool, format string, args ...any) {
 	}
 }
 
-func prerequisites(plan *render.Plan, found *survey) []string {
+func prerequisites(plan *render.Plan, releases []*release, found *survey) []string {
 	var list checklist
 	list.addPlatform(plan.Fleet, found)
-	for _, release := range plan.Fleet.Releases {
-		list.addRelease(plan, release, found)
+	for _, release := range releases {
+		if len(release.users) > 0 {
+			list.addRelease(plan, release.Release, found)
+		}
 	}
 	list.addEtcd(plan.Fleet)
 	list.addNamespaces(plan.Fleet)
@@ -66,13 +68,6 @@ func (c *checklist) addPlatform(fleet *schemas.Fleet, found *survey) {
 }
 
 func (c *checklist) addRelease(plan *render.Plan, release *schemas.Release, found *survey) {
-	used := false
-	for namespace := range plan.Fleet.Namespaces() {
-		used = used || namespace.State != schemas.Retired && chooses(namespace, release)
-	}
-	if !used {
-		return
-	}
 	if release.Install == schemas.External {
 		c.add(true, "a cluster-wide %s operator, with its CRDs", release.ProfileName)
 		return

@@ -121,8 +121,7 @@ func (c *comparison) compareRights() {
 	})
 	// A deletion says as much.
 	maps.DeleteFunc(lost, func(r right, unit string) bool {
-		account := manifest.ID{Kind: r.subject.Kind, Namespace: r.subject.Namespace, Name: r.subject.Name}
-		return now.covers(r) || !c.after.has(unit) || c.old[account].RNode != nil && c.new[account].RNode == nil
+		return now.covers(r) || !c.after.has(unit) || c.old[r.subject].RNode != nil && c.new[r.subject].RNode == nil
 	})
 	c.explained = len(gained)+len(lost) > 0
 	c.reportRights(gained, newRights, "gains")

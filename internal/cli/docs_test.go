@@ -19,10 +19,11 @@ import (
 //
 // A yaml block is checked by checkExample. A page's sh blocks run in order, in a
 // copy of the repository's examples. Each command must succeed, or end with the
-// comment "# exit N". A text block right below is lines that the output holds,
-// with "..." for what is left out. A block that needs a cluster or another
-// program has "<!-- run by TestName -->" above it: that test must exist, and
-// here only the block's tenantset commands and flags are checked.
+// comment "# exit N". A text or mermaid block right below is lines that the
+// output holds, with "..." for what is left out. A block that needs a cluster or
+// another program has "<!-- run by TestName -->" above it. Here only the block's
+// tenantset commands and flags are checked, and that the test exists: not that it
+// reads the page, so one that has its own copy of the commands can drift from it.
 func TestDocs(t *testing.T) {
 	root := testenv.Root(t)
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))

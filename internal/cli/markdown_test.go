@@ -11,7 +11,7 @@ type block struct {
 	language, text string
 	// coveredBy is the test named by a "<!-- run by TestName -->" line just above the block.
 	coveredBy string
-	// output is the text block that follows it with nothing in between.
+	// output is the text or mermaid block that follows it with nothing in between.
 	output string
 }
 
@@ -32,7 +32,7 @@ func blocksOf(page string) []block {
 			if covered := coveredLine.FindStringSubmatch(above); covered != nil {
 				opened.coveredBy = covered[1]
 			}
-			if opened.language == "text" && last >= 0 && above == "" {
+			if (opened.language == "text" || opened.language == "mermaid") && last >= 0 && above == "" {
 				opened.language = "output"
 			}
 			blocks = append(blocks, opened)

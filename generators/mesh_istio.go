@@ -7,18 +7,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
 
 // The fields of Istio's security API that the policies use. Istio's own types
 // are protobuf messages, whose JSON is slow to make and has unstable spacing.
 type (
-	istioObject struct {
-		metav1.TypeMeta `json:",inline"`
-		Metadata        metav1.ObjectMeta `json:"metadata"`
-		Spec            any               `json:"spec"`
-	}
 	workloadSelector struct {
 		MatchLabels map[string]string `json:"matchLabels"`
 	}
@@ -66,17 +60,15 @@ type (
 	}
 )
 
+const istioAPIVersion = "security.istio.io/v1"
+
 const (
 	allow = "ALLOW"
 	deny  = "DENY"
 )
 
-func newIstioObject(kind string, meta metav1.ObjectMeta, spec any) *yaml.RNode {
-	return manifest.From(istioObject{metav1.TypeMeta{APIVersion: "security.istio.io/v1", Kind: kind}, meta, spec})
-}
-
 func authorizationPolicy(meta metav1.ObjectMeta, podLabels map[string]string, action string, rules ...meshRule) *yaml.RNode {
-	return newIstioObject("AuthorizationPolicy", meta, authorizationSpec{workloadSelector{podLabels}, action, rules})
+	return newCustomResource(istioAPIVersion, "AuthorizationPolicy", meta, authorizationSpec{workloadSelector{podLabels}, action, rules})
 }
 
 // peerAuthentication requires mTLS on every port but the given ones.
@@ -85,7 +77,7 @@ func peerAuthentication(meta metav1.ObjectMeta, podLabels map[string]string, pla
 	for _, port := range plaintext {
 		spec.Ports[port] = mtlsMode{"PERMISSIVE"}
 	}
-	return newIstioObject("PeerAuthentication", meta, spec)
+	return newCustomResource(istioAPIVersion, "PeerAuthentication", meta, spec)
 }
 
 func newMeshRule(source meshSource, operation meshOperation, when ...meshCondition) meshRule {

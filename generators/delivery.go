@@ -3,8 +3,6 @@ package generators
 import (
 	"path"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -23,11 +21,6 @@ func deliveryUnit(fleet *schemas.Fleet) *manifest.Unit {
 		addArgoCD(unit, fleet, delivery.ArgoCD)
 	}
 	return unit
-}
-
-// deliveryMeta names a delivery object within a limit.
-func deliveryMeta(fleet *schemas.Fleet, suffix, namespace string, limit int) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Name: manifest.Fit(fleet.Spec.Delivery.Name+"."+suffix, limit), Namespace: namespace}
 }
 
 func unitPath(tree, unit string) string { return path.Join(tree, manifest.Folder(unit)) }

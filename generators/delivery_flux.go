@@ -3,6 +3,7 @@ package generators
 import (
 	"path"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
@@ -31,7 +32,7 @@ type fluxDependency struct {
 func addFlux(unit *manifest.Unit, fleet *schemas.Fleet, flux *schemas.Flux) {
 	kustomization := func(name, folder string, dependsOn ...fluxDependency) *yaml.RNode {
 		// Flux labels what it applies with the name.
-		meta := deliveryMeta(fleet, name, flux.Namespace, manifest.MaxLabelLength)
+		meta := metav1.ObjectMeta{Name: manifest.Fit(fleet.Spec.Delivery.Name+"."+name, manifest.MaxLabelLength), Namespace: flux.Namespace}
 		return newCustomResource(fluxGroup+"/v1", "Kustomization", meta, fluxSpec{
 			SourceRef: flux.SourceRef, Path: "./" + folder, DependsOn: dependsOn,
 			Interval: flux.Interval, RetryInterval: "1m",

@@ -105,7 +105,7 @@ func (e earlierOutput) guard(after []manifest.Record) manifest.Problems {
 		problems = append(problems, manifest.Problem{
 			Field:   "spec.tenants",
 			Message: fmt.Sprintf("tenant %s is gone and was not retired", unit),
-			Remedy:  "put it back with `state: Retired`, and remove it once that has synced",
+			Remedy:  tree.RetireRemedy,
 		})
 	}
 	return problems

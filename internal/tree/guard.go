@@ -12,6 +12,9 @@ import (
 
 const retired = "Retired"
 
+// RetireRemedy is what to do about a tenant or namespace that is gone and was not retired.
+const RetireRemedy = "put it back with `state: Retired`, and remove it once that has synced"
+
 // Guard reports what going from one set of records to another would lose,
 // unless the later ones say that it is meant. Records come from a tree, from a
 // kpt package or from a TenantSet. Each earlier record is judged by itself, so
@@ -126,7 +129,7 @@ func (g *guard) reportVanishedTenant(was manifest.Record) bool {
 	switch _, isOld := g.before[heirs[0]]; {
 	case heirs[0] == "":
 		g.fail("spec.tenants",
-			"put it back with `state: Retired`, and remove it once that has synced; if it was renamed, give the new entry `renamedFrom: "+was.Unit+"` and the same namespaces",
+			RetireRemedy+"; if it was renamed, give the new entry `renamedFrom: "+was.Unit+"` and the same namespaces",
 			"tenant %s (namespace %s) is gone and was not retired", was.Unit, strings.Join(live, ", "))
 	case isOld:
 		return false
@@ -137,7 +140,7 @@ func (g *guard) reportVanishedTenant(was manifest.Record) bool {
 }
 
 func (g *guard) reportVanishedNamespace(formerUnit, unit string, namespace manifest.NamespaceRecord) {
-	remedy := "put it back with `state: Retired`, and remove it once that has synced"
+	remedy := RetireRemedy
 	if unit != formerUnit {
 		remedy = "list it in the tenant's namespaces, since a namespace cannot be renamed"
 	}

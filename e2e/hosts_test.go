@@ -176,14 +176,13 @@ const hostSourceSpec = `spec:
 `
 
 func TestHostsReadSourcesAndTenantFiles(t *testing.T) {
-	const local = `annotations: {config.kubernetes.io/local-config: "true"}`
 	prepare := func(name string) (wiring, harness.Objects) {
 		w := copyWiring(t, name, hostSourceSpec)
 		harness.WriteFile(t, w.Dir, "vendor/ray/install.yaml", harness.ReadFile(t, testenv.Upstream(t, "operators/kuberay/install.slim.yaml")))
 		harness.WriteFile(t, w.Dir, "vendor/ray/kustomization.yaml",
 			"apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nmetadata: {name: ray}\nresources: [install.yaml]\n")
 		harness.WriteFile(t, w.Dir, "tenants/fraud.yaml",
-			"apiVersion: tenantset.dev/v1alpha1\nkind: Tenant\nmetadata: {name: fraud, "+local+"}\nspec: {admins: [{kind: Group, name: fraud-team}]}\n")
+			"apiVersion: tenantset.dev/v1alpha1\nkind: Tenant\nmetadata: {name: fraud, "+kptLocal+"}\nspec: {admins: [{kind: Group, name: fraud-team}]}\n")
 		want := suite.RenderPath(t, w.Dir)
 		want.Kind("RoleBinding").Named("tenantset-admin").One(t)
 		return w, want

@@ -16,10 +16,7 @@ import (
 
 func planOfSpec(t *testing.T, spec string, only ...string) (*render.Plan, error) {
 	t.Helper()
-	documents, err := manifest.Parse("", []byte("apiVersion: tenantset.dev/v1alpha1\nkind: TenantSet\nmetadata: {name: ml}\nspec:\n"+spec))
-	if err != nil {
-		t.Fatal(err)
-	}
+	documents := parseYAML(t, "apiVersion: tenantset.dev/v1alpha1\nkind: TenantSet\nmetadata: {name: ml}\nspec:\n"+spec)
 	return render.Prepare(render.Input{Documents: documents, Only: only})
 }
 

@@ -62,7 +62,7 @@ func (w workspace) files(tree string) map[string]string {
 }
 
 func TestTreesOfTwoBranchesMerge(t *testing.T) {
-	if _, err := exec.LookPath("git"); err != nil && os.Getenv("CI") == "" {
+	if _, err := exec.LookPath("git"); err != nil {
 		testenv.Lacks(t, "needs git")
 	}
 	for _, delivery := range []string{"delivery: {flux: {sourceRef: {name: git}, path: out}}", "delivery: {argocd: {repoURL: example.com/fleet, path: out}}"} {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/testenv"
 	"tenantset.dev/tenantset/internal/tree"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -40,12 +41,12 @@ type edits []string
 func (e edits) records(t *testing.T) []manifest.Record {
 	t.Helper()
 	documents, err := manifest.Parse("set.yaml", []byte(strings.NewReplacer(e...).Replace(guardedSet)))
-	must(t, err)
+	testenv.Must(t, err)
 	builtins := map[string]schemas.BuiltinProfile{"store": {HasInstall: true, Profile: schemas.Profile{
 		UsesEtcd: true, Watch: &schemas.Watch{Env: "NAMESPACE"},
 	}}}
 	fleet, err := schemas.Load(documents, builtins)
-	must(t, err)
+	testenv.Must(t, err)
 	return fleet.Records()
 }
 

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/testenv"
 	"tenantset.dev/tenantset/internal/tree"
 )
 
@@ -43,30 +44,23 @@ func fleet(text string, components []string, tenants ...string) tree.Render {
 	}}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func write(t *testing.T, dir string, render tree.Render) []tree.Change {
 	t.Helper()
 	changes, err := tree.Write(t.Context(), dir, render)
-	must(t, err)
+	testenv.Must(t, err)
 	return changes
 }
 
 func put(t *testing.T, dir, file, text string) {
 	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, file)), 0o755))
-	must(t, os.WriteFile(filepath.Join(dir, file), []byte(text), 0o644))
+	testenv.Must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, file)), 0o755))
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, file), []byte(text), 0o644))
 }
 
 func contents(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	files := map[string]string{}
-	must(t, fs.WalkDir(os.DirFS(dir), ".", func(file string, entry fs.DirEntry, err error) error {
+	testenv.Must(t, fs.WalkDir(os.DirFS(dir), ".", func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			var data []byte
 			data, err = os.ReadFile(filepath.Join(dir, file))
@@ -109,7 +103,7 @@ func TestUnchangedFilesAreNotRewritten(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, fleet("v1", []string{"a"}, "fraud"))
 	file, past := filepath.Join(dir, "tenants/fraud/a.yaml"), time.Unix(1e9, 0)
-	must(t, os.Chtimes(file, past, past))
+	testenv.Must(t, os.Chtimes(file, past, past))
 	put(t, dir, "shared/a.yaml", strings.ReplaceAll(contents(t, dir)["shared/a.yaml"], "\n", "\r\n"))
 
 	for _, change := range write(t, dir, fleet("v1", []string{"a"}, "fraud", "search")) {
@@ -157,10 +151,10 @@ func TestRefusals(t *testing.T) {
 		"someone's file":      {func(t *testing.T, dir string) { put(t, dir, "shared/b.yaml", "mine") }, "b.yaml: is in the way"},
 		"a file for a folder": {func(t *testing.T, dir string) { put(t, dir, "tenants/search", "mine") }, "search: is in the way"},
 		"a link for a folder": {func(t *testing.T, dir string) {
-			must(t, os.Symlink(t.TempDir(), filepath.Join(dir, "tenants/search")))
+			testenv.Must(t, os.Symlink(t.TempDir(), filepath.Join(dir, "tenants/search")))
 		}, "search: is in the way"},
 		"a damaged record": {func(t *testing.T, dir string) { put(t, dir, record, "<<<<<<< HEAD\n") }, "is not a unit's record"},
-		"a missing record": {func(t *testing.T, dir string) { must(t, os.Remove(filepath.Join(dir, record))) }, "is missing"},
+		"a missing record": {func(t *testing.T, dir string) { testenv.Must(t, os.Remove(filepath.Join(dir, record))) }, "is missing"},
 		"a later format": {func(t *testing.T, dir string) {
 			put(t, dir, record, "apiVersion: tenantset.dev/v2\nkind: UnitRecord\nspec: []\n")
 		}, `has the format "tenantset.dev/v2"`},
@@ -186,7 +180,7 @@ func TestRenameMustEmptyTheOldFolder(t *testing.T) {
 	put(t, dir, "tenants/old/README.md", "mine")
 	wantRefusal(t, dir, after, "README.md: would keep the folder of old alive")
 
-	must(t, os.Remove(filepath.Join(dir, "tenants/old/README.md")))
+	testenv.Must(t, os.Remove(filepath.Join(dir, "tenants/old/README.md")))
 	write(t, dir, after)
 	if _, err := os.Stat(filepath.Join(dir, "tenants/old")); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the old folder is still there (%v)", err)
@@ -216,12 +210,12 @@ func TestEveryInterruptionIsRepaired(t *testing.T) {
 			dir := t.TempDir()
 			write(t, dir, first)
 			changes, err := tree.Check(t.Context(), dir, killed)
-			must(t, err)
+			testenv.Must(t, err)
 			all = len(changes)
 			put(t, dir, ".tenantset-staging/0", "half a fi")
 			for _, change := range changes[:done] {
 				if change.Action == tree.Deleted {
-					must(t, os.Remove(filepath.Join(dir, change.File)))
+					testenv.Must(t, os.Remove(filepath.Join(dir, change.File)))
 				} else {
 					put(t, dir, change.File, target[change.File])
 				}
@@ -262,7 +256,7 @@ func TestReadGivesBackWhatWasWritten(t *testing.T) {
 	write(t, dir, render)
 	put(t, dir, "tenants/yes/theirs.yaml", "kind: Secret")
 	read, err := tree.Read(dir)
-	must(t, err)
+	testenv.Must(t, err)
 	for i := range render.Records {
 		render.Records[i].Files = []string{"kustomization.yaml", "a.yaml", "kustomization_.yaml"}
 	}
@@ -270,7 +264,7 @@ func TestReadGivesBackWhatWasWritten(t *testing.T) {
 		t.Errorf("the records differ (-want +got):\n%s", diff)
 	}
 	unit, err := read.Unit("yes")
-	must(t, err)
+	testenv.Must(t, err)
 	if got := unit.Objects(); len(got) != 3 || manifest.IDOf(got[0]).Name != "no" {
 		t.Errorf("read %d objects: %v", len(got), got)
 	}

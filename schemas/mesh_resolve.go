@@ -25,10 +25,7 @@ type tenantsByNamespace map[string]*ResolvedTenant
 func meshPath(name string, more ...string) *field.Path { return specPath("mesh").Child(name, more...) }
 
 func (r *resolver) resolveMesh() {
-	owners := tenantsByNamespace{}
-	for namespace := range r.fleet.Namespaces() {
-		owners[namespace.Name] = namespace.Tenant
-	}
+	owners := r.owners
 	r.defaultMesh(owners)
 	r.checkNamespacesDiffer(owners)
 	for _, release := range r.fleet.Releases {

@@ -164,9 +164,7 @@ func assignControllers(tenant *ResolvedTenant) {
 // checkSharedCluster checks what releases and tenants mean for each other across the cluster.
 func (r *resolver) checkSharedCluster() {
 	running := map[string]string{}
-	isTenants := map[string]bool{}
 	for namespace := range r.fleet.Namespaces() {
-		isTenants[namespace.Name] = true
 		for _, operator := range namespace.Operators {
 			if len(operator.Watches) > 0 {
 				running[operator.Release.ProfileName] = namespace.Name
@@ -178,7 +176,7 @@ func (r *resolver) checkSharedCluster() {
 			r.fail(release.Path.Child("install"), "stop the cluster-wide controller and remove this release, or keep those tenants Staged until then",
 				"a cluster-wide %s deletes the objects of the copy in namespace %s", release.ProfileName, namespace)
 		}
-		if service := release.ConversionService; service != nil && isTenants[service.Namespace] {
+		if service := release.ConversionService; service != nil && r.owners[service.Namespace] != nil {
 			r.fail(release.Path.Child("conversionService", "namespace"), "run it in a namespace of the platform's",
 				"%s is a tenant's, which would see every other tenant's objects", service.Namespace)
 		}

@@ -21,6 +21,8 @@ type resolver struct {
 	problems manifest.Problems
 	// reported is the field and message of each problem that is to be given only once.
 	reported map[[2]string]bool
+	// owners is filled in by resolveTenants.
+	owners tenantsByNamespace
 	// podOpenings is what openPods has worked out, by all that it depends on.
 	podOpenings map[string][]Opening
 }

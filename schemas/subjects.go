@@ -20,16 +20,12 @@ func joinSubjects(defaults, own []Subject) []Subject {
 
 // checkSubjects refuses the admins and viewers that would let one tenant's pods into another tenant.
 func (r *resolver) checkSubjects() {
-	tenantOf := map[string]string{}
-	for namespace := range r.fleet.Namespaces() {
-		tenantOf[namespace.Name] = namespace.Tenant.Name
-	}
 	check := func(settings *TenantSettings, path *field.Path, tenant string) {
 		for i, subject := range settings.Admins {
-			r.checkSubject(subject, path.Child("admins").Index(i), tenant, tenantOf)
+			r.checkSubject(subject, path.Child("admins").Index(i), tenant)
 		}
 		for i, subject := range settings.Viewers {
-			r.checkSubject(subject, path.Child("viewers").Index(i), tenant, tenantOf)
+			r.checkSubject(subject, path.Child("viewers").Index(i), tenant)
 		}
 	}
 	check(&r.fleet.Spec.Defaults, specPath("defaults"), "")
@@ -38,7 +34,7 @@ func (r *resolver) checkSubjects() {
 	}
 }
 
-func (r *resolver) checkSubject(subject Subject, path *field.Path, tenant string, tenantOf map[string]string) {
+func (r *resolver) checkSubject(subject Subject, path *field.Path, tenant string) {
 	name, namespace := path.Child("name"), path.Child("namespace")
 	switch {
 	case subject.Kind == "ServiceAccount":
@@ -46,9 +42,9 @@ func (r *resolver) checkSubject(subject Subject, path *field.Path, tenant string
 		if subject.Namespace == "" || !r.checkLabel(namespace, subject.Namespace) {
 			return
 		}
-		if owner, isTenants := tenantOf[subject.Namespace]; isTenants && owner != tenant {
+		if owner := r.owners[subject.Namespace]; owner != nil && owner.Name != tenant {
 			r.fail(namespace, "use a ServiceAccount of the tenant's own or of the platform's",
-				"a ServiceAccount of tenant %s may not have rights in another tenant", owner)
+				"a ServiceAccount of tenant %s may not have rights in another tenant", owner.Name)
 		}
 	case subject.Namespace != "":
 		r.fail(namespace, "remove it", "only a ServiceAccount has a namespace")

@@ -35,6 +35,10 @@ func (r *resolver) resolveTenants() {
 		r.fleet.Tenants = append(r.fleet.Tenants, tenant)
 	}
 	slices.SortStableFunc(r.fleet.Tenants, func(a, b *ResolvedTenant) int { return compareTenantToName(a, b.Name) })
+	r.owners = tenantsByNamespace{}
+	for namespace := range r.fleet.Namespaces() {
+		r.owners[namespace.Name] = namespace.Tenant
+	}
 }
 
 func compareTenantToName(tenant *ResolvedTenant, name string) int {

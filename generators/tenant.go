@@ -42,7 +42,11 @@ func (g *Generator) Tenant(tenant *schemas.ResolvedTenant) (TenantUnit, manifest
 	for _, made := range copies {
 		made.RestartOnConfig()
 	}
-	g.finish(unit.Unit)
+	for _, component := range unit.Components {
+		for _, object := range component.Objects {
+			markForGitOps(object)
+		}
+	}
 	return unit, problems
 }
 

@@ -128,7 +128,7 @@ func (p *patch) apply(object *yaml.RNode) (patched *yaml.RNode, err error) {
 		}
 	}()
 	var filter kio.Filter
-	input := manifest.CloneObject(object)
+	var input *yaml.RNode
 	if p.content.Kind == yaml.SequenceNode {
 		// As JSON, because the filter would read YAML as version 1.1.
 		operations, err := manifest.AppendJSON(nil, p.content)
@@ -144,7 +144,7 @@ func (p *patch) apply(object *yaml.RNode) (patched *yaml.RNode, err error) {
 				manifest.SetText(content, value, path...)
 			}
 		}
-		filter = patchstrategicmerge.Filter{Patch: yaml.NewRNode(content)}
+		filter, input = patchstrategicmerge.Filter{Patch: yaml.NewRNode(content)}, manifest.CloneObject(object)
 	}
 	results, err := filter.Filter([]*yaml.RNode{input})
 	if err != nil || len(results) == 0 || results[0].IsNilOrEmpty() {

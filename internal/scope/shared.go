@@ -45,7 +45,7 @@ type SharedObject struct {
 	Owner  *Template
 }
 
-// Share returns a copy of each object that the templates need once. Where two
+// Share returns each object that the templates need once, read-only. Where two
 // differ, the release that owns the CRDs decides, and it must serve the others' versions.
 func Share(templates []*Template) ([]SharedObject, manifest.Problems) {
 	var order []manifest.ID
@@ -70,7 +70,7 @@ func Share(templates []*Template) ([]SharedObject, manifest.Problems) {
 			problems = append(problems, problemAt(rival.Release.Path.Child("ownsCRDs"), "set ownsCRDs: true on exactly one of them, usually the newer",
 				"%s and %s bring different forms of %s, and a cluster has one", winner.Owner.Release.Name, rival.Release.Name, id))
 		}
-		shared = append(shared, SharedObject{Object: manifest.CloneObject(winner.Object), Owner: winner.Owner})
+		shared = append(shared, winner)
 	}
 	if len(problems) == 0 {
 		problems = checkServedVersions(templates, shared)

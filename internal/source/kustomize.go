@@ -109,23 +109,23 @@ func (f *localFiles) ReadFile(name string) ([]byte, error) {
 	if text, err := manifest.Normalize(data); err == nil {
 		data = text
 	}
-	if err := refuseRemote(inRepository(name), data, isKustomization); err != nil {
+	documents, err := manifest.Parse(inRepository(name), data)
+	if err == nil {
+		err = refuseRemote(documents, isKustomization)
+	}
+	if err != nil {
 		f.refusal = err
 		return nil, err
 	}
-	return f.unmarked(name, data, isKustomization)
+	return f.unmarked(data, documents, isKustomization)
 }
 
-const localConfig = "config.kubernetes.io/local-config"
+const localConfig = konfig.IgnoredByKustomizeAnnotation
 
 // unmarked takes a package's marks off a file, or kustomize would leave the whole install out.
-func (f *localFiles) unmarked(name string, data []byte, isKustomization bool) ([]byte, error) {
+func (f *localFiles) unmarked(data []byte, documents []manifest.Document, isKustomization bool) ([]byte, error) {
 	if !isKustomization && !f.inPackage || !bytes.Contains(data, []byte(localConfig)) {
 		return data, nil
-	}
-	documents, err := manifest.Parse(inRepository(name), data)
-	if err != nil {
-		return nil, err
 	}
 	var objects []*yaml.RNode
 	for _, document := range documents {
@@ -140,18 +140,14 @@ func (f *localFiles) unmarked(name string, data []byte, isKustomization bool) ([
 }
 
 // refuseRemote checks a kustomization, or a file that may configure a built-in plugin.
-func refuseRemote(name string, data []byte, isKustomization bool) error {
-	documents, err := manifest.Parse(name, data)
-	if err != nil {
-		return err
-	}
+func refuseRemote(documents []manifest.Document, isKustomization bool) error {
 	for _, document := range documents {
 		node := document.Object.YNode()
 		if !isKustomization && manifest.Text(node, "apiVersion") != "builtin" {
 			continue
 		}
 		if remote := firstRemote(node); remote != "" {
-			return fmt.Errorf("%s refers to %.120s, and a source never uses the network", name, remote)
+			return fmt.Errorf("%s refers to %.120s, and a source never uses the network", document.File, remote)
 		}
 	}
 	return nil

@@ -164,7 +164,7 @@ func publicHost(object *yaml.RNode) string {
 // checkSecrets keeps secret values out of the output.
 func (c *compiler) checkSecrets() {
 	for _, secret := range ofKind(c.objects, "Secret") {
-		if HoldsSecret(secret) {
+		if holdsValue(secret) {
 			c.refuse(secret, "holds a value that would be committed to Git and be the same for every tenant",
 				"list it under drop and create it in each namespace; for a webhook's key, set webhookCertificate")
 		}
@@ -178,12 +178,11 @@ func (c *compiler) checkSecrets() {
 	}
 }
 
-// HoldsSecret reports whether an object is a Secret with a value in it.
-func HoldsSecret(object *yaml.RNode) bool {
+func holdsValue(secret *yaml.RNode) bool {
 	for _, section := range []string{"data", "stringData"} {
-		for _, value := range manifest.Fields(object.YNode(), section) {
+		for _, value := range manifest.Fields(secret.YNode(), section) {
 			if manifest.Text(value) != "" {
-				return kindOf(object) == "Secret"
+				return true
 			}
 		}
 	}

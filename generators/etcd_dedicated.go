@@ -121,20 +121,13 @@ func dedicatedService(s site) *yaml.RNode {
 }
 
 func dedicatedNetworkPolicy(s site) *yaml.RNode {
-	from := func(pods *metav1.LabelSelector, port int32) networkingv1.NetworkPolicyIngressRule {
+	from := func(pods *metav1.LabelSelector, port schemas.Port) networkingv1.NetworkPolicyIngressRule {
 		return networkingv1.NetworkPolicyIngressRule{
 			From:  []networkingv1.NetworkPolicyPeer{{PodSelector: pods}},
-			Ports: []networkingv1.NetworkPolicyPort{{Protocol: new(corev1.ProtocolTCP), Port: new(intstr.FromInt32(port))}},
+			Ports: []networkingv1.NetworkPolicyPort{tcpPort(port)},
 		}
 	}
-	return manifest.From(networkingv1.NetworkPolicy{
-		TypeMeta: metav1.TypeMeta{APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy"}, ObjectMeta: s.meta(dedicatedName),
-		Spec: networkingv1.NetworkPolicySpec{
-			PodSelector: *dedicatedSelector(),
-			PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress},
-			Ingress:     []networkingv1.NetworkPolicyIngressRule{from(&metav1.LabelSelector{}, etcdClientPort), from(dedicatedSelector(), etcdPeerPort)},
-		},
-	})
+	return networkPolicy(s.meta(dedicatedName), *dedicatedSelector(), from(&metav1.LabelSelector{}, etcdClientPort), from(dedicatedSelector(), etcdPeerPort))
 }
 
 func dedicatedStatefulSet(s site) *yaml.RNode {

@@ -40,7 +40,7 @@ func hardenedPod(fleet *schemas.Fleet, container corev1.Container) corev1.PodSpe
 // ending, and hide the peer addresses that etcd's members check.
 func outsideMesh(labels map[string]string) map[string]string {
 	labels = maps.Clone(labels)
-	labels["sidecar.istio.io/inject"] = "false"
+	labels[injectLabel] = "false"
 	return labels
 }
 

@@ -74,23 +74,14 @@ func (c *Cluster) TryApply(t testing.TB, object *Object, options ...client.Patch
 	if _, err := c.Client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version); meta.IsNoMatchError(err) {
 		c.InstallCRDs(t, kind.Group)
 	}
-	if err := ApplyWith(t, c.Client, object, options...); err != nil {
-		return err
+	data, err := object.MarshalJSON()
+	Must(t, err)
+	strict := []client.PatchOption{client.FieldOwner("e2e"), client.ForceOwnership, client.FieldValidation("Strict")}
+	if err := c.Client.Patch(t.Context(), object.DeepCopy(), client.RawPatch(types.ApplyPatchType, data), append(strict, options...)...); err != nil {
+		return fmt.Errorf("%s: %w", Describe(object), err)
 	}
 	if object.GetKind() == crdKind && len(options) == 0 {
 		c.awaitServed(t, object)
-	}
-	return nil
-}
-
-// ApplyWith applies one object under strict field validation through any client, such as that of Cluster.As.
-func ApplyWith(t testing.TB, through client.Client, object *Object, options ...client.PatchOption) error {
-	t.Helper()
-	data, err := object.MarshalJSON()
-	Must(t, err)
-	options = append([]client.PatchOption{client.FieldOwner("e2e"), client.ForceOwnership, client.FieldValidation("Strict")}, options...)
-	if err := through.Patch(t.Context(), object.DeepCopy(), client.RawPatch(types.ApplyPatchType, data), options...); err != nil {
-		return fmt.Errorf("%s: %w", Describe(object), err)
 	}
 	return nil
 }

@@ -19,8 +19,6 @@ import (
 
 // Options are what a cluster of a test's own can have besides.
 type Options struct {
-	// Controllers names more of kube-controller-manager's controllers, such as "garbage-collector-controller".
-	Controllers []string
 	// Audit records the requests of ServiceAccounts, for Cluster.Requests.
 	Audit bool
 }
@@ -84,7 +82,7 @@ func startCluster(t testing.TB, dir string, options Options, onClose func(func()
 	c.Client, err = client.New(c.Config, client.Options{})
 	Must(t, err)
 	c.Kubeconfig = WriteFile(t, dir, "kubeconfig", string(environment.KubeConfig))
-	c.startControllers(t, options.Controllers, onClose)
+	c.startRoleAggregation(t, onClose)
 	return c
 }
 
@@ -116,12 +114,11 @@ func (c *Cluster) launcher(t testing.TB, program string, env ...string) string {
 	return WriteFile(t, c.dir, program, fmt.Sprintf("#!/bin/sh\nexec '%s' \"$@\"\n", strings.Join(words, "' '")))
 }
 
-func (c *Cluster) startControllers(t testing.TB, more []string, onClose func(func() error)) {
+func (c *Cluster) startRoleAggregation(t testing.TB, onClose func(func() error)) {
 	t.Helper()
-	controllers := strings.Join(append([]string{"clusterrole-aggregation-controller"}, more...), ",")
 	//nolint:noctx // The shared cluster outlives the test that starts it.
 	cmd := exec.Command(Program(t, "kube-controller-manager"),
-		"--kubeconfig", c.Kubeconfig, "--controllers", controllers, "--leader-elect=false", "--secure-port=0")
+		"--kubeconfig", c.Kubeconfig, "--controllers=clusterrole-aggregation-controller", "--leader-elect=false", "--secure-port=0")
 	stop, err := startServer(cmd, filepath.Join(c.dir, "kube-controller-manager.log"))
 	Must(t, err)
 	onClose(stop)

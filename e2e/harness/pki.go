@@ -6,12 +6,8 @@ import (
 	"tenantset.dev/tenantset/internal/testenv"
 )
 
-type (
-	// CA is a certificate authority that lives in memory.
-	CA = testenv.CA
-	// KeyPair is a Secret's tls.crt and tls.key.
-	KeyPair = testenv.KeyPair
-)
+// CA is a certificate authority that lives in memory.
+type CA = testenv.CA
 
 // NewCA makes a self-signed authority.
 func NewCA(t testing.TB, name string) *CA {

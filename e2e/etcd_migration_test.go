@@ -36,7 +36,7 @@ func etcdOldInstall(t *testing.T) *harness.Cluster {
 
 func TestModelMeshMigrationPage(t *testing.T) {
 	t.Parallel()
-	server, cluster := etcdStartWithAuth(t, harness.EtcdPrograms(t)["3.7"], 1), etcdOldInstall(t)
+	server, cluster := etcdStartWithAuth(t, suite.EtcdPrograms(t)["3.7"], 1), etcdOldInstall(t)
 	page := etcdOpenPage(t, "migrating-modelmesh.md", server,
 		"KUBECONFIG="+cluster.Kubeconfig, "NEW_PASSWORD="+harness.WriteFile(t, t.TempDir(), "password", "changed\n"))
 	for _, prefix := range []string{etcdOldPrefix, etcdOldPrefix + "2"} {
@@ -112,7 +112,7 @@ func TestRealControllerOfModelMeshHandsOverAndBack(t *testing.T) {
 		Binary:  optIn(t, "TENANTSET_MODELMESH_BINARY"),
 		Folders: map[string]string{"/config": optIn(t, "TENANTSET_MODELMESH_CONFIG")},
 	}
-	server, cluster := etcdStartWithAuth(t, harness.EtcdPrograms(t)["3.7"], 1), etcdOldInstall(t)
+	server, cluster := etcdStartWithAuth(t, suite.EtcdPrograms(t)["3.7"], 1), etcdOldInstall(t)
 	page := etcdOpenPage(t, "migrating-modelmesh.md", server, "KUBECONFIG="+cluster.Kubeconfig)
 	cluster.Apply(t, harness.ParseOne(t, fmt.Sprintf(etcdOldSecret, "modelmesh-serving", "modelmesh-serving")))
 	cluster.Apply(t, harness.ParseOne(t, `{apiVersion: serving.kserve.io/v1beta1, kind: InferenceService,

@@ -54,7 +54,7 @@ func (p etcdPage) run(t *testing.T, heading string) {
 
 func TestEtcdCommandsPage(t *testing.T) {
 	t.Parallel()
-	page := etcdOpenPage(t, "etcd-commands.md", etcdStartWithAuth(t, harness.EtcdPrograms(t)["3.7"], 1))
+	page := etcdOpenPage(t, "etcd-commands.md", etcdStartWithAuth(t, suite.EtcdPrograms(t)["3.7"], 1))
 	for _, heading := range []string{"apply", "verify", "revoke"} {
 		page.run(t, heading)
 	}

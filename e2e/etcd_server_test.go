@@ -32,7 +32,7 @@ type etcdServer struct {
 func etcdEachRelease(t *testing.T, test func(t *testing.T, release, program string)) {
 	t.Helper()
 	t.Parallel()
-	for release, program := range harness.EtcdPrograms(t) {
+	for release, program := range suite.EtcdPrograms(t) {
 		t.Run(release, func(t *testing.T) { test(t, release, program) })
 	}
 }

@@ -11,10 +11,12 @@ import (
 )
 
 // EtcdPrograms returns two etcd servers by release: conda-forge's, and the one that go.mod pins.
-func EtcdPrograms(t testing.TB) map[string]string {
+func (s *Suite) EtcdPrograms(t testing.TB) map[string]string {
 	t.Helper()
-	built := Command{Dir: filepath.Join(testenv.Root(t), "e2e")}.Output(t, "go", "tool", "-n", "go.etcd.io/etcd/server/v3")
-	return map[string]string{"3.4": Program(t, "etcd"), "3.7": strings.TrimSpace(built)}
+	return s.etcds.get(t, "the etcd programs", func() map[string]string {
+		built := Command{Dir: filepath.Join(testenv.Root(t), "e2e")}.Output(t, "go", "tool", "-n", "go.etcd.io/etcd/server/v3")
+		return map[string]string{"3.4": Program(t, "etcd"), "3.7": strings.TrimSpace(built)}
+	})
 }
 
 // Serve starts a server and returns what kills it, as the end of the test also does.

@@ -29,6 +29,7 @@ const patience = 3 * time.Minute
 type Suite struct {
 	dir     once[string]
 	binary  once[string]
+	etcds   once[map[string]string]
 	cluster once[*Cluster]
 	podman  once[*Podman]
 	image   once[string]

@@ -33,11 +33,11 @@ func TestEtcdCAChange(t *testing.T) {
 		w.secrets.merge("tenantset-ml", "etcd-admin", map[string][]byte{"ca.crt": trusted})
 		bundle, _ := json.Marshal(string(trusted))
 		w.ran = nil
-		w.deliver(t, etcdSet(w.etcdServer, "caBundle: "+string(bundle)+", credentials: {certManager: {issuerRef: {name: "+issuer+"}}}", "name: team-a", "name: team-ab"))
+		w.deliver(t, etcdSet(w.Endpoints, "caBundle: "+string(bundle)+", credentials: {certManager: {issuerRef: {name: "+issuer+"}}}", "name: team-a", "name: team-ab"))
 		w.keptApart(t)
 		stale.keptApart(t)
 	}
-	w.deliver(t, etcdSet(w.etcdServer, etcdByCertManager, "name: team-a", "name: team-ab"))
+	w.deliver(t, etcdSet(w.Endpoints, etcdByCertManager, "name: team-a", "name: team-ab"))
 	leaked := maps.Clone(w.secrets["team-a/model-serving-etcd"])
 
 	serve(map[string][]byte{"ca.crt": both})

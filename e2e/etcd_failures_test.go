@@ -68,7 +68,7 @@ func TestEtcd34ThreeHundredTenants(t *testing.T) {
 	t.Parallel()
 	s := etcdStartWithAuth(t, "etcd", 1)
 	names, tenants := etcdNames(300)
-	command := harness.Command{Stdin: etcdSet(s, etcdByCertManager, tenants...)}
+	command := harness.Command{Stdin: etcdSet(s.Endpoints, etcdByCertManager, tenants...)}
 	var revisions []string
 	for _, want := range []string{"1500 changes made", "0 changes made"} {
 		binary, began := suite.Binary(t), time.Now()

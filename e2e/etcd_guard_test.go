@@ -13,26 +13,6 @@ import (
 	"tenantset.dev/tenantset/e2e/harness"
 )
 
-const etcdGuardedSet = `apiVersion: tenantset.dev/v1alpha1
-kind: TenantSet
-metadata: {name: ml}
-spec:
-  clusterID: prod
-  images: {tenantset: registry.example.com/tenantset:v1}
-  operators: [{name: modelmesh}]
-  etcd:
-    - name: main
-      endpoints: [https://etcd.example:2379]
-      adminSecretRef: {name: etcd-admin}
-      credentials: {certManager: {issuerRef: {name: etcd-clients}, exemptNamespaces: [etcd]}}
-      restart: Reloader
-  defaults: {etcd: {cluster: main}}
-  tenants:
-    - {name: team-a, admins: [{kind: User, name: alice}, {kind: User, name: bob}], etcd: {rotation: 7}}
-    - name: team-ab
-    - name: root
-`
-
 // etcdCertManager is what cert-manager's chart adds to a cluster, as far as the guard
 // cares. The CertificateRequest has no schema, so that only the guard can refuse one.
 const etcdCertManager = `apiVersion: apiextensions.k8s.io/v1
@@ -113,7 +93,9 @@ func etcdMergePatch(patch string) client.Patch {
 func TestEtcdIssuerGuard(t *testing.T) {
 	t.Parallel()
 	cluster := harness.StartCluster(t, harness.Options{})
-	objects := suite.Render(t, etcdGuardedSet)
+	objects := suite.Render(t, etcdSet([]string{"https://etcd.example:2379"},
+		"credentials: {certManager: {issuerRef: {name: etcd-clients}, exemptNamespaces: [etcd]}}",
+		"{name: team-a, admins: [{kind: User, name: alice}, {kind: User, name: bob}], etcd: {rotation: 7}}", "name: team-ab", "name: root"))
 	cluster.InstallCRDs(t, "cert-manager.io")
 	cluster.Apply(t, harness.Parse(t, etcdCertManager)...)
 	cluster.Apply(t, objects.Kind("Namespace")...)

@@ -88,7 +88,7 @@ func TestEtcdJobsAndSecretsKeepTenantsApart(t *testing.T) {
 			for _, namespace := range []string{"team-a", "team-ab"} {
 				w.store(t, namespace, source.commonName+namespace, etcdAwkward+namespace)
 			}
-			set := etcdSet(w.etcdServer, source.entry, "name: team-a", "name: team-ab")
+			set := etcdSet(w.Endpoints, source.entry, "name: team-a", "name: team-ab")
 			w.deliver(t, set)
 			w.keptApart(t)
 
@@ -113,7 +113,7 @@ func TestEtcdUserForAnExistingSecret(t *testing.T) {
 		w.secrets["tenantset-ml/etcd-admin"] = w.Secret(t, "transport")
 		w.secrets.merge("tenantset-ml", "etcd-admin", map[string][]byte{"username": []byte("root"), "password": []byte(etcdtest.RootPassword)})
 		w.secrets["tenantset-ml/passwords"] = map[string][]byte{"team-a": []byte("of a"), "team-ab": []byte("of ab")}
-		w.deliver(t, etcdSet(w.etcdServer, "credentials: {existingSecret: {passwordSecretRef: {name: passwords, key: $(NAMESPACE)}}}", "name: team-a", "name: team-ab"))
+		w.deliver(t, etcdSet(w.Endpoints, "credentials: {existingSecret: {passwordSecretRef: {name: passwords, key: $(NAMESPACE)}}}", "name: team-a", "name: team-ab"))
 		if w.secrets["team-a/model-serving-etcd"] != nil {
 			t.Error("the Secret that the user supplies was generated")
 		}
@@ -133,7 +133,7 @@ func TestEtcdLifeOfATenant(t *testing.T) {
 		_, err := w.root.Put(t.Context(), old+"/model", "from before")
 		harness.Must(t, err)
 		set := func(tenant, rotation string) string {
-			return etcdSet(w.etcdServer, "credentials: {externalSecret: {"+etcdStoredTLS+", "+etcdPassword+"}}",
+			return etcdSet(w.Endpoints, "credentials: {externalSecret: {"+etcdStoredTLS+", "+etcdPassword+"}}",
 				"{"+tenant+", etcd: {prefix: "+old+", adopt: true, rotation: "+rotation+"}}", "name: team-ab")
 		}
 		step := func(what string, jobs int, set, password string, logsIn bool) {

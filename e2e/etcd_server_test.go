@@ -117,7 +117,7 @@ func (s *etcdServer) authRevision(t *testing.T) string {
 }
 
 // etcdSet returns a TenantSet on one etcd. Tenants are YAML, each on one line.
-func etcdSet(s *etcdServer, entry string, tenants ...string) string {
+func etcdSet(endpoints []string, entry string, tenants ...string) string {
 	return fmt.Sprintf(`apiVersion: tenantset.dev/v1alpha1
 kind: TenantSet
 metadata: {name: ml}
@@ -130,7 +130,7 @@ spec:
   defaults: {etcd: {cluster: main}}
   tenants:
     - %s
-`, strings.Join(s.Endpoints, `", "`), entry, strings.Join(tenants, "\n    - "))
+`, strings.Join(endpoints, `", "`), entry, strings.Join(tenants, "\n    - "))
 }
 
 const etcdByCertManager = "credentials: {certManager: {issuerRef: {name: etcd-clients}}}"

@@ -17,7 +17,7 @@ func unreadTenantFile(path string, fleet *schemas.Fleet) manifest.Problems {
 		return nil
 	}
 	dir := filepath.Dir(path)
-	for _, pattern := range []string{"*.*", "tenants/*.*", "tenants/*/tenant.*"} {
+	for _, pattern := range []string{"*.*", "*/tenant.*", "tenants/*.*", "tenants/*/tenant.*", "teams/*.*", "teams/*/tenant.*"} {
 		names, _ := fs.Glob(os.DirFS(dir), pattern) // The patterns are well formed.
 		for _, name := range names {
 			file := filepath.Join(dir, name)

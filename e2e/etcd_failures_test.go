@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"fmt"
 	"maps"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -116,6 +118,7 @@ func TestEtcd34FiftyJobsLoseTheirLeader(t *testing.T) {
 		job := s.job(t, "apply", "prod", name)
 		group.Go(func() {
 			if log, err := etcdFollow(job, func(line string) {
+				s.grants(t, name)
 				if strings.Contains(line, "add role") {
 					killLeader()
 				}
@@ -170,6 +173,28 @@ func TestEtcd34JobsKilledAndOtherClusters(t *testing.T) {
 		t.Error("another cluster changed a user or role")
 	}
 	s.hasExactly(t, names)
+}
+
+func TestEtcd34OneStopsAndTheOthersTenantsWork(t *testing.T) {
+	t.Parallel()
+	east, west := etcdStartWithAuth(t, "etcd", 1), etcdStartWithAuth(t, "etcd", 1)
+	adminDir := t.TempDir()
+	harness.Must(t, os.Symlink(east.adminDir, filepath.Join(adminDir, "east")))
+	harness.Must(t, os.Symlink(west.adminDir, filepath.Join(adminDir, "main")))
+	second := fmt.Sprintf("    - {name: east, endpoints: [%q], adminSecretRef: {name: east-admin}, restart: Reloader, credentials: {certManager: {issuerRef: {name: east-clients}}}}\n  defaults:", east.Endpoints[0])
+	set := etcdSet(west.Endpoints, etcdByCertManager, "{name: e, etcd: {cluster: east}}", "name: w")
+	command := harness.Command{Stdin: strings.Replace(set, "  defaults:", second, 1)}
+
+	command.Output(t, suite.Binary(t), "etcd", "apply", "-", "--admin-dir", adminDir, "--only", "e")
+	etcdtest.Allowed(t, east.Client(t, "_e"), "tenants/e")
+	east.kills[0]()
+	result := command.Run(t, suite.Binary(t), "etcd", "apply", "-", "--admin-dir", adminDir, "--timeout", "5s")
+	if result.Code != 2 || !strings.Contains(result.Stderr, "east: gave up after 5s") || !strings.Contains(result.Stdout, "main: 1 namespace, 5 changes made") {
+		t.Errorf("want east to fail and main to be applied: %+v", result)
+	}
+	client := west.Client(t, "_w")
+	etcdtest.Allowed(t, client, "tenants/w")
+	etcdtest.Denied(t, client, "tenants/e")
 }
 
 // On a fleet's first sync with enableAuth, every Job finds authentication off.

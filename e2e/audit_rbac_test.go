@@ -80,10 +80,14 @@ func auditDump(t *testing.T, server *harness.Cluster) {
 		"namespaces,clusterroles,clusterrolebindings,roles,rolebindings,validatingwebhookconfigurations,mutatingwebhookconfigurations,"+
 			"validatingadmissionpolicies,validatingadmissionpolicybindings,crds,apiservices,services,deployments,statefulsets,pods,"+
 			"configmaps,secrets,networkpolicies,certificates.cert-manager.io,authorizationpolicies,peerauthentications"))
-	for _, paths := range [][]string{{dump}, {dump, harness.WriteFile(t, dir, "set.yaml", set)}} {
-		report := harness.Command{}.Output(t, suite.Binary(t), append([]string{"audit"}, paths...)...)
-		if !strings.HasPrefix(report, "2 tenants") || !strings.Contains(report, "0 errors, 0 warnings") {
-			t.Error(report)
+	for _, commands := range []string{
+		blocksRunBy(t, "TestAuditAgreesWithTheAPIServer", "audit.md", 1)[0],
+		"tenantset audit " + dump,
+		"tenantset audit " + dump + " " + harness.WriteFile(t, dir, "set.yaml", set),
+	} {
+		result := runBlock(t, harness.Command{Env: []string{"KUBECONFIG=" + server.Kubeconfig}}, commands)
+		if result.Code != 0 || !strings.HasPrefix(result.Stdout, "2 tenants") || !strings.Contains(result.Stdout, "0 errors, 0 warnings") {
+			t.Errorf("%s\nexit %d\n%s%s", commands, result.Code, result.Stdout, result.Stderr)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package scope_test
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,6 +42,16 @@ func readUpstream(t *testing.T, name string) []*yaml.RNode {
 		objects = append(objects, document.Object)
 	}
 	return objects
+}
+
+// TestTheManualsProfilesAreTheTestedOnes ties the page to the file that these tests and those on a real API server render.
+func TestTheManualsProfilesAreTheTestedOnes(t *testing.T) {
+	_, block, _ := strings.Cut(readFile(t, filepath.Join(testenv.Root(t), "docs", "operators.md")), "<!-- run by "+t.Name()+" -->\n```yaml\n")
+	block, _, _ = strings.Cut(block, "```")
+	indented := "    " + strings.ReplaceAll(strings.TrimSpace(block), "\n", "\n    ") + "\n  defaults:\n"
+	if block == "" || !strings.Contains(readFile(t, "testdata/upstream-operators.yaml"), indented) {
+		t.Errorf("testdata/upstream-operators.yaml does not end its operators with the page's:\n%s", block)
+	}
 }
 
 func TestEveryObjectAndRuleOfARealInstallIsAccountedFor(t *testing.T) {

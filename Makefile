@@ -49,7 +49,9 @@ format: ## Format the Go code
 	$(call each,'$(GOLANGCI_LINT)' fmt)
 
 generate: ## Rewrite generated files, and tidy every go.mod
-	go generate ./...
+	@# The reference is made from the schema, which ./... would reach after it.
+	go generate ./schemas
+	go generate ./internal/...
 	$(call each,go mod tidy)
 
 check-generated: ## Fail if `make generate` changes anything

@@ -15,6 +15,7 @@ import (
 
 	"tenantset.dev/tenantset/e2e/harness"
 	"tenantset.dev/tenantset/internal/etcd/etcdtest"
+	"tenantset.dev/tenantset/internal/testenv"
 )
 
 // etcdServer is an etcd of real processes, with TLS.
@@ -44,12 +45,12 @@ func etcdStart(t *testing.T, program string, members int) *etcdServer {
 	s.keys = s.SecretDir(t, "etcd", "127.0.0.1", "etcd.example")
 	var peers, initial []string
 	for i := range members {
-		peers = append(peers, "http://"+etcdtest.FreeAddress(t))
+		peers = append(peers, "http://"+testenv.ReserveAddress(t))
 		initial = append(initial, fmt.Sprintf("m%d=%s", i, peers[i]))
 	}
 	for i, peer := range peers {
-		endpoint := "https://" + etcdtest.FreeAddress(t)
-		s.Endpoints, s.metrics = append(s.Endpoints, endpoint), "http://"+etcdtest.FreeAddress(t)
+		endpoint := "https://" + testenv.ReserveAddress(t)
+		s.Endpoints, s.metrics = append(s.Endpoints, endpoint), "http://"+testenv.ReserveAddress(t)
 		args := []string{
 			fmt.Sprintf("--name=m%d", i), "--data-dir=" + filepath.Join(t.TempDir(), "data"), "--initial-cluster=" + strings.Join(initial, ","),
 			"--listen-peer-urls=" + peer, "--initial-advertise-peer-urls=" + peer, "--listen-metrics-urls=" + s.metrics,

@@ -3,6 +3,8 @@ package harness
 import (
 	"errors"
 	"fmt"
+	"net"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +17,8 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"tenantset.dev/tenantset/internal/testenv"
 )
 
 // Options are what a cluster of a test's own can have besides.
@@ -69,7 +73,7 @@ func startCluster(t testing.TB, dir string, options Options, onClose func(func()
 		ControlPlaneStartTimeout: patience,
 		ControlPlaneStopTimeout:  patience,
 	}
-	environment.ControlPlane.Etcd = &envtest.Etcd{Path: c.launcher(t, "etcd"), DataDir: filepath.Join(dir, "etcd-data")}
+	environment.ControlPlane.Etcd = c.etcd(t)
 	environment.ControlPlane.APIServer = c.apiServer(t, options)
 	environment.ControlPlane.APIServer.Err = output
 	if c.Config, err = environment.Start(); err != nil {
@@ -86,11 +90,25 @@ func startCluster(t testing.TB, dir string, options Options, onClose func(func()
 	return c
 }
 
+// etcd and apiServer reserve their ports. Those that envtest picks can go to another test before the server starts.
+func (c *Cluster) etcd(t testing.TB) *envtest.Etcd {
+	t.Helper()
+	server := &envtest.Etcd{
+		Path: c.launcher(t, "etcd"), DataDir: filepath.Join(c.dir, "etcd-data"),
+		URL: &url.URL{Scheme: "http", Host: testenv.ReserveAddress(t)},
+	}
+	server.Configure().Set("listen-peer-urls", "http://"+testenv.ReserveAddress(t))
+	return server
+}
+
 func (c *Cluster) apiServer(t testing.TB, options Options) *envtest.APIServer {
 	t.Helper()
 	server := &envtest.APIServer{Path: c.launcher(t, "kube-apiserver",
 		"HTTPS_PROXY="+c.proxy.server.URL, "NO_PROXY=", "no_proxy=",
 		"SSL_CERT_FILE="+WriteFile(t, c.dir, "ca.crt", string(c.CA.PEM)))}
+	var err error
+	server.Address, server.Port, err = net.SplitHostPort(testenv.ReserveAddress(t))
+	Must(t, err)
 	flags := server.Configure().
 		Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement").
 		Set("advertise-address", "127.0.0.1").

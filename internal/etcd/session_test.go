@@ -38,7 +38,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 	for want, config := range map[string]etcd.Config{
 		// Go refuses a label of this length itself, and asks no name server.
 		"DNS does not resolve":                     elsewhere("https://" + strings.Repeat("x", 64) + ".invalid:2379"),
-		"connection refused":                       elsewhere("https://" + etcdtest.FreeAddress(t)),
+		"connection refused":                       elsewhere("https://" + testenv.ReserveAddress(t)),
 		"not signed by the CA in ca.crt":           s.config(with(s.Secret(t, "root"), "ca.crt", string(stranger.CA.PEM))),
 		"does not trust the CA of the admin":       s.config(with(stranger.Secret(t, "root"), "ca.crt", string(s.CA.PEM))),
 		"wants a client certificate":               s.config(with(map[string][]byte{"ca.crt": s.CA.PEM}, "username", "root", "password", "s3cret")),
@@ -89,7 +89,7 @@ func TestConnectWaitsForEtcd(t *testing.T) {
 		}
 	}()
 	config := s.config(with(s.Secret(t, "transport"), "username", "root\n", "password", etcdtest.RootPassword+"\r\n"))
-	config.Endpoints = []string{"https://" + etcdtest.FreeAddress(t), "https://" + listener.Addr().String()}
+	config.Endpoints = []string{"https://" + testenv.ReserveAddress(t), "https://" + listener.Addr().String()}
 	session, err := etcd.Connect(t.Context(), config)
 	testenv.Must(t, err)
 	defer session.Close()

@@ -1,4 +1,4 @@
-// Package testenv finds what tests need from outside the repository.
+// Package testenv gives tests what they need from outside: upstream's files, certificates and ports.
 package testenv
 
 import (

@@ -6,7 +6,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-	"net"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -65,7 +64,7 @@ func Start(t testing.TB, options Options) *Cluster {
 	peers := make([]url.URL, max(options.Members, 1))
 	var initial []string
 	for i := range peers {
-		peers[i] = url.URL{Scheme: "http", Host: FreeAddress(t)}
+		peers[i] = url.URL{Scheme: "http", Host: testenv.ReserveAddress(t)}
 		initial = append(initial, fmt.Sprintf("m%d=%s", i, &peers[i]))
 	}
 	for i, peer := range peers {
@@ -176,15 +175,6 @@ func Context(t testing.TB) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), Patience)
 	t.Cleanup(cancel)
 	return ctx
-}
-
-// FreeAddress returns a loopback address on which nothing listens.
-func FreeAddress(t testing.TB) string {
-	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	testenv.Must(t, err)
-	testenv.Must(t, listener.Close())
-	return listener.Addr().String()
 }
 
 // Secret returns the keys that cert-manager would write for a common name.

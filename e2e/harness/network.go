@@ -15,32 +15,25 @@ import (
 // process belongs to the namespace of the thread that made it, so one thread
 // stays inside and does such work for the others.
 type network struct {
-	work   chan func()
-	closed chan struct{}
+	work chan func()
 }
 
 func newNetwork(t testing.TB) *network {
 	t.Helper()
-	n := &network{work: make(chan func()), closed: make(chan struct{})}
+	n := &network{work: make(chan func())}
 	entered := make(chan error)
 	go func() {
-		// Never unlocked, so that the thread ends with this goroutine.
 		runtime.LockOSThread()
-		err := enterNewNetwork()
-		entered <- err
-		for err == nil {
-			select {
-			case job := <-n.work:
-				job()
-			case <-n.closed:
-				return
-			}
+		entered <- enterNewNetwork()
+		// This goroutine never returns. That would end its thread, and with it
+		// every server that another goroutine once started from that thread.
+		for job := range n.work {
+			job()
 		}
 	}()
 	if err := <-entered; err != nil {
 		t.Fatalf("cannot make a network namespace, which takes root: %v", err)
 	}
-	t.Cleanup(func() { close(n.closed) })
 	return n
 }
 
@@ -63,12 +56,8 @@ func enterNewNetwork() error {
 // inside runs job in the namespace.
 func (n *network) inside(job func() error) error {
 	result := make(chan error)
-	select {
-	case n.work <- func() { result <- job() }:
-		return <-result
-	case <-n.closed:
-		return net.ErrClosed
-	}
+	n.work <- func() { result <- job() }
+	return <-result
 }
 
 // dial connects to an IP address and port in the namespace.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the programs that `make lint` or `make e2e` needs, unless they are there already.
-# Pinned programs come from conda-forge and go into the user's cache; podman and runc are Debian's.
+# Pinned programs come from conda-forge and go into the user's cache; the others are Debian's.
 set -euo pipefail
 
 # e2e/harness and the Makefile look in the same folder.
@@ -27,13 +27,14 @@ from_conda_forge() {
 	micromamba "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${missing[@]}"
 }
 
+# Each argument is PROGRAM, or PROGRAM:PACKAGE where the two differ.
 from_debian() {
 	local missing=() program sudo=()
 	for program; do
-		PATH=$PATH:/usr/sbin command -v "$program" >/dev/null || missing+=("$program")
+		PATH=$PATH:/usr/sbin command -v "${program%:*}" >/dev/null || missing+=("${program#*:}")
 	done
 	((${#missing[@]})) || return 0
-	command -v apt-get >/dev/null || fail "${missing[*]} not on PATH; install with your system's package manager"
+	command -v apt-get >/dev/null || fail "install these with your system's package manager: ${missing[*]}"
 	((EUID == 0)) || sudo=(sudo)
 	echo "installing ${missing[*]} with apt-get"
 	"${sudo[@]}" apt-get update -qq
@@ -48,7 +49,7 @@ e2e)
 	command -v kpt >/dev/null ||
 		fail "kpt is not on PATH, and neither conda-forge nor Debian has it; install it as https://kpt.dev describes"
 	from_conda_forge "${e2e_packages[@]}"
-	from_debian podman runc
+	from_debian podman runc ip:iproute2
 	;;
 *)
 	fail "usage: $0 lint|e2e"

@@ -5,7 +5,6 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -78,12 +77,6 @@ func readOnce(cmd *cobra.Command, paths []string) (documents []manifest.Document
 				parsed, err := readObjects(file, cmd.InOrStdin())
 				documents, problems = append(documents, parsed...), append(problems, manifest.ProblemsOf(err)...)
 			}
-		}
-	}
-	for i, problem := range problems {
-		// The parser quotes what it takes for an alias, such as an unquoted password that begins with a star.
-		if before, _, quotes := strings.Cut(problem.Message, " anchor '"); quotes {
-			problems[i].Message, problems[i].Remedy = before+" anchor", "quote values that begin with * or &"
 		}
 	}
 	return documents, problems

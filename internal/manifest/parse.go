@@ -4,10 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -155,33 +152,4 @@ func inheritKind(list *yaml.Node, items []*yaml.Node) {
 			SetText(item, kind, "kind")
 		}
 	}
-}
-
-var yamlErrorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-
-func syntaxProblem(file string, text []byte, err error) Problem {
-	problem := Problem{File: file, Message: "is not valid YAML: " + err.Error(), Remedy: "correct the syntax"}
-	if match := yamlErrorLine.FindStringSubmatch(err.Error()); match != nil {
-		problem.Line, _ = strconv.Atoi(match[1])
-		problem.Message = "is not valid YAML: " + err.Error()[len(match[0]):]
-	}
-	if strings.Contains(problem.Message, "exceeded max depth") {
-		return Problem{File: file, Line: problem.Line, Message: fmt.Sprintf("nests deeper than %d levels", MaxDepth), Remedy: "flatten it"}
-	}
-	// The parser stumbles at or just before an indentation that looks right and is not.
-	number := 0
-	for line := range bytes.Lines(text) {
-		if number++; number < problem.Line-1 {
-			continue
-		} else if problem.Line > 0 && number > problem.Line+2 {
-			break
-		}
-		switch content := bytes.TrimLeft(line, " -"); {
-		case bytes.HasPrefix(content, []byte("\t")):
-			return Problem{File: file, Line: number, Message: "is indented with a tab, which YAML forbids", Remedy: "indent with spaces"}
-		case bytes.HasPrefix(content, []byte("\u00a0")):
-			return Problem{File: file, Line: number, Message: "is indented with a no-break space", Remedy: "indent with ordinary spaces"}
-		}
-	}
-	return problem
 }

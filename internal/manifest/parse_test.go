@@ -98,6 +98,13 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	}
 }
 
+func TestAnUnquotedPasswordIsNotRepeatedAsAnAlias(t *testing.T) {
+	_, err := manifest.Parse("in.yaml", []byte("a: &s3cret-old 1\nb: *s3cret-old\npassword: *s3cret\n"))
+	if err == nil || strings.Contains(err.Error(), "s3cret") || !strings.HasPrefix(err.Error(), "in.yaml:3: has an alias") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestReadReportsEveryBadFileOfAFolder(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{"a.yaml": clean, "b.YML": "[", "c.json": "{", ".hidden.yaml": "[", "notes.txt": "["} {

@@ -92,15 +92,17 @@ func ReadFile(path string, stdin io.Reader, limit int64) (name string, data []by
 		return path, nil, unreadable(path, err)
 	}
 	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err == nil && info.Size() > limit {
-		return path, nil, TooLarge(path, limit)
-	}
 	data, err = ReadAll(path, file, limit)
 	return path, data, err
 }
 
-// ReadAll reads a stream, and refuses more than limit bytes.
+// ReadAll reads a stream, and refuses more than limit bytes: unread, where the stream is a file.
 func ReadAll(name string, reader io.Reader, limit int64) ([]byte, error) {
+	if file, isFile := reader.(fs.File); isFile {
+		if info, err := file.Stat(); err == nil && info.Size() > limit {
+			return nil, TooLarge(name, limit)
+		}
+	}
 	// The parts are joined only once they are known to fit, so that a refusal takes no more memory than the limit.
 	const firstPart, largestPart = 4 << 10, 4 << 20
 	var parts [][]byte

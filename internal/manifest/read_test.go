@@ -2,8 +2,11 @@ package manifest_test
 
 import (
 	"bytes"
+	"io"
 	"runtime"
+	"strings"
 	"testing"
+	"testing/fstest"
 
 	"tenantset.dev/tenantset/internal/manifest"
 )
@@ -20,5 +23,19 @@ func TestAStreamPastTheLimitTakesLittleMoreMemoryThanTheLimit(t *testing.T) {
 	runtime.ReadMemStats(&after)
 	if taken := after.TotalAlloc - before.TotalAlloc; err == nil || taken > limit*3/2 {
 		t.Errorf("past the limit: %d bytes taken, %v", taken, err)
+	}
+}
+
+func TestAFileOnStandardInputIsRefusedUnread(t *testing.T) {
+	const size = 2 << 20
+	file, err := fstest.MapFS{"dump": {Data: make([]byte, size)}}.Open("dump")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := manifest.ReadFile(manifest.Stdin, file, size/2); err == nil || !strings.Contains(err.Error(), "larger than 1 MiB") {
+		t.Errorf("got %v", err)
+	}
+	if unread, _ := io.Copy(io.Discard, file); unread != size {
+		t.Errorf("%d bytes were read first", size-unread)
 	}
 }

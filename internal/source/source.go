@@ -124,8 +124,5 @@ func readFile(repository fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err == nil && info.Size() > manifest.MaxFileBytes {
-		return nil, manifest.TooLarge(name, manifest.MaxFileBytes)
-	}
 	return manifest.ReadAll(name, file, manifest.MaxFileBytes)
 }

@@ -78,6 +78,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
 		"tab":             {"a:\n  b: 1\n\tc: 2\n", "in.yaml:3: is indented with a tab"},
 		"no-break space":  {"a:\n  b: 1\n\u00a0 - c: 2\n  d: [\n", "in.yaml:3: is indented with a no-break space"},
+		"after a key":     {"a:\u00a0b\nc: d\n", "in.yaml:1: has a no-break space after a key"},
+		"Markdown":        {"```yaml\na: b\n```\n", "in.yaml:1: has a Markdown code fence"},
 		"Latin-1":         {"a: \xe9\n", "is not UTF-8 or UTF-16 text"},
 		"template":        {"a: {{ .Values.a }}\n", "render the template first"},
 		"cut short":       {`{"a": [1,`, "is not valid YAML"},

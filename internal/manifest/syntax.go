@@ -10,6 +10,7 @@ import (
 
 var (
 	yamlErrorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	spaceAfterKey = regexp.MustCompile(`^[\w./-]+:\x{a0}`)
 	unknownAnchor = regexp.MustCompile(`unknown anchor '([\w-]+)'`)
 )
 
@@ -34,7 +35,7 @@ func syntaxProblem(file string, text []byte, err error) Problem {
 	if strings.Contains(problem.Message, "exceeded max depth") {
 		return Problem{File: file, Line: problem.Line, Message: fmt.Sprintf("nests deeper than %d levels", MaxDepth), Remedy: "flatten it"}
 	}
-	// The parser stumbles at or just before an indentation that looks right and is not.
+	// The parser stumbles at or just before a line that looks right and is not.
 	number := 0
 	for line := range bytes.Lines(text) {
 		if number++; number < problem.Line-1 {
@@ -47,6 +48,10 @@ func syntaxProblem(file string, text []byte, err error) Problem {
 			return Problem{File: file, Line: number, Message: "is indented with a tab, which YAML forbids", Remedy: "indent with spaces"}
 		case bytes.HasPrefix(content, []byte("\u00a0")):
 			return Problem{File: file, Line: number, Message: "is indented with a no-break space", Remedy: "indent with ordinary spaces"}
+		case spaceAfterKey.Match(content):
+			return Problem{File: file, Line: number, Message: "has a no-break space after a key", Remedy: "use an ordinary space"}
+		case bytes.HasPrefix(line, []byte("```")):
+			return Problem{File: file, Line: number, Message: "has a Markdown code fence", Remedy: "remove the lines that begin with ```"}
 		}
 	}
 	return problem

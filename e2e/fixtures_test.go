@@ -39,7 +39,12 @@ func TestAPIServerAcceptsEveryFixture(t *testing.T) {
 	// Random sets combine fields that no fixture does.
 	for seed := range 10 {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			objects := suite.Render(t, string(randomset.YAML(t, randomset.Set().Example(seed))))
+			set := randomset.Set().Example(seed)
+			path := randomset.Write(t, t.TempDir(), set)
+			objects := suite.RenderPath(t, path)
+			if set.Spec.Delivery != nil {
+				objects = append(objects, suite.RenderPath(t, path, "--only=delivery")...)
+			}
 			checkAccepted(t, cluster, objects)
 			checkRestricted(t, cluster, objects)
 		})

@@ -14,6 +14,7 @@ import (
 	"tenantset.dev/tenantset/internal/audit/format"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
+	"tenantset.dev/tenantset/internal/testenv/randomset"
 )
 
 func must[T any](value T, err error) func(rapid.TB) T {
@@ -35,7 +36,7 @@ func parse(t rapid.TB, text string) []manifest.Document {
 func rendered(t rapid.TB, set []manifest.Document) string {
 	t.Helper()
 	var text bytes.Buffer
-	if err := must(render.Prepare(render.Input{Documents: set}))(t).Write(&text); err != nil {
+	if err := must(render.Prepare(render.Input{Documents: set, Sources: randomset.Sources()}))(t).Write(&text); err != nil {
 		t.Fatalf("%v", err)
 	}
 	return text.String()

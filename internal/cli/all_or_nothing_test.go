@@ -33,6 +33,8 @@ func faultyTenants() []schemas.Tenant {
 }
 
 func TestOutputIsAllOrNothing(t *testing.T) {
+	// A set on stdin finds its sources in the working folder.
+	t.Chdir(t.TempDir())
 	randomset.Check(t, 15, func(rt *rapid.T) {
 		tree := t.TempDir()
 		run := func(input []byte, args ...string) (int, string) {
@@ -40,7 +42,7 @@ func TestOutputIsAllOrNothing(t *testing.T) {
 			return cli.Run(t.Context(), args, bytes.NewReader(input), &stdout, &stderr), stdout.String()
 		}
 		set := randomset.Set().Draw(rt, "set")
-		if code, _ := run(randomset.YAML(rt, set), "render", "-", "--out", tree); code != 0 {
+		if code, _ := run(nil, "render", randomset.Write(rt, ".", set), "--out", tree); code != 0 {
 			rt.Fatalf("the sound set exits %d", code)
 		}
 		before := contentsOf(rt, tree)

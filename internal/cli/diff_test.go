@@ -2,8 +2,6 @@ package cli_test
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -13,7 +11,6 @@ import (
 )
 
 func TestDiffOfRandomSetsAgreesWithRender(t *testing.T) {
-	dir := t.TempDir()
 	randomset.Check(t, 5, func(rt *rapid.T) {
 		run := func(args ...string) (int, string) {
 			var stdout, stderr bytes.Buffer
@@ -25,10 +22,7 @@ func TestDiffOfRandomSetsAgreesWithRender(t *testing.T) {
 		}
 		var paths, outputs [2]string
 		for i, name := range []string{"old", "new"} {
-			paths[i] = filepath.Join(dir, name+".yaml")
-			if err := os.WriteFile(paths[i], randomset.YAML(rt, randomset.Set().Draw(rt, name)), 0o644); err != nil {
-				rt.Fatal(err)
-			}
+			paths[i] = randomset.Write(rt, t.TempDir(), randomset.Set().Draw(rt, name))
 			_, outputs[i] = run("render", paths[i])
 		}
 		run("describe", paths[0])

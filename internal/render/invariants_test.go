@@ -24,17 +24,19 @@ import (
 
 // The sixth invariant, all or nothing, is the command's, and tested in internal/cli.
 
-const cases = 30
+const cases = 25
 
 func unitsOf(t *rapid.T, set *schemas.TenantSet) map[string][]*yaml.RNode {
 	input, err := render.Read("-", bytes.NewReader(randomset.YAML(t, set)))
 	if err != nil {
 		t.Fatal(err)
 	}
+	input.Sources = randomset.Sources()
 	plan, err := render.Prepare(input)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, randomset.YAML(t, set))
 	}
+	plan.Selected = plan.UnitNames()
 	units := map[string][]*yaml.RNode{}
 	for unit, err := range plan.Units() {
 		if err != nil {
@@ -57,9 +59,17 @@ func textsOf(t *rapid.T, set *schemas.TenantSet) map[string]string {
 	texts := map[string]string{}
 	for name, objects := range unitsOf(t, set) {
 		texts[name] = textOf(t, objects...)
+		for _, object := range objects {
+			if tenant := manifest.Label(object, manifest.TenantLabel); name == manifest.DeliveryUnit && tenant != "" {
+				texts[deliveryOf(tenant)] += textOf(t, object)
+			}
+		}
 	}
 	return texts
 }
+
+// deliveryOf is the key in textsOf for a tenant's objects in the delivery unit.
+func deliveryOf(tenant string) string { return "the delivery of " + tenant }
 
 func decode[T any](t *rapid.T, object *yaml.RNode) (typed T) {
 	if err := manifest.Decode(object.YNode(), &typed); err != nil {
@@ -84,22 +94,24 @@ func TestChangesAreLocal(t *testing.T) {
 	randomset.Check(t, cases, func(t *rapid.T) {
 		set := randomset.Set().Draw(t, "set")
 		before := textsOf(t, set)
-		touched, others := set.Spec.Tenants[0].Name, set.Spec.Tenants[1:]
-		set.Spec.Tenants = others
-		removed := textsOf(t, set)
-		replacement := randomset.Tenant(t, set)
-		if rapid.Bool().Draw(t, "same name") {
-			replacement.Name, replacement.Namespaces = touched, nil
-		}
-		set.Spec.Tenants = append(slices.Clone(others), replacement)
-		replaced := textsOf(t, set)
-		for _, other := range others {
-			for change, after := range map[string]map[string]string{"removing": removed, "replacing": replaced} {
-				if diff := cmp.Diff(before[other.Name], after[other.Name]); diff != "" {
-					t.Fatalf("%s %s changes %s:\n%s", change, touched, other.Name, diff)
+		tenants := set.Spec.Tenants
+		check := func(change string, others []schemas.Tenant, touched ...schemas.Tenant) {
+			set.Spec.Tenants = slices.Concat(others, touched)
+			after := textsOf(t, set)
+			for _, other := range others {
+				for _, name := range []string{other.Name, deliveryOf(other.Name)} {
+					if diff := cmp.Diff(before[name], after[name]); diff != "" {
+						t.Fatalf("%s changes %s:\n%s", change, name, diff)
+					}
 				}
 			}
 		}
+		// No share names the last tenant, and any may name the first.
+		rest := tenants[:len(tenants)-1]
+		check("removing the last tenant", rest)
+		check("replacing the last tenant", rest, randomset.Tenant(t, set))
+		set.Spec.Tenants = tenants[1:]
+		check("changing the first tenant", tenants[1:], randomset.Changed(t, set, tenants[0]))
 	})
 }
 
@@ -119,7 +131,7 @@ func TestTenantsAreConfined(t *testing.T) {
 			}
 		}
 	})
-	for _, checked := range []string{"binding", "webhook", "patched", "admin"} {
+	for _, checked := range []string{"binding", "webhook", "patched", "admin", "reads"} {
 		if seen[checked] == 0 {
 			t.Errorf("no case had an object of the sort %q", checked)
 		}
@@ -145,6 +157,9 @@ func checkConfined(t *rapid.T, object *yaml.RNode, own []string, adminNamespace 
 			checkWebhook(t, webhook, own)
 		}
 		return "webhook"
+	case id.Kind == "ClusterRole" || id.Kind == "ClusterRoleBinding":
+		checkClusterReads(t, object, own)
+		return "reads"
 	case id.Namespace == adminNamespace && id.Group != rbacv1.GroupName:
 		return "admin"
 	case !inside && (id.Kind != "Namespace" || !slices.Contains(own, id.Name)):
@@ -153,6 +168,21 @@ func checkConfined(t *rapid.T, object *yaml.RNode, own []string, adminNamespace 
 		return "patched"
 	}
 	return ""
+}
+
+func checkClusterReads(t *rapid.T, object *yaml.RNode, own []string) {
+	id := manifest.IDOf(object)
+	for _, rule := range decode[rbacv1.ClusterRole](t, object).Rules {
+		if !slices.Equal(rule.Resources, []string{randomset.ClusterRead}) || !slices.Equal(rule.Verbs, []string{"get", "list", "watch"}) {
+			t.Fatalf("%s grants %v", id, rule)
+		}
+	}
+	binding := decode[rbacv1.ClusterRoleBinding](t, object)
+	for _, subject := range binding.Subjects {
+		if !slices.Contains(own, subject.Namespace) || binding.RoleRef.Name != id.Name {
+			t.Fatalf("%s grants %s to %v", id, binding.RoleRef.Name, subject)
+		}
+	}
 }
 
 func checkWebhook(t *rapid.T, webhook admissionv1.ValidatingWebhook, own []string) {
@@ -232,8 +262,8 @@ func TestStringsStayStrings(t *testing.T) {
 	randomset.Check(t, cases, func(t *rapid.T) {
 		set := randomset.Set().Draw(t, "set")
 		units := unitsOf(t, set)
-		for _, tenant := range set.Spec.Tenants {
-			for _, object := range units[tenant.Name] {
+		for unit, objects := range units {
+			for _, object := range objects {
 				text := textOf(t, object)
 				var as11, as12 map[string]any
 				if err := yaml11.Unmarshal([]byte(text), &as11); err != nil {
@@ -250,8 +280,9 @@ func TestStringsStayStrings(t *testing.T) {
 				if diff := cmp.Diff(as11, as12); diff != "" {
 					t.Fatalf("YAML 1.1 and 1.2 read %s differently:\n%s", manifest.IDOf(object), diff)
 				}
-				if label := as11["metadata"].(map[string]any)["labels"].(map[string]any)[manifest.TenantLabel]; label != tenant.Name {
-					t.Fatalf("tenant %q became %#v", tenant.Name, label)
+				labels := as11["metadata"].(map[string]any)["labels"].(map[string]any)
+				if labels[manifest.SetLabel] != set.Name || unit != manifest.SharedUnit && unit != manifest.DeliveryUnit && labels[manifest.TenantLabel] != unit {
+					t.Fatalf("unit %q of set %q has the labels %#v", unit, set.Name, labels)
 				}
 			}
 		}

@@ -47,8 +47,8 @@ func YAML(t rapid.TB, set *schemas.TenantSet) []byte {
 	return text
 }
 
-// Set draws a TenantSet of two to four tenants, none of which refers to another.
-// It needs no source. Example(seed) gives one outside a property.
+// Set draws a TenantSet of two to four tenants, whose shares name only tenants
+// before them. Write or Sources gives its sources. Example(seed) gives one outside a property.
 func Set() *rapid.Generator[*schemas.TenantSet] {
 	return rapid.Custom(func(t *rapid.T) *schemas.TenantSet {
 		set := &schemas.TenantSet{
@@ -58,9 +58,10 @@ func Set() *rapid.Generator[*schemas.TenantSet] {
 				ClusterID: oneOf(t, "clusterID", "prod-eu", "yes"),
 				Platform:  oneOf(t, "platform", "", schemas.Kubernetes, schemas.OpenShift),
 				Images:    drawImages(t),
-				Operators: releases(),
+				Operators: append(releases(), sourceReleases(t)...),
 				Etcd:      drawEtcd(t),
 				Mesh:      drawMesh(t),
+				Delivery:  drawDelivery(t),
 			},
 		}
 		if chance(t, "platform admins") {
@@ -134,6 +135,15 @@ func drawMesh(t *rapid.T) schemas.Mesh {
 		&schemas.Knative{Meshed: new(true), LocalCalls: schemas.AnyTenant},
 		&schemas.Knative{Meshed: new(false), LocalCalls: schemas.AnyTenant},
 	)}
+}
+
+func drawDelivery(t *rapid.T) *schemas.Delivery {
+	const repository = "https://git.example.com/fleet.git"
+	return oneOf(t, "delivery", nil,
+		&schemas.Delivery{ArgoCD: &schemas.ArgoCD{RepoURL: repository, Path: "clusters/prod", Revision: "1.10"}},
+		&schemas.Delivery{ArgoCD: &schemas.ArgoCD{RepoURL: repository, Path: "sets/ml", Plugin: true}},
+		&schemas.Delivery{Flux: &schemas.Flux{SourceRef: schemas.FluxSource{Name: "on"}, Path: "clusters/prod"}},
+	)
 }
 
 func oneOf[T any](t *rapid.T, label string, choices ...T) T {

@@ -28,10 +28,19 @@ func Tenant(t *rapid.T, set *schemas.TenantSet) schemas.Tenant {
 		free = slices.DeleteFunc(free, func(name string) bool { return name == other.Name || slices.Contains(Namespaces(other), name) })
 	}
 	names := rapid.SliceOfNDistinct(rapid.SampledFrom(free), 3, 3, rapid.ID).Draw(t, "names")
-	tenant := schemas.Tenant{Name: names[0], State: oneOf(t, "state", "", "", "", schemas.Active, schemas.Staged, schemas.Retired)}
-	tenant.NamespaceSettings = drawSettings(t, set)
+	named := schemas.Tenant{Name: names[0]}
 	if chance(t, "several namespaces") {
-		tenant.Namespaces = []schemas.Namespace{{Name: names[1]}, {Name: names[2], NamespaceSettings: drawSettings(t, set)}}
+		named.Namespaces = []schemas.Namespace{{Name: names[1]}, {Name: names[2]}}
+	}
+	return Changed(t, set, named)
+}
+
+// Changed draws all of a tenant anew but its name and those of its namespaces, which others' shares may hold.
+func Changed(t *rapid.T, set *schemas.TenantSet, named schemas.Tenant) schemas.Tenant {
+	tenant := schemas.Tenant{Name: named.Name, State: oneOf(t, "state", "", "", "", schemas.Active, schemas.Staged, schemas.Retired)}
+	tenant.NamespaceSettings = drawSettings(t, set)
+	if named.Namespaces != nil {
+		tenant.Namespaces = []schemas.Namespace{{Name: named.Namespaces[0].Name}, {Name: named.Namespaces[1].Name, NamespaceSettings: drawSettings(t, set)}}
 	}
 	if !chance(t, "no people") {
 		tenant.Admins = []schemas.Subject{{Kind: "Group", Name: tenant.Name}, {Kind: "ServiceAccount", Name: "deployer"}}
@@ -65,9 +74,10 @@ func drawSettings(t *rapid.T, set *schemas.TenantSet) schemas.NamespaceSettings 
 	for _, name := range oneOf(t, "operators",
 		[]string{"modelmesh", "seldon"}, []string{"modelmesh"}, []string{"seldon"}, []string{"seldon-next", "modelmesh"},
 		[]string{"seldon", "seldon-canary"}, []string{"seldon-central"}, []string{"kserve"}, []string{"kserve", "seldon"},
+		[]string{"gadgets"}, []string{"gadgets", "modelmesh"}, []string{"gadgets", "other-gadgets"}, []string{"other-gadgets", "kserve"},
 	) {
 		choice := schemas.OperatorChoice{Name: name}
-		if name != "kserve" && name != "seldon-central" && chance(t, "tuning") {
+		if name != "kserve" && name != "seldon-central" && name != "gadgets" && chance(t, "tuning") {
 			choice.Replicas, choice.Env = new(int32(2)), map[string]string{"EXTRA": oneOf(t, "value", "no", "1.10", "~", "a: b")}
 		}
 		if name == "modelmesh" && set.Spec.Etcd != nil {
@@ -75,8 +85,11 @@ func drawSettings(t *rapid.T, set *schemas.TenantSet) schemas.NamespaceSettings 
 		}
 		settings.Operators = append(settings.Operators, choice)
 	}
-	if chance(t, "external namespace") {
-		settings.NamespaceOwner, settings.FenceLabelSet = schemas.OwnedExternally, new(true)
+	if chance(t, "another's namespace") {
+		settings.NamespaceOwner, settings.FenceLabelSet = oneOf(t, "owner", schemas.OwnedExternally, schemas.OwnedByKubeflow), new(true)
+	}
+	if chance(t, "shares") {
+		settings.Shares = drawShares(t, set, settings.Operators)
 	}
 	if chance(t, "quota") {
 		settings.Quota = corev1.ResourceList{corev1.ResourceRequestsCPU: resource.MustParse("20")}

@@ -69,12 +69,20 @@ linters:
           allow:
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest
+        certmanager:
+          list-mode: lax
+          files: ["${config-path}/internal/certmanager/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/manifest
         scope:
           list-mode: lax
           files: ["${config-path}/internal/scope/**", "!$test"]
           deny: *layers
           allow:
             - tenantset.dev/tenantset/internal/scope
+            - tenantset.dev/tenantset/internal/certmanager
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest
         generators:
@@ -83,6 +91,7 @@ linters:
           deny: *layers
           allow:
             - tenantset.dev/tenantset/generators
+            - tenantset.dev/tenantset/internal/certmanager
             - tenantset.dev/tenantset/internal/scope
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest

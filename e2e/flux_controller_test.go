@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"tenantset.dev/tenantset/e2e/harness"
+	"tenantset.dev/tenantset/internal/testenv"
 )
 
 const (
@@ -156,7 +157,7 @@ func (f *fluxController) reconcile(kustomization *harness.Object) error {
 		return errPathNotFound
 	}
 	// To save time, a folder that a commit left alone is applied again only by a commit that changes nothing.
-	files := filesBelow(f.t, folder)
+	files := testenv.Files(f.t, folder)
 	if f.known[name] != nil && !f.repeated && maps.Equal(files, f.appliedFiles[name]) {
 		return nil
 	}

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -74,18 +73,7 @@ func (w wiring) mustFail(want, program string, args ...string) {
 	}
 }
 
-func (w wiring) files() map[string]string { return filesBelow(w.t, w.Dir) }
-
-func filesBelow(t *testing.T, dir string) map[string]string {
-	files := map[string]string{}
-	harness.Must(t, fs.WalkDir(os.DirFS(dir), ".", func(file string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			files[file] = harness.ReadFile(t, filepath.Join(dir, file))
-		}
-		return err
-	}))
-	return files
-}
+func (w wiring) files() map[string]string { return testenv.Files(w.t, w.Dir) }
 
 // packageObjects returns what would be applied of a kpt package.
 func (w wiring) packageObjects() (objects harness.Objects) {

@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/scope"
 	"tenantset.dev/tenantset/schemas"
 )
 
@@ -44,10 +44,6 @@ func accessObjects(s site, resources []schema.GroupResource) []*yaml.RNode {
 	return objects
 }
 
-func rbacType(kind string) metav1.TypeMeta {
-	return metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind}
-}
-
 func role(s site, name string, resources []schema.GroupResource, verbs ...string) *yaml.RNode {
 	byGroup := map[string][]string{}
 	for _, resource := range resources {
@@ -58,7 +54,7 @@ func role(s site, name string, resources []schema.GroupResource, verbs ...string
 		slices.Sort(byGroup[group])
 		rules = append(rules, rbacv1.PolicyRule{APIGroups: []string{group}, Resources: slices.Compact(byGroup[group]), Verbs: verbs})
 	}
-	return manifest.From(rbacv1.Role{TypeMeta: rbacType("Role"), ObjectMeta: s.meta(name), Rules: rules})
+	return manifest.From(rbacv1.Role{TypeMeta: scope.RBACType("Role"), ObjectMeta: s.meta(name), Rules: rules})
 }
 
 func bindings(s site, ownRole, builtinRole string, people []schemas.Subject) []*yaml.RNode {
@@ -71,7 +67,7 @@ func bindings(s site, ownRole, builtinRole string, people []schemas.Subject) []*
 	}
 	bind := func(name, roleKind, roleName string) *yaml.RNode {
 		return manifest.From(rbacv1.RoleBinding{
-			TypeMeta: rbacType("RoleBinding"), ObjectMeta: s.meta(name), Subjects: subjects,
+			TypeMeta: scope.RBACType("RoleBinding"), ObjectMeta: s.meta(name), Subjects: subjects,
 			RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: roleKind, Name: roleName},
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/certmanager"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -125,7 +126,7 @@ const (
 func clientCertificate(s site, issuer schemas.IssuerReference, lifetime time.Duration) *yaml.RNode {
 	name := s.namespace.Name
 	hash, _ := strconv.ParseUint(manifest.Hash(name), 16, 64) // Ten hex digits cannot fail.
-	return newCertificate(s, certificateSpec{
+	return newCertificate(s, certmanager.CertificateSpec{
 		SecretName: schemas.EtcdSecretName,
 		CommonName: schemas.EtcdUser(name),
 		// cert-manager reissues when the duration changes, so each rotation takes a second off.
@@ -148,33 +149,12 @@ func newCustomResource(apiVersion, kind string, meta metav1.ObjectMeta, spec any
 	return manifest.From(customResource{metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}, meta, spec})
 }
 
-const certManagerGroup = "cert-manager.io"
-
-type certificateSpec struct {
-	SecretName  string                  `json:"secretName"`
-	CommonName  string                  `json:"commonName"`
-	DNSNames    []string                `json:"dnsNames,omitempty"`
-	IsCA        bool                    `json:"isCA,omitempty"`
-	Duration    *metav1.Duration        `json:"duration,omitempty"`
-	RenewBefore *metav1.Duration        `json:"renewBefore,omitempty"`
-	Usages      []string                `json:"usages,omitempty"`
-	PrivateKey  certificateKey          `json:"privateKey"`
-	IssuerRef   schemas.IssuerReference `json:"issuerRef"`
-}
-
-type certificateKey struct {
-	Algorithm      string `json:"algorithm"`
-	Size           int    `json:"size"`
-	Encoding       string `json:"encoding"`
-	RotationPolicy string `json:"rotationPolicy"`
-}
-
 // rsaKey is in PKCS #8, which the Java client requires and is not cert-manager's default.
-func rsaKey(rotationPolicy string) certificateKey {
-	return certificateKey{Algorithm: "RSA", Size: 2048, Encoding: "PKCS8", RotationPolicy: rotationPolicy}
+func rsaKey(rotationPolicy string) certmanager.PrivateKey {
+	return certmanager.PrivateKey{Algorithm: "RSA", Size: 2048, Encoding: "PKCS8", RotationPolicy: rotationPolicy}
 }
 
 // newCertificate names the Certificate as its Secret.
-func newCertificate(s site, spec certificateSpec) *yaml.RNode {
-	return newCustomResource(certManagerGroup+"/v1", "Certificate", s.meta(spec.SecretName), spec)
+func newCertificate(s site, spec certmanager.CertificateSpec) *yaml.RNode {
+	return certmanager.Certificate(s.meta(spec.SecretName), spec)
 }

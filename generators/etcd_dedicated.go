@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/certmanager"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -51,7 +52,7 @@ func dedicatedEtcd(s site) []*yaml.RNode {
 	}
 	return append(dedicatedAuthority(s, hosts),
 		etcdSecret(s, etcdSecretKeys(placement, endpoints, secretContents{ca: true, certificate: true})),
-		clientCertificate(s, localIssuer(dedicatedCA), lifetime),
+		clientCertificate(s, certmanager.LocalIssuer(dedicatedCA), lifetime),
 		dedicatedService(s), dedicatedStatefulSet(s), dedicatedNetworkPolicy(s), dedicatedBudget(s),
 	)
 }
@@ -78,29 +79,18 @@ func dedicatedSelector() *metav1.LabelSelector {
 	return &metav1.LabelSelector{MatchLabels: map[string]string{"app.kubernetes.io/name": dedicatedName}}
 }
 
-func localIssuer(name string) schemas.IssuerReference {
-	return schemas.IssuerReference{Name: name, Kind: "Issuer", Group: certManagerGroup}
-}
-
 func dedicatedAuthority(s site, hosts []string) []*yaml.RNode {
-	type caIssuer struct {
-		SecretName string `json:"secretName"`
-	}
-	type issuerSpec struct {
-		SelfSigned *struct{} `json:"selfSigned,omitempty"`
-		CA         *caIssuer `json:"ca,omitempty"`
-	}
 	return []*yaml.RNode{
-		newCustomResource(certManagerGroup+"/v1", "Issuer", s.meta(dedicatedSelfSigned), issuerSpec{SelfSigned: &struct{}{}}),
-		newCertificate(s, certificateSpec{
+		certmanager.SelfSignedIssuer(s.meta(dedicatedSelfSigned)),
+		newCertificate(s, certmanager.CertificateSpec{
 			SecretName: dedicatedCA, CommonName: dedicatedCA, IsCA: true, Duration: &metav1.Duration{Duration: caLifetime},
 			// With the same key, a renewed CA still verifies what it signed before.
-			PrivateKey: rsaKey("Never"), IssuerRef: localIssuer(dedicatedSelfSigned),
+			PrivateKey: rsaKey("Never"), IssuerRef: certmanager.LocalIssuer(dedicatedSelfSigned),
 		}),
-		newCustomResource(certManagerGroup+"/v1", "Issuer", s.meta(dedicatedCA), issuerSpec{CA: &caIssuer{dedicatedCA}}),
-		newCertificate(s, certificateSpec{
+		certmanager.CAIssuer(s.meta(dedicatedCA), dedicatedCA),
+		newCertificate(s, certmanager.CertificateSpec{
 			SecretName: dedicatedServer, CommonName: dedicatedServer, DNSNames: hosts, Duration: &metav1.Duration{Duration: longLifetime},
-			Usages: []string{"digital signature", "key encipherment", "server auth", "client auth"}, PrivateKey: rsaKey("Always"), IssuerRef: localIssuer(dedicatedCA),
+			Usages: []string{"digital signature", "key encipherment", "server auth", "client auth"}, PrivateKey: rsaKey("Always"), IssuerRef: certmanager.LocalIssuer(dedicatedCA),
 		}),
 	}
 }

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/certmanager"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -47,7 +48,7 @@ func issuerGuard(fleet *schemas.Fleet, settings *schemas.CertManagerCredentials)
 				ResourceRules: []admissionv1.NamedRuleWithOperations{{RuleWithOperations: admissionv1.RuleWithOperations{
 					Operations: []admissionv1.OperationType{admissionv1.Create, admissionv1.Update},
 					Rule: admissionv1.Rule{
-						APIGroups: []string{certManagerGroup}, APIVersions: []string{"*"},
+						APIGroups: []string{certmanager.Group}, APIVersions: []string{"*"},
 						Resources: []string{"certificates", "certificaterequests"}, Scope: new(admissionv1.AllScopes),
 					},
 				}}},

@@ -2,8 +2,6 @@ package cli_test
 
 import (
 	"bytes"
-	"io/fs"
-	"os"
 	"strings"
 	"testing"
 
@@ -11,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"tenantset.dev/tenantset/internal/cli"
+	"tenantset.dev/tenantset/internal/testenv"
 	"tenantset.dev/tenantset/internal/testenv/randomset"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -45,7 +44,10 @@ func TestOutputIsAllOrNothing(t *testing.T) {
 		if code, _ := run(nil, "render", randomset.Write(rt, ".", set), "--out", tree); code != 0 {
 			rt.Fatalf("the sound set exits %d", code)
 		}
-		before := contentsOf(rt, tree)
+		before := testenv.Files(t, tree)
+		if len(before) == 0 {
+			rt.Fatal("the tree is empty")
+		}
 
 		// The first change alone would rewrite every tenant's files.
 		set.Spec.Defaults.Viewers = []schemas.Subject{{Kind: "User", Name: "new"}}
@@ -56,7 +58,7 @@ func TestOutputIsAllOrNothing(t *testing.T) {
 				rt.Fatalf("%v exits %d, with %d bytes of output", args, code, len(stdout))
 			}
 		}
-		if diff := cmp.Diff(before, contentsOf(rt, tree)); diff != "" {
+		if diff := cmp.Diff(before, testenv.Files(t, tree)); diff != "" {
 			rt.Fatalf("the tree changed:\n%s", diff)
 		}
 		config := strings.ReplaceAll(strings.TrimPrefix(string(faulty), "---"), "\n", "\n  ")
@@ -65,20 +67,4 @@ func TestOutputIsAllOrNothing(t *testing.T) {
 			rt.Fatalf("the function exits %d, with:\n%s", code, stdout)
 		}
 	})
-}
-
-func contentsOf(t *rapid.T, dir string) map[string]string {
-	contents := map[string]string{}
-	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		text, err := fs.ReadFile(os.DirFS(dir), name)
-		contents[name] = string(text)
-		return err
-	})
-	if err != nil || len(contents) == 0 {
-		t.Fatalf("%d files, %v", len(contents), err)
-	}
-	return contents
 }

@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,19 +45,7 @@ func (w workspace) describe(spec string, tenants ...string) {
 }
 
 func (w workspace) files(tree string) map[string]string {
-	files, top := map[string]string{}, os.DirFS(filepath.Join(w.dir, tree))
-	err := fs.WalkDir(top, ".", func(file string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		content, err := fs.ReadFile(top, file)
-		files[file] = string(content)
-		return err
-	})
-	if err != nil {
-		w.t.Fatal(err)
-	}
-	return files
+	return testenv.Files(w.t, filepath.Join(w.dir, tree))
 }
 
 func TestTreesOfTwoBranchesMerge(t *testing.T) {

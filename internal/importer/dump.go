@@ -98,7 +98,7 @@ func (d dump) controllers(image, deployment string) []controller {
 	for _, o := range d.all("apps", "Deployment") {
 		containers := manifest.Items(o.node, "spec", "template", "spec", "containers")
 		i := slices.IndexFunc(containers, func(container *yaml.Node) bool {
-			name, _ := splitImage(manifest.Text(container, "image"))
+			name, _ := manifest.SplitImage(manifest.Text(container, "image"))
 			return strings.Contains(name[strings.LastIndex(name, "/")+1:], image)
 		})
 		if i < 0 && o.Name == deployment && len(containers) > 0 {
@@ -109,14 +109,6 @@ func (d dump) controllers(image, deployment string) []controller {
 		}
 	}
 	return found
-}
-
-func splitImage(image string) (name, tag string) {
-	name, _, _ = strings.Cut(image, "@")
-	if colon := strings.LastIndex(name, ":"); colon > strings.LastIndex(name, "/") {
-		return name[:colon], name[colon+1:]
-	}
-	return name, ""
 }
 
 // env returns a variable's value, where the Deployment alone can tell it.

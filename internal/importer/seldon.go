@@ -99,7 +99,7 @@ func (m *importer) seldonEnv(c controller) map[string]string {
 		switch literal := manifest.Get(variable, "valueFrom") == nil; {
 		case slices.Contains([]string{"WATCH_NAMESPACE", "POD_NAMESPACE", "CONTROLLER_ID", "OPERATOR_CONDITION_NAME"}, name), strings.HasPrefix(name, "MANAGER_"):
 		case name == "EXECUTOR_CONTAINER_IMAGE_AND_VERSION":
-			if _, tag := splitImage(manifest.Text(c.container, "image")); strings.TrimPrefix(value, "docker.io/") != "seldonio/seldon-core-executor:"+tag && value != "" {
+			if _, tag := manifest.SplitImage(manifest.Text(c.container, "image")); strings.TrimPrefix(value, "docker.io/") != "seldonio/seldon-core-executor:"+tag && value != "" {
 				env[name] = value
 			}
 		case literal && (value == "" || value == standard):

@@ -34,8 +34,8 @@ func builtinOf(profile, image string) (builtin, error) {
 func (m *importer) tuningOf(theirs, ours controller) schemas.Tuning {
 	var tuning schemas.Tuning
 	var image string
-	image, tuning.Version = splitImage(manifest.Text(theirs.container, "image"))
-	if usual, _ := splitImage(manifest.Text(ours.container, "image")); strings.TrimPrefix(image, "docker.io/") != strings.TrimPrefix(usual, "docker.io/") {
+	image, tuning.Version = manifest.SplitImage(manifest.Text(theirs.container, "image"))
+	if usual, _ := manifest.SplitImage(manifest.Text(ours.container, "image")); strings.TrimPrefix(image, "docker.io/") != strings.TrimPrefix(usual, "docker.io/") {
 		m.notes.addFor(theirs.Namespace, notCarried, "the image name %s. The release uses %s; set spec.images.mirrors, or patch it.", image, usual)
 	} else if tuning.Version == "" {
 		m.notes.addFor(theirs.Namespace, notCarried, "the version of %s, whose image has no tag. Set the release's version.", theirs.Name)

@@ -4,11 +4,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/certmanager"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -20,35 +22,7 @@ const (
 
 // servingCertificateLife is long because an operator that expects to make its
 // own certificate may read it only when it starts.
-const servingCertificateLife = "87600h"
-
-type certManagerObject[Spec any] struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata"`
-	Spec              Spec `json:"spec"`
-}
-
-type issuerSpec struct {
-	SelfSigned struct{} `json:"selfSigned"`
-}
-
-type certificateSpec struct {
-	SecretName string    `json:"secretName"`
-	DNSNames   []string  `json:"dnsNames"`
-	Duration   string    `json:"duration"`
-	IssuerRef  issuerRef `json:"issuerRef"`
-}
-
-type issuerRef struct {
-	Kind string `json:"kind"`
-	Name string `json:"name"`
-}
-
-func fromCertManager[Spec any](kind, name string, spec Spec) *yaml.RNode {
-	return manifest.From(certManagerObject[Spec]{
-		TypeMeta: metav1.TypeMeta{APIVersion: "cert-manager.io/v1", Kind: kind}, ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: spec,
-	})
-}
+const servingCertificateLife = 10 * 365 * 24 * time.Hour
 
 // provideCertificate sees that something will fill every webhook's caBundle.
 // Many operators write it themselves, and no copy has the right to.
@@ -84,9 +58,9 @@ func (c *compiler) provideCertificate() {
 	}
 	const reason = "nothing else gives the webhook a certificate for the copy's namespace"
 	c.servingSecretName = secret
-	c.add(fromCertManager("Issuer", name, issuerSpec{}), reason)
-	c.add(fromCertManager("Certificate", name, certificateSpec{
-		SecretName: secret, DNSNames: slices.Compact(hosts), Duration: servingCertificateLife, IssuerRef: issuerRef{Kind: "Issuer", Name: name},
+	c.add(certmanager.SelfSignedIssuer(metav1.ObjectMeta{Name: name}), reason)
+	c.add(certmanager.Certificate(metav1.ObjectMeta{Name: name}, certmanager.CertificateSpec{
+		SecretName: secret, DNSNames: slices.Compact(hosts), Duration: &metav1.Duration{Duration: servingCertificateLife}, IssuerRef: certmanager.LocalIssuer(name),
 	}), reason)
 }
 

@@ -51,15 +51,6 @@ func mirrored(image string, mirrors []schemas.Mirror) string {
 	return best.To + strings.TrimPrefix(parsed.String(), best.From)
 }
 
-// splitImage returns an image's name and its tag, without any digest.
-func splitImage(image string) (name, tag string) {
-	name, _, _ = strings.Cut(image, "@")
-	if colon := strings.LastIndexByte(name, ':'); colon > strings.LastIndexByte(name, '/') {
-		return name[:colon], name[colon+1:]
-	}
-	return name, ""
-}
-
 type imageRewriter func(image string) string
 
 func rewriteImages(object *yaml.RNode, rewrite imageRewriter) {
@@ -143,7 +134,7 @@ func (rewrite imageRewriter) inSettings(key string, node *yaml.Node) {
 	if name != nil {
 		image := name.Value + ":" + tag.Value
 		if rewritten := rewrite(image); rewritten != image {
-			newName, newTag := splitImage(rewritten)
+			newName, newTag := manifest.SplitImage(rewritten)
 			*name, *tag = *manifest.String(newName), *manifest.String(newTag)
 		}
 	}

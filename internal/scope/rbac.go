@@ -154,7 +154,7 @@ func (s *rbacScoper) demote(clusterRole *yaml.RNode) string {
 	name := ""
 	if len(rules) > 0 {
 		name = s.demotedName(ref{"Role", nameOf(clusterRole)})
-		role := manifest.From(rbacv1.Role{TypeMeta: rbacType("Role"), ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: rules})
+		role := manifest.From(rbacv1.Role{TypeMeta: RBACType("Role"), ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: rules})
 		s.origins[role], s.goes[role] = s.origins[clusterRole], toEachWatched
 		s.objects = slices.Insert(slices.Clone(s.objects), slices.Index(s.objects, clusterRole), role)
 	}
@@ -180,7 +180,8 @@ func (c *compiler) withoutOldNamespace(name string) string {
 	return name
 }
 
-func rbacType(kind string) metav1.TypeMeta {
+// RBACType is the type of a role or binding.
+func RBACType(kind string) metav1.TypeMeta {
 	return metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind}
 }
 
@@ -200,8 +201,8 @@ func (s *rbacScoper) grantClusterReads(binding string, subjects []rbacv1.Subject
 		Annotations: map[string]string{manifest.IntendedAnnotation: "clusterReads names these"},
 	}
 	for _, object := range []*yaml.RNode{
-		manifest.From(rbacv1.ClusterRole{TypeMeta: rbacType("ClusterRole"), ObjectMeta: meta, Rules: reads}),
-		manifest.From(rbacv1.ClusterRoleBinding{TypeMeta: rbacType("ClusterRoleBinding"), ObjectMeta: meta, Subjects: subjects, RoleRef: roleRef("ClusterRole", meta.Name)}),
+		manifest.From(rbacv1.ClusterRole{TypeMeta: RBACType("ClusterRole"), ObjectMeta: meta, Rules: reads}),
+		manifest.From(rbacv1.ClusterRoleBinding{TypeMeta: RBACType("ClusterRoleBinding"), ObjectMeta: meta, Subjects: subjects, RoleRef: roleRef("ClusterRole", meta.Name)}),
 	} {
 		s.add(object, "grants the reads that clusterReads names")
 		s.goes[object] = toCluster

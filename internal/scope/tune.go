@@ -89,7 +89,7 @@ func (u *tuner) setVersion() {
 	}
 	u.eachController(func(_ *yaml.RNode, container *yaml.Node) {
 		if current == "" {
-			_, current = splitImage(manifest.Text(container, "image"))
+			_, current = manifest.SplitImage(manifest.Text(container, "image"))
 		}
 	})
 	if current == "" {
@@ -102,7 +102,7 @@ func (u *tuner) setVersion() {
 	}
 	for _, stencil := range u.objects {
 		rewriteImages(stencil.object, func(image string) string {
-			if name, tag := splitImage(image); tag == current && version != current {
+			if name, tag := manifest.SplitImage(image); tag == current && version != current {
 				return name + ":" + version
 			}
 			return image
@@ -151,8 +151,8 @@ func (u *tuner) grant(rules []schemas.Rule) {
 		u.eachController(func(object *yaml.RNode, _ *yaml.Node) {
 			subjects = append(subjects, rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Name: accountOf(object), Namespace: homePlaceholder})
 		})
-		role = manifest.From(rbacv1.Role{TypeMeta: rbacType("Role"), ObjectMeta: meta})
-		binding := manifest.From(rbacv1.RoleBinding{TypeMeta: rbacType("RoleBinding"), ObjectMeta: meta, Subjects: subjects, RoleRef: roleRef("Role", meta.Name)})
+		role = manifest.From(rbacv1.Role{TypeMeta: RBACType("Role"), ObjectMeta: meta})
+		binding := manifest.From(rbacv1.RoleBinding{TypeMeta: RBACType("RoleBinding"), ObjectMeta: meta, Subjects: subjects, RoleRef: roleRef("Role", meta.Name)})
 		u.objects = append(u.objects, stencil{role, toEachWatched}, stencil{binding, toEachWatched})
 	}
 	manifest.Add(role.YNode(), manifest.Value(rules).Content, "rules")

@@ -69,7 +69,7 @@ func (s *rbacScoper) ownClusterAdmin() *yaml.RNode {
 	name := s.release.ProfileName + "-cluster-admin"
 	object := find(s.objects, ref{"ClusterRole", name})
 	if object == nil {
-		role := rbacv1.ClusterRole{TypeMeta: rbacType("ClusterRole"), ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: builtinClusterRules("cluster-admin")}
+		role := rbacv1.ClusterRole{TypeMeta: RBACType("ClusterRole"), ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: builtinClusterRules("cluster-admin")}
 		object = manifest.From(role)
 		s.add(object, "stands in for cluster-admin")
 		s.roles[object] = role

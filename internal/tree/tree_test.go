@@ -57,30 +57,16 @@ func put(t *testing.T, dir, file, text string) {
 	testenv.Must(t, os.WriteFile(filepath.Join(dir, file), []byte(text), 0o644))
 }
 
-func contents(t *testing.T, dir string) map[string]string {
-	t.Helper()
-	files := map[string]string{}
-	testenv.Must(t, fs.WalkDir(os.DirFS(dir), ".", func(file string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			var data []byte
-			data, err = os.ReadFile(filepath.Join(dir, file))
-			files[file] = string(data)
-		}
-		return err
-	}))
-	return files
-}
-
 func fresh(t *testing.T, render tree.Render) map[string]string {
 	t.Helper()
 	dir := t.TempDir()
 	write(t, dir, render)
-	return contents(t, dir)
+	return testenv.Files(t, dir)
 }
 
 func wantContents(t *testing.T, dir string, want map[string]string) {
 	t.Helper()
-	if diff := cmp.Diff(want, contents(t, dir)); diff != "" {
+	if diff := cmp.Diff(want, testenv.Files(t, dir)); diff != "" {
 		t.Errorf("the tree differs (-want +got):\n%s", diff)
 	}
 }
@@ -88,7 +74,7 @@ func wantContents(t *testing.T, dir string, want map[string]string) {
 // wantRefusal also checks that nothing changed, and that Check refuses too.
 func wantRefusal(t *testing.T, dir string, render tree.Render, message string) {
 	t.Helper()
-	before := contents(t, dir)
+	before := testenv.Files(t, dir)
 	_, checked := tree.Check(t.Context(), dir, render)
 	_, written := tree.Write(t.Context(), dir, render)
 	for _, err := range []error{checked, written} {
@@ -104,7 +90,7 @@ func TestUnchangedFilesAreNotRewritten(t *testing.T) {
 	write(t, dir, fleet("v1", []string{"a"}, "fraud"))
 	file, past := filepath.Join(dir, "tenants/fraud/a.yaml"), time.Unix(1e9, 0)
 	testenv.Must(t, os.Chtimes(file, past, past))
-	put(t, dir, "shared/a.yaml", strings.ReplaceAll(contents(t, dir)["shared/a.yaml"], "\n", "\r\n"))
+	put(t, dir, "shared/a.yaml", strings.ReplaceAll(testenv.Files(t, dir)["shared/a.yaml"], "\n", "\r\n"))
 
 	for _, change := range write(t, dir, fleet("v1", []string{"a"}, "fraud", "search")) {
 		if change.Action != tree.Created || tree.UnitOf(change.File) != "search" {
@@ -119,7 +105,7 @@ func TestUnchangedFilesAreNotRewritten(t *testing.T) {
 func TestOnlyOurFilesAreDeleted(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, fleet("v1", []string{"a", "b", "groups/1/c"}, "fraud", "gone"))
-	written := contents(t, dir)
+	written := testenv.Files(t, dir)
 	theirs := map[string]string{
 		"README.md":                         "mine",
 		"tenants/OWNERS":                    "mine",
@@ -159,7 +145,7 @@ func TestRefusals(t *testing.T) {
 			put(t, dir, record, "apiVersion: tenantset.dev/v2\nkind: UnitRecord\nspec: []\n")
 		}, `has the format "tenantset.dev/v2"`},
 		"an active tenant": {func(t *testing.T, dir string) {
-			put(t, dir, record, strings.Replace(contents(t, dir)[record], "Retired", "Active", 1))
+			put(t, dir, record, strings.Replace(testenv.Files(t, dir)[record], "Retired", "Active", 1))
 		}, "tenant fraud (namespace fraud) is gone"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -244,7 +230,7 @@ func TestRunsAtOnceLeaveOneOfThem(t *testing.T) {
 		})
 	}
 	runs.Wait()
-	got := contents(t, dir)
+	got := testenv.Files(t, dir)
 	if !slices.ContainsFunc(outcomes, func(outcome map[string]string) bool { return maps.Equal(outcome, got) }) {
 		t.Errorf("the tree is a mixture: %v", slices.Sorted(maps.Keys(got)))
 	}

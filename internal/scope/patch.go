@@ -112,6 +112,10 @@ func (p *Patches) Apply(objects []*yaml.RNode) manifest.Problems {
 			case manifest.IDOf(patched) != manifest.IDOf(object):
 				problems = append(problems, problemAt(entry.path, "leave those fields as they are", "changes the kind, name or namespace of %s", manifest.IDOf(object)))
 			default:
+				for _, problem := range newMisfits(object, patched) {
+					problem.Field = entry.path.String()
+					problems = append(problems, problem)
+				}
 				*object.YNode() = *manifest.Tidy(patched.YNode()).YNode()
 			}
 		}

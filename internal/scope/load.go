@@ -45,6 +45,7 @@ func isObject(object *yaml.RNode) bool {
 // cleaned returns a copy without what a cluster, a host or tenantset wrote on the object.
 func cleaned(object *yaml.RNode) *yaml.RNode {
 	node := manifest.Clone(object.YNode())
+	readBooleansAsKubectl(yaml.NewRNode(node))
 	manifest.Walk(node, dropShadowedKeys)
 	metadata := manifest.Get(node, "metadata")
 	for _, key := range []string{"creationTimestamp", "generation", "managedFields", "ownerReferences", "resourceVersion", "selfLink", "uid"} {

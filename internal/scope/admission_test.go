@@ -96,6 +96,13 @@ func TestAdmission(t *testing.T) {
 			more: []string{object("v1", "Secret", "name: filled-later, namespace: widgets-system", `type: kubernetes.io/tls, data: {tls.crt: ""}`)},
 			want: wants{"Secret a/filled-later": {"!,data:", "!kubernetes.io/tls", "IfNotPresent"}},
 		},
+		"23 an empty one loses a type that needs keys": {
+			more: []string{object("v1", "Secret", "name: login, namespace: widgets-system", `type: kubernetes.io/basic-auth, stringData: {password: ""}`)},
+			want: wants{"Secret a/login": {"!basic-auth", "!password"}},
+		},
+		"23 a value that the profile brings is refused": {
+			profile: "objects: [" + object("v1", "Secret", "name: token", "data: {token: eA==}") + "]", refusal: "Secret token holds a value",
+		},
 		"23 a full one is refused": {
 			more: []string{object("v1", "Secret", "name: token, namespace: widgets-system", "stringData: {token: hunter2}")}, refusal: "Secret token",
 		},

@@ -170,8 +170,8 @@ func (c *compiler) checkSecrets() {
 		}
 		manifest.Delete(secret.YNode(), "data")
 		manifest.Delete(secret.YNode(), "stringData")
-		if manifest.Text(secret.YNode(), "type") == "kubernetes.io/tls" {
-			// That type cannot be created without its keys.
+		if kind := manifest.Text(secret.YNode(), "type"); strings.HasPrefix(kind, "kubernetes.io/") && kind != "kubernetes.io/service-account-token" {
+			// Those types cannot be created without their keys.
 			manifest.Delete(secret.YNode(), "type")
 		}
 		c.record(secret, Copied, "created empty and never overwritten")

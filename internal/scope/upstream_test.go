@@ -56,7 +56,7 @@ func TestTheManualsProfilesAreTheTestedOnes(t *testing.T) {
 
 func TestEveryObjectAndRuleOfARealInstallIsAccountedFor(t *testing.T) {
 	plan := realOperators(t)
-	if len(plan.Warnings) > 0 {
+	if len(plan.Warnings) != 1 || !strings.Contains(plan.Warnings.Error(), "flink needs the Secret flink-operator-webhook-secret") {
 		t.Errorf("warnings:\n%v", plan.Warnings)
 	}
 	for _, release := range plan.Fleet.Releases {
@@ -74,6 +74,32 @@ func TestEveryObjectAndRuleOfARealInstallIsAccountedFor(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestFlinksKeystorePasswordStaysAReference(t *testing.T) {
+	const secret = "flink-operator-webhook-secret"
+	install := readFile(t, testenv.Upstream(t, "operators/flink/install.slim.yaml"))
+	chartDefault := "\n---\n" + object("v1", "Secret", "name: "+secret+", namespace: flink-operator", "stringData: {password: from-the-chart}")
+	for name, c := range map[string]struct{ install, secret string }{
+		"the chart's default":   {install + chartDefault, secret},
+		"a Secret of one's own": {strings.ReplaceAll(install, secret, "own"), "own"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			plan, err := prepare("operators: [{name: flink, source: install}], tenants: [{name: a}]", installs{"install": c.install})
+			testenv.Must(t, err)
+			if needed := plan.Template(plan.Fleet.Releases[0]).NeededSecrets; !slices.Equal(needed, []string{c.secret}) {
+				t.Errorf("it needs the Secrets %v", needed)
+			}
+			objects, err := objectsOf(plan)
+			testenv.Must(t, err)
+			reference := "{key:password,name:" + c.secret + "}"
+			scenario{want: wants{
+				"Secret a/" + c.secret:                      nil,
+				"Certificate a/flink-operator-serving-cert": {"passwordSecretRef:" + reference, "!password:"},
+				"Deployment a/flink-kubernetes-operator":    {"WEBHOOK_KEYSTORE_PASSWORD,valueFrom:{secretKeyRef:" + reference},
+			}}.checkObjects(t, objects)
+		})
 	}
 }
 

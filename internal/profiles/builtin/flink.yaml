@@ -5,20 +5,10 @@ watch:
     files: [config.yaml, flink-conf.yaml]
     unquoted: [flink-conf.yaml]
   list: true
-# Java needs a password to open the webhook's keystore. It protects nothing, since
-# the same Secret holds the key in the clear, so a constant saves each tenant a Secret.
+# The chart's keystore password is the same in every install. cert-manager and Java
+# both refuse an empty one, so each namespace brings its own Secret of this name.
 drop:
   - {kind: Secret, name: flink-operator-webhook-secret, optional: true}
-setEnv:
-  - {name: WEBHOOK_KEYSTORE_PASSWORD, value: not-a-secret, container: flink-webhook, optional: true}
-patches:
-  - optional: true
-    patch: |
-      kind: Certificate
-      metadata: {name: flink-operator-serving-cert}
-      spec:
-        keystores:
-          pkcs12: {password: not-a-secret, passwordSecretRef: null}
 # The account that jobs run as.
 perNamespace:
   - {kind: ServiceAccount, name: flink, optional: true}

@@ -81,10 +81,11 @@ func (u *TenantUnit) apply(list []schemas.Patch, path *field.Path, objects []*ya
 type protected struct {
 	marks      map[string]string
 	secretData string
+	escalates  bool
 }
 
 func protectedIn(object *yaml.RNode) protected {
-	p := protected{marks: map[string]string{}}
+	p := protected{marks: map[string]string{}, escalates: scope.Escalates(object)}
 	node := object.YNode()
 	for _, section := range []string{"labels", "annotations"} {
 		for key, value := range manifest.Fields(node, "metadata", section) {
@@ -111,6 +112,8 @@ func (p protected) harmedIn(object *yaml.RNode) (harm, remedy string) {
 		return "changes tenantset's own labels or annotations on", "leave them as they are"
 	case p.secretData != now.secretData:
 		return "puts a value that would be committed to Git into", "create that Secret outside the TenantSet"
+	case now.escalates && !p.escalates:
+		return "would let the tenant give itself any right on its Namespace, through escalate or bind in", "name the verbs that it needs"
 	case access != "":
 		return "would give the tenant the node, through " + access + " in", "remove that from the patch"
 	}

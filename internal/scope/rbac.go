@@ -97,7 +97,7 @@ func (s *rbacScoper) scopeBinding(object *yaml.RNode) {
 		}
 	case role == nil:
 		s.lost = append(s.lost, "the cluster rights of ClusterRole "+name)
-	case slices.Contains(s.release.KeepClusterRoles, name):
+	case s.bindsAsItIs(role):
 	case s.demote(role) == "":
 		s.drop(object, "its role has no namespaced rule")
 	default:

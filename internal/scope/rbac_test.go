@@ -35,6 +35,9 @@ func TestRBAC(t *testing.T) {
 		},
 		"2 a namespaced resource is no cluster read": {profile: "clusterReads: [secrets]", refusal: "secrets is namespaced"},
 		"2 a read that upstream lacks is not added":  {profile: "clusterReads: [persistentvolumes]", refusal: "no cluster-wide read of persistentvolumes"},
+		"2 a node's proxy is no read": {
+			more: granted(`{apiGroups: [""], resources: [nodes/proxy], verbs: [get]}`), profile: "clusterReads: [nodes/proxy]", refusal: "is not one whole resource",
+		},
 		"3 cluster writes are never granted": {
 			more:     granted(`{apiGroups: [rbac.authorization.k8s.io], resources: [clusterrolebindings], verbs: ["*"]}`),
 			profile:  "clusterReads: [clusterrolebindings.rbac.authorization.k8s.io]",
@@ -88,6 +91,23 @@ func TestRBAC(t *testing.T) {
 		"9 an operator that makes Roles keeps what it grants": {
 			more: granted(`{apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [create]}, {apiGroups: [""], resources: [pods/exec], verbs: [create]}`),
 			want: wants{"Role a/extra": {"resources:[roles,rolebindings]", "pods/exec"}},
+		},
+		"8 a copy is not bound to one that changes Namespaces": {
+			more:    granted(`{apiGroups: [""], resources: [namespaces, pods], verbs: [patch]}`),
+			profile: "keepClusterRoles: [extra]",
+			want:    wants{"ClusterRole extra": {"namespaces"}, "RoleBinding a/extra": {"kind:Role,name:extra"}, "Role a/extra": {"pods", "!namespaces"}},
+		},
+		"9 escalate and bind stay in a Role, and are reported": {
+			more:     granted(`{apiGroups: [rbac.authorization.k8s.io], resources: [roles, clusterroles], verbs: [create, escalate, bind]}`),
+			want:     wants{"Role a/extra": {"escalate,bind", "resources:[roles]", "!clusterroles"}, "ClusterRole extra": nil},
+			accounts: []string{"escalate or bind narrowed kept, so the tenant can give itself any right in its namespaces"},
+			warning:  "has escalate or bind",
+		},
+		"9 also where a wildcard in a kept role gives them": {
+			more:     granted(`{apiGroups: [rbac.authorization.k8s.io], resources: ["*"], verbs: ["*"]}`),
+			profile:  "keepClusterRoles: [extra]",
+			accounts: []string{"escalate or bind narrowed"},
+			warning:  "has escalate or bind",
 		},
 		"10 a RoleBinding to a ClusterRole stays within the tenant": {
 			more: []string{binding("RoleBinding", "name: look, namespace: widgets-system", "ClusterRole", "view", operatorAccount)},

@@ -45,6 +45,7 @@ func (c *compiler) namespacedRules(role *yaml.RNode, rules []rbacv1.PolicyRule, 
 			}
 		}
 	}
+	c.noteEscalation(role, kept)
 	return kept
 }
 

@@ -1,13 +1,7 @@
 package audit
 
 import (
-	"cmp"
-	"regexp"
-	"slices"
 	"strings"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/manifest"
@@ -34,8 +28,9 @@ func (a *auditor) checkIssuers(connections []*connection) {
 			a.report(etcdUnguardedIssuer, certificate.At(nil), "%s gets its identity on a shared etcd from an issuer in the tenant's own namespace, which will sign the common name root as well", certificate)
 		case other == nil:
 			first[issuer] = certificate
-			if flaw := a.guardFlaw(issuer); flaw != "" {
-				a.report(etcdUnguardedIssuer, certificate.At(nil), "anyone who can create a Certificate in %s can have ClusterIssuer %s sign the common name root: %s", certificate.Namespace, issuer, flaw)
+			if flaw, lesser := a.guardFlaw(issuer); flaw != "" {
+				a.record(claim{rule: etcdUnguardedIssuer, at: certificate.At(nil), mild: lesser},
+					"a tenant may have ClusterIssuer %s, which etcd trusts, sign what is not its own: %s", issuer, flaw)
 			}
 		case other.Set() != certificate.Set():
 			a.record(claim{rule: collisionIssuer, at: other.At(nil), variant: certificate.Set()},
@@ -53,9 +48,9 @@ func (a *auditor) checkIssuersByName(judged map[string]*cluster.Object) {
 			return
 		}
 		judged[issuer] = at
-		if flaw := a.guardFlaw(issuer); flaw != "" {
-			a.record(claim{rule: etcdUnguardedIssuer, at: at.At(nil), mild: mild},
-				"any tenant that can create a Certificate can have ClusterIssuer %s, which by the names in %s is etcd's, sign the common name root: %s", issuer, at, flaw)
+		if flaw, lesser := a.guardFlaw(issuer); flaw != "" {
+			a.record(claim{rule: etcdUnguardedIssuer, at: at.At(nil), mild: mild || lesser},
+				"a tenant may have ClusterIssuer %s, which by the names in %s is etcd's, sign what is not its own: %s", issuer, at, flaw)
 		}
 	}
 	for _, certificate := range a.index.Of(cluster.Certificates) {
@@ -71,108 +66,4 @@ func (a *auditor) checkIssuersByName(judged map[string]*cluster.Object) {
 			judge(issuer.Name, issuer, true) // it may sign only servers' certificates
 		}
 	}
-}
-
-// guardFlaw says what keeps an issuer from being guarded, or returns "". It reads
-// the guard's shape and the names in its expressions, and does not evaluate them.
-func (a *auditor) guardFlaw(issuer string) string {
-	flaw := "no ValidatingAdmissionPolicy names it"
-	for _, policy := range a.index.Of(cluster.AdmissionPolicies) {
-		spec := manifest.Get(policy.Node, "spec")
-		all := expressions(spec, "matchConditions", "variables", "validations")
-		if !strings.Contains(all, "'"+issuer+"'") && !strings.Contains(all, `"`+issuer+`"`) {
-			continue
-		}
-		if flaw = cmp.Or(a.policyFlaw(spec), a.bindingFlaw(policy)); flaw == "" {
-			return ""
-		}
-		flaw = policy.String() + " " + flaw
-	}
-	return flaw
-}
-
-func expressions(spec *yaml.Node, lists ...string) string {
-	var texts []string
-	for _, list := range lists {
-		for _, item := range manifest.Items(spec, list) {
-			texts = append(texts, manifest.Text(item, "expression"))
-		}
-	}
-	return strings.Join(texts, "\n")
-}
-
-// namespaceTest is CEL that compares a namespace with one name or a list of them.
-var namespaceTest = regexp.MustCompile(`\.namespace\s*(?:[=!]=\s*['"][\w-]+['"]|in\s*\[[^\]]*\])`)
-
-func (a *auditor) policyFlaw(spec *yaml.Node) string {
-	checks := expressions(spec, "variables", "validations")
-	switch {
-	case manifest.Text(spec, "failurePolicy") == "Ignore":
-		return "admits whatever makes it fail"
-	case !strings.Contains(checks, "commonName") || !strings.Contains(strings.ToLower(namespaceTest.ReplaceAllString(checks, "")), "namespace"):
-		return "does not tie commonName to the namespace"
-	case !strings.Contains(checks, "userInfo"):
-		return "does not ask who writes a CertificateRequest"
-	}
-	for _, test := range namespaceTest.FindAllString(expressions(spec, "matchConditions", "variables", "validations"), -1) {
-		for _, name := range strings.FieldsFunc(test, func(r rune) bool { return r == '\'' || r == '"' })[1:] {
-			if a.tenancy.of[name].exists() {
-				return "makes an exception of the namespace " + name
-			}
-		}
-	}
-	return a.matchFlaw(manifest.Get(spec, "matchConstraints"), true)
-}
-
-func (a *auditor) bindingFlaw(policy *cluster.Object) string {
-	flaw := "has no binding that denies"
-	for _, binding := range a.index.Of(cluster.AdmissionBindings) {
-		spec := manifest.Get(binding.Node, "spec")
-		if manifest.Text(spec, "policyName") == policy.Name && slices.Contains(manifest.Texts(spec, "validationActions"), "Deny") {
-			if flaw = a.matchFlaw(manifest.Get(spec, "matchResources"), false); flaw == "" {
-				break
-			}
-		}
-	}
-	return flaw
-}
-
-// matchFlaw says what a policy's or a binding's match leaves out.
-func (a *auditor) matchFlaw(match *yaml.Node, needsRules bool) string {
-	lists := func(rule *yaml.Node, field, value string) bool {
-		return slices.ContainsFunc(manifest.Texts(rule, field), func(text string) bool { return text == value || text == "*" })
-	}
-	covered := func(list, operation, resource string) bool {
-		return slices.ContainsFunc(manifest.Items(match, list), func(rule *yaml.Node) bool {
-			return lists(rule, "apiGroups", cluster.Certificates.Group) && lists(rule, "operations", operation) && lists(rule, "resources", resource) &&
-				(list != "resourceRules" || manifest.Get(rule, "resourceNames") == nil)
-		})
-	}
-	needsRules = needsRules || len(manifest.Items(match, "resourceRules")) > 0
-	for _, resource := range [...]string{"certificates", "certificaterequests"} {
-		for _, operation := range [...]string{"CREATE", "UPDATE"} {
-			if needsRules && !covered("resourceRules", operation, resource) || covered("excludeResourceRules", operation, resource) {
-				return "misses " + operation + " of " + resource
-			}
-		}
-	}
-	if objects, readable := selectorAt(match, "objectSelector"); len(objects) > 0 || !readable {
-		return "skips objects by a label, which their author sets"
-	}
-	namespaces, _ := selectorAt(match, "namespaceSelector")
-	for _, namespace := range a.tenancy.audited() {
-		if !namespaces.Matches(namespace.Labels) {
-			return "skips the namespace " + namespace.Name
-		}
-	}
-	return ""
-}
-
-func selectorAt(node *yaml.Node, key string) (selector cluster.Selector, readable bool) {
-	var from metav1.LabelSelector
-	if node = manifest.Get(node, key); node != nil && manifest.Decode(node, &from) != nil {
-		return nil, false
-	}
-	selector, err := cluster.NewSelector(&from)
-	return selector, err == nil
 }

@@ -83,8 +83,8 @@ var (
 		"Two namespaces have equal or nested prefixes on one etcd.",
 		"give each a root_prefix that neither equals nor encloses another"}
 	etcdUnguardedIssuer = &Rule{"etcd-unguarded-issuer", Error,
-		"A tenant can have the issuer of etcd's client certificates sign any name.",
-		"use a ClusterIssuer with a ValidatingAdmissionPolicy that ties commonName to the namespace and admits only cert-manager's CertificateRequests"}
+		"No guard is proved to keep a tenant from having the issuer of etcd's client certificates sign any name. It is a warning where a guard that is not a TenantSet's leaves only host names, usages or the lifetime free.",
+		"use a ClusterIssuer with a ValidatingAdmissionPolicy that ties commonName to the namespace, lists the fields that a Certificate may have and admits only cert-manager's CertificateRequests; check one that audit cannot read by hand, and waive the finding"}
 	etcdUnjudged = &Rule{"etcd-unjudged", Error,
 		"The input does not show a tenant's etcd user or prefix. It is a warning unless the value is there and is malformed.",
 		"add the Secret to the input, with an etcd_connection that is valid JSON; audit prints no value of it"}

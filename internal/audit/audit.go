@@ -106,6 +106,9 @@ func newAuditor(documents []manifest.Document, options Options) (*auditor, error
 	if errs[0] == nil {
 		a.tenancy, errs[4] = findTenants(a.index, options)
 	}
+	if a.tenancy != nil {
+		a.tenancy.imaginePatterns(a.reach)
+	}
 	var problems manifest.Problems
 	for _, err := range errs {
 		problems = append(problems, manifest.ProblemsOf(err)...)

@@ -9,25 +9,32 @@ import (
 	"tenantset.dev/tenantset/internal/audit/reach"
 )
 
-// fewNamespaces is as many as are tried one by one where a pattern or a selector matches them.
+// fewNamespaces is as many as are tried one by one where a list, a pattern or a label holds them.
 const fewNamespaces = 8
 
-// audience is how a pod's policies divide the tenants' namespaces. Those that every
-// pattern and selector treats alike get the same answers, so one stands for them
-// all, and the work grows with the input and not by pairs.
-type audience struct {
-	// singled are the namespaces that a rule tells from all others, in the order met.
-	singled   []*cluster.Namespace
-	isSingled map[string]bool
-	// crowds are the larger sets, and key names them.
-	crowds [][]*cluster.Namespace
-	key    strings.Builder
+// crowd is the tenants' namespaces that one list, pattern or label holds, whether to
+// admit or to except them. So "every namespace but mine" is a crowd of one.
+type crowd struct {
+	id      int
+	members []*cluster.Namespace
 }
 
-func (u *audience) add(name string, members []*cluster.Namespace) {
+// audience is how a pod's policies divide the other tenants' namespaces. Those that are
+// in the same crowds get the same answers, so one stands for them all, and the work
+// grows with the input and not by pairs.
+type audience struct {
+	*tenancy
+	owner tenant
+	// singled are the members of small crowds, in the order met.
+	singled   []*cluster.Namespace
+	isSingled map[string]bool
+	large     []crowd
+}
+
+func (u *audience) add(c crowd) {
+	members := u.foreign(c.members, u.owner, fewNamespaces+1, nil)
 	if len(members) > fewNamespaces {
-		u.crowds = append(u.crowds, members)
-		fmt.Fprintln(&u.key, name)
+		u.large = append(u.large, c)
 		return
 	}
 	for _, namespace := range members {
@@ -37,40 +44,50 @@ func (u *audience) add(name string, members []*cluster.Namespace) {
 	}
 }
 
+// namespacesToTry has one that no rule names first, as the plainest witness, and the made-up ones last.
+func (u *audience) namespacesToTry() []*cluster.Namespace {
+	var namespaces, future []*cluster.Namespace
+	for _, class := range u.classes(u.large) {
+		namespaces = append(namespaces, u.foreign(class, u.owner, 1, func(n *cluster.Namespace) bool { return !u.isSingled[n.Name] })...)
+	}
+	present := slices.DeleteFunc(append(namespaces, u.singled...), func(n *cluster.Namespace) bool {
+		if u.future[n.Name] {
+			future = append(future, n)
+		}
+		return u.future[n.Name]
+	})
+	return append(present, future...)
+}
+
 // callersOf returns a pod of another tenant for each kind of caller that a pod's policies tell apart.
 func (a *auditor) callersOf(pod cluster.Pod) []cluster.Pod {
-	u := &audience{isSingled: map[string]bool{}}
-	// accounts holds those that rules name, by namespace, and under "" those of any namespace.
-	accounts := map[string][]string{}
+	u := &audience{tenancy: a.tenancy, owner: a.tenancy.of[pod.Namespace], isSingled: map[string]bool{}}
+	var namings []*naming
 	for _, policy := range slices.Concat(a.reach.PoliciesOf(pod, reach.Allow), a.reach.PoliciesOf(pod, reach.Deny)) {
 		for _, rule := range policy.Rules {
-			for _, source := range rule.Sources {
-				u.add(source.Namespace, a.tenancy.named(source.Namespace))
-				if strings.Contains(source.Namespace, "*") {
-					source.Namespace = ""
-				}
-				accounts[source.Namespace] = append(accounts[source.Namespace], source.Account)
+			named := a.tenancy.namingOf(rule)
+			namings = append(namings, named)
+			for _, c := range named.crowds {
+				u.add(c)
 			}
 		}
 	}
 	rules, _ := a.reach.NetworkRules(reach.Ingress, pod)
 	for _, rule := range rules {
 		for _, peer := range rule.Peers {
-			if !peer.Block.IsValid() {
-				u.add(a.tenancy.members(peer.Namespaces))
+			for i := range peer.Namespaces {
+				u.add(a.tenancy.holders(&peer.Namespaces[i]))
 			}
 		}
 	}
-	owner := a.tenancy.of[pod.Namespace]
-	// One that no rule names is the plainest witness, so those come first.
-	var namespaces []*cluster.Namespace
-	for _, class := range a.tenancy.classes(u.key.String(), u.crowds) {
-		namespaces = append(namespaces, a.tenancy.foreign(class, owner, 1, func(n *cluster.Namespace) bool { return !u.isSingled[n.Name] })...)
-	}
 	var callers []cluster.Pod
-	for _, namespace := range append(namespaces, a.tenancy.foreign(u.singled, owner, len(u.singled), nil)...) {
+	for _, namespace := range u.namespacesToTry() {
+		var accounts []string
+		for _, named := range namings {
+			accounts = append(append(accounts, named.accounts[namespace.Name]...), named.accounts[""]...)
+		}
 		// A tenant can give any pod a sidecar and any ServiceAccount of its own.
-		for _, account := range accountsToTry(slices.Concat(accounts[namespace.Name], accounts[""])) {
+		for _, account := range accountsToTry(accounts) {
 			callers = append(callers, cluster.Pod{Namespace: namespace.Name, ServiceAccount: account, Sidecar: cluster.SidecarPresent})
 		}
 	}
@@ -86,26 +103,87 @@ func accountsToTry(named []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(append(named, unnamed))))
 }
 
-// members returns the tenants' namespaces that a selector matches, and a name for them.
-func (t *tenancy) members(selector cluster.Selector) (string, []*cluster.Namespace) {
-	name := fmt.Sprint(selector)
-	members, known := t.bySelector[name]
-	if !known {
-		members = t.selected(selector, tenant{}, len(t.namespaces))
-		t.bySelector[name] = members
+// naming is whom a mesh rule names.
+type naming struct {
+	crowds []crowd
+	// accounts holds ServiceAccounts by namespace, and under "" those of any namespace.
+	accounts map[string][]string
+}
+
+// namingOf remembers its answer, since a mesh-wide rule may list every tenant and selects every pod.
+func (t *tenancy) namingOf(rule *reach.Rule) *naming {
+	if named := t.byRule[rule]; named != nil {
+		return named
 	}
-	return name, members
+	named := &naming{accounts: map[string][]string{}}
+	t.byRule[rule] = named
+	for _, list := range rule.SourceLists() {
+		var accounts []string
+		listed := map[string][]string{}
+		for _, source := range list {
+			if strings.Contains(source.Namespace, "*") {
+				named.crowds, source.Namespace = append(named.crowds, t.crowdNamed(source.Namespace)), ""
+			} else if listed[source.Account] = append(listed[source.Account], source.Namespace); len(listed[source.Account]) == 1 {
+				accounts = append(accounts, source.Account)
+			}
+			named.accounts[source.Namespace] = append(named.accounts[source.Namespace], source.Account)
+		}
+		for _, account := range accounts {
+			named.crowds = append(named.crowds, t.crowdLabelled(cluster.NameLabel, listed[account]))
+		}
+	}
+	return named
+}
+
+// holders returns the namespaces that have the label, or one of the values, that a requirement tests for.
+func (t *tenancy) holders(requirement *cluster.Requirement) crowd {
+	c, known := t.byPeer[requirement]
+	if !known {
+		c = t.crowdLabelled(requirement.Key, requirement.Values)
+		t.byPeer[requirement] = c
+	}
+	return c
+}
+
+func (t *tenancy) crowdNamed(pattern string) crowd {
+	return t.crowd(pattern, func() []*cluster.Namespace { return t.named(pattern) })
+}
+
+// crowdLabelled takes no values for any.
+func (t *tenancy) crowdLabelled(key string, values []string) crowd {
+	return t.crowd(fmt.Sprintf("%q %q", key, values), func() (members []*cluster.Namespace) {
+		if len(values) == 0 {
+			return t.byKey[key]
+		}
+		for _, value := range values {
+			members = append(members, t.byLabel[[2]string{key, value}]...)
+		}
+		return members
+	})
+}
+
+func (t *tenancy) crowd(name string, members func() []*cluster.Namespace) crowd {
+	c, known := t.byName[name]
+	if !known {
+		c = crowd{len(t.byName), members()}
+		t.byName[name] = c
+	}
+	return c
 }
 
 // classes groups the tenants' namespaces by which of the crowds they are in.
-func (t *tenancy) classes(key string, crowds [][]*cluster.Namespace) [][]*cluster.Namespace {
-	if classes, known := t.byCrowds[key]; known {
+func (t *tenancy) classes(crowds []crowd) [][]*cluster.Namespace {
+	var key strings.Builder
+	for _, c := range crowds {
+		fmt.Fprint(&key, c.id, " ")
+	}
+	if classes, known := t.byCrowds[key.String()]; known {
 		return classes
 	}
 	memberships := map[*cluster.Namespace]string{}
-	for i, crowd := range crowds {
-		mark := fmt.Sprint(i, " ")
-		for _, namespace := range crowd {
+	for _, c := range crowds {
+		mark := fmt.Sprint(c.id, " ")
+		for _, namespace := range c.members {
 			memberships[namespace] += mark
 		}
 	}
@@ -113,11 +191,14 @@ func (t *tenancy) classes(key string, crowds [][]*cluster.Namespace) [][]*cluste
 	position := map[string]int{}
 	for _, namespace := range t.namespaces {
 		membership := memberships[namespace]
+		if namespace.Object == nil {
+			membership += "with labels that the input lacks"
+		}
 		if _, known := position[membership]; !known {
 			position[membership], classes = len(classes), append(classes, nil)
 		}
 		classes[position[membership]] = append(classes[position[membership]], namespace)
 	}
-	t.byCrowds[key] = classes
+	t.byCrowds[key.String()] = classes
 	return classes
 }

@@ -49,11 +49,13 @@ type deputyCheck struct {
 	// deputies begins with the guarded ones.
 	deputies, guarded []*deputy
 	deputiesIn        map[string][]cluster.Pod
+	// namedBy remembers the deputies that each rule names.
+	namedBy map[*reach.Rule][]cluster.Pod
 }
 
 func (a *auditor) newDeputyCheck() *deputyCheck {
 	guarded := a.guardedDeputies()
-	return &deputyCheck{auditor: a, deputies: slices.Clone(guarded), guarded: guarded, deputiesIn: a.platformDeputies()}
+	return &deputyCheck{auditor: a, deputies: slices.Clone(guarded), guarded: guarded, deputiesIn: a.platformDeputies(), namedBy: map[*reach.Rule][]cluster.Pod{}}
 }
 
 func (c *deputyCheck) note(t *target) {
@@ -134,7 +136,7 @@ func (c *deputyCheck) openings(call reach.Call, ports []int) []reach.Opening {
 	return append(openings, c.reach.Search(call, ports)...)
 }
 
-// check tries every victim from one other tenant, every tenant on one victim, and the pairs that a rule names.
+// check tries every victim from one other tenant, every tenant and the next on one victim, and the pairs that a rule names.
 func (c *deputyCheck) check() {
 	for _, d := range c.deputies {
 		if d.name == activatorName {
@@ -145,7 +147,7 @@ func (c *deputyCheck) check() {
 				c.try(d, reach.Source{Namespace: caller.Name}, v, "")
 			}
 		}
-		for _, caller := range c.tenancy.audited() {
+		for _, caller := range append(slices.Clip(c.tenancy.audited()), c.tenancy.next) {
 			if i := slices.IndexFunc(d.victims, func(v victim) bool { return c.tenancy.isForeign(v.Namespace, c.tenancy.of[caller.Name]) }); i >= 0 {
 				c.try(d, reach.Source{Namespace: caller.Name}, d.victims[i], "")
 			}
@@ -203,9 +205,9 @@ func (c *deputyCheck) try(d *deputy, source reach.Source, v victim, host string)
 				if outcome == reach.Denied {
 					continue
 				}
-				found := claim{rule: attempt.rule, at: v.by, intended: cmp.Or(v.intended, c.sharedWith(v, caller))}
-				witness := fmt.Sprintf("a pod in %s may call %s by way of %s in %s, which %s admits and which takes a request on port %d %s",
-					caller, v.Pod, d.name, d.Namespace, v.rule, opening.Call.Port, attempt.words)
+				found := claim{rule: attempt.rule, at: v.by, intended: cmp.Or(v.intended, c.sharedWith(v, caller)), mild: c.tenancy.isFarFetched(caller)}
+				witness := fmt.Sprintf("%s may call %s by way of %s in %s, which %s admits and which takes a request on port %d %s",
+					c.tenancy.podIn(caller), v.Pod, d.name, d.Namespace, v.rule, opening.Call.Port, attempt.words)
 				if outcome == reach.Allowed {
 					c.record(found, "%s", witness)
 					return

@@ -71,6 +71,7 @@ func TestOtherPeoplesClusters(t *testing.T) {
 	replica := func(name string) string {
 		return object("Pod", "ops/"+name+", ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: seldon-"+name+"}]", "spec: {containers: [{image: seldon-core-operator}]}")
 	}
+	strict := object("PeerAuthentication", "istio-system/default", "spec: {mtls: {mode: STRICT}}")
 	var crowd strings.Builder
 	for _, digit := range "0123456789" {
 		crowd.WriteString(meshed("a" + string(digit)))
@@ -80,18 +81,28 @@ func TestOtherPeoplesClusters(t *testing.T) {
 			allow("b/d", "{action: DENY, rules: [{from: [{source: {namespaces: [a]}}]}]}"), "error mesh-other-tenant: a pod in a9"},
 		"any account but the default": {meshedPair + allow("a/p", "{rules: [{from: [{source: {namespaces: [b], notPrincipals: [cluster.local/ns/b/sa/default]}}]}]}"),
 			"error mesh-other-tenant: ServiceAccount any-other"},
-		"network alone":       {soundPair, ""},
-		"mesh alone":          {meshedPair, ""},
-		"DENY alone":          {meshed("b") + object("Namespace", "a, labels: {istio.io/rev: x}", "") + allow("a/d", "{action: DENY, rules: [{from: [{source: {notNamespaces: [a]}}]}]}"), ""},
-		"platform's callers":  {soundPair + fence("a/p", "{ingress: [{from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]}]}"), ""},
-		"public addresses":    {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 203.0.113.0/24}}]}]}"), ""},
-		"a few addresses":     {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.3.0/24}}]}]}"), "warning network-unjudged"},
-		"all private ones":    {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.0.0/8}}]}]}"), "error network-unjudged"},
-		"a plugin's policy":   {soundPair + object("CiliumNetworkPolicy", "a/c", ""), "warning network-unjudged"},
-		"only Namespaces":     {object("Namespace", "a", "") + object("Namespace", "b", ""), "warning network-unfenced"},
-		"a pod and no policy": {fenced("b") + deployment("a/web", "", ""), "error network-unfenced"},
-		"prefix of a name":    {meshedPair + meshed("a-b") + allow("a/p", "{rules: [{from: [{source: {namespaces: [a*]}}]}]}"), "error mesh-other-tenant: a pod in a-b"},
-		"some trust domain":   {meshedPair + allow("a/p", "{rules: [{from: [{source: {principals: [corp.example/ns/b/sa/x]}}]}]}"), "error mesh-other-tenant"},
+		"all but the present tenants":   {meshedPair + strict + allow("a/p", "{rules: [{from: [{source: {notNamespaces: [b]}}]}]}"), "error mesh-other-tenant: a pod in a new namespace"},
+		"the same, without mTLS":        {meshedPair + allow("a/p", "{rules: [{from: [{source: {notNamespaces: [b]}}]}]}"), "error mesh-anonymous: a pod in b"},
+		"all but their accounts":        {meshedPair + strict + allow("a/p", "{rules: [{from: [{source: {notPrincipals: [cluster.local/ns/b/*]}}]}]}"), "error mesh-other-tenant: a new namespace"},
+		"a DENY for the present ones":   {meshedPair + strict + allow("a/p", "{rules: [{from: [{source: {principals: ['*']}}]}]}") + allow("a/d", "{action: DENY, rules: [{from: [{source: {namespaces: [b]}}]}]}"), "error mesh-other-tenant: a new namespace"},
+		"a pattern but for them":        {meshedPair + meshed("a-b") + allow("b/p", "{rules: [{from: [{source: {namespaces: [a-*], notNamespaces: [a-b]}}]}]}"), "warning mesh-other-tenant: such as a-new"},
+		"the platform's pattern":        {meshedPair + allow("b/p", "{rules: [{from: [{source: {namespaces: [ops-*]}}]}]}"), ""},
+		"the network for all but them":  {soundPair + fence("a/p", "{ingress: [{from: [{namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [b, istio-system, knative-serving]}]}}]}]}"), "error network-other-tenant: a new namespace"},
+		"a label of one's own":          {fenced("b") + object("Namespace", "a, labels: {example.com/team: red}", "") + fence("a/own", "{ingress: [{from: [{namespaceSelector: {matchLabels: {example.com/team: red}}}]}]}"), ""},
+		"an activator for all but them": {meshedPair + knativeModel + onActivator("{from: [{source: {namespaces: [a, b]}}, {source: {notPrincipals: ['*']}}]}"), "error mesh-deputy: a new namespace"},
+		"one caller's labels unknown":   {soundPair + fence("c/own", "{}") + fence("a/p", "{ingress: [{from: [{namespaceSelector: {matchLabels: {role: ops}}}]}]}"), "warning network-unjudged: a pod in c"},
+		"network alone":                 {soundPair, ""},
+		"mesh alone":                    {meshedPair, ""},
+		"DENY alone":                    {meshed("b") + object("Namespace", "a, labels: {istio.io/rev: x}", "") + allow("a/d", "{action: DENY, rules: [{from: [{source: {notNamespaces: [a]}}]}]}"), ""},
+		"platform's callers":            {soundPair + fence("a/p", "{ingress: [{from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]}]}"), ""},
+		"public addresses":              {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 203.0.113.0/24}}]}]}"), ""},
+		"a few addresses":               {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.3.0/24}}]}]}"), "warning network-unjudged"},
+		"all private ones":              {soundPair + fence("a/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.0.0/8}}]}]}"), "error network-unjudged"},
+		"a plugin's policy":             {soundPair + object("CiliumNetworkPolicy", "a/c", ""), "warning network-unjudged"},
+		"only Namespaces":               {object("Namespace", "a", "") + object("Namespace", "b", ""), "warning network-unfenced"},
+		"a pod and no policy":           {fenced("b") + deployment("a/web", "", ""), "error network-unfenced"},
+		"prefix of a name":              {meshedPair + meshed("a-b") + allow("a/p", "{rules: [{from: [{source: {namespaces: [a*]}}]}]}"), "error mesh-other-tenant: a pod in a-b"},
+		"some trust domain":             {meshedPair + allow("a/p", "{rules: [{from: [{source: {principals: [corp.example/ns/b/sa/x]}}]}]}"), "error mesh-other-tenant"},
 		"another mesh's": {meshedPair + allow("a/p", "{rules: [{from: [{source: {principals: [corp.example/ns/b/sa/x]}}]}]}") +
 			object("ConfigMap", "istio-system/istio", "data: {mesh: 'trustDomain: cluster.local'}"), ""},
 		"a header as the key":      {meshedPair + allow("a/p", "{rules: [{when: [{key: 'request.headers[x-key]', values: [hunter2]}]}]}"), "error mesh-anonymous: x-key"},

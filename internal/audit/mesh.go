@@ -44,6 +44,7 @@ func (a *auditor) checkMesh(t *target) {
 
 func (a *auditor) reportOpening(t *target, opening reach.Opening, way reach.Entrance) {
 	found, how := a.claimOf(t, opening)
+	found.mild = found.mild || a.tenancy.isFarFetched(opening.Call.From.Namespace)
 	found.intended = cmp.Or(found.intended, t.unfenced)
 	call := opening.Call
 	if way.Outcome == reach.Denied {
@@ -60,14 +61,14 @@ func (a *auditor) reportOpening(t *target, opening reach.Opening, way reach.Entr
 	switch custom := a.reach.CustomRule(call); {
 	case custom != nil:
 		found.rule = meshUnjudged
-		a.record(found, "%s, %s, unless the external service of %s rejects it", witness(call), how, custom)
+		a.record(found, "%s, %s, unless the external service of %s rejects it", a.witness(call), how, custom)
 	case opening.Outcome == reach.Unknown:
 		found.rule = meshUnjudged
-		a.record(found, "perhaps %s, %s: it depends on an address, a token or filter metadata", witness(call), how)
+		a.record(found, "perhaps %s, %s: it depends on an address, a token or filter metadata", a.witness(call), how)
 	case way.Outcome == reach.Unknown:
-		a.record(found, "%s, %s, if %s admits it", witness(call), how, way.Rule)
+		a.record(found, "%s, %s, if %s admits it", a.witness(call), how, way.Rule)
 	default:
-		a.record(found, "%s, %s", witness(call), how)
+		a.record(found, "%s, %s", a.witness(call), how)
 	}
 }
 
@@ -113,5 +114,5 @@ func (a *auditor) reportFencedOpening(t *target, opening reach.Opening, found cl
 	case found.rule == meshAnonymous:
 		found.mild = rule.Object.Set() == "" && (rule.Selective || len(rule.Ports()) > 0)
 	}
-	a.record(found, "as far as the mesh goes, %s, %s; only NetworkPolicy stops it", witness(opening.Call), how)
+	a.record(found, "as far as the mesh goes, %s, %s; only NetworkPolicy stops it", a.witness(opening.Call), how)
 }

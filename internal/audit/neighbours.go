@@ -1,8 +1,11 @@
 package audit
 
 import (
+	"index/suffixarray"
 	"slices"
 	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
 )
@@ -31,6 +34,9 @@ func (t *tenancy) foreign(candidates []*cluster.Namespace, to tenant, limit int,
 func (t *tenancy) selected(selector cluster.Selector, to tenant, limit int) []*cluster.Namespace {
 	candidates := t.namespaces
 	for _, requirement := range selector {
+		if having := t.byKey[requirement.Key]; requirement.Operator == metav1.LabelSelectorOpExists && len(having) < len(candidates) {
+			candidates = having
+		}
 		var having [][]*cluster.Namespace
 		count := 0
 		values, pinned := cluster.Selector{requirement}.Pinned(requirement.Key)
@@ -54,9 +60,44 @@ func (t *tenancy) named(pattern string) []*cluster.Namespace {
 	}
 	matches, known := t.byGlob[pattern]
 	if !known {
-		expression := glob(pattern)
-		matches = slices.DeleteFunc(slices.Clone(t.namespaces), func(n *cluster.Namespace) bool { return !expression.MatchString(n.Name) })
+		matches = t.names.matching(pattern)
 		t.byGlob[pattern] = matches
+	}
+	return matches
+}
+
+// nameIndex finds the names that a pattern matches without reading all, since each tenant may have a pattern of its own.
+type nameIndex struct {
+	namespaces []*cluster.Namespace
+	// text has the names between line ends, and starts says where the line end before each is.
+	text   *suffixarray.Index
+	starts []int
+}
+
+func newNameIndex(namespaces []*cluster.Namespace) *nameIndex {
+	x := &nameIndex{namespaces: namespaces}
+	var text []byte
+	for _, namespace := range namespaces {
+		x.starts, text = append(x.starts, len(text)), append(text, "\n"+namespace.Name+"\n"...)
+	}
+	x.text = suffixarray.New(text)
+	return x
+}
+
+func (x *nameIndex) matching(pattern string) []*cluster.Namespace {
+	longest := slices.MaxFunc(strings.Split("\n"+pattern+"\n", "*"), func(a, b string) int { return len(a) - len(b) })
+	var positions []int
+	for _, offset := range x.text.Lookup([]byte(longest), -1) {
+		after, _ := slices.BinarySearch(x.starts, offset+1)
+		positions = append(positions, after-1)
+	}
+	slices.Sort(positions)
+	var matches []*cluster.Namespace
+	expression := glob(pattern)
+	for _, i := range slices.Compact(positions) {
+		if expression.MatchString(x.namespaces[i].Name) {
+			matches = append(matches, x.namespaces[i])
+		}
 	}
 	return matches
 }

@@ -61,20 +61,20 @@ func (a *auditor) reportEntrance(t *target, call reach.Call, way reach.Entrance,
 	case way.Lets(call) == reach.Unknown:
 		isBroad := func(peer reach.Peer) bool { return peer.Block.Bits() > 0 && peer.Block.Bits() <= 12 }
 		found.rule, found.at, found.mild = networkUnjudged, way.Rule.Place, way.Object().Set() == "" && !slices.ContainsFunc(way.Rule.Peers, isBroad)
-		a.record(found, "perhaps %s: %s depends on an address, a port's name or a Namespace's labels that the input lacks", witness(call), way.Rule)
+		a.record(found, "perhaps %s: %s depends on an address, a port's name or a Namespace's labels that the input lacks", a.witness(call), way.Rule)
 		return
 	case way.Rule != nil:
 		found.rule, found.at = networkOtherTenant, way.Rule.Place
-		a.record(found, "%s, by %s, and %s", witness(call), way.Rule, why)
+		a.record(found, "%s, by %s, and %s", a.witness(call), way.Rule, why)
 	default:
 		// An input with no trace of traffic may be a dump of other kinds.
 		found.mild = !fenced && len(t.home.Pods) == 0 && !isGenerated(t.home) || len(t.home.Objects) == 0
 		found.rule, found.at = networkUnfenced, a.tenancy.placeOf(t.home)
-		a.record(found, "%s: no NetworkPolicy isolates it, and %s", witness(call), why)
+		a.record(found, "%s: no NetworkPolicy isolates it, and %s", a.witness(call), why)
 	}
 	if policies := a.reach.PoliciesOf(t.Pod, reach.Allow); a.reach.Bypass(call) != "" && len(policies) > 0 && call.Protocol == reach.TCP {
 		found.rule, found.at, found.mild = meshNoSidecar, policies[0].Object.At(nil), false
-		a.record(found, "%s although %s selects it, since %s", witness(call), policies[0].Object, why)
+		a.record(found, "%s although %s selects it, since %s", a.witness(call), policies[0].Object, why)
 	}
 }
 

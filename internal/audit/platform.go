@@ -75,6 +75,17 @@ func (a *auditor) platformDeputies() map[string][]cluster.Pod {
 	return pods
 }
 
+func (c *deputyCheck) deputiesNamedBy(rule *reach.Rule) []cluster.Pod {
+	pods, known := c.namedBy[rule]
+	if !known {
+		for _, source := range rule.Sources {
+			pods = append(pods, c.deputiesNamed(source)...)
+		}
+		c.namedBy[rule] = pods
+	}
+	return pods
+}
+
 // deputiesNamed returns the deputies that a policy's source stands for.
 func (c *deputyCheck) deputiesNamed(source reach.Source) []cluster.Pod {
 	fits := func(pod cluster.Pod) bool { return source.Account == "" || source.Account == pod.Account() }
@@ -136,9 +147,7 @@ func (c *deputyCheck) platformCallers(t *target) []cluster.Pod {
 	}
 	for _, policy := range c.reach.PoliciesOf(t.Pod, reach.Allow) {
 		for _, rule := range policy.Rules {
-			for _, source := range rule.Sources {
-				add(c.deputiesNamed(source))
-			}
+			add(c.deputiesNamedBy(rule))
 		}
 	}
 	rules, _ := c.reach.NetworkRules(reach.Ingress, t.Pod)

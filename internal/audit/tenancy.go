@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/audit/reach"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -16,7 +17,6 @@ const (
 	capsuleLabel  = "capsule.clastix.io/tenant"
 	partOfLabel   = "app.kubernetes.io/part-of"
 	kubeflowValue = "kubeflow-profile"
-	madeUpName    = "another-tenant"
 )
 
 // tenant is a group of namespaces that trust each other. The zero value is no tenant.
@@ -43,16 +43,26 @@ type tenancy struct {
 	real       int
 	// disputes pairs objects that give one namespace to different tenants.
 	disputes []cluster.Pair
-	byLabel  map[[2]string][]*cluster.Namespace
+	// byLabel has each namespace under each of its labels, and byKey under each label's key.
+	byLabel map[[2]string][]*cluster.Namespace
+	byKey   map[string][]*cluster.Namespace
+	names   *nameIndex
+	// next is a tenant that is yet to come, and future holds it and the others that are made up.
+	next   *cluster.Namespace
+	future map[string]bool
 	// The rest remembers answers.
-	byGlob, bySelector map[string][]*cluster.Namespace
-	byCrowds           map[string][][]*cluster.Namespace
+	byGlob   map[string][]*cluster.Namespace
+	byRule   map[*reach.Rule]*naming
+	byPeer   map[*cluster.Requirement]crowd
+	byName   map[string]crowd
+	byCrowds map[string][][]*cluster.Namespace
 }
 
 func findTenants(index *cluster.Index, options Options) (*tenancy, error) {
 	t := &tenancy{
 		index: index, of: map[string]tenant{}, byLabel: map[[2]string][]*cluster.Namespace{},
-		byGlob: map[string][]*cluster.Namespace{}, bySelector: map[string][]*cluster.Namespace{}, byCrowds: map[string][][]*cluster.Namespace{},
+		byKey: map[string][]*cluster.Namespace{}, future: map[string]bool{}, byGlob: map[string][]*cluster.Namespace{},
+		byRule: map[*reach.Rule]*naming{}, byPeer: map[*cluster.Requirement]crowd{}, byName: map[string]crowd{}, byCrowds: map[string][][]*cluster.Namespace{},
 	}
 	for _, profile := range index.Of(cluster.Profiles) {
 		t.of[profile.Name] = tenant{"namespace", profile.Name}
@@ -83,10 +93,7 @@ func findTenants(index *cluster.Index, options Options) (*tenancy, error) {
 			t.add(namespace, tenant{"set " + neighbour.Set, neighbour.Tenant})
 		}
 	}
-	// The next tenant matters too: a rule may spare every present one by name.
-	if t.count() == 1 || options.Neighbours != nil {
-		t.imagine(madeUpName, likeTenant(t.namespaces[0], t.of[t.namespaces[0].Name]))
-	}
+	t.imagineFuture()
 	return t, nil
 }
 
@@ -94,32 +101,8 @@ func (t *tenancy) add(namespace *cluster.Namespace, owner tenant) {
 	t.of[namespace.Name], t.namespaces = owner, append(t.namespaces, namespace)
 	for key, value := range namespace.Labels {
 		t.byLabel[[2]string{key, value}] = append(t.byLabel[[2]string{key, value}], namespace)
+		t.byKey[key] = append(t.byKey[key], namespace)
 	}
-}
-
-// imagine adds a neighbour that is not in the input, under a name that is free.
-func (t *tenancy) imagine(name string, labels map[string]string) {
-	for t.index.HasNamespace(name) || t.of[name].exists() {
-		name += "x"
-	}
-	t.add(t.index.Imagine(name, labels), tenant{"made up", name})
-}
-
-// likeTenant returns the labels that the next tenant would have.
-func likeTenant(namespace *cluster.Namespace, owner tenant) map[string]string {
-	labels := maps.Clone(namespace.Labels)
-	for key, value := range labels {
-		named := key == manifest.TenantLabel || key == capsuleLabel || value == namespace.Name || value == owner.name
-		if named && key != manifest.SetLabel {
-			labels[key] = madeUpName
-		} else if !strings.Contains(key, "/") && key != "istio-injection" {
-			delete(labels, key) // someone's own label, which may well name this tenant
-		}
-	}
-	if set := owner.set(); set != "" && namespace.Object != nil {
-		labels[manifest.SetLabel], labels[manifest.TenantLabel] = set, madeUpName
-	}
-	return labels
 }
 
 func ourTenant(object *cluster.Object) tenant {

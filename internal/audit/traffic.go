@@ -95,7 +95,7 @@ func entrance(entrances []reach.Entrance, call reach.Call) (best reach.Entrance)
 }
 
 // witness puts a call into words: "a pod in team-b may GET :8888/metrics on any pod in team-a".
-func witness(call reach.Call) string {
+func (a *auditor) witness(call reach.Call) string {
 	var traits []string
 	if !call.Plaintext && call.From.ServiceAccount != "" {
 		traits = append(traits, "ServiceAccount "+call.From.ServiceAccount)
@@ -110,7 +110,7 @@ func witness(call reach.Call) string {
 	if call.Claims != nil {
 		traits = append(traits, "a valid token")
 	}
-	who, what := "a pod in "+call.From.Namespace, call.String()+" on"
+	who, what := a.tenancy.podIn(call.From.Namespace), call.String()+" on"
 	if len(traits) > 0 {
 		who += ", with " + strings.Join(traits, " and ") + ","
 	}

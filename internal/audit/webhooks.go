@@ -54,7 +54,7 @@ func (a *auditor) checkWebhookNamespaces(webhook *admission.Webhook, owner tenan
 	}
 	key := webhook.Namespaces.EditableKey()
 	if !confined && key == "" && len(candidates) == 0 {
-		candidates = append(candidates, a.index.Namespace(madeUpName))
+		candidates = append(candidates, a.tenancy.next)
 	}
 	for _, namespace := range candidates {
 		request, matches := webhook.Example(a.index, cluster.Namespaced, namespace)

@@ -12,11 +12,24 @@ import (
 // Source is a caller that a rule names. Namespace may hold stars; an empty Account is any.
 type Source struct{ Namespace, Account string }
 
+// SourceLists returns Sources as the rule lists them. It treats alike those of one list that have the same account.
+func (r *Rule) SourceLists() [][]Source {
+	var lists [][]Source
+	for _, c := range r.conditions() {
+		lists = append(lists, sourcesIn(c.kind, c.values.texts), sourcesIn(c.kind, c.notValues.texts))
+	}
+	return lists
+}
+
 // sourcesOf returns the callers that a condition names, to admit or to except them.
 func sourcesOf(c *condition) []Source {
+	return sourcesIn(c.kind, slices.Concat(c.values.texts, c.notValues.texts))
+}
+
+func sourcesIn(kind attributeKind, texts []string) []Source {
 	var sources []Source
-	for _, text := range slices.Concat(c.values.texts, c.notValues.texts) {
-		switch c.kind {
+	for _, text := range texts {
+		switch kind {
 		case sourceNamespace:
 			sources = append(sources, Source{Namespace: text})
 		case sourceAccount:

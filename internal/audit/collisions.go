@@ -60,9 +60,8 @@ func (a *auditor) checkReplaced(live, file *cluster.Object) {
 }
 
 func (a *auditor) checkWriters(s *secret) {
-	pairs := s.rivals
-	// By default an ExternalSecret owns its Secret and removes the keys of other writers.
-	exclusive := s.external != nil && manifest.Text(s.external.Node, "spec", "target", "creationPolicy") != "Merge"
+	pairs := append(s.sealedRivals(), s.rivals...)
+	exclusive := s.isExternalsAlone()
 	if exclusive && s.certificate != nil {
 		pairs = append(pairs, cluster.Pair{First: s.certificate, Second: s.external})
 	}
@@ -77,6 +76,11 @@ func (a *auditor) checkWriters(s *secret) {
 	for _, pair := range pairs {
 		a.report(collisionSecret, pair.Second.At(nil), "%s and %s (%s) both write %s, and each undoes the other", pair.Second, pair.First, location(pair.First), s)
 	}
+}
+
+// isExternalsAlone reports an ExternalSecret that owns its Secret and removes the keys of other writers, as by default.
+func (s *secret) isExternalsAlone() bool {
+	return s.external != nil && manifest.Text(s.external.Node, "spec", "target", "creationPolicy") != "Merge"
 }
 
 // hasMoreRules reports a live policy that has rules where the file has none.

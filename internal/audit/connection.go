@@ -30,13 +30,13 @@ type connection struct {
 	InlineCertificate string `json:"client_certificate"`
 }
 
-// templateAction is a {{ ... }} of an ExternalSecret, which may supply its own quotes.
+// templateAction is a {{ ... }} of an ExternalSecret or a SealedSecret, which may supply its own quotes.
 var (
 	templateAction = regexp.MustCompile(`(:\s*)?\{\{.*?\}\}`)
 	templateField  = regexp.MustCompile(`\.([\w-]+)|"([\w.-]+)"`)
 )
 
-// fetched begins a value that an ExternalSecret fetches; the rest says from where.
+// fetched begins a value that is fetched or unsealed; the rest says from where.
 const fetched = "fetched from "
 
 func readConnection(index *cluster.Index, s *secret) (*connection, bool) {
@@ -51,7 +51,10 @@ func readConnection(index *cluster.Index, s *secret) (*connection, bool) {
 // resolved returns a key's value, with each template action replaced by the
 // place that it fetches from, so that equal references give equal values.
 func (s *secret) resolved(key string) string {
-	if s.external == nil {
+	if s.values[key] == "" && s.ciphertext(key) != "" {
+		return s.origin(key)
+	}
+	if s.external == nil && s.sealed == nil {
 		return s.values[key]
 	}
 	return templateAction.ReplaceAllStringFunc(s.values[key], func(action string) string {
@@ -69,6 +72,11 @@ func (s *secret) resolved(key string) string {
 }
 
 func (s *secret) origin(field string) string {
+	if text := s.ciphertext(field); text != "" {
+		return fetched + "the ciphertext " + text
+	} else if s.external == nil {
+		return fetched + s.String() + " " + field
+	}
 	spec := manifest.Get(s.external.Node, "spec")
 	store := manifest.Text(spec, "secretStoreRef", "name")
 	if manifest.Text(spec, "secretStoreRef", "kind") != "ClusterSecretStore" {

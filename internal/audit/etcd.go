@@ -26,7 +26,7 @@ func (a *auditor) checkEtcd(controllers []*controller, all secrets) {
 			a.checkKeys(c)
 		} else if s.has(connectionKey) && isTenants {
 			// A value that is there and is no JSON is wrong; one that is fetched or encrypted is just hidden.
-			a.record(claim{rule: etcdUnjudged, at: s.source().At(nil), mild: s.values[connectionKey] == "" || s.external != nil},
+			a.record(claim{rule: etcdUnjudged, at: s.source().At(nil), mild: s.values[connectionKey] == "" || s.external != nil || s.sealed != nil},
 				"the %s of %s is not JSON with endpoints that the input shows, so its user and prefix are unknown", connectionKey, s)
 		}
 	}
@@ -34,6 +34,7 @@ func (a *auditor) checkEtcd(controllers []*controller, all secrets) {
 		a.checkUsers(sharing)
 		a.checkPrefixes(sharing)
 	}
+	a.checkSealedCopies(all)
 	a.checkIssuers(connections)
 	for _, c := range controllers {
 		if c.program == modelMesh {
@@ -151,8 +152,8 @@ func (a *auditor) checkRootCertificate(s *secret) {
 	case s.certificate != nil && requestedName(s.certificate) == rootUser && clusterIssuerOf(s.certificate) != "" && !cluster.IsTrue(manifest.Text(s.certificate.Node, "spec", "isCA")):
 		a.report(etcdRootCredentials, s.certificate.At(nil), "%s has ClusterIssuer %s sign the common name root, which is etcd's administrator, into a tenant's namespace",
 			s.certificate, clusterIssuerOf(s.certificate))
-	case s.certificate == nil && s.declared != nil && strings.Contains(s.name, "etcd") && (s.values["username"] == rootUser || commonName(s.values["tls.crt"]) == rootUser):
-		a.report(etcdRootCredentials, s.declared.At(nil), "whoever can run a pod in %s can read %s, which holds the credentials of etcd's root", s.namespace, s)
+	case s.certificate == nil && strings.Contains(s.name, "etcd") && (s.values["username"] == rootUser || commonName(s.values["tls.crt"]) == rootUser):
+		a.report(etcdRootCredentials, s.source().At(nil), "whoever can run a pod in %s can read %s, which holds the credentials of etcd's root", s.namespace, s)
 	}
 }
 

@@ -52,7 +52,15 @@ func fetchedLogin(namespace, key string) string {
 		connection(`"root_prefix": "`+namespace+`", "userid": "`+namespace+`", "password": {{ .pw | toJson }}`)+`}}}`)
 }
 
-// TestOtherPeoplesClusters wants exactly one rule from each, or with "" no finding at all.
+func sealed(namespace, encrypted, template string) string {
+	return object("SealedSecret", namespace+"/model-serving-etcd", "spec: {encryptedData: {"+encrypted+"}, template: {"+template+"}}")
+}
+
+func sealedLogin(namespace, encrypted, fields string) string {
+	return sealed(namespace, encrypted, "data: "+connection(`"root_prefix": "`+namespace+`", "password": "{{ index . "pw" }}", `+fields))
+}
+
+// TestOtherPeoplesClusters wants exactly the rules given, with "|" between them, or with "" no finding at all.
 func TestOtherPeoplesClusters(t *testing.T) {
 	const gateway = "cluster.local/ns/istio-system/sa/istio-ingressgateway-service-account"
 	byGateway := allow("a/in", `{rules: [{from: [{source: {principals: [`+gateway+`]}}], to: [{operation: {ports: ["8012"]}}]}]}`)
@@ -72,6 +80,8 @@ func TestOtherPeoplesClusters(t *testing.T) {
 		return object("Pod", "ops/"+name+", ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: seldon-"+name+"}]", "spec: {containers: [{image: seldon-core-operator}]}")
 	}
 	strict := object("PeerAuthentication", "istio-system/default", "spec: {mtls: {mode: STRICT}}")
+	const patched = "annotations: {sealedsecrets.bitnami.com/patch: 'true'}"
+	certificate := object("Certificate", "a/c", "spec: {secretName: model-serving-etcd}")
 	var crowd strings.Builder
 	for _, digit := range "0123456789" {
 		crowd.WriteString(meshed("a" + string(digit)))
@@ -164,14 +174,27 @@ func TestOtherPeoplesClusters(t *testing.T) {
 		"an issuer alone":      {soundPair + object("ClusterIssuer", "etcd", "spec: {ca: {secretName: ca}}"), "warning etcd-unguarded-issuer"},
 		"one etcd under an alias": {soundPair + object("Service", "a/etcd", "spec: {type: ExternalName, externalName: etcd-1.etcd.svc}") +
 			strings.Replace(login("a", `"userid": "root", "password": "x"`), "etcd-1.etcd.svc.cluster.local", "etcd", 1), "error etcd-root-credentials"},
-		"fetched apart":    {soundPair + fetchedLogin("a", "a") + fetchedLogin("b", "b"), ""},
-		"fetched together": {soundPair + fetchedLogin("a", "k") + fetchedLogin("b", "k"), "error etcd-shared-credentials"},
-		"an etcd each":     {soundPair + strings.ReplaceAll(login("a", `"userid": "root", "password": "x"`)+login("b", `"userid": "root", "password": "x"`), "etcd-1.etcd.svc.cluster.local", "etcd"), ""},
+		"sealed apart":              {soundPair + sealedLogin("a", "pw: AgA", `"userid": "a"`) + sealedLogin("b", "pw: AgB", `"userid": "b"`), ""},
+		"one sealed password":       {soundPair + sealedLogin("a", "pw: hunter2", `"userid": "a"`) + sealedLogin("b", "pw: hunter2", `"userid": "b"`), "error etcd-shared-credentials: password"},
+		"root's sealed password":    {soundPair + sealedLogin("a", "pw: AgA", `"userid": "root"`), "error etcd-root-credentials"},
+		"a sealed CA":               {soundPair + sealedLogin("a", "pw: AgA, ca.crt: AgB", `"userid": "a", "certificate_file": "ca.crt"`), ""},
+		"a CA that is not sealed":   {soundPair + sealedLogin("a", "pw: AgA", `"userid": "a", "certificate_file": "ca.crt"`), "error secret-missing-key: ca.crt"},
+		"a sealed connection":       {soundPair + sealed("a", "etcd_connection: AgA", ""), "warning etcd-unjudged"},
+		"a sealed connection twice": {soundPair + sealed("ops", "etcd_connection: hunter2", "") + sealed("a", "etcd_connection: hunter2", ""), "error etcd-shared-credentials: a/model-serving-etcd has the same|warning etcd-unjudged"},
+		"sealed and issued":         {soundPair + sealed("a", "x: AgA", "") + certificate, "error collision-secret: SealedSecret"},
+		"sealed and fetched":        {soundPair + sealed("a", "x: AgA", "metadata: {"+patched+"}") + object("ExternalSecret", "a/model-serving-etcd", "spec: {}"), "error collision-secret"},
+		"sealed and declared":       {soundPair + sealed("a", "x: AgA", "") + object("Secret", "a/model-serving-etcd", ""), "error collision-secret"},
+		"sealed and dumped":         {soundPair + sealed("a", "x: AgA", "") + object("Secret", "a/model-serving-etcd, uid: u", "data: {x: eA==}"), ""},
+		"sealed as a patch":         {soundPair + sealed("a", "x: AgA", "") + certificate + object("Secret", "a/model-serving-etcd, "+patched, "stringData: {z: z}"), ""},
+		"a patch of the same key":   {soundPair + sealed("a", "ca.crt: AgA", "metadata: {"+patched+"}") + certificate, "error collision-secret"},
+		"fetched apart":             {soundPair + fetchedLogin("a", "a") + fetchedLogin("b", "b"), ""},
+		"fetched together":          {soundPair + fetchedLogin("a", "k") + fetchedLogin("b", "k"), "error etcd-shared-credentials"},
+		"an etcd each":              {soundPair + strings.ReplaceAll(login("a", `"userid": "root", "password": "x"`)+login("b", `"userid": "root", "password": "x"`), "etcd-1.etcd.svc.cluster.local", "etcd"), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			report := run(t, parse(t, test.objects), "[abc]", "a*")
 			if test.want != "" {
-				expect(t, report, test.want)
+				expect(t, report, strings.Split(test.want, "|")...)
 			}
 			for _, finding := range report.Findings {
 				if !strings.Contains(test.want, finding.Rule) || strings.Contains(finding.Message, "hunter2") {

@@ -14,7 +14,7 @@ import (
 type secret struct {
 	namespace, name string
 	// The writers. Any may be nil.
-	declared, certificate, external *cluster.Object
+	declared, certificate, external, sealed *cluster.Object
 	// rivals are further writers of a kind that it has already.
 	rivals []cluster.Pair
 	// values holds the keys that are known. A value is empty where the input does not hold it.
@@ -28,7 +28,9 @@ type secrets map[[2]string]*secret
 func (s *secret) String() string { return "Secret " + s.namespace + "/" + s.name }
 
 // source is the object that gives the Secret its content.
-func (s *secret) source() *cluster.Object { return cmp.Or(s.external, s.declared, s.certificate) }
+func (s *secret) source() *cluster.Object {
+	return cmp.Or(s.external, s.sealed, s.declared, s.certificate)
+}
 
 func (s *secret) has(key string) bool {
 	_, has := s.values[key]
@@ -88,6 +90,10 @@ func (a *auditor) findSecrets() secrets {
 		s := all.at(object.Namespace, cmp.Or(manifest.Text(object.Node, "spec", "target", "name"), object.Name))
 		s.writtenBy(&s.external, object)
 		s.addExternal(object)
+	}
+	for _, object := range a.index.Of(cluster.SealedSecrets) {
+		// The controller ignores a name in the template.
+		all.at(object.Namespace, object.Name).addSealed(object)
 	}
 	return all
 }

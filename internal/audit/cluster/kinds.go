@@ -36,6 +36,7 @@ var (
 	Certificates          = Kind{"cert-manager.io", "Certificate"}
 	ClusterIssuers        = Kind{"cert-manager.io", "ClusterIssuer"}
 	ExternalSecrets       = Kind{"external-secrets.io", "ExternalSecret"}
+	SealedSecrets         = Kind{"bitnami.com", "SealedSecret"}
 	ServingRuntimes       = Kind{"serving.kserve.io", "ServingRuntime"}
 	InferenceServices     = Kind{"serving.kserve.io", "InferenceService"}
 	Profiles              = Kind{"kubeflow.org", "Profile"}
@@ -92,6 +93,7 @@ var knownGroups = map[string]string{
 	"scheduling.k8s.io":            "PriorityClass",
 	"storage.k8s.io":               "StorageClass CSIDriver CSINode VolumeAttachment VolumeAttributesClass",
 
+	"bitnami.com":               "",
 	"cert-manager.io":           "ClusterIssuer",
 	"external-secrets.io":       "ClusterSecretStore ClusterExternalSecret ClusterPushSecret",
 	"flink.apache.org":          "",

@@ -12,6 +12,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tenantset.dev/tenantset/e2e/harness"
@@ -59,25 +60,45 @@ func argoApplications(t *testing.T, objects harness.Objects, repository string) 
 		if preserved, _, _ := unstructured.NestedBool(set.Object, "spec", "syncPolicy", "preserveResourcesOnDeletion"); !preserved {
 			t.Errorf("%s would give its Applications the resources finalizer", set.GetName())
 		}
-		generator := listAt(set.Object, "spec", "generators")[0].(map[string]any)
-		elements := listAt(generator, "list", "elements")
-		for _, directory := range listAt(generator, "git", "directories") {
-			folders, _ := filepath.Glob(filepath.Join(repository, textAt(directory.(map[string]any), "path")))
-			for _, folder := range folders {
-				elements = append(elements, map[string]any{"path": map[string]any{"basename": filepath.Base(folder)}})
-			}
-		}
+		elements := argoParameters(t, listAt(set.Object, "spec", "generators")[0].(map[string]any), repository)
 		fields, _, _ := unstructured.NestedMap(set.Object, "spec", "template")
 		maps.Copy(fields, map[string]any{"apiVersion": set.GetAPIVersion(), "kind": "Application"})
 		source, _ := json.Marshal(fields)
 		for _, element := range elements {
-			var text strings.Builder
-			harness.Must(t, template.Must(template.New("").Option("missingkey=error").Parse(string(source))).Execute(&text, element))
-			applications = append(applications, harness.ParseOne(t, text.String()))
+			applications = append(applications, harness.ParseOne(t, argoExpand(t, string(source), element)))
 			applications[len(applications)-1].SetNamespace(set.GetNamespace())
 		}
 	}
 	return applications
+}
+
+// argoParameters does what an ApplicationSet's generator does: git, or a matrix of git and a list.
+func argoParameters(t *testing.T, generator map[string]any, repository string) (found []map[string]any) {
+	t.Helper()
+	for _, directory := range listAt(generator, "git", "directories") {
+		folders, _ := filepath.Glob(filepath.Join(repository, textAt(directory.(map[string]any), "path")))
+		for _, folder := range folders {
+			found = append(found, map[string]any{"path": map[string]any{"basename": filepath.Base(folder)}})
+		}
+	}
+	for _, file := range listAt(generator, "git", "files") {
+		found = append(found, harness.Parse(t, harness.ReadFile(t, filepath.Join(repository, textAt(file.(map[string]any), "path"))))[0].Object)
+	}
+	if matrix := listAt(generator, "matrix", "generators"); matrix != nil {
+		for _, outer := range argoParameters(t, matrix[0].(map[string]any), repository) {
+			var inner []map[string]any
+			harness.Must(t, yaml.Unmarshal([]byte(argoExpand(t, textAt(matrix[1].(map[string]any), "list", "elementsYaml"), outer)), &inner))
+			found = append(found, inner...)
+		}
+	}
+	return found
+}
+
+func argoExpand(t *testing.T, source string, parameters map[string]any) string {
+	t.Helper()
+	var text strings.Builder
+	harness.Must(t, template.Must(template.New("").Option("missingkey=error").Parse(source)).Execute(&text, parameters))
+	return text.String()
 }
 
 func TestArgoCDApplicationsYieldWhatRenderDoes(t *testing.T) {

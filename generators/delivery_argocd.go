@@ -1,6 +1,8 @@
 package generators
 
 import (
+	"path"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -12,6 +14,8 @@ const (
 	argoAPIVersion = "argoproj.io/v1alpha1"
 	// argoPluginName is the name and version in kustomize-plugin/argocd/plugin.yaml.
 	argoPluginName = "tenantset-v1"
+	// ArgoPluginFile is the file that the plugin discovers, and in which Argo CD finds the tenants' names.
+	ArgoPluginFile = "tenantset.yaml"
 )
 
 type argoProject struct {
@@ -96,26 +100,31 @@ type argoApplicationSet struct {
 }
 
 type argoGenerator struct {
-	Git  *argoGit  `json:"git,omitempty"`
-	List *argoList `json:"list,omitempty"`
+	Git    *argoGit    `json:"git,omitempty"`
+	List   *argoList   `json:"list,omitempty"`
+	Matrix *argoMatrix `json:"matrix,omitempty"`
 }
 
 type argoGit struct {
-	RepoURL     string          `json:"repoURL"`
-	Revision    string          `json:"revision"`
-	Directories []argoDirectory `json:"directories"`
+	RepoURL     string     `json:"repoURL"`
+	Revision    string     `json:"revision"`
+	Directories []argoPath `json:"directories,omitempty"`
+	Files       []argoPath `json:"files,omitempty"`
 }
 
-type argoDirectory struct {
+type argoPath struct {
 	Path string `json:"path"`
 }
 
 type argoList struct {
-	Elements []argoElement `json:"elements"`
+	// Elements is empty, and there because older CRDs require it.
+	Elements     [0]struct{} `json:"elements"`
+	ElementsYAML string      `json:"elementsYaml"`
 }
 
-type argoElement struct {
-	Tenant string `json:"tenant"`
+// argoMatrix runs its second generator as a template over what the first finds.
+type argoMatrix struct {
+	Generators []argoGenerator `json:"generators"`
 }
 
 // argoFleet is what the objects for Argo CD are made from.
@@ -138,30 +147,31 @@ func addArgoCD(unit *manifest.Unit, fleet *schemas.Fleet, settings *schemas.Argo
 	shared := argo.application(manifest.SharedUnit)
 	shared.Metadata.Namespace = argo.Namespace
 	unit.Add("shared", newCustomResource(argoAPIVersion, "Application", shared.Metadata, shared.Spec))
-	if !argo.Plugin {
-		folders := &argoGit{argo.RepoURL, argo.Revision, []argoDirectory{{unitPath(argo.Path, "*")}}}
-		unit.Add("tenants", argo.applicationSet("tenants", "{{.path.basename}}", argoGenerator{Git: folders}))
-		return
-	}
-	// With the plugin there are no folders to find, so the tenants are listed.
-	members := map[string][]argoElement{}
-	for _, tenant := range fleet.Tenants {
-		members[groupOf(tenant.Name)] = append(members[groupOf(tenant.Name)], argoElement{tenant.Name})
-	}
-	for _, digit := range deliveryGroups {
-		list := &argoList{append([]argoElement{}, members[string(digit)]...)}
-		unit.Add("tenants", argo.applicationSet("tenants."+string(digit), "{{.tenant}}", argoGenerator{List: list}))
-	}
+	unit.Add("tenants", argo.applicationSet())
 }
 
-func (a argoFleet) applicationSet(name, tenant string, generator argoGenerator) *yaml.RNode {
+// findTenants returns a generator and the template for a tenant's name. It
+// lists no tenant, so that adding one changes no delivery object.
+func (a argoFleet) findTenants() (generator argoGenerator, tenant string) {
+	git := &argoGit{RepoURL: a.RepoURL, Revision: a.Revision}
+	if !a.Plugin {
+		git.Directories = []argoPath{{unitPath(a.Path, "*")}}
+		return argoGenerator{Git: git}, "{{.path.basename}}"
+	}
+	git.Files = []argoPath{{path.Join(a.Path, ArgoPluginFile)}}
+	names := &argoList{ElementsYAML: `[{{range .spec.tenants}}{"tenant": "{{.name}}"}, {{end}}]`}
+	return argoGenerator{Matrix: &argoMatrix{[]argoGenerator{{Git: git}, {List: names}}}}, "{{.tenant}}"
+}
+
+func (a argoFleet) applicationSet() *yaml.RNode {
+	generator, tenant := a.findTenants()
 	spec := argoApplicationSet{
 		GoTemplate: true, GoTemplateOptions: []string{"missingkey=error"},
 		Generators: []argoGenerator{generator}, Template: a.application(tenant),
 	}
 	spec.SyncPolicy.PreserveResourcesOnDeletion = true
 	spec.Template.Metadata.Labels = map[string]string{manifest.SetLabel: a.set, manifest.TenantLabel: tenant}
-	return newCustomResource(argoAPIVersion, "ApplicationSet", metav1.ObjectMeta{Name: a.name + "." + name, Namespace: a.Namespace}, spec)
+	return newCustomResource(argoAPIVersion, "ApplicationSet", metav1.ObjectMeta{Name: a.name + ".tenants", Namespace: a.Namespace}, spec)
 }
 
 func (a argoFleet) application(unit string) argoApplication {

@@ -10,6 +10,12 @@ import (
 	"tenantset.dev/tenantset/schemas"
 )
 
+// deliveryGroups spreads tenants so that no object lists too many of them. All
+// groups always exist, so that a new tenant changes nothing outside its own.
+const deliveryGroups = "0123456789abcdef"
+
+func groupOf(tenant string) string { return manifest.Hash(tenant)[:1] }
+
 // fluxSpec has no "wait": a Kustomization that waits for a sick tenant holds one
 // of the controller's few workers, and so delays the others.
 type fluxSpec struct {

@@ -46,19 +46,36 @@ func TestDeliveryStaysSmallAtTenThousandTenants(t *testing.T) {
 		fmt.Fprintf(&tenants, "  - {name: team-%d}\n", i)
 	}
 	for _, delivery := range []string{byFlux, byArgoCD, byArgoPlugin} {
-		// What one Application or Kustomization applies is one folder, and for an ApplicationSet its list.
+		// What one Application or Kustomization applies is one folder.
 		applied := map[string]int{}
 		for _, component := range unitOfSpec(t, "delivery", oneOperator+delivery+"  tenants:\n"+tenants.String()).Components {
 			applied[path.Dir(component.Name)] += len(component.Objects)
-			for _, object := range component.Objects {
-				for _, generator := range manifest.Items(object.YNode(), "spec", "generators") {
-					applied[manifest.IDOf(object).String()] = len(manifest.Items(generator, "list", "elements"))
-				}
-			}
 		}
 		for what, count := range applied {
 			if count > 1000 {
 				t.Errorf("%s%s holds %d", delivery, what, count)
+			}
+		}
+	}
+}
+
+func TestANewTenantChangesNoDeliveryFile(t *testing.T) {
+	for _, delivery := range []string{byFlux, byArgoCD, byArgoPlugin} {
+		files := func(tenants string) map[string]string {
+			texts := map[string]string{}
+			for _, component := range unitOfSpec(t, "delivery", oneOperator+delivery+"  tenants: "+tenants+"\n").Components {
+				text, err := manifest.AppendDocuments(nil, component.Objects)
+				if err != nil {
+					t.Fatal(err)
+				}
+				texts[component.Name] = string(text)
+			}
+			return texts
+		}
+		after := files("[{name: a}, {name: b}]")
+		for name, text := range files("[{name: a}]") {
+			if after[name] != text {
+				t.Errorf("%stwo pull requests could conflict in %s", delivery, name)
 			}
 		}
 	}

@@ -3,11 +3,18 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"tenantset.dev/tenantset/generators"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
 )
 
 const argoParametersVariable = "ARGOCD_APP_PARAMETERS"
@@ -32,6 +39,9 @@ func newArgoCDCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if slices.Contains(plan.Selected, manifest.DeliveryUnit) && len(misreadByArgoCD(plan.Fleet)) > 0 {
+				return errors.New("the ApplicationSet would not find every tenant; do what the warnings above say")
+			}
 			return plan.Write(cmd.OutOrStdout())
 		},
 	}
@@ -55,4 +65,32 @@ func argoOnlyParameter() (string, error) {
 		lists = append(append(lists, parameter.String), parameter.Array...)
 	}
 	return strings.Join(lists, ","), nil
+}
+
+// misreadByArgoCD warns where the plugin's ApplicationSet would miss a tenant.
+// Argo CD reads the first document of one file, as YAML 1.1.
+func misreadByArgoCD(fleet *schemas.Fleet) manifest.Problems {
+	file := fleet.File()
+	if delivery := fleet.Spec.Delivery; delivery == nil || delivery.ArgoCD == nil || !delivery.ArgoCD.Plugin {
+		return nil
+	} else if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	documents, _ := manifest.Read(file, nil) // It was read a moment ago.
+	if filepath.Base(file) != generators.ArgoPluginFile || len(documents) == 0 || !schemas.IsTenantSet(documents[0]) {
+		return fleet.Locate(manifest.Problems{{
+			Warning: true, Field: "spec.delivery.argocd.plugin",
+			Message: "Argo CD looks for the tenants in the first document of " + generators.ArgoPluginFile, Remedy: "put the TenantSet there",
+		}})
+	}
+	var problems manifest.Problems
+	for i, tenant := range manifest.Items(documents[0].Object.YNode(), "spec", "tenants") {
+		if name := manifest.Get(tenant, "name"); name != nil && name.Style == 0 && slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, name.Value) {
+			problems = append(problems, manifest.Problem{
+				Warning: true, Field: fmt.Sprintf("spec.tenants[%d].name", i),
+				Message: "Argo CD reads " + name.Value + " as a boolean, and would make no Application for this tenant", Remedy: "put it in quotes",
+			})
+		}
+	}
+	return fleet.Locate(problems)
 }

@@ -63,6 +63,7 @@ func prepare(cmd *cobra.Command, path string, only []string) (*render.Plan, erro
 	}
 	printProblems(cmd.ErrOrStderr(), plan.Warnings)
 	printProblems(cmd.ErrOrStderr(), unreadTenantFile(path, plan.Fleet))
+	printProblems(cmd.ErrOrStderr(), misreadByArgoCD(plan.Fleet))
 	plan.OnUnit = countUnits(cmd, len(plan.Selected))
 	return plan, nil
 }

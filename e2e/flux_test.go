@@ -212,9 +212,10 @@ func TestFluxRenameAndMoveDeleteNothing(t *testing.T) {
 	const sales = "    - {name: sales, namespaces: [{name: ads}]}\n"
 	step("begin the move", "ml.sales", sales+"    - {name: search, namespaces: [{name: ranking, movingFrom: sales}]}\n")
 	step("finish the move", "ml.sales", sales+"    - {name: search, namespaces: [{name: ranking}]}\n")
+	step("merge in one commit", "ml.sales", "    - {name: search, namespaces: [{name: ranking}, {name: ads, movingFrom: sales}]}\n")
 
 	// The new unit has taken over, and prunes again.
-	flux.sync(fleet + sales + "    - {name: search, state: Retired, namespaces: [{name: ranking}]}\n")
+	flux.sync(fleet + "    - {name: search, namespaces: [{name: ranking, state: Retired}, {name: ads}]}\n")
 	if len(flux.List(t, "apps/v1", "Deployment", "ranking")) != 0 || len(flux.List(t, "apps/v1", "Deployment", "ads")) != 1 {
 		t.Error("want the controller of ranking gone, and that of ads left")
 	}

@@ -80,17 +80,28 @@ func (e earlierOutput) holds(unit string) bool {
 	return slices.Contains(slices.Collect(maps.Values(e.unitOf)), unit)
 }
 
+// unit returns the objects that were made for a unit, without its record and its list of files.
+func (e earlierOutput) unit(name string) (*manifest.Unit, error) {
+	unit := &manifest.Unit{Name: name}
+	for object, owner := range e.unitOf {
+		if owner == name && manifest.Annotation(object, tree.LocalConfig) != "true" {
+			unit.Add(name, object)
+		}
+	}
+	return unit, nil
+}
+
 // guard reports what replacing the earlier output would lose.
-func (e earlierOutput) guard(after []manifest.Record) manifest.Problems {
+func (e earlierOutput) guard(after tree.Side) manifest.Problems {
 	var before []manifest.Record
 	for _, folder := range slices.Sorted(maps.Keys(e.records)) {
 		before = append(before, e.records[folder])
 	}
 	known := map[string]bool{manifest.DeliveryUnit: true}
-	for _, record := range slices.Concat(before, after) {
+	for _, record := range slices.Concat(before, after.Records) {
 		known[record.Unit] = true
 	}
-	for _, record := range after {
+	for _, record := range after.Records {
 		known[record.RenamedFrom] = true
 	}
 	// Without a record, a controller or someone's access shows that a tenant was not retired.
@@ -100,7 +111,10 @@ func (e earlierOutput) guard(after []manifest.Record) manifest.Problems {
 			vanished[unit] = true
 		}
 	}
-	problems := tree.Guard(before, after)
+	problems := tree.Guard(before, after.Records)
+	if len(problems) == 0 {
+		problems = tree.GuardHandovers(tree.Side{Records: before, Unit: e.unit}, after)
+	}
 	for _, unit := range slices.Sorted(maps.Keys(vanished)) {
 		problems = append(problems, manifest.Problem{
 			Field:   "spec.tenants",

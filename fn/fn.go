@@ -16,6 +16,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
+	"tenantset.dev/tenantset/internal/tree"
 )
 
 // Options are what a run can be told besides its input. The zero value is ready to use.
@@ -92,7 +93,7 @@ func (r *request) plan(only []string) (*response, manifest.Problems) {
 	}
 	records := plan.Fleet.Records()
 	earlier, problems := r.earlierOutput(plan.Fleet)
-	problems = plan.Fleet.Locate(append(problems, earlier.guard(records)...))
+	problems = plan.Fleet.Locate(append(problems, earlier.guard(tree.Side{Records: records, Unit: plan.Unit})...))
 	// The delivery unit is made only when asked for, but once it is there it must not go stale.
 	if len(only) == 0 && earlier.holds(manifest.DeliveryUnit) {
 		plan.Selected = plan.UnitNames()

@@ -10,8 +10,8 @@ import (
 	"tenantset.dev/tenantset/schemas"
 )
 
-// A namespace changes tenants in two commits. In the first, the unit that it
-// leaves still holds it, as its new tenant wants it and marked against pruning.
+// A namespace leaves a tenant that stays in two commits. In the first, that
+// unit still holds it, as its new tenant wants it and marked against pruning.
 // In the second, the units may sync in either order and nothing is deleted.
 
 // heirsOf maps each tenant that hands over a namespace to the tenants that take one.

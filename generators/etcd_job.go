@@ -16,8 +16,6 @@ import (
 
 const (
 	rotationAnnotation = manifest.MarkPrefix + "rotation"
-	// etcdNamespaceLabel names the namespace that a Job works for.
-	etcdNamespaceLabel = manifest.MarkPrefix + "namespace"
 
 	adminMount    = "/var/run/tenantset/admin"
 	passwordMount = "/var/run/tenantset/tenant"
@@ -86,7 +84,7 @@ func mountPassword(pod *corev1.PodSpec, secret, key string) {
 // etcdJob names the Job after its content, since a Job's pod cannot be changed.
 // It has no time to live: a GitOps tool would make it again, and again.
 func etcdJob(s site, verb string, pod corev1.PodSpec) *yaml.RNode {
-	labels := map[string]string{"app.kubernetes.io/name": "tenantset-etcd", etcdNamespaceLabel: s.namespace.Name}
+	labels := map[string]string{"app.kubernetes.io/name": "tenantset-etcd", manifest.JobNamespaceLabel: s.namespace.Name}
 	template := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: outsideMesh(labels)}, Spec: pod}
 	if rotation := s.namespace.Etcd.Rotation; rotation > 0 {
 		template.Annotations = map[string]string{rotationAnnotation: strconv.Itoa(int(rotation))}

@@ -24,7 +24,7 @@ func keep(objects ...*yaml.RNode) {
 		addOptions(object, argoSyncOptions, "Prune=false", "Delete=false")
 		// Otherwise one that has left its unit would keep the Application OutOfSync for ever.
 		addOptions(object, argoCompareOptions, "IgnoreExtraneous")
-		manifest.PutAnnotation(object, fluxGroup+"/prune", "disabled")
+		manifest.PutAnnotation(object, manifest.FluxPruneAnnotation, "disabled")
 	}
 }
 

@@ -72,6 +72,9 @@ type ResolvedNamespace struct {
 	// FormerEtcd is the place that the TenantSet says the namespace has left.
 	FormerEtcd FormerEtcd
 	Path       *field.Path
+
+	// formerUnit is the tenant that still holds the namespace during a move.
+	formerUnit string
 }
 
 // ResolvedOperator is one release as one namespace chose it.

@@ -10,7 +10,7 @@ import (
 // Unit names the unit that holds the namespace's objects: its tenant's, or
 // during a move still its former tenant's.
 func (n *ResolvedNamespace) Unit() string {
-	return cmp.Or(n.Entry.MovingFrom, n.Tenant.Name)
+	return cmp.Or(n.formerUnit, n.Tenant.Name)
 }
 
 // Records says what each unit holds, for the next render to compare with.
@@ -44,8 +44,10 @@ func (n *ResolvedNamespace) record() manifest.NamespaceRecord {
 		EtcdMovedFrom: manifest.EtcdRecord{Cluster: n.FormerEtcd.Cluster, Prefix: n.FormerEtcd.Prefix},
 		Field:         n.Path.String(),
 	}
-	if n.Entry.MovingFrom != "" {
+	if n.formerUnit != "" {
 		record.MovingTo = n.Tenant.Name
+	} else {
+		record.MovedFrom = n.Entry.MovingFrom
 	}
 	if etcd := n.Etcd; etcd != nil {
 		record.Etcd = manifest.EtcdRecord{Cluster: etcd.Cluster.Name, Prefix: etcd.Prefix, Endpoints: etcd.Cluster.Endpoints}
@@ -88,9 +90,10 @@ func (r *resolver) checkMove(namespace *ResolvedNamespace, from string) {
 	case from == namespace.Tenant.Name:
 		r.fail(path, "list the namespace under its new tenant, and name the former one here", "names the namespace's own tenant")
 	case r.fleet.Tenant(from) == nil:
-		r.fail(path, "keep the former tenant until the move is finished, with `namespaces: []` if it has no other", "no tenant is named %.80q", from)
+		r.warn(path, "check the name, and remove movingFrom once this has synced", "no tenant is named %.80q any more, so the move takes one commit", from)
 	default:
+		namespace.formerUnit = from
 		r.warn(path, "once tenant "+from+" has synced, remove movingFrom to finish the move",
-			"nothing of namespace %s is pruned while it moves", namespace.Name)
+			"namespace %s is still applied by the unit of %s", namespace.Name, from)
 	}
 }

@@ -42,7 +42,7 @@ type Namespace struct {
 	Name string `json:"name"`
 	// Default: the tenant's state.
 	State State `json:"state,omitempty"`
-	// The tenant that had this namespace. Begins a move; remove it once that tenant has synced.
+	// The tenant that had this namespace. Says that a move is meant; remove it once the move has synced.
 	MovingFrom string `json:"movingFrom,omitempty"`
 
 	NamespaceSettings `json:",inline"`

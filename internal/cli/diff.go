@@ -66,7 +66,9 @@ func compare(cmd *cobra.Command, oldPath, newPath string) (*diff.Report, error) 
 	if err != nil {
 		return nil, err
 	}
-	report.Losses = tree.Guard(before.Records, after.Records)
+	if report.Losses = tree.Guard(before.Records, after.Records); len(report.Losses) == 0 {
+		report.Losses = tree.GuardHandovers(tree.Side{Records: before.Records, Unit: before.Unit}, tree.Side{Records: after.Records, Unit: after.Unit})
+	}
 	if plan != nil {
 		printProblems(cmd.ErrOrStderr(), plan.Warnings)
 		report.Losses = plan.Fleet.Locate(report.Losses)

@@ -23,7 +23,7 @@ func treeOf(plan *render.Plan, partial bool) plannedTree {
 	if !partial {
 		plan.Selected = plan.UnitNames()
 	}
-	return plannedTree{tree.Render{Records: plan.Fleet.Records(), Units: plan.Units(), Partial: partial}, plan}
+	return plannedTree{tree.Render{Records: plan.Fleet.Records(), Units: plan.Units(), Unit: plan.Unit, Partial: partial}, plan}
 }
 
 func writeTree(cmd *cobra.Command, dir string, wanted plannedTree) error {

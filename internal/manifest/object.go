@@ -18,6 +18,10 @@ const (
 	TenantLabel = MarkPrefix + "tenant"
 	// IntendedAnnotation says why an object opens something on purpose.
 	IntendedAnnotation = MarkPrefix + "intended"
+	// JobNamespaceLabel names the namespace that an etcd Job works for.
+	JobNamespaceLabel = MarkPrefix + "namespace"
+	// FluxPruneAnnotation is "disabled" on an object that no GitOps tool may prune.
+	FluxPruneAnnotation = "kustomize.toolkit.fluxcd.io/prune"
 )
 
 // ID identifies an object in a cluster, whatever its API version.

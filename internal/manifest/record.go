@@ -24,6 +24,8 @@ type NamespaceRecord struct {
 	State string `json:"state"`
 	// MovingTo is the tenant whose unit may take the namespace over.
 	MovingTo string `json:"movingTo,omitempty"`
+	// MovedFrom is a tenant that had the namespace and is no more.
+	MovedFrom string `json:"movedFrom,omitempty"`
 	// Etcd is zero where the namespace uses none.
 	Etcd          EtcdRecord `json:"etcd,omitzero"`
 	EtcdMovedFrom EtcdRecord `json:"etcdMovedFrom,omitzero"`

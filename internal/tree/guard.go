@@ -20,7 +20,18 @@ const RetireRemedy = "put it back with `state: Retired`, and remove it once that
 // kpt package or from a TenantSet. Each earlier record is judged by itself, so
 // before may be a tree that a killed run left half way.
 func Guard(before, after []manifest.Record) manifest.Problems {
-	g := guard{before: index(before), after: index(after), successors: map[string]string{}, homes: map[string]home{}}
+	g := newGuard(before, after)
+	if g.checkSet(before) {
+		g.checkDeliveryName()
+		for _, record := range before {
+			g.checkUnit(record)
+		}
+	}
+	return g.problems
+}
+
+func newGuard(before, after []manifest.Record) *guard {
+	g := &guard{before: index(before), after: index(after), successors: map[string]string{}, homes: map[string]home{}}
 	for _, record := range after {
 		if record.RenamedFrom != "" && record.Unit != manifest.SharedUnit {
 			g.successors[record.RenamedFrom] = record.Unit
@@ -29,13 +40,7 @@ func Guard(before, after []manifest.Record) manifest.Problems {
 			g.homes[namespace.Name] = home{record.Unit, namespace}
 		}
 	}
-	if g.checkSet(before) {
-		g.checkDeliveryName()
-		for _, record := range before {
-			g.checkUnit(record)
-		}
-	}
-	return g.problems
+	return g
 }
 
 type guard struct {
@@ -118,7 +123,7 @@ func (g *guard) checkUnit(was manifest.Record) {
 func (g *guard) reportVanishedTenant(was manifest.Record) bool {
 	var live, heirs []string
 	for _, namespace := range was.Namespaces {
-		if namespace.State != retired && namespace.MovingTo == "" {
+		if namespace.State != retired && namespace.MovingTo == "" && g.homes[namespace.Name].MovedFrom != was.Unit {
 			live = append(live, namespace.Name)
 			heirs = append(heirs, g.homes[namespace.Name].unit)
 		}
@@ -151,10 +156,15 @@ func (g *guard) reportVanishedNamespace(formerUnit, unit string, namespace manif
 // checkTransfer checks a namespace that goes to another unit. The unit that it
 // leaves must not prune its objects, and the one that it joins does not know them yet.
 func (g *guard) checkTransfer(formerUnit, unit string, was manifest.NamespaceRecord, now home) {
-	switch {
+	_, unitStays := g.after[formerUnit]
+	switch inOrder := now.unit == unit || now.unit == was.MovingTo || !unitStays && now.MovedFrom == formerUnit; {
 	case was.State == retired:
-	case now.unit != unit && now.unit != was.MovingTo:
-		g.fail(now.Field, "set movingFrom: "+unit+" on the namespace, and remove that once "+unit+" has synced",
+	case !inOrder && !unitStays:
+		// A unit whose folder is gone prunes nothing, so one commit will do.
+		g.fail(now.Field, "if that is meant, set movingFrom: "+formerUnit+" on the namespace",
+			"namespace %s would move from tenant %s to %s", was.Name, formerUnit, cmp.Or(now.MovingTo, now.unit))
+	case !inOrder:
+		g.fail(now.Field, "if that is meant, set movingFrom: "+unit+" on the namespace, and remove that once "+unit+" has synced",
 			"namespace %s would move from tenant %s to %s at once, and %s could prune it first", was.Name, formerUnit, now.unit, formerUnit)
 	case was.State != now.State && (now.unit != formerUnit || was.MovingTo != "" || now.MovingTo != ""):
 		g.fail(below(now.Field, "state"), "finish the rename or the move, and change the state in a later commit",

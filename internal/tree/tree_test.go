@@ -28,16 +28,19 @@ func fleet(text string, components []string, tenants ...string) tree.Render {
 	for _, name := range tenants {
 		records = append(records, manifest.Record{Unit: name, Set: "ml", Namespaces: []manifest.NamespaceRecord{{Name: name, State: "Retired"}}})
 	}
-	return tree.Render{Records: records, Units: func(yield func(*manifest.Unit, error) bool) {
+	unitNamed := func(name string) (*manifest.Unit, error) {
+		unit := &manifest.Unit{Name: name}
+		for _, component := range components {
+			object := yaml.NewRNode(manifest.Map())
+			manifest.SetText(object.YNode(), "ConfigMap", "kind")
+			manifest.SetText(object.YNode(), text, "metadata", "name")
+			unit.Add(component, object)
+		}
+		return unit, nil
+	}
+	return tree.Render{Records: records, Unit: unitNamed, Units: func(yield func(*manifest.Unit, error) bool) {
 		for _, record := range records {
-			unit := &manifest.Unit{Name: record.Unit}
-			for _, component := range components {
-				object := yaml.NewRNode(manifest.Map())
-				manifest.SetText(object.YNode(), "ConfigMap", "kind")
-				manifest.SetText(object.YNode(), text, "metadata", "name")
-				unit.Add(component, object)
-			}
-			if !yield(unit, nil) {
+			if !yield(unitNamed(record.Unit)) {
 				return
 			}
 		}

@@ -18,6 +18,8 @@ type Render struct {
 	Records []manifest.Record
 	// Units yields the units to write.
 	Units iter.Seq2[*manifest.Unit, error]
+	// Unit makes any unit, selected or not.
+	Unit func(name string) (*manifest.Unit, error)
 	// Partial says that Units is a selection, so that all other folders stay as they are.
 	Partial bool
 }
@@ -96,6 +98,9 @@ type comparison struct {
 // compare returns the changes in the order in which they are safe to make.
 func (t *Tree) compare(render Render, stage func(string, []byte) error) ([]Change, error) {
 	if err := Guard(t.Records, render.Records).Err(); err != nil {
+		return nil, err
+	}
+	if err := GuardHandovers(Side{t.Records, t.Unit}, Side{render.Records, render.Unit}).Err(); err != nil {
 		return nil, err
 	}
 	c := &comparison{Tree: t, stage: stage}

@@ -1,0 +1,104 @@
+package tree
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// Side is the units before a change, or after it.
+type Side struct {
+	Records []manifest.Record
+	Unit    func(name string) (*manifest.Unit, error)
+}
+
+// maxNamed keeps a message short when a whole operator is removed.
+const maxNamed = 3
+
+// GuardHandovers reports objects that a change removes while their namespace
+// changes units. The former unit does not prune them and the new one never
+// knew them, so a controller or someone's access would stay for good.
+// It is for a change that Guard lets pass.
+func GuardHandovers(before, after Side) manifest.Problems {
+	g := newGuard(before.Records, after.Records)
+	var problems manifest.Problems
+	for _, was := range before.Records {
+		problems = append(problems, manifest.ProblemsOf(g.checkHandover(was, before, after))...)
+	}
+	return problems
+}
+
+func (g *guard) checkHandover(was manifest.Record, before, after Side) error {
+	var heirs []string
+	var first home
+	for _, namespace := range was.Namespaces {
+		if now := g.homes[namespace.Name]; namespace.State != retired && now.unit != "" && (now.unit != was.Unit || namespace.MovingTo != "") {
+			if heirs = append(heirs, now.unit); len(heirs) == 1 {
+				first = now
+			}
+		}
+	}
+	if len(heirs) == 0 {
+		return nil
+	}
+	stays := map[manifest.ID]bool{}
+	for _, heir := range slices.Compact(slices.Sorted(slices.Values(heirs))) {
+		unit, err := after.Unit(heir)
+		if err != nil {
+			return err
+		}
+		for _, object := range unit.Objects() {
+			stays[manifest.IDOf(object)] = true
+		}
+	}
+	unit, err := before.Unit(was.Unit)
+	if err != nil {
+		return err
+	}
+	var left []string
+	for _, object := range unit.Objects() {
+		if id := manifest.IDOf(object); !stays[id] && g.escapesPruning(was, object) {
+			left = append(left, id.String())
+		}
+	}
+	if len(left) == 0 {
+		return nil
+	}
+	return g.leftBehind(was.Unit, first, left)
+}
+
+// escapesPruning reports whether it is the handover that keeps an object from being pruned.
+func (g *guard) escapesPruning(was manifest.Record, object *yaml.RNode) bool {
+	id := manifest.IDOf(object)
+	_, unitStays := g.after[was.Unit]
+	switch {
+	case id.Kind == "Job" && manifest.Label(object, manifest.JobNamespaceLabel) != "":
+		// An etcd Job that has ended does nothing more.
+		return false
+	case manifest.Label(object, manifest.TenantLabel) != was.Unit:
+		// A move has marked it against pruning.
+		return true
+	case unitStays, manifest.Annotation(object, manifest.FluxPruneAnnotation) == "disabled":
+		return false
+	}
+	return !slices.ContainsFunc(was.Namespaces, func(n manifest.NamespaceRecord) bool { return n.Name == id.Namespace && n.State == retired })
+}
+
+func (g *guard) leftBehind(formerUnit string, now home, objects []string) manifest.Problem {
+	slices.Sort(objects)
+	named := strings.Join(objects[:min(len(objects), maxNamed)], ", ")
+	if more := len(objects) - maxNamed; more > 0 {
+		named += fmt.Sprintf(" and %d more", more)
+	}
+	field, change, remedy := now.Field, "move", "keep them for now, and remove them in a commit after the move"
+	if g.successors[formerUnit] == now.unit {
+		field, change, remedy = g.after[now.unit].Field, "rename", "keep them for now, and remove them in a commit after the rename"
+	} else if _, unitStays := g.after[formerUnit]; !unitStays && now.MovedFrom == formerUnit {
+		remedy = "keep tenant " + formerUnit + " with `namespaces: []` until it has synced, so that it prunes them"
+	}
+	return manifest.Problem{Field: field, Message: fmt.Sprintf("the %s from %s comes with the removal of %s, which nothing would prune", change, formerUnit, named), Remedy: remedy}
+}

@@ -31,7 +31,7 @@ func sharedPolicies(fleet *schemas.Fleet) []*yaml.RNode {
 	activator := func(name string) metav1.ObjectMeta {
 		return metav1.ObjectMeta{Name: policyName(name), Namespace: knative.Activator.Namespace}
 	}
-	objects := []*yaml.RNode{guardPorts(activator("activator"), knative.Activator.PodLabels, activatorPorts(), callers)}
+	objects := []*yaml.RNode{guardPorts(fleet, "activator", knative.Activator, activatorPorts(), callers)}
 	if *knative.Meshed {
 		objects = append(objects, authorizationPolicy(activator("activator"), knative.Activator.PodLabels, deny,
 			newMeshRule(meshSource{NotNamespaces: callers}, meshOperation{Ports: portTexts(activatorPorts())})))
@@ -43,8 +43,7 @@ func sharedPolicies(fleet *schemas.Fleet) []*yaml.RNode {
 		gatewayCallers = callers
 	}
 	for _, gateway := range plan.Gateways {
-		meta := metav1.ObjectMeta{Name: policyName(gateway.Name), Namespace: gateway.Namespace}
-		objects = append(objects, guardPorts(meta, gateway.PodLabels, gateway.Ports, gatewayCallers))
+		objects = append(objects, guardPorts(fleet, gateway.Name, gateway.Workload, gateway.Ports, gatewayCallers))
 	}
 	for _, object := range objects {
 		keep(withIntent(object, knative.Intent()))
@@ -90,11 +89,14 @@ func routeRules(knative *schemas.Knative, route schemas.ActivatorRoute, platform
 }
 
 // guardPorts is NetworkPolicy's nearest thing to a DENY. A policy isolates every
-// port of its pods, so this one opens all the others again.
-func guardPorts(meta metav1.ObjectMeta, podLabels map[string]string, ports []schemas.Port, callers []string) *yaml.RNode {
-	return networkPolicy(meta, metav1.LabelSelector{MatchLabels: podLabels},
-		networkingv1.NetworkPolicyIngressRule{From: []networkingv1.NetworkPolicyPeer{{NamespaceSelector: namespacesNamed(callers...)}}, Ports: tcpPorts(ports)},
-		networkingv1.NetworkPolicyIngressRule{Ports: allPortsBut(ports)})
+// port of its pods, so the others stay closed unless it opens them again.
+func guardPorts(fleet *schemas.Fleet, name string, pods schemas.Workload, ports []schemas.Port, callers []string) *yaml.RNode {
+	rules := []networkingv1.NetworkPolicyIngressRule{{From: []networkingv1.NetworkPolicyPeer{{NamespaceSelector: namespacesNamed(callers...)}}, Ports: tcpPorts(ports)}}
+	if fleet.OpensOtherPorts(pods) {
+		rules = append(rules, networkingv1.NetworkPolicyIngressRule{Ports: allPortsBut(ports)})
+	}
+	meta := metav1.ObjectMeta{Name: policyName(name), Namespace: pods.Namespace}
+	return networkPolicy(meta, metav1.LabelSelector{MatchLabels: pods.PodLabels}, rules...)
 }
 
 // allPortsBut takes sorted TCP ports. A network plugin that ignores endPort opens

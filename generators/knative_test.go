@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"tenantset.dev/tenantset/internal/audit"
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/manifest"
 )
@@ -61,11 +62,20 @@ func (m knativeMode) localGateway() cluster.Pod {
 // twice is for a call that each of the layers in use must stop by itself.
 func (m knativeMode) twice() fate { return when(m.sidecars, stoppedTwice, stopped) }
 
-func modelPods(namespace string) []cluster.Pod {
+// modelPods have the labels that KServe gives them in both of its modes. The graph has the given ones too.
+func modelPods(namespace string, graphLabels ...string) []cluster.Pod {
+	const service = "serving.kserve.io/inferenceservice=m"
 	return []cluster.Pod{
-		pod(namespace, "component=predictor"), pod(namespace, "component=transformer"),
-		pod(namespace, "component=explainer"), pod(namespace, "serving.kserve.io/kind=InferenceGraph"),
+		pod(namespace, service, "component=predictor"), pod(namespace, service, "component=transformer"),
+		pod(namespace, service, "component=explainer"), graphPod(namespace, "g", graphLabels...),
 	}
+}
+
+// graphKind is a label that KServe adds only under Knative. In both modes it copies the InferenceGraph's own.
+const graphKind = "serving.kserve.io/kind=InferenceGraph"
+
+func graphPod(namespace, name string, labels ...string) cluster.Pod {
+	return pod(namespace, append(labels, "serving.kserve.io/inferencegraph="+name)...)
 }
 
 func TestKnative(t *testing.T) {
@@ -82,7 +92,7 @@ func TestKnative(t *testing.T) {
 			w.check(t, mode.platformCalls()...)
 			for _, pair := range [][2]string{{"team-a", "team-a-b"}, {"team-a-b", "team-a"}} {
 				own, neighbour := pair[0], pair[1]
-				for _, model := range modelPods(own) {
+				for _, model := range modelPods(own, graphKind) {
 					w.check(t, slices.Concat(mode.neededCalls(model), mode.strangersCalls(model, neighbour), mode.needlessCalls(model))...)
 				}
 				w.check(t, slices.Concat(mode.callsToOtherPods(own, neighbour), mode.localCallsTo(own, neighbour))...)
@@ -170,7 +180,7 @@ func (m knativeMode) platformCalls() []trial {
 		try("prober", prober, ingressGateway(), 8080, "/healthz", passes),
 		try("ingress to local gateway", ingressGateway(), gateway, 8081, "/", passes).plaintext(),
 		try("exempt", bare(pod("eventing")), gateway, 8081, "/", passes),
-		try("activator's metrics", prometheus(), m.activator(), 9090, "/metrics", passes),
+		try("activator's metrics", prometheus(), m.activator(), 9090, "/metrics", when(m.kubeflow, stopped, passes)),
 	}
 	for _, port := range []int{80, 443, 8080, 8082, 8443, 8445, 15021, 31400, 65535} {
 		trials = append(trials, try("outside traffic", cluster.Pod{}, ingressGateway(), port, "/", passes))
@@ -313,7 +323,12 @@ tenants:
   - {name: team-a, shares: [{name: public, operator: kserve, with: [{gateway: true}]}]}
   - {name: team-a-b}`)
 		twice := when(mode == "Sidecar", stoppedTwice, stopped)
-		for _, model := range modelPods("team-a") {
+		graphLabels := []string{"app=isvc.g"}
+		if mode == "Sidecar" {
+			graphLabels = append(graphLabels, graphKind) // from the InferenceGraph, as the docs ask
+		}
+		w.check(t, try("no model", ingressGateway(), pod("team-a", "app=isvc.g"), 8080, "/", twice))
+		for _, model := range modelPods("team-a", graphLabels...) {
 			for _, port := range []int{8080, 9081} {
 				w.check(t,
 					try("own pod", pod("team-a"), model, port, "/", passes).post(),
@@ -332,6 +347,68 @@ tenants:
 				t.Errorf("mode %s emits\n%s", mode, text)
 			}
 		}
+	}
+}
+
+func TestUnlabelledGraphInStandardMode(t *testing.T) {
+	w := renderWorld(t, `
+operators: [{name: kserve}]
+mesh: {mode: Sidecar}
+tenants:
+  - name: team-a
+    shares:
+      - {name: public, operator: kserve, with: [{gateway: true}]}
+      - {name: graph, operator: kserve, podLabels: {serving.kserve.io/inferencegraph: named}, with: [{gateway: true}]}
+  - {name: team-a-b}`)
+	named, other := graphPod("team-a", "named", "app=isvc.named"), graphPod("team-a", "other", "app=isvc.other")
+	w.check(t,
+		try("shared by name", ingressGateway(), named, 8080, "/", passes).post(),
+		try("neighbour", pod("team-a-b"), named, 8080, "/", stoppedTwice).post(),
+		try("neither named nor labelled", ingressGateway(), other, 8080, "/", stoppedTwice).post(),
+		try("own pod", pod("team-a"), other, 8080, "/", passes).post())
+}
+
+func TestOtherPortsOfGuardedPods(t *testing.T) {
+	// The cluster's own policies, like Kubeflow's: each namespace admits itself, and the ingress gateway takes HTTPS.
+	own := parseYAML(t, `
+{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: own, namespace: knative-serving}, spec: {ingress: [{from: [{podSelector: {}}]}]}}
+---
+{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: own, namespace: istio-system}, spec: {ingress: [{from: [{podSelector: {}}]}]}}
+---
+{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: https, namespace: istio-system},
+  spec: {podSelector: {matchLabels: {istio: ingressgateway}}, ingress: [{ports: [{port: 8443}]}]}}`)
+	for _, test := range []struct {
+		owner, setting     string
+		activator, gateway fate
+	}{
+		{"TenantSet", "", passes, passes},
+		{"TenantSet", "otherPorts: Closed", stopped, stopped},
+		{"Kubeflow", "", stopped, stopped},
+		{"Kubeflow", "otherPorts: Open", passes, passes},
+		{"Kubeflow", "localGateway: {ports: [8081]}", stopped, passes}, // on the ingress gateway's pods
+	} {
+		t.Run(test.owner+" "+test.setting, func(t *testing.T) {
+			w := renderWorld(t, `
+operators: [{name: kserve}]
+mesh: {mode: Sidecar, knative: {localCalls: None, `+test.setting+`}}
+tenants: [{name: team-a, namespaceOwner: `+test.owner+`}]`)
+			w.documents = append(w.documents, own...)
+			mode := knativeMode{meshed: true, kubeflow: test.owner == "Kubeflow" && !strings.HasPrefix(test.setting, "localGateway")}
+			w.check(t,
+				try("profiling", pod("team-a"), mode.activator(), 8008, "/debug/pprof", test.activator),
+				try("Envoy's statistics", pod("team-a"), mode.localGateway(), 15090, "/stats/prometheus", test.gateway),
+				try("what the cluster opened", cluster.Pod{}, ingressGateway(), 8443, "/", passes),
+				try("a prediction", mode.localGateway(), mode.activator(), 8012, "/", passes),
+				try("the guarded port", pod("team-a"), mode.localGateway(), 8081, "/", stopped).plaintext())
+			report, err := audit.Run(w.documents, audit.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			warned := slices.ContainsFunc(report.Findings, func(f audit.Finding) bool { return f.Rule == "network-reopened" })
+			if warned != (test.gateway == passes) {
+				t.Errorf("audit warns of reopened ports: %t", warned)
+			}
+		})
 	}
 }
 

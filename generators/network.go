@@ -32,13 +32,17 @@ func networkPolicies(s site) []*yaml.RNode {
 			}
 		}
 		if len(rules) > 0 {
-			objects = append(objects, withIntent(networkPolicy(s.meta(policyName(opening.Name)), podSelector(opening), rules...), opening.Intent))
+			objects = append(objects, withIntent(networkPolicy(s.meta(policyName(opening.Name)), podSelector(s, opening), rules...), opening.Intent))
 		}
 	}
 	return objects
 }
 
-func podSelector(opening schemas.Opening) metav1.LabelSelector {
+func podSelector(s site, opening schemas.Opening) metav1.LabelSelector {
+	// Under a mesh both layers keep to the selectors that Istio has, so that they open the same pods.
+	if opening.LabelKey != "" && s.fleet.Spec.Mesh.Mode == schemas.NoMesh {
+		return metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: opening.LabelKey, Operator: metav1.LabelSelectorOpExists}}}
+	}
 	selector := metav1.LabelSelector{MatchLabels: opening.PodLabels}
 	for _, key := range slices.Sorted(maps.Keys(opening.Except)) {
 		selector.MatchExpressions = append(selector.MatchExpressions,

@@ -1960,6 +1960,11 @@ spec:
                         type: boolean
                       namespace:
                         type: string
+                      otherPorts:
+                        enum:
+                        - Open
+                        - Closed
+                        type: string
                     required:
                     - localCalls
                     type: object
@@ -2188,6 +2193,8 @@ spec:
                     pods:
                       items:
                         properties:
+                          labelKey:
+                            type: string
                           name:
                             type: string
                           outsideMesh:

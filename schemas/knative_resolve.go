@@ -26,6 +26,8 @@ type LocalCallPlan struct {
 	Callers []string
 	// Routes is filled under OwnTenantBestEffort, sorted by namespace.
 	Routes []ActivatorRoute
+
+	onKubeflow bool
 }
 
 // NamedGateway is a local gateway, and the name from which its policies' names derive.
@@ -132,12 +134,26 @@ func (n *ResolvedNamespace) usesActivator(mesh *Mesh) bool {
 	})
 }
 
+// OpensOtherPorts reports whether the guard on a workload leaves its other ports open. NetworkPolicy cannot
+// leave them as they were. Kubeflow has policies that close them, which ours must not undo; but where an
+// older one has none, closing the ingress gateway's would cut the cluster off.
+func (f *Fleet) OpensOtherPorts(guarded Workload) bool {
+	mesh := &f.Spec.Mesh
+	if mesh.Knative.OtherPorts != "" {
+		return mesh.Knative.OtherPorts == OtherPortsOpen
+	}
+	return !f.LocalCalls.onKubeflow || guarded.Namespace == mesh.IngressGateway.Namespace && mayOverlap(guarded.PodLabels, mesh.IngressGateway.PodLabels)
+}
+
 func (r *resolver) planLocalCalls() {
 	mesh := &r.fleet.Spec.Mesh
 	if mesh.Knative == nil {
 		return
 	}
 	plan := &r.fleet.LocalCalls
+	for namespace := range r.fleet.Namespaces() {
+		plan.onKubeflow = plan.onKubeflow || namespace.Owner == OwnedByKubeflow
+	}
 	plan.Gateways = r.localGateways()
 	switch mesh.Knative.LocalCalls {
 	case AnyTenant:
@@ -160,14 +176,13 @@ func (r *resolver) planLocalCalls() {
 // localGateways returns the one local gateway, or both usual ones where the tenants leave it in doubt.
 func (r *resolver) localGateways() []NamedGateway {
 	mesh := &r.fleet.Spec.Mesh
-	var kubeflow, stock bool
+	stock := false
 	for namespace := range r.fleet.Namespaces() {
-		kubeflow = kubeflow || namespace.Owner == OwnedByKubeflow
 		stock = stock || namespace.Owner != OwnedByKubeflow && namespace.usesActivator(mesh)
 	}
 	usual, kubeflows := NamedGateway{mesh.localGateway(OwnedByTenantSet), "local-gateway"}, NamedGateway{mesh.localGateway(OwnedByKubeflow), "kubeflow-gateway"}
 	switch {
-	case mesh.Knative.LocalGateway != nil || !kubeflow:
+	case mesh.Knative.LocalGateway != nil || !r.fleet.LocalCalls.onKubeflow:
 		return []NamedGateway{usual}
 	case !stock:
 		return []NamedGateway{kubeflows}

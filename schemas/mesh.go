@@ -52,6 +52,8 @@ type Knative struct {
 	Autoscaler Workload `json:"autoscaler,omitzero"`
 	// The cluster-local gateway. Default: the ingress gateway's pods; for a namespace that Kubeflow owns, Kubeflow's cluster-local-gateway.
 	LocalGateway *LocalGateway `json:"localGateway,omitempty"`
+	// What the NetworkPolicies on the activator and the local gateway do with those pods' other ports. Default: Open; in a set with a namespace that Kubeflow owns, Closed for all pods but the ingress gateway's.
+	OtherPorts OtherPorts `json:"otherPorts,omitempty"`
 	// The cluster's DNS domain, with which a model's host name ends. Default: cluster.local.
 	ClusterDomain string `json:"clusterDomain,omitempty"`
 	// Namespaces that are no tenant's and may use the activator and the local gateway freely. They can call every tenant's Knative models.
@@ -82,3 +84,14 @@ const (
 // +kubebuilder:validation:Minimum=1
 // +kubebuilder:validation:Maximum=65535
 type Port int32
+
+// OtherPorts is Open, to everyone, even where a NetworkPolicy of the cluster's had closed them, or
+// Closed, to all whom no NetworkPolicy of the cluster's admits.
+// +kubebuilder:validation:Enum=Open;Closed
+type OtherPorts string
+
+// What becomes of the other ports.
+const (
+	OtherPortsOpen   OtherPorts = "Open"
+	OtherPortsClosed OtherPorts = "Closed"
+)

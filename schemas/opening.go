@@ -15,6 +15,8 @@ type Opening struct {
 	Name string
 	// PodLabels is empty only in an opening that is OutsideMesh.
 	PodLabels map[string]string
+	// LabelKey, if set, selects the pods in place of PodLabels where there is no mesh.
+	LabelKey string
 	// Except is labels, any one of which takes a pod out of an opening that is OutsideMesh.
 	Except map[string][]string
 	// Family is who makes the pods, such as a profile. Pods of two families are never the
@@ -115,7 +117,7 @@ const MonitoringIntent = "monitoring"
 
 // opening starts an opening on a group's pods. Only a controller of ours is sure to keep sidecars out of them.
 func (r *Release) opening(name string, group PodGroup) Opening {
-	return Opening{Name: name, PodLabels: group.PodLabels, Family: r.ProfileName, OutsideMesh: group.OutsideMesh && r.Install == Namespaced}
+	return Opening{Name: name, PodLabels: group.PodLabels, LabelKey: group.LabelKey, Family: r.ProfileName, OutsideMesh: group.OutsideMesh && r.Install == Namespaced}
 }
 
 func (o *Opening) grant(callers []Caller, ports []Port, path string) {

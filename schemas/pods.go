@@ -15,6 +15,8 @@ type PodGroup struct {
 	// Labels that its pods carry, and no others.
 	// +required
 	PodLabels map[string]string `json:"podLabels"`
+	// A label that all its pods carry, each with a value of its own. With mesh.mode None they are selected by it in place of podLabels. Istio cannot select that way.
+	LabelKey string `json:"labelKey,omitempty"`
 	// Says that the profile keeps sidecars out of these pods, so that only NetworkPolicy guards them.
 	OutsideMesh bool `json:"outsideMesh,omitempty"`
 	// What the pods serve to callers other than the tenant's own meshed pods.
@@ -91,6 +93,9 @@ func (r *resolver) checkPods(profile Profile, path *field.Path) {
 		at := path.Child("pods").Index(i)
 		names.claim(at.Child("name"), group.Name)
 		r.checkSelector(at.Child("podLabels"), group.PodLabels)
+		if group.LabelKey != "" {
+			r.checkLabels(at.Child("labelKey"), map[string]string{group.LabelKey: ""})
+		}
 		r.checkCount(at.Child("serves"), len(group.Serves), 0)
 		for j, served := range group.Serves {
 			entry := at.Child("serves").Index(j)

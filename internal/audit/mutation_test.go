@@ -155,6 +155,7 @@ func trafficMutations() []mutationCase {
 		{"all of the operator's ports", "error network-other-tenant: :8080", set("NetworkPolicy a/tenantset.webhook.seldon-controller-manager", "spec ingress 0 ports", "null")},
 		{"upstream's open gRPC port", "error network-other-tenant: :8033", add(fence("a/runtimes", "{podSelector: {matchLabels: {modelmesh-service: modelmesh-serving}}, ingress: [{ports: [{port: 8033}]}]}"))},
 		{"UDP past the sidecar", "error network-other-tenant: UDP", add(fence("a/udp", "{podSelector: {matchLabels: {app: web}}, ingress: [{ports: [{port: 53, protocol: UDP}]}]}"))},
+		{"the cluster's own policy undone", "warning network-reopened: knative-serving/own", add(fence("knative-serving/own", "{ingress: [{from: [{podSelector: {}}]}]}"))},
 		{"host network", "error network-host", set(seldonPods, "spec template spec hostNetwork", "true")},
 	}
 }

@@ -89,3 +89,39 @@ func (a *auditor) checkEnforcement(namespace *cluster.Namespace) {
 	a.record(claim{rule: meshNoSidecar, at: first.At(nil), mild: first.Set() == ""},
 		"nothing enforces %s: Namespace %s has no label that injects sidecars, and none of its pods has one", first, namespace.Name)
 }
+
+// checkReopened finds a guard whose rule for everyone undoes the cluster's own policies, since NetworkPolicies add up.
+func (a *auditor) checkReopened() {
+	for _, d := range a.guardedDeputies() {
+		pod := d.Pod
+		for _, stock := range stockDeputies() {
+			// The cluster's policies may know the pods by another of their usual labels.
+			if pod.Object == nil && cluster.Equals(pod.Labels).Matches(stock.Labels) {
+				pod.Labels = stock.Labels
+			}
+		}
+		var fence *cluster.Object
+		var ours, theirs []reach.Entrance
+		for _, policy := range a.reach.NetworkPolicies(pod.Namespace) {
+			rules, isolates := policy.Rules[reach.Ingress]
+			if !isolates || !policy.Selector.Matches(pod.Labels) {
+				continue
+			}
+			forAll := &ours
+			if policy.Object.Set() == "" {
+				fence, forAll = cmp.Or(fence, policy.Object), &theirs
+			}
+			for _, rule := range rules {
+				if len(rule.Peers) == 0 {
+					*forAll = append(*forAll, reach.Entrance{Rule: rule, Outcome: reach.Allowed})
+				}
+			}
+		}
+		for _, port := range slices.Backward(a.reach.NamedPorts(pod)) {
+			call := reach.Call{To: pod, Port: port}
+			if way := entrance(ours, call); fence != nil && way.Outcome == reach.Allowed && entrance(theirs, call).Outcome == reach.Denied {
+				a.report(networkReopened, way.Rule.Place, "anyone may reach port %d of %s in %s, by %s, although %s limits who may", port, d.name, pod.Namespace, way.Rule, fence)
+			}
+		}
+	}
+}

@@ -136,6 +136,9 @@ var (
 	networkHost = &Rule{"network-host", Error,
 		"A tenant's pod uses the node's network, where no policy holds.",
 		"remove hostNetwork"}
+	networkReopened = &Rule{"network-reopened", Warning,
+		"A TenantSet's guard on the activator or a local gateway opens ports that another NetworkPolicy keeps closed.",
+		"set mesh.knative.otherPorts: Closed, once the cluster's own policies admit all that those pods need"}
 	networkIntended = &Rule{"network-intended", Warning,
 		"A NetworkPolicy says that it opens a tenant's pods on purpose, to callers that are no tenant.",
 		"check that it is still wanted"}
@@ -176,7 +179,7 @@ func Rules() []*Rule {
 		etcdRootCredentials, etcdSharedCredentials, etcdNoCredentials, etcdPrefixOverlap, etcdUnguardedIssuer, etcdUnjudged,
 		secretMissingKey, secretCertificateName, secretCAInjection,
 		meshOtherTenant, meshAnonymous, meshNoPolicy, meshNoSidecar, meshDeputy, meshDeputyBestEffort, meshKnativeSetting, meshIntended, meshUnjudged,
-		networkUnfenced, networkOtherTenant, networkHost, networkIntended, networkUnjudged,
+		networkUnfenced, networkOtherTenant, networkHost, networkReopened, networkIntended, networkUnjudged,
 		collisionObject, collisionNamespace, collisionSecret, collisionIssuer, collisionKnative, collisionLive, collisionNoNamespace,
 	}
 }

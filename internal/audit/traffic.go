@@ -44,6 +44,7 @@ func (a *auditor) checkTraffic() {
 		a.checkEnforcement(namespace)
 	}
 	deputies.check()
+	a.checkReopened()
 	a.checkUnreadPolicies()
 	a.checkIntended()
 }

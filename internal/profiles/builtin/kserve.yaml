@@ -20,4 +20,8 @@ pods:
       - {ports: [8002, 8080, 8082], path: /metrics, to: [Monitoring]}
   - {name: transformer, podLabels: {component: transformer}, serves: *model}
   - {name: explainer, podLabels: {component: explainer}, serves: *model}
-  - {name: graph, podLabels: {serving.kserve.io/kind: InferenceGraph}, serves: *model}
+  # KServe sets the kind only under Knative. In standard mode a pod has it if its InferenceGraph does.
+  - name: graph
+    podLabels: {serving.kserve.io/kind: InferenceGraph}
+    labelKey: serving.kserve.io/inferencegraph
+    serves: *model

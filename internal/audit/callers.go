@@ -94,13 +94,19 @@ func (a *auditor) callersOf(pod cluster.Pod) []cluster.Pod {
 	return callers
 }
 
-// accountsToTry returns the named ServiceAccounts, and one that is not named.
+// accountsToTry returns the named ServiceAccounts, the default one, and one that is not named.
 func accountsToTry(named []string) []string {
-	unnamed := ""
-	if slices.Contains(named, "default") {
-		unnamed = "any-other"
+	accounts := []string{""}
+	for _, name := range named {
+		if name != "" && strings.Contains("default", name) {
+			accounts = append(accounts, "any-other")
+		}
+		// What is left of a pattern without its star may be no valid name.
+		if strings.Trim(name, "-.") == name {
+			accounts = append(accounts, name)
+		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(append(named, unnamed))))
+	return slices.Compact(slices.Sorted(slices.Values(accounts)))
 }
 
 // naming is whom a mesh rule names.

@@ -205,7 +205,7 @@ func (c *deputyCheck) try(d *deputy, source reach.Source, v victim, host string)
 				if outcome == reach.Denied {
 					continue
 				}
-				found := claim{rule: attempt.rule, at: v.by, intended: cmp.Or(v.intended, c.sharedWith(v, caller)), mild: c.tenancy.isFarFetched(caller)}
+				found := claim{rule: attempt.rule, at: v.by, intended: cmp.Or(v.intended, c.sharedWith(v, caller)), mild: c.tenancy.isFarFetched(caller, v.Namespace)}
 				witness := fmt.Sprintf("%s may call %s by way of %s in %s, which %s admits and which takes a request on port %d %s",
 					c.tenancy.podIn(caller), v.Pod, d.name, d.Namespace, v.rule, opening.Call.Port, attempt.words)
 				if outcome == reach.Allowed {

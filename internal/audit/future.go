@@ -38,14 +38,15 @@ func (t *tenancy) imaginePatterns(evaluator *reach.Evaluator) {
 		}
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(patterns)) {
-		if len(t.names.matching(pattern)) == 0 {
+		members := t.names.matching(pattern)
+		if len(members) == 0 {
 			continue
 		}
 		filler := "new"
 		for t.isTaken(strings.ReplaceAll(pattern, "*", filler)) {
 			filler += "x"
 		}
-		t.imagine(strings.ReplaceAll(pattern, "*", filler), t.next.Labels)
+		t.like[t.imagine(strings.ReplaceAll(pattern, "*", filler), t.next.Labels).Name] = members
 	}
 	t.names = newNameIndex(t.namespaces)
 }
@@ -88,8 +89,8 @@ func (t *tenancy) podIn(namespace string) string {
 	return "a pod in " + namespace
 }
 
-// isFarFetched reports a made-up namespace that was named to fit a pattern. Whoever
-// hands out names may never give that one, so what it alone gets is a warning.
-func (t *tenancy) isFarFetched(namespace string) bool {
-	return t.future[namespace] && namespace != t.next.Name
+// isFarFetched reports a made-up namespace that was named to fit a pattern which holds only the callee's
+// own tenant. That may be how its namespaces are named, so what the made-up one alone gets is a warning.
+func (t *tenancy) isFarFetched(caller, callee string) bool {
+	return t.like[caller] != nil && len(t.foreign(t.like[caller], t.of[callee], 1, nil)) == 0
 }

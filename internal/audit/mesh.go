@@ -44,7 +44,7 @@ func (a *auditor) checkMesh(t *target) {
 
 func (a *auditor) reportOpening(t *target, opening reach.Opening, way reach.Entrance) {
 	found, how := a.claimOf(t, opening)
-	found.mild = found.mild || a.tenancy.isFarFetched(opening.Call.From.Namespace)
+	found.mild = found.mild || a.tenancy.isFarFetched(opening.Call.From.Namespace, t.Namespace)
 	found.intended = cmp.Or(found.intended, t.unfenced)
 	call := opening.Call
 	if way.Outcome == reach.Denied {

@@ -50,6 +50,8 @@ type tenancy struct {
 	// next is a tenant that is yet to come, and future holds it and the others that are made up.
 	next   *cluster.Namespace
 	future map[string]bool
+	// like holds, for one that is named to fit a pattern, the others that fit it.
+	like map[string][]*cluster.Namespace
 	// The rest remembers answers.
 	byGlob   map[string][]*cluster.Namespace
 	byRule   map[*reach.Rule]*naming
@@ -61,7 +63,7 @@ type tenancy struct {
 func findTenants(index *cluster.Index, options Options) (*tenancy, error) {
 	t := &tenancy{
 		index: index, of: map[string]tenant{}, byLabel: map[[2]string][]*cluster.Namespace{},
-		byKey: map[string][]*cluster.Namespace{}, future: map[string]bool{}, byGlob: map[string][]*cluster.Namespace{},
+		byKey: map[string][]*cluster.Namespace{}, future: map[string]bool{}, like: map[string][]*cluster.Namespace{}, byGlob: map[string][]*cluster.Namespace{},
 		byRule: map[*reach.Rule]*naming{}, byPeer: map[*cluster.Requirement]crowd{}, byName: map[string]crowd{}, byCrowds: map[string][][]*cluster.Namespace{},
 	}
 	for _, profile := range index.Of(cluster.Profiles) {

@@ -16,9 +16,25 @@ type Source struct{ Namespace, Account string }
 func (r *Rule) SourceLists() [][]Source {
 	var lists [][]Source
 	for _, c := range r.conditions() {
-		lists = append(lists, sourcesIn(c.kind, c.values.texts), sourcesIn(c.kind, c.notValues.texts))
+		for _, texts := range [...][]string{c.values.texts, c.notValues.texts} {
+			lists = append(lists, sourcesIn(c.kind, texts))
+			if c.kind == sourcePrincipal {
+				lists = append(lists, starredAccounts(texts))
+			}
+		}
 	}
 	return lists
+}
+
+// starredAccounts returns, for a principal whose account has a star, an account in which the star stands for something.
+func starredAccounts(principals []string) []Source {
+	var sources []Source
+	for _, principal := range principals {
+		if source, account := principalSource(principal), principal[strings.LastIndex(principal, "/")+1:]; source.Account != "" && strings.Contains(account, "*") {
+			sources = append(sources, Source{source.Namespace, strings.ReplaceAll(account, "*", "any")})
+		}
+	}
+	return sources
 }
 
 // sourcesOf returns the callers that a condition names, to admit or to except them.

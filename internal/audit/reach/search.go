@@ -1,7 +1,6 @@
 package reach
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -196,6 +195,9 @@ func (s *search) chosenCall() Call {
 	return call
 }
 
+// maxJoined is how many prefixes are joined to each suffix.
+const maxJoined = 32
+
 var templateExample = strings.NewReplacer("{**}", "any", "{*}", "any")
 
 // examples returns a value for each class that the patterns tell apart: one for
@@ -210,7 +212,7 @@ func examples(kind attributeKind, patterns []string) []string {
 		plain = []string{"", "any"}
 	}
 	var values, suffixes []string
-	prefixes := []string{cmp.Or(plain[len(plain)-1], "any")}
+	prefixes := []string{plain[len(plain)-1]}
 	for _, pattern := range patterns {
 		if suffix, ok := strings.CutPrefix(pattern, "*"); ok {
 			suffixes = append(suffixes, suffix)
@@ -220,7 +222,7 @@ func examples(kind attributeKind, patterns []string) []string {
 			values = append(values, templateExample.Replace(pattern))
 		}
 	}
-	for _, prefix := range prefixes[:min(len(prefixes), 32)] {
+	for _, prefix := range prefixes[:min(len(prefixes), maxJoined)] {
 		for _, suffix := range suffixes {
 			values = append(values, prefix+suffix)
 		}
@@ -228,5 +230,32 @@ func examples(kind attributeKind, patterns []string) []string {
 	if slices.Contains(values, "/metrics") {
 		values = append([]string{"/metrics"}, values...) // a more telling witness than a probe's path
 	}
-	return slices.Concat(plain[:1], values, plain[1:])
+	return slices.Concat(plain[:1], values, plain[1:], oddExamples(kind, patterns, prefixes[1:], suffixes))
+}
+
+// oddExamples fill each star with a character that no pattern has, since the plain ones
+// may fall under a pattern by chance, as /any does under /a*.
+func oddExamples(kind attributeKind, patterns, prefixes, suffixes []string) []string {
+	odd := 'z'
+	for text := strings.ToLower(strings.Join(patterns, "")); strings.ContainsRune(text, odd); {
+		odd++
+	}
+	filler, start := string(odd), ""
+	if kind == requestPath {
+		start = "/"
+	}
+	var values []string
+	for _, pattern := range patterns {
+		if strings.Contains(pattern, "{*") {
+			values = append(values, strings.NewReplacer("{**}", filler, "{*}", filler).Replace(pattern))
+		}
+	}
+	for i, prefix := range append([]string{start}, prefixes...) {
+		if values = append(values, prefix+filler); i < maxJoined {
+			for _, suffix := range suffixes {
+				values = append(values, prefix+filler+suffix)
+			}
+		}
+	}
+	return values
 }

@@ -181,6 +181,24 @@ func (c *accessCheck) checkAtHome(binding *rbac.Binding, trusted string) {
 				"%s may %s Namespace %s, by %s, and so edit the labels that others trust%s", binding.Subjects[i], verb, binding.Namespace, binding, trusted)
 		}
 	}
+	if verb := selfGrant(binding.Role); i >= 0 && verb != "" {
+		c.record(claim{rule: rbacNamespaceLabels, at: binding.At(nil), mild: true},
+			"%s may %s roles, by %s, and so give itself the right to edit the labels of Namespace %s", binding.Subjects[i], verb, binding, binding.Namespace)
+	}
+}
+
+// selfGrant returns the verb with which a role's holder can get rights that it lacks, or "".
+func selfGrant(role *rbac.Role) string {
+	allows := func(verb, resource, name string) bool {
+		return role.Allows(rbac.Request{Verb: verb, Group: cluster.Roles.Group, Resource: resource, Name: name})
+	}
+	switch {
+	case allows("bind", "clusterroles", "cluster-admin") && allows("create", "rolebindings", ""):
+		return "bind"
+	case allows("escalate", "roles", "") && (allows("create", "roles", "") || allows("update", "roles", "") || allows("patch", "roles", "")):
+		return "escalate"
+	}
+	return ""
 }
 
 func (c *accessCheck) firstUse(binding *rbac.Binding) cluster.Place {

@@ -72,6 +72,8 @@ func accessMutations() []mutationCase {
 		{"admin namespace", "error rbac-outside-namespace", add(binding("tenantset-ml", "edit", accountOfA))},
 		{"unknown role", "error rbac-unknown-role", add(binding("", "mystery", accountOfA))},
 		{"own Namespace", "error rbac-namespace-labels", set("RoleBinding a/tenantset-admin", "roleRef name", "cluster-admin")},
+		{"may escalate", "warning rbac-namespace-labels: may escalate", set("Role a/tenantset-admin", "rules +", "{apiGroups: [rbac.authorization.k8s.io], resources: [roles], verbs: [update, escalate]}")},
+		{"may bind", "warning rbac-namespace-labels: may bind", set("Role a/tenantset-admin", "rules +", "{apiGroups: [rbac.authorization.k8s.io], resources: ['*'], verbs: [create, bind]}")},
 		{"member of two tenants", "warning rbac-shared-person", set("RoleBinding b/tenantset-admin", "subjects +", "{kind: Group, name: a-team}")},
 
 		{"ModelMesh loses its scope", "error controller-cluster-scope", set(modelMeshPods, firstOfPods+"env 1 value", "'True'")},

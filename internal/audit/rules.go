@@ -48,8 +48,8 @@ var (
 		"A tenant's identity has rights in a namespace of the platform's.",
 		"remove the subject from the binding"}
 	rbacNamespaceLabels = &Rule{"rbac-namespace-labels", Error,
-		"A tenant can edit its own Namespace, whose labels policies and operators trust.",
-		"remove update and patch on namespaces from the role; a wildcard includes them"}
+		"A tenant can edit its own Namespace, whose labels policies and operators trust. It is a warning where the tenant must first use escalate or bind.",
+		"remove update and patch on namespaces, and escalate and bind, from the role; a wildcard includes them"}
 	rbacSharedPerson = &Rule{"rbac-shared-person", Warning,
 		"One user or group is a declared member of several tenants, or is bound in all of three or more.",
 		"check that this is meant: whoever it is can carry data between them"}

@@ -96,9 +96,10 @@ func (a *auditor) callersOf(pod cluster.Pod) []cluster.Pod {
 
 // accountsToTry returns the named ServiceAccounts, the default one, and one that is not named.
 func accountsToTry(named []string) []string {
+	const usual = "default"
 	accounts := []string{""}
 	for _, name := range named {
-		if name != "" && strings.Contains("default", name) {
+		if name != "" && strings.Contains(usual, name) {
 			accounts = append(accounts, "any-other")
 		}
 		// What is left of a pattern without its star may be no valid name.

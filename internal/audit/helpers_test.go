@@ -137,7 +137,7 @@ func object(kind, name, rest string) string {
 		"Role": "rbac.authorization.k8s.io/v1", "Deployment": "apps/v1", "NetworkPolicy": "networking.k8s.io/v1",
 		"AuthorizationPolicy": "security.istio.io/v1", "PeerAuthentication": "security.istio.io/v1", "Sidecar": "networking.istio.io/v1",
 		"Certificate": "cert-manager.io/v1", "Issuer": "cert-manager.io/v1", "ExternalSecret": "external-secrets.io/v1", "CiliumNetworkPolicy": "cilium.io/v2",
-		"SealedSecret": "bitnami.com/v1alpha1", "CustomResourceDefinition": "apiextensions.k8s.io/v1", "APIService": "apiregistration.k8s.io/v1",
+		"InferenceService": "serving.kserve.io/v1beta1", "SealedSecret": "bitnami.com/v1alpha1", "CustomResourceDefinition": "apiextensions.k8s.io/v1", "APIService": "apiregistration.k8s.io/v1",
 		"ValidatingWebhookConfiguration": "admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration": "admissionregistration.k8s.io/v1",
 	}[strings.TrimSuffix(strings.TrimPrefix(kind, "Cluster"), "Binding")]
 	if version == "" {

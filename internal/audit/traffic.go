@@ -67,7 +67,10 @@ func (a *auditor) podsToTry(namespace *cluster.Namespace, meshWide []cluster.Sel
 	known := len(pods)
 	for _, selector := range slices.Concat(a.reach.Selectors(namespace.Name), meshWide) {
 		labels, possible := selector.Example()
-		covered := slices.ContainsFunc(pods[:known], func(pod cluster.Pod) bool { return selector.Matches(pod.Labels) })
+		covered := slices.ContainsFunc(pods[:known], func(pod cluster.Pod) bool {
+			// Of InferenceServices only those without a sidecar are known, and they do not stand for the rest.
+			return selector.Matches(pod.Labels) && (pod.Object == nil || pod.Object.Kind != cluster.InferenceServices.Kind)
+		})
 		if key := fmt.Sprint(labels); possible && !covered && !seen[key] {
 			seen[key], pods = true, append(pods, cluster.Pod{Namespace: namespace.Name, Labels: labels})
 		}

@@ -88,7 +88,7 @@ func (x *Index) podsOf(namespace *Namespace) []Pod {
 			pods = append(pods, newPod(object, template))
 		}
 	}
-	return append(pods, x.runtimePods(namespace)...)
+	return slices.Concat(pods, x.runtimePods(namespace), unmeshedModelPods(namespace))
 }
 
 func podTemplate(object *Object) *yaml.Node {

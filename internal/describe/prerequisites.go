@@ -61,6 +61,7 @@ func (c *checklist) addPlatform(fleet *schemas.Fleet, found *survey) {
 	case delivery == nil:
 	case delivery.Flux != nil:
 		c.add(true, "Flux, with the %s %s", delivery.Flux.SourceRef.Kind, delivery.Flux.SourceRef.Name)
+		c.add(true, "kustomize-plugin/flux in Flux's install, so that it applies fences before workloads")
 	default:
 		c.add(true, "Argo CD, able to read %s", delivery.ArgoCD.RepoURL)
 		c.add(delivery.ArgoCD.Plugin, "the tenantset plugin in Argo CD's repo-server")

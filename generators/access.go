@@ -32,6 +32,10 @@ func accessObjects(s site, resources []schema.GroupResource) []*yaml.RNode {
 	}
 	objects := []*yaml.RNode{viewer}
 	if s.namespace.State == schemas.Retired {
+		if syncsWithoutPruning(s.fleet) {
+			// Argo CD syncs only if an object differs, and those of an earlier state are all still there.
+			manifest.PutAnnotation(viewer, manifest.MarkPrefix+"state", string(schemas.Retired))
+		}
 		return objects
 	}
 	if len(tenant.Viewers) > 0 {

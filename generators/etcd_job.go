@@ -97,6 +97,10 @@ func etcdJob(s site, verb string, pod corev1.PodSpec) *yaml.RNode {
 	podDefaults(s.fleet, job)
 	spec, _ := manifest.AppendJSON(nil, manifest.Get(job.YNode(), "spec")) // Nodes made from JSON cannot fail.
 	manifest.SetText(job.YNode(), nameByContent("etcd-"+verb+"-"+s.namespace.Name, json.RawMessage(spec)), "metadata", "name")
+	if syncsWithoutPruning(s.fleet) {
+		// The Job may still be there, finished, from the last time in this state.
+		recreateOnSync(job)
+	}
 	return job
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/scope"
+	"tenantset.dev/tenantset/schemas"
 )
 
 const (
@@ -34,6 +35,17 @@ func keepContent(object *yaml.RNode) {
 	manifest.PutAnnotation(object, fluxGroup+"/ssa", "IfNotPresent")
 }
 
+// recreateOnSync has Argo CD delete and create an object in each full sync.
+func recreateOnSync(object *yaml.RNode) {
+	addOptions(object, argoSyncOptions, "Force=true", "Replace=true")
+}
+
+// syncsWithoutPruning reports whether Argo CD leaves in the cluster what a unit no longer holds.
+func syncsWithoutPruning(fleet *schemas.Fleet) bool {
+	delivery := fleet.Spec.Delivery
+	return delivery != nil && delivery.ArgoCD != nil && !*delivery.ArgoCD.Prune
+}
+
 // addOptions adds to one of Argo CD's lists, in which a source or a patch may have options too.
 func addOptions(object *yaml.RNode, annotation string, options ...string) {
 	nameOf := func(option string) string {
@@ -56,11 +68,31 @@ func markForGitOps(object *yaml.RNode) {
 	}
 	// A Job cannot be changed. Ours are named by their content, and an operator's must be made anew.
 	if node := object.YNode(); manifest.Text(node, "kind") == "Job" && manifest.Text(node, "spec", "template", "metadata", "labels", scope.OperatorLabel) != "" {
-		addOptions(object, argoSyncOptions, "Force=true", "Replace=true")
+		recreateOnSync(object)
 		manifest.PutAnnotation(object, fluxGroup+"/force", "enabled")
 	}
 	if looksLikeSubstitution(object.YNode()) {
 		manifest.PutAnnotation(object, fluxGroup+"/substitute", "disabled")
+	}
+}
+
+// leaveToOthers removes fields of an operator's install that a GitOps tool and a controller would set in turn, for ever.
+func leaveToOthers(objects []*yaml.RNode, tuning schemas.Tuning) {
+	scaled := map[[3]string]bool{}
+	for _, object := range objects {
+		if id := manifest.IDOf(object); id.Kind == "HorizontalPodAutoscaler" {
+			target := manifest.Get(object.YNode(), "spec", "scaleTargetRef")
+			scaled[[3]string{manifest.Text(target, "kind"), id.Namespace, manifest.Text(target, "name")}] = true
+		}
+	}
+	for _, object := range objects {
+		switch id, node := manifest.IDOf(object), object.YNode(); {
+		case scaled[[3]string{id.Kind, id.Namespace, id.Name}] && tuning.Replicas == nil:
+			manifest.Delete(node, "spec", "replicas")
+		case id.Kind == "ServiceAccount" && len(manifest.Items(node, "imagePullSecrets")) == 0:
+			// OpenShift adds to this list, which has one owner even when it is empty.
+			manifest.Delete(node, "imagePullSecrets")
+		}
 	}
 }
 

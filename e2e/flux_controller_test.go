@@ -18,6 +18,7 @@ import (
 	ssautils "github.com/fluxcd/pkg/ssa/utils"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tenantset.dev/tenantset/e2e/harness"
 	"tenantset.dev/tenantset/internal/testenv"
@@ -47,6 +48,8 @@ type fluxController struct {
 	t          *testing.T
 	repository string
 	manager    *ssa.ResourceManager
+	// customStage is the flag --custom-apply-stage-kinds.
+	customStage map[schema.GroupKind]struct{}
 	// inventories is what each Kustomization last applied, and known is its spec then.
 	inventories  map[string]harness.Objects
 	known        map[string]*harness.Object
@@ -64,6 +67,11 @@ func startFlux(t *testing.T) *fluxController {
 	cluster.InstallCRDs(t, "cert-manager.io", "security.istio.io", "serving.kserve.io", "machinelearning.seldon.io")
 	cluster.CreateNamespaces(t, "flux-system")
 	cluster.Apply(t, harness.ParseOne(t, fluxRoot))
+	return fluxOn(t, cluster)
+}
+
+// fluxOn is for a test that reconciles Kustomizations one by one, and so needs no cluster of its own.
+func fluxOn(t *testing.T, cluster *harness.Cluster) *fluxController {
 	poller := polling.NewStatusPoller(cluster.Client, cluster.Client.RESTMapper(), polling.Options{})
 	manager := ssa.NewResourceManager(cluster.Client, poller, ssa.Owner{Field: "kustomize-controller", Group: fluxGroup})
 	manager.SetConcurrency(4)
@@ -89,22 +97,32 @@ func (f *fluxController) sync(tenantSet string) {
 // reconcileAll reconciles every Kustomization once, and each must succeed.
 func (f *fluxController) reconcileAll() {
 	f.t.Helper()
-	done := map[string]bool{}
+	harness.Must(f.t, errors.Join(slices.Collect(maps.Values(f.tryAll()))...))
+}
+
+// tryAll reconciles every Kustomization once, after those that it depends on, and returns why any is not Ready.
+func (f *fluxController) tryAll() map[string]error {
+	f.t.Helper()
+	ready, failed := map[string]bool{}, map[string]error{}
 	for {
 		live := f.List(f.t, fluxAPIVersion, "Kustomization", "flux-system")
 		f.finalize(live)
-		waiting := live.Where(func(k *harness.Object) bool { return !done[k.GetName()] })
-		ready := waiting.Where(func(k *harness.Object) bool {
-			return !slices.ContainsFunc(listAt(k.Object, "spec", "dependsOn"), func(on any) bool { return !done[textAt(on.(map[string]any), "name")] })
+		waiting := live.Where(func(k *harness.Object) bool { return !ready[k.GetName()] && failed[k.GetName()] == nil })
+		due := waiting.Where(func(k *harness.Object) bool {
+			return !slices.ContainsFunc(listAt(k.Object, "spec", "dependsOn"), func(on any) bool { return !ready[textAt(on.(map[string]any), "name")] })
 		})
-		if len(waiting) == 0 {
-			return
-		} else if len(ready) == 0 {
-			f.t.Fatalf("%s waits for ever", waiting[0].GetName())
+		if len(due) == 0 {
+			for _, kustomization := range waiting {
+				failed[kustomization.GetName()] = fmt.Errorf("%s waits for ever", kustomization.GetName())
+			}
+			return failed
 		}
-		for _, kustomization := range ready {
-			harness.Must(f.t, f.reconcile(kustomization))
-			done[kustomization.GetName()] = true
+		for _, kustomization := range due {
+			if err := f.reconcile(kustomization); err != nil {
+				failed[kustomization.GetName()] = err
+			} else {
+				ready[kustomization.GetName()] = true
+			}
 		}
 	}
 }
@@ -156,6 +174,9 @@ func (f *fluxController) reconcile(kustomization *harness.Object) error {
 	if _, err := os.Stat(folder); err != nil {
 		return errPathNotFound
 	}
+	if spec := kustomization.Object["spec"].(map[string]any); spec["wait"] == true || spec["healthChecks"] != nil {
+		return fmt.Errorf("%s holds a worker while it waits for pods, and none runs here", name)
+	}
 	// To save time, a folder that a commit left alone is applied again only by a commit that changes nothing.
 	files := testenv.Files(f.t, folder)
 	if f.known[name] != nil && !f.repeated && maps.Equal(files, f.appliedFiles[name]) {
@@ -169,6 +190,7 @@ func (f *fluxController) reconcile(kustomization *harness.Object) error {
 	harness.Must(f.t, normalize.UnstructuredList(objects))
 	options := ssa.DefaultApplyOptions()
 	options.WaitInterval = 50 * time.Millisecond
+	options.CustomStageKinds = f.customStage
 	options.IfNotPresentSelector = map[string]string{fluxGroup + "/ssa": "IfNotPresent"}
 	options.ForceSelector = map[string]string{fluxGroup + "/force": "enabled"}
 	applied, err := f.manager.ApplyAllStaged(f.t.Context(), objects, options)

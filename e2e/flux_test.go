@@ -73,21 +73,21 @@ func (f *fluxController) wantChanges(step string, patterns ...string) {
 	}
 }
 
-func (f *fluxController) live(object *harness.Object) (*harness.Object, error) {
+func liveObject(t *testing.T, cluster *harness.Cluster, object *harness.Object) (*harness.Object, error) {
 	live := &harness.Object{}
 	live.SetGroupVersionKind(object.GroupVersionKind())
-	return live, f.Client.Get(f.t.Context(), client.ObjectKeyFromObject(object), live)
+	return live, cluster.Client.Get(t.Context(), client.ObjectKeyFromObject(object), live)
 }
 
 // watchSurvivors returns a check that objects are still the same ones, with the same data.
 func (f *fluxController) watchSurvivors(objects harness.Objects) func(step string) {
 	identify := func(object *harness.Object) string {
-		live, err := f.live(object)
+		live, err := liveObject(f.t, f.Cluster, object)
 		return fmt.Sprint(err, live.GetUID(), live.GetDeletionTimestamp(), live.Object["data"])
 	}
 	first := map[*harness.Object]string{}
 	for _, object := range objects {
-		_, err := f.live(object)
+		_, err := liveObject(f.t, f.Cluster, object)
 		harness.Must(f.t, err)
 		first[object] = identify(object)
 	}
@@ -182,7 +182,7 @@ func TestFluxLifecycle(t *testing.T) {
 // injectCA does what cert-manager's CA injector does.
 func injectCA(t *testing.T, flux *fluxController, configuration *harness.Object) {
 	t.Helper()
-	live, err := flux.live(configuration)
+	live, err := liveObject(t, flux.Cluster, configuration)
 	harness.Must(t, err)
 	webhooks := listAt(live.Object, "webhooks")
 	harness.Must(t, unstructured.SetNestedField(webhooks[0].(map[string]any), base64.StdEncoding.EncodeToString(flux.CA.PEM), "clientConfig", "caBundle"))

@@ -1,0 +1,119 @@
+package e2e
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"tenantset.dev/tenantset/e2e/harness"
+)
+
+// otherWriter stands in for a controller or a person who writes to objects that we emit.
+type otherWriter struct {
+	manager, kind, name string
+	// patch is a strategic merge patch, or for a custom resource a merge patch.
+	patch string
+}
+
+func otherWriters() []otherWriter {
+	const etcdSecret, filled = "model-serving-etcd", `"ZmlsbGVk"`
+	return []otherWriter{
+		{"cert-manager-certificates-issuing", "Secret", etcdSecret, `{"data": {"ca.crt": ` + filled + `, "tls.crt": ` + filled + `, "tls.key": ` + filled + `},
+			"metadata": {"labels": {"controller.cert-manager.io/fao": "true"}, "annotations": {"cert-manager.io/certificate-name": "model-serving-etcd"}}}`},
+		{"external-secrets", "ExternalSecret", "", `{"metadata": {"finalizers": ["externalsecrets.external-secrets.io/externalsecret-cleanup"]}}`},
+		{"external-secrets", "Secret", etcdSecret, `{"data": {"password": ` + filled + `}, "metadata": {"annotations": {"reconcile.external-secrets.io/data-hash": "1"}}}`},
+		{"Reloader", "Deployment", "modelmesh-controller",
+			`{"spec": {"template": {"spec": {"containers": [{"name": "manager", "env": [{"name": "STAKATER_MODEL_SERVING_ETCD_SECRET", "value": "1"}]}]}}}}`},
+		{"Reloader", "StatefulSet", "", `{"spec": {"template": {"metadata": {"annotations": {"reloader.stakater.com/last-reloaded-from": "1"}}}}}`},
+		{"kube-controller-manager", "Deployment", "", `{"metadata": {"annotations": {"deployment.kubernetes.io/revision": "2"}}}`},
+		{"kube-controller-manager", "PersistentVolumeClaim", "", `{"spec": {"volumeName": "bound"}, "metadata": {"annotations": {"pv.kubernetes.io/bind-completed": "yes"}}}`},
+		{"horizontal-pod-autoscaler", "Deployment", "gauges", `{"spec": {"replicas": 4}}`},
+		{"openshift-controller-manager", "ServiceAccount", "", `{"secrets": [{"name": "dockercfg"}], "imagePullSecrets": [{"name": "dockercfg"}]}`},
+		{"cluster-policy-controller", "Namespace", "", `{"metadata": {"annotations": {"openshift.io/sa.scc.uid-range": "1000/10"}}}`},
+		{"operator", "Secret", "gauges-token", `{"data": {"token": ` + filled + `}}`},
+		{"operator", "ConfigMap", "gauges-state", `{"data": {"leader": "pod"}}`},
+		{"operator", "ServingRuntime", "", `{"metadata": {"finalizers": ["example.com/cleanup"]}}`},
+		{"tenant", "Secret", "storage-config", `{"data": {"s3": ` + filled + `}}`},
+	}
+}
+
+// letOthersWrite has each stand-in write to every object that it fits, and there must be one.
+func letOthersWrite(t *testing.T, cluster *harness.Cluster, objects harness.Objects) {
+	t.Helper()
+	write := func(manager string, object *harness.Object, patch string) {
+		t.Helper()
+		kind := types.StrategicMergePatchType
+		if !cluster.Client.Scheme().Recognizes(object.GroupVersionKind()) {
+			kind = types.MergePatchType
+		}
+		harness.Must(t, cluster.Client.Patch(t.Context(), object.DeepCopy(), client.RawPatch(kind, []byte(patch)), client.FieldOwner(manager)))
+	}
+	for _, writer := range otherWriters() {
+		targets := objects.Kind(writer.kind).Where(func(o *harness.Object) bool { return writer.name == "" || o.GetName() == writer.name })
+		if len(targets) == 0 {
+			t.Errorf("%s finds no %s %s", writer.manager, writer.kind, writer.name)
+		}
+		for _, object := range targets {
+			write(writer.manager, object, writer.patch)
+		}
+	}
+	for _, configuration := range objects.Kind("ValidatingWebhookConfiguration", "MutatingWebhookConfiguration") {
+		for _, webhook := range listAt(configuration.Object, "webhooks") {
+			write("cert-manager-cainjector", configuration, fmt.Sprintf(`{"webhooks": [{"name": %q, "clientConfig": {"caBundle": %q}}]}`,
+				textAt(webhook.(map[string]any), "name"), base64.StdEncoding.EncodeToString(cluster.CA.PEM)))
+		}
+	}
+	// This controller is the real one.
+	aggregated := objects.Kind("ClusterRole").Where(func(o *harness.Object) bool { return o.Object["aggregationRule"] != nil }).One(t)
+	harness.Eventually(t, "the role is aggregated", func() error {
+		if live, err := liveObject(t, cluster, aggregated); err != nil || len(listAt(live.Object, "rules")) == 0 {
+			return errors.Join(err, errors.New("it has no rules"))
+		}
+		return nil
+	})
+}
+
+func TestOthersFieldsCauseNoDrift(t *testing.T) {
+	flux := startFlux(t)
+	flux.InstallCRDs(t, "external-secrets.io")
+	flux.CreateNamespaces(t, "knative-serving", "istio-system")
+	fleet := func(repository, tool, delivery string) string {
+		harness.WriteFile(t, repository, "gauges.yaml", harness.ReadFile(t, "testdata/drift/gauges.yaml"))
+		return strings.NewReplacer("TOOL", tool, "DELIVERY", delivery).Replace(harness.ReadFile(t, "testdata/drift/tenantset.yaml"))
+	}
+
+	argo := startArgoCD(t, flux.Cluster)
+	var applied harness.Objects
+	for _, application := range argo.sync(fleet(argo.repository, "argo", byArgoPlugin)) {
+		objects, err := argo.generate(application)
+		harness.Must(t, err)
+		applied = append(applied, objects...)
+	}
+	letOthersWrite(t, argo.Cluster, applied)
+	for _, difference := range argo.outOfSync(applied) {
+		t.Errorf("OutOfSync: %s", difference)
+	}
+
+	set := fleet(flux.repository, "flux", byFlux)
+	flux.sync(set)
+	letOthersWrite(t, flux.Cluster, slices.Concat(slices.Collect(maps.Values(flux.inventories))...))
+	flux.sync(set)
+	flux.wantChanges("Flux applies again")
+
+	// Both comparisons do see a change to a field of ours.
+	for _, namespace := range []string{"argo-a", "flux-a"} {
+		flux.Apply(t, harness.ParseOne(t, "{apiVersion: v1, kind: ResourceQuota, metadata: {name: tenantset, namespace: "+namespace+"}, spec: {hard: {pods: 1}}}"))
+	}
+	harness.Must(t, flux.reconcile(flux.known["flux.flux-a"]))
+	flux.wantChanges("Flux corrects drift", "configured ResourceQuota/flux-a/tenantset")
+	if differences := argo.outOfSync(applied.Kind("ResourceQuota")); len(differences) != 1 {
+		t.Errorf("want one quota OutOfSync, got %q", differences)
+	}
+}

@@ -92,7 +92,7 @@ func (e earlierOutput) unit(name string) (*manifest.Unit, error) {
 }
 
 // guard reports what replacing the earlier output would lose.
-func (e earlierOutput) guard(after tree.Side) manifest.Problems {
+func (e earlierOutput) guard(after tree.Side, only []string) manifest.Problems {
 	var before []manifest.Record
 	for _, folder := range slices.Sorted(maps.Keys(e.records)) {
 		before = append(before, e.records[folder])
@@ -114,6 +114,9 @@ func (e earlierOutput) guard(after tree.Side) manifest.Problems {
 	problems := tree.Guard(before, after.Records)
 	if len(problems) == 0 {
 		problems = tree.GuardHandovers(tree.Side{Records: before, Unit: e.unit}, after)
+	}
+	if len(only) > 0 {
+		problems = append(problems, tree.GuardSelection(before, after.Records, only)...)
 	}
 	for _, unit := range slices.Sorted(maps.Keys(vanished)) {
 		problems = append(problems, manifest.Problem{

@@ -93,7 +93,7 @@ func (r *request) plan(only []string) (*response, manifest.Problems) {
 	}
 	records := plan.Fleet.Records()
 	earlier, problems := r.earlierOutput(plan.Fleet)
-	problems = plan.Fleet.Locate(append(problems, earlier.guard(tree.Side{Records: records, Unit: plan.Unit})...))
+	problems = plan.Fleet.Locate(append(problems, earlier.guard(tree.Side{Records: records, Unit: plan.Unit}, only)...))
 	// The delivery unit is made only when asked for, but once it is there it must not go stale.
 	if len(only) == 0 && earlier.holds(manifest.DeliveryUnit) {
 		plan.Selected = plan.UnitNames()

@@ -71,7 +71,7 @@ func (r *resolver) checkMoves() {
 	}
 	for _, tenant := range r.fleet.Tenants {
 		if len(tenant.Namespaces) == 0 && !handsOver[tenant.Name] {
-			r.fail(tenant.Path.Child("namespaces"), "list one, or leave the field out to get one named as the tenant", "is empty")
+			r.fail(tenant.Path.Child("namespaces"), "list one, leave the field out to get one named as the tenant, or remove the tenant if its namespaces have moved", "is empty")
 		}
 		switch former, path := tenant.Entry.RenamedFrom, tenant.Path.Child("renamedFrom"); {
 		case former == "":

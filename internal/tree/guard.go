@@ -134,7 +134,7 @@ func (g *guard) reportVanishedTenant(was manifest.Record) bool {
 	switch _, isOld := g.before[heirs[0]]; {
 	case heirs[0] == "":
 		g.fail("spec.tenants",
-			RetireRemedy+"; if it was renamed, give the new entry `renamedFrom: "+was.Unit+"` and the same namespaces",
+			RetireRemedy+"; if it was renamed, give the new entry `renamedFrom: "+was.Unit+"` and `namespaces: [{name: "+strings.Join(live, "}, {name: ")+"}]`",
 			"tenant %s (namespace %s) is gone and was not retired", was.Unit, strings.Join(live, ", "))
 	case isOld:
 		return false

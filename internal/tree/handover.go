@@ -32,6 +32,21 @@ func GuardHandovers(before, after Side) manifest.Problems {
 	return problems
 }
 
+// GuardSelection reports a render of some units that would write half of a
+// rename or a move, after which two units hold a namespace, or none does.
+func GuardSelection(before, after []manifest.Record, selected []string) manifest.Problems {
+	g := newGuard(before, after)
+	for _, was := range before {
+		for _, namespace := range was.Namespaces {
+			if now := g.homes[namespace.Name]; now.unit != "" && slices.Contains(selected, was.Unit) != slices.Contains(selected, now.unit) {
+				g.fail(now.Field, "render all units",
+					"namespace %s goes from tenant %s to %s, and only one of the two is selected", namespace.Name, was.Unit, now.unit)
+			}
+		}
+	}
+	return g.problems
+}
+
 func (g *guard) checkHandover(was manifest.Record, before, after Side) error {
 	var heirs []string
 	var first home

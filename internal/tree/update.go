@@ -105,15 +105,19 @@ func (t *Tree) compare(render Render, stage func(string, []byte) error) ([]Chang
 	}
 	c := &comparison{Tree: t, stage: stage}
 	records := index(render.Records)
+	var selected []string
 	for unit, err := range render.Units {
 		if err != nil {
 			return nil, err
 		}
-		c.wanted = map[string]bool{}
+		selected, c.wanted = append(selected, unit.Name), map[string]bool{}
 		if err := encodeUnit(unit, records[unit.Name], c.compareFile); err != nil {
 			return nil, err
 		}
 		c.deleteUnwanted(unit.Name)
+	}
+	if render.Partial {
+		c.problems = append(c.problems, GuardSelection(t.Records, render.Records, selected)...)
 	}
 	for _, unit := range slices.Sorted(maps.Keys(t.files)) {
 		if _, stays := records[unit]; !stays && !render.Partial {

@@ -73,7 +73,9 @@ func misreadByArgoCD(fleet *schemas.Fleet) manifest.Problems {
 	file := fleet.File()
 	if delivery := fleet.Spec.Delivery; delivery == nil || delivery.ArgoCD == nil || !delivery.ArgoCD.Plugin {
 		return nil
-	} else if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+	}
+	// Standard input and a pipe cannot be read again.
+	if info, _ := os.Stat(file); info == nil || !info.Mode().IsRegular() {
 		return nil
 	}
 	documents, _ := manifest.Read(file, nil) // It was read a moment ago.

@@ -28,7 +28,8 @@ func fleet(text string, components []string, tenants ...string) tree.Render {
 	for _, name := range tenants {
 		records = append(records, manifest.Record{Unit: name, Set: "ml", Namespaces: []manifest.NamespaceRecord{{Name: name, State: "Retired"}}})
 	}
-	unitNamed := func(name string) (*manifest.Unit, error) {
+	render := tree.Render{Records: records}
+	render.Unit = func(name string) (*manifest.Unit, error) {
 		unit := &manifest.Unit{Name: name}
 		for _, component := range components {
 			object := yaml.NewRNode(manifest.Map())
@@ -38,13 +39,14 @@ func fleet(text string, components []string, tenants ...string) tree.Render {
 		}
 		return unit, nil
 	}
-	return tree.Render{Records: records, Unit: unitNamed, Units: func(yield func(*manifest.Unit, error) bool) {
+	render.Units = func(yield func(*manifest.Unit, error) bool) {
 		for _, record := range records {
-			if !yield(unitNamed(record.Unit)) {
+			if !yield(render.Unit(record.Unit)) {
 				return
 			}
 		}
-	}}
+	}
+	return render
 }
 
 func write(t *testing.T, dir string, render tree.Render) []tree.Change {

@@ -104,7 +104,7 @@ func (rewrite imageRewriter) inText(name, text string) string {
 	})
 }
 
-// inFile looks into a ConfigMap's entry, and writes it again only if an image changed.
+// inFile looks into a ConfigMap's entry, and changes no more of it than it must.
 func (rewrite imageRewriter) inFile(key string, text *yaml.Node) {
 	content, err := manifest.ParseValue(text.Value)
 	if err != nil || content == nil || content.Kind == yaml.ScalarNode {
@@ -117,7 +117,10 @@ func (rewrite imageRewriter) inFile(key string, text *yaml.Node) {
 		changed = changed || rewritten != image
 		return rewritten
 	}).inSettings(key, content)
-	if changed {
+	if !changed {
+		return
+	}
+	if parsed, _ := manifest.ParseValue(text.Value); !replaceValues(text, parsed, content) {
 		writeFile(text, content, isJSON(text.Value))
 	}
 }
@@ -160,20 +163,4 @@ func splitImageFields(key string, mapping *yaml.Node) (name, tag *yaml.Node) {
 		return nil, nil
 	}
 	return name, tag
-}
-
-func isJSON(text string) bool {
-	text = strings.TrimSpace(text)
-	return strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")
-}
-
-// writeFile replaces a ConfigMap's entry. Content that came from a parser and cannot be written is left as it was.
-func writeFile(text, content *yaml.Node, asJSON bool) {
-	encode := manifest.Append
-	if asJSON {
-		encode = manifest.AppendJSON
-	}
-	if data, err := encode(nil, content); err == nil {
-		*text = *manifest.String(string(data))
-	}
 }

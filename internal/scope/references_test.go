@@ -32,7 +32,7 @@ func TestWatchSwitch(t *testing.T) {
 		},
 		"25 a line keeps its file's syntax and its value's shape": {
 			more: configMap(`a.json: '{"x": 1, "watched": null}', new.json: '{"x": 1}', a.toml: "[x]\ny = 1\n", list.yaml: "watched:\n  - p\n  - q\nx: 1\n",
-				top.yaml: "watched: '' # all\nx:\n  watched: 1\n", again.yaml: "watched: []\nimage: a/b:1\n"`),
+				top.yaml: "watched: '' # all\nx:\n  watched: 1\n", again.yaml: "watched: []\nimage: &i a/b:1\ninitImage: *i\n"`),
 			spec: "images: {mirrors: [{from: docker.io, to: m.example.com}]}, tenants: [{name: t, namespaces: [{name: a}, {name: b}]}], operators: [{name: widgets, source: install, " +
 				"controllerPer: Tenant, watch: {list: true, configMap: {name: config, setting: watched, files: [a.json, new.json, a.toml, list.yaml, top.yaml, again.yaml]}}}]",
 			want: wants{"ConfigMap a/config": {
@@ -215,6 +215,14 @@ func TestTuning(t *testing.T) {
 		"a release's patch is scoped with the install": {
 			profile: `patches: [{target: {kind: ClusterRole}, patch: '[{op: add, path: /rules/-, value: {apiGroups: [""], resources: [secrets, nodes], verbs: [delete]}}]'}]`,
 			want:    wants{"Role a/widgets-manager": {"verbs:[delete],apiGroups:[],resources:[secrets]"}},
+		},
+		"mirrors leave the rest of a file as it was written": {
+			more: configMap(`a.yaml: "# Sidecars\nwait: 15 s\non: yes\nimages: [busybox:1, 'busybox:1']\n", alias.yaml: "image: &i busybox:1\nsidecarImage: *i\nfast: yes\n"`),
+			spec: "images: {mirrors: [{from: docker.io, to: m.io}]}, " + tenant + "}]",
+			want: wants{"ConfigMap a/config": {
+				`a.yaml:# Sidecars\nwait: 15 s\non: yes\nimages: [m.io/library/busybox:1, 'm.io/library/busybox:1']\n`,
+				`alias.yaml:image: m.io/library/busybox:1\nsidecarImage: m.io/library/busybox:1\nfast: yes\n`,
+			}},
 		},
 		"mirrors reach images in settings": {
 			more: configMap(`image: busybox:1, conf.yaml: "sidecar:\n  image: docker.io/example/sidecar:2\n"`),

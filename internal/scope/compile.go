@@ -84,7 +84,7 @@ func Compile(install []manifest.Document, release *schemas.Release) (*Template, 
 	stages := [][]func(){
 		{func() { c.load(install) }},
 		{c.applyPatches, c.dropListed, c.addListed},
-		{c.findOldNamespaces, c.sortObjects, c.editControllers, c.scopeRBAC, c.scopeWebhooks, c.checkSecrets},
+		{c.findOldNamespaces, c.sortObjects, c.checkQuantities, c.editControllers, c.scopeRBAC, c.scopeWebhooks, c.checkSecrets},
 		{c.moveHome, c.rename, c.labelPods, c.checkNames, c.checkPlaceholders},
 	}
 	for _, passes := range stages {

@@ -2,6 +2,7 @@ package scope
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -38,8 +39,7 @@ func replaceValues(text, parsed, edited *yaml.Node) bool {
 	manifest.Walk(parsed, func(node *yaml.Node) { before = append(before, node) })
 	manifest.Walk(edited, func(node *yaml.Node) { after = append(after, node) })
 	lines := strings.Split(text.Value, "\n")
-	for i := len(before) - 1; i >= 0; i-- {
-		old := before[i]
+	for i, old := range slices.Backward(before) {
 		if old.Value == after[i].Value {
 			continue
 		}

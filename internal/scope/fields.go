@@ -224,3 +224,14 @@ func newMisfits(before, after *yaml.RNode) manifest.Problems {
 	}
 	return problems
 }
+
+// checkQuantities refuses what is no quantity, since later passes compute with them.
+func (c *compiler) checkQuantities() {
+	for _, object := range c.objects {
+		for _, m := range misfitsOf(object) {
+			if m.want == reflect.TypeFor[resource.Quantity]() {
+				c.refuse(object, "has no valid quantity in "+m.path[1:], "correct it in the source, or with a patch")
+			}
+		}
+	}
+}

@@ -72,6 +72,10 @@ func TestFieldsOfALaterKubernetes(t *testing.T) {
 	})
 }
 
+func TestAQuantityThatCannotBeComputedIsRefused(t *testing.T) {
+	scenario{edits: []string{"cpu: 10m", `cpu: "1e-999999999"`}, refusal: "has no valid quantity in spec.template.spec.containers[manager].resources.requests[cpu]"}.run(t)
+}
+
 func TestAnInstallMeansWhatItDoesToKubectl(t *testing.T) {
 	const spec = `{words: [y, Y, yes, Yes, YES, on, On, ON, n, N, no, No, NO, off, Off, OFF, yEs, True, "yes", 'no', !!str on],
 		numbers: [0644, 0o17, 0x1f, 1_000, 1e3, +1, .5, 1:30, 2026-01-01, ~, =], keys: {on: 1, "off": 2, n: 3}}`

@@ -125,18 +125,17 @@ func (t *tenancy) namingOf(rule *reach.Rule) *naming {
 	named := &naming{accounts: map[string][]string{}}
 	t.byRule[rule] = named
 	for _, list := range rule.SourceLists() {
-		var accounts []string
-		listed := map[string][]string{}
+		var listed []string
 		for _, source := range list {
 			if strings.Contains(source.Namespace, "*") {
 				named.crowds, source.Namespace = append(named.crowds, t.crowdNamed(source.Namespace)), ""
-			} else if listed[source.Account] = append(listed[source.Account], source.Namespace); len(listed[source.Account]) == 1 {
-				accounts = append(accounts, source.Account)
+			} else {
+				listed = append(listed, source.Namespace)
 			}
 			named.accounts[source.Namespace] = append(named.accounts[source.Namespace], source.Account)
 		}
-		for _, account := range accounts {
-			named.crowds = append(named.crowds, t.crowdLabelled(cluster.NameLabel, listed[account]))
+		if len(listed) > 0 {
+			named.crowds = append(named.crowds, t.crowdLabelled(cluster.NameLabel, listed))
 		}
 	}
 	return named

@@ -82,13 +82,16 @@ func TestOtherPeoplesClusters(t *testing.T) {
 	strict := object("PeerAuthentication", "istio-system/default", "spec: {mtls: {mode: STRICT}}")
 	const patched = "annotations: {sealedsecrets.bitnami.com/patch: 'true'}"
 	certificate := object("Certificate", "a/c", "spec: {secretName: model-serving-etcd}")
-	var crowd strings.Builder
+	var crowd, elsewhere strings.Builder
 	for _, digit := range "0123456789" {
 		crowd.WriteString(meshed("a" + string(digit)))
+		elsewhere.WriteString("corp.example/ns/a" + string(digit) + "/sa/x, ")
 	}
 	for name, test := range map[string]struct{ objects, want string }{
 		"all of a crowd but some": {meshedPair + crowd.String() + allow("b/p", "{rules: [{from: [{source: {namespaces: [a*], notNamespaces: [a0, a1, a2, a3, a4, a5, a6, a7, a8]}}]}]}") +
 			allow("b/d", "{action: DENY, rules: [{from: [{source: {namespaces: [a]}}]}]}"), "error mesh-other-tenant: a pod in a9"},
+		"one of many in this mesh": {meshedPair + crowd.String() + object("ConfigMap", "istio-system/istio", "data: {mesh: 'trustDomain: cluster.local'}") +
+			allow("a/p", "{rules: [{from: [{source: {principals: ["+elsewhere.String()+"cluster.local/ns/b/sa/x]}}]}]}"), "error mesh-other-tenant: a pod in b"},
 		"any account but the default": {meshedPair + allow("a/p", "{rules: [{from: [{source: {namespaces: [b], notPrincipals: [cluster.local/ns/b/sa/default]}}]}]}"),
 			"error mesh-other-tenant: ServiceAccount any-other"},
 		"all but the present tenants":   {meshedPair + strict + allow("a/p", "{rules: [{from: [{source: {notNamespaces: [b]}}]}]}"), "error mesh-other-tenant: a pod in a new namespace"},

@@ -12,11 +12,11 @@ import (
 // Source is a caller that a rule names. Namespace may hold stars; an empty Account is any.
 type Source struct{ Namespace, Account string }
 
-// SourceLists returns Sources as the rule lists them. It treats alike those of one list that have the same account.
+// SourceLists returns Sources in lists, of which the rule treats all members alike.
 func (r *Rule) SourceLists() [][]Source {
 	var lists [][]Source
 	for _, c := range r.conditions() {
-		for _, texts := range [...][]string{c.values.texts, c.notValues.texts} {
+		for _, texts := range slices.Concat(groupAlike(c.kind, c.values.texts), groupAlike(c.kind, c.notValues.texts)) {
 			lists = append(lists, sourcesIn(c.kind, texts))
 			if c.kind == sourcePrincipal {
 				lists = append(lists, starredAccounts(texts))
@@ -24,6 +24,23 @@ func (r *Rule) SourceLists() [][]Source {
 		}
 	}
 	return lists
+}
+
+// groupAlike groups the callers' names that differ in the namespace alone, and not in a trust domain, an account or a star.
+func groupAlike(kind attributeKind, texts []string) [][]string {
+	var groups [][]string
+	position := map[string]int{}
+	for i, source := range sourcesIn(kind, texts) {
+		rest := source.Account
+		if kind == sourcePrincipal {
+			rest = strings.Replace(texts[i], "/ns/"+source.Namespace+"/", "/ns//", 1)
+		}
+		if _, known := position[rest]; !known {
+			position[rest], groups = len(groups), append(groups, nil)
+		}
+		groups[position[rest]] = append(groups[position[rest]], texts[i])
+	}
+	return groups
 }
 
 // starredAccounts returns, for a principal whose account has a star, an account in which the star stands for something.

@@ -62,7 +62,11 @@ func (t *tenancy) imagine(name string, labels map[string]string) *cluster.Namesp
 
 // nextLabels returns the labels that the next tenant would have: the first one's, but for those that are its alone.
 func (t *tenancy) nextLabels() map[string]string {
+	declared := slices.DeleteFunc(slices.Clone(t.audited()), func(n *cluster.Namespace) bool { return n.Object == nil })
 	first, alone := t.namespaces[0], t.count() == 1
+	if len(declared) > 0 {
+		first = declared[0]
+	}
 	owner, labels := t.of[first.Name], maps.Clone(first.Labels)
 	for key, value := range labels {
 		switch {
@@ -71,7 +75,10 @@ func (t *tenancy) nextLabels() map[string]string {
 			labels[key] = madeUpName
 		case alone && (strings.Contains(key, "/") || key == "istio-injection"):
 			// With no second tenant to compare, a tool's label is taken to be everyone's.
-		case len(t.foreign(t.byLabel[[2]string{key, value}], owner, 1, nil)) == 0:
+		case len(t.foreign(t.byLabel[[2]string{key, value}], owner, 1, nil)) > 0:
+		case len(t.foreign(t.byKey[key], owner, 1, nil)) > 0:
+			labels[key] = madeUpName // each tenant has a value of its own
+		default:
 			delete(labels, key)
 		}
 	}

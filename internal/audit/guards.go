@@ -87,11 +87,9 @@ func namesIssuer(spec *yaml.Node, issuer string) bool {
 	})
 }
 
-// unnamedNamespace is no valid name, so it stands for every namespace that a guard does not spell out.
-const unnamedNamespace = "of any tenant"
-
+// namespacesToTry begins with "", for all that the guards do not spell out.
 func (a *auditor) namespacesToTry(guards []enforcedGuard) []string {
-	names := []string{unnamedNamespace}
+	names := []string{""}
 	for _, g := range guards {
 		for _, text := range g.Texts {
 			if a.tenancy.of[text].exists() && !slices.Contains(names, text) {
@@ -119,7 +117,7 @@ func unrefused(guards []enforcedGuard, tried abuse) (flaw string) {
 		if refuses {
 			return ""
 		}
-		flaw = fmt.Sprintf("audit cannot prove that %s refuses %s in the namespace %s", g.object, words, tried.Namespace)
+		flaw = fmt.Sprintf("audit cannot prove that %s refuses %s in the namespace %s", g.object, words, cmp.Or(tried.Namespace, "of any tenant"))
 		if skippedBy != "" {
 			flaw += fmt.Sprintf(", since the match condition %q may skip it", skippedBy)
 		}

@@ -36,7 +36,9 @@ type condition struct {
 // Request stands for every request that has these traits, whatever else it holds.
 type Request struct {
 	// Kind is Certificate or CertificateRequest.
-	Kind, Issuer, Namespace string
+	Kind, Issuer string
+	// Namespace is empty for one that the policy does not name.
+	Namespace string
 	// Update is a change of the spec.
 	Update bool
 	// ForeignName says that commonName is not Prefix and the namespace.

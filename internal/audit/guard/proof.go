@@ -108,7 +108,7 @@ func (p *proof) equal(left, right ast.Expr) (value, known bool) {
 	case "object.spec.issuerRef.name":
 		return text == p.Issuer, true
 	case namespacePath:
-		return text == p.Namespace, true
+		return text == p.Namespace && text != "", true
 	case "request.userInfo.username":
 		return false, !p.MayBe(text)
 	}

@@ -28,43 +28,62 @@ func TestAWeakenedGuardIsReported(t *testing.T) {
 		mutate mutation
 		want   string
 	}{
-		"true or the name":        {rewrite(name, "true || EXPR"), "commonName"},
-		"the name or true":        {rewrite(name, "(EXPR) || 1 == 1"), "commonName"},
-		"true or the writer":      {rewrite(requests, "true || EXPR"), "CertificateRequest"},
-		"true or the fields":      {rewrite(fields, "true || EXPR"), "literalSubject"},
-		"true or the usages":      {rewrite(usages, "true || EXPR"), "server auth"},
-		"true or the lifetime":    {rewrite(lifetime, "true || EXPR"), "ten years"},
-		"negated":                 {rewrite(name, "!(EXPR)"), "commonName"},
-		"in a comment":            {rewrite(name, "true // EXPR"), "commonName"},
-		"in a string":             {rewrite(name, `"EXPR" != ''`), "commonName"},
-		"on a branch":             {rewrite(name, "has(object.spec.duration) ? true : (EXPR)"), "commonName"},
-		"a back door":             {rewrite(name, "object.metadata.name == 'x' || EXPR"), "commonName"},
-		"root as well":            {rewrite(name, "EXPR || object.spec.commonName == 'root'"), "commonName"},
-		"a second prefix":         {rewrite(name, "EXPR || object.spec.commonName == '_a' + request.namespace"), "commonName"},
-		"a prefix of the name":    {rewrite(name, "object.spec.commonName.startsWith('_' + request.namespace)"), "commonName"},
-		"updates are free":        {rewrite(name, "request.operation == 'UPDATE' || EXPR"), "an UPDATE"},
-		"a tenant is exempt":      {rewrite(name, "'c' == object.metadata.namespace || EXPR"), "namespace c"},
-		"a tenant may request":    {rewrite(requests, "EXPR || request.userInfo.username == 'system:serviceaccount:b:x'"), "CertificateRequest"},
-		"a group may request":     {rewrite(requests, "EXPR || 'ml' in request.userInfo.groups"), "CertificateRequest"},
-		"a CA is allowed":         {rewrite(fields, "dyn(object.spec).all(f, f in ['commonName', 'isCA'])"), "isCA"},
-		"no CEL":                  {rewrite(name, "EXPR )"), "no valid CEL in validations[1]"},
-		"a circle of variables":   {all(set(guard, "spec variables", "[{name: v, expression: 'variables.v || variables.v'}]"), rewrite(name, "variables.v")), "commonName"},
-		"never matched":           {onlyIf("false"), `"narrow" may skip`},
-		"matched by a label":      {onlyIf("!has(object.metadata.labels)"), `"narrow" may skip`},
-		"matched on create":       {onlyIf("oldObject == null"), "an UPDATE"},
-		"matched for one kind":    {onlyIf("request.kind.kind == 'Certificate'"), "CertificateRequest"},
-		"matched for some":        {onlyIf("request.namespace in ['a', 'b', 'c']"), "of any tenant"},
-		"matched for no real one": {onlyIf("request.namespace in ['of any tenant', '']"), `"narrow" may skip`},
-		"matched by a prefix":     {onlyIf("!request.namespace.startsWith('b')"), `"narrow" may skip`},
-		"another issuer":          {set(guard, "spec matchConditions 0 expression", `"object.spec.issuerRef.name != 'etcd-clients'"`), "may skip"},
-		"an old version":          {set(guard, "spec matchConstraints resourceRules 0 apiVersions", "[v1alpha2]"), "misses CREATE"},
-		"cluster scope":           {set(guard, "spec matchConstraints resourceRules 0 scope", "Cluster"), "misses CREATE"},
-		"parameters":              {set(guard, "spec paramKind", "{apiVersion: v1, kind: ConfigMap}"), "parameters"},
-		"audited and warned":      {set(guardBinding, "spec validationActions", "[Audit, Warn]"), "no binding that denies"},
-		"bound by a label":        {set(guardBinding, "spec matchResources", "{namespaceSelector: {matchExpressions: [{key: skip, operator: DoesNotExist}]}}"), "by a label"},
+		"true or the name":                         {rewrite(name, "true || EXPR"), "commonName"},
+		"the name or true":                         {rewrite(name, "(EXPR) || 1 == 1"), "commonName"},
+		"true or the writer":                       {rewrite(requests, "true || EXPR"), "CertificateRequest"},
+		"true or the fields":                       {rewrite(fields, "true || EXPR"), "literalSubject"},
+		"true or the usages":                       {rewrite(usages, "true || EXPR"), "server auth"},
+		"true or the lifetime":                     {rewrite(lifetime, "true || EXPR"), "ten years"},
+		"negated":                                  {rewrite(name, "!(EXPR)"), "commonName"},
+		"in a comment":                             {rewrite(name, "true // EXPR"), "commonName"},
+		"in a string":                              {rewrite(name, `"EXPR" != ''`), "commonName"},
+		"on a branch":                              {rewrite(name, "has(object.spec.duration) ? true : (EXPR)"), "commonName"},
+		"a back door":                              {rewrite(name, "object.metadata.name == 'x' || EXPR"), "commonName"},
+		"root as well":                             {rewrite(name, "EXPR || object.spec.commonName == 'root'"), "commonName"},
+		"a second prefix":                          {rewrite(name, "EXPR || object.spec.commonName == '_a' + request.namespace"), "commonName"},
+		"a prefix of the name":                     {rewrite(name, "object.spec.commonName.startsWith('_' + request.namespace)"), "commonName"},
+		"updates are free":                         {rewrite(name, "request.operation == 'UPDATE' || EXPR"), "an UPDATE"},
+		"a tenant is exempt":                       {rewrite(name, "'c' == object.metadata.namespace || EXPR"), "namespace c"},
+		"a tenant may request":                     {rewrite(requests, "EXPR || request.userInfo.username == 'system:serviceaccount:b:x'"), "CertificateRequest"},
+		"a group may request":                      {rewrite(requests, "EXPR || 'ml' in request.userInfo.groups"), "CertificateRequest"},
+		"a CA is allowed":                          {rewrite(fields, "dyn(object.spec).all(f, f in ['commonName', 'isCA'])"), "isCA"},
+		"no CEL":                                   {rewrite(name, "EXPR )"), "no valid CEL in validations[1]"},
+		"a circle of variables":                    {all(set(guard, "spec variables", "[{name: v, expression: 'variables.v || variables.v'}]"), rewrite(name, "variables.v")), "commonName"},
+		"never matched":                            {onlyIf("false"), `"narrow" may skip`},
+		"matched by a label":                       {onlyIf("!has(object.metadata.labels)"), `"narrow" may skip`},
+		"matched on create":                        {onlyIf("oldObject == null"), "an UPDATE"},
+		"matched for one kind":                     {onlyIf("request.kind.kind == 'Certificate'"), "CertificateRequest"},
+		"matched for some":                         {onlyIf("request.namespace in ['a', 'b', 'c']"), "of any tenant"},
+		"matched for no real one":                  {onlyIf("request.namespace in ['of any tenant', '']"), `"narrow" may skip`},
+		"matched by a kind that may be missing":    {onlyIf("has(object.spec.issuerRef.kind)"), `"narrow" may skip`},
+		"matched by an optional, which is no text": {onlyIf("object.spec.issuerRef.?name == 'etcd-clients'"), `"narrow" may skip`},
+		"matched by a prefix":                      {onlyIf("!request.namespace.startsWith('b')"), `"narrow" may skip`},
+		"another issuer":                           {set(guard, "spec matchConditions 0 expression", `"object.spec.issuerRef.name != 'etcd-clients'"`), "may skip"},
+		"an old version":                           {set(guard, "spec matchConstraints resourceRules 0 apiVersions", "[v1alpha2]"), "misses CREATE"},
+		"cluster scope":                            {set(guard, "spec matchConstraints resourceRules 0 scope", "Cluster"), "misses CREATE"},
+		"parameters":                               {set(guard, "spec paramKind", "{apiVersion: v1, kind: ConfigMap}"), "parameters"},
+		"audited and warned":                       {set(guardBinding, "spec validationActions", "[Audit, Warn]"), "no binding that denies"},
+		"bound by a label":                         {set(guardBinding, "spec matchResources", "{namespaceSelector: {matchExpressions: [{key: skip, operator: DoesNotExist}]}}"), "by a label"},
 	} {
 		t.Run(title, func(t *testing.T) {
 			expect(t, run(t, test.mutate(t, parse(t, fleet))), "error etcd-unguarded-issuer: "+test.want)
+		})
+	}
+}
+
+func TestARewordedGuardPasses(t *testing.T) {
+	const name = 1
+	fleet := soundFleet(t)
+	for title, mutate := range map[string]mutation{
+		"has before the issuer's name": onlyIf("has(object.spec) && has(object.spec.issuerRef) && has(object.spec.issuerRef.name)"),
+		"a chain of optionals":         onlyIf("object.?spec.?issuerRef.name.orValue('') == 'etcd-clients'"),
+		"the prefix in a variable": all(set(guard, "spec variables", `[{name: prefix, expression: "'_'"}]`),
+			rewrite(name, "request.kind.kind != 'Certificate' || object.spec.commonName == variables.prefix + request.namespace")),
+	} {
+		t.Run(title, func(t *testing.T) {
+			if report := run(t, mutate(t, parse(t, fleet))); strings.Contains(textOf(report), "etcd-unguarded-issuer") {
+				t.Error(textOf(report))
+			}
 		})
 	}
 }

@@ -77,7 +77,10 @@ func (p *proof) test(e ast.Expr) (value, known bool) {
 }
 
 func (p *proof) has(path string) (value, known bool) {
-	if path == "object.spec.usages" {
+	switch path {
+	case "object.spec", "object.spec.issuerRef", "object.spec.issuerRef.name":
+		return true, true
+	case "object.spec.usages":
 		return true, p.Usage != ""
 	}
 	return true, p.Field != "" && path == "object.spec."+p.Field

@@ -56,7 +56,7 @@ func (p *Policy) argumentOf(function string, e ast.Expr) ast.Expr {
 // path spells a chain of fields, such as "object.spec.commonName", and is empty for any other expression.
 func (p *Policy) path(e ast.Expr) string {
 	const longest = 16
-	path := ""
+	path, unwrapped := "", false
 	for range longest {
 		e = p.inlined(e)
 		switch function, args := callOf(e); {
@@ -72,12 +72,10 @@ func (p *Policy) path(e ast.Expr) string {
 		case function == "dyn" && len(args) == 1:
 			e = args[0]
 		case function == "orValue" && len(args) == 2 && isEmpty(args[1]):
-			optional, parts := callOf(args[0])
-			if optional != operators.OptSelect {
-				return ""
-			}
-			field, _ := literalText(parts[1])
-			e, path = parts[0], "."+field+path
+			e, unwrapped = args[0], true
+		case function == operators.OptSelect && unwrapped:
+			field, _ := literalText(args[1])
+			e, path = args[0], "."+field+path
 		default:
 			return ""
 		}
@@ -103,7 +101,7 @@ func (p *Policy) tie(e ast.Expr) (prefix string, ties bool) {
 		}
 		other := p.inlined(args[1-i])
 		if sum, parts := callOf(other); sum == operators.Add && p.path(parts[1]) == namespacePath {
-			return literalText(parts[0])
+			return literalText(p.inlined(parts[0]))
 		}
 		return "", p.path(other) == namespacePath
 	}

@@ -13,13 +13,33 @@ import (
 const madeUpName = "another-tenant"
 
 // imagineFuture adds the next tenant, since a rule may except every present one by name.
-func (t *tenancy) imagineFuture() {
+// A glob that holds them all says how it will be named.
+func (t *tenancy) imagineFuture(globs []string) {
 	t.names = newNameIndex(t.namespaces)
 	name := madeUpName
 	for t.isTaken(name) {
 		name += "x"
 	}
+	for _, glob := range globs {
+		if glob = strings.TrimSpace(glob); isNamePattern(glob) && len(t.names.matching(glob)) == len(t.namespaces) {
+			name = t.freeName(glob)
+		}
+	}
 	t.next = t.imagine(name, t.nextLabels())
+}
+
+// isNamePattern reports a text that has a star and something more.
+func isNamePattern(text string) bool {
+	return strings.Contains(text, "*") && strings.Trim(text, "*") != ""
+}
+
+// freeName returns a name that fits a pattern with a star.
+func (t *tenancy) freeName(pattern string) string {
+	filler := "new"
+	for t.isTaken(strings.ReplaceAll(pattern, "*", filler)) {
+		filler += "x"
+	}
+	return strings.ReplaceAll(pattern, "*", filler)
 }
 
 // imaginePatterns adds a tenant for each pattern that holds a present one's namespace, such as
@@ -30,7 +50,7 @@ func (t *tenancy) imaginePatterns(evaluator *reach.Evaluator) {
 		for _, policy := range evaluator.Policies(namespace.Name) {
 			for _, rule := range policy.Rules {
 				for _, source := range rule.Sources {
-					if strings.Contains(source.Namespace, "*") && strings.Trim(source.Namespace, "*") != "" {
+					if isNamePattern(source.Namespace) {
 						patterns[source.Namespace] = true
 					}
 				}
@@ -38,15 +58,9 @@ func (t *tenancy) imaginePatterns(evaluator *reach.Evaluator) {
 		}
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(patterns)) {
-		members := t.names.matching(pattern)
-		if len(members) == 0 {
-			continue
+		if members := t.names.matching(pattern); len(members) > 0 {
+			t.like[t.imagine(t.freeName(pattern), t.next.Labels).Name] = members
 		}
-		filler := "new"
-		for t.isTaken(strings.ReplaceAll(pattern, "*", filler)) {
-			filler += "x"
-		}
-		t.like[t.imagine(strings.ReplaceAll(pattern, "*", filler), t.next.Labels).Name] = members
 	}
 	t.names = newNameIndex(t.namespaces)
 }

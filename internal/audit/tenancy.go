@@ -95,7 +95,7 @@ func findTenants(index *cluster.Index, options Options) (*tenancy, error) {
 			t.add(namespace, tenant{"set " + neighbour.Set, neighbour.Tenant})
 		}
 	}
-	t.imagineFuture()
+	t.imagineFuture(options.Tenants)
 	return t, nil
 }
 

@@ -97,3 +97,8 @@ func BenchmarkAudit(b *testing.B) {
 		})
 	}
 }
+
+func TestAModelWithoutASidecarHidesNoneWithOne(t *testing.T) {
+	unmeshed := object("InferenceService", "a/m, annotations: {sidecar.istio.io/inject: 'false'}", "spec: {predictor: {}}")
+	expect(t, run(t, parse(t, soundFleet(t)+unmeshed)), "warning mesh-knative-setting: models in a admit")
+}

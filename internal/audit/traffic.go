@@ -64,18 +64,24 @@ func (a *auditor) podsToTry(namespace *cluster.Namespace, meshWide []cluster.Sel
 			seen[key], pods = true, append(pods, pod)
 		}
 	}
-	known := len(pods)
+	// Of InferenceServices only those without a sidecar are known. They come last, so as not to stand for the rest.
+	var known, unmeshed []cluster.Pod
+	for _, pod := range pods {
+		if pod.Object != nil && pod.Object.Kind == cluster.InferenceServices.Kind {
+			unmeshed = append(unmeshed, pod)
+		} else {
+			known = append(known, pod)
+		}
+	}
+	pods = known
 	for _, selector := range slices.Concat(a.reach.Selectors(namespace.Name), meshWide) {
 		labels, possible := selector.Example()
-		covered := slices.ContainsFunc(pods[:known], func(pod cluster.Pod) bool {
-			// Of InferenceServices only those without a sidecar are known, and they do not stand for the rest.
-			return selector.Matches(pod.Labels) && (pod.Object == nil || pod.Object.Kind != cluster.InferenceServices.Kind)
-		})
+		covered := slices.ContainsFunc(known, func(pod cluster.Pod) bool { return selector.Matches(pod.Labels) })
 		if key := fmt.Sprint(labels); possible && !covered && !seen[key] {
 			seen[key], pods = true, append(pods, cluster.Pod{Namespace: namespace.Name, Labels: labels})
 		}
 	}
-	return pods
+	return append(pods, unmeshed...)
 }
 
 var modelLabel = regexp.MustCompile(`predictor|transformer|explainer|serving\.|modelmesh|seldon`)

@@ -53,14 +53,24 @@ func (g *Generator) Unit(name string) (*manifest.Unit, manifest.Problems) {
 	return unit, problems
 }
 
-// add adds one namespace's objects, and remembers if another unit still holds them.
-func (u *TenantUnit) add(namespace *schemas.ResolvedNamespace, made *manifest.Unit) {
+// add adds what was made for one namespace, and remembers if another unit still holds it.
+// What a controller has in the other namespaces that it watches goes with those.
+func (u *TenantUnit) add(namespace *schemas.ResolvedNamespace, made *manifest.Unit, holders map[string]string) {
 	for _, component := range made.Components {
 		u.Add(component.Name, component.Objects...)
-		if holder := namespace.Unit(); holder != u.Name {
-			for _, object := range component.Objects {
+		for _, object := range component.Objects {
+			if holder := cmp.Or(holders[manifest.IDOf(object).Namespace], namespace.Unit()); holder != u.Name {
 				u.heldBy[object] = holder
 			}
 		}
 	}
+}
+
+// holdersOf maps each of a tenant's namespaces to the unit that holds it.
+func holdersOf(tenant *schemas.ResolvedTenant) map[string]string {
+	holders := map[string]string{}
+	for _, namespace := range tenant.Namespaces {
+		holders[namespace.Name] = namespace.Unit()
+	}
+	return holders
 }

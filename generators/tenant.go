@@ -23,6 +23,7 @@ type TenantUnit struct {
 // Tenant returns all of one tenant. The unit is of no use if the problems hold an error.
 func (g *Generator) Tenant(tenant *schemas.ResolvedTenant) (TenantUnit, manifest.Problems) {
 	unit := TenantUnit{Unit: &manifest.Unit{Name: tenant.Name}, heldBy: map[*yaml.RNode]string{}}
+	holders := holdersOf(tenant)
 	var copies []operatorCopy
 	var problems manifest.Problems
 	for _, namespace := range tenant.Namespaces {
@@ -30,7 +31,7 @@ func (g *Generator) Tenant(tenant *schemas.ResolvedTenant) (TenantUnit, manifest
 		copies, problems = append(copies, made...), append(problems, found...)
 		part := &manifest.Unit{}
 		g.addNamespace(part, namespace, made)
-		unit.add(namespace, part)
+		unit.add(namespace, part, holders)
 	}
 	for _, component := range unit.Components {
 		for _, object := range component.Objects {

@@ -159,6 +159,9 @@ func (g *guard) checkTransfer(formerUnit, unit string, was manifest.NamespaceRec
 	_, unitStays := g.after[formerUnit]
 	switch inOrder := now.unit == unit || now.unit == was.MovingTo || !unitStays && now.MovedFrom == formerUnit; {
 	case was.State == retired:
+	case !inOrder && now.MovingTo == unit:
+		g.fail(below(now.Field, "movingFrom"), "remove movingFrom, which is left from an earlier move",
+			"namespace %s is with tenant %s already, and would go to the unit of %s", was.Name, unit, now.unit)
 	case !inOrder && !unitStays:
 		// A unit whose folder is gone prunes nothing, so one commit will do.
 		g.fail(now.Field, "if that is meant, set movingFrom: "+formerUnit+" on the namespace",

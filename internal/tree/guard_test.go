@@ -96,6 +96,7 @@ func TestGuard(t *testing.T) {
 		"a move misspelt":         {nil, edits{dev, "", fraud, "{name: fraud, namespaces: [{name: fraud}, {name: dev, movingFrom: serch}]}"}, "spec.tenants[0].namespaces[1]: namespace dev would move from tenant search to fraud at once"},
 		"a split in one commit":   {nil, edits{"name: search, namespaces: [{name: prod}, {name: dev}]", "name: a, namespaces: [{name: prod, movingFrom: search}]}\n    - {name: b, namespaces: [{name: dev, movingFrom: search}]"}, ""},
 		"half of a split is lost": {nil, edits{"name: search, namespaces: [{name: prod}, {name: dev}]", "name: a, namespaces: [{name: prod, movingFrom: search}]"}, "spec.tenants: tenant search (namespace dev) is gone"},
+		"a merged name is reused": {merged, edits{fraud, "{name: fraud, namespaces: [{name: other}]}", dev, dev + ", {name: fraud, movingFrom: fraud}"}, "spec.tenants[1].namespaces[2].movingFrom: namespace fraud is with tenant search already"},
 		"a merger ends":           {merging, merged, ""},
 
 		"the set is renamed unannounced": {nil, edits{"{name: ml}", "{name: ai}"}, "metadata.name: the set is named ai, and the earlier output is that of ml"},

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/generators"
 	"tenantset.dev/tenantset/internal/manifest"
@@ -78,15 +79,15 @@ func misreadByArgoCD(fleet *schemas.Fleet) manifest.Problems {
 	if info, _ := os.Stat(file); info == nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	documents, _ := manifest.Read(file, nil) // It was read a moment ago.
-	if filepath.Base(file) != generators.ArgoPluginFile || len(documents) == 0 || !schemas.IsTenantSet(documents[0]) {
+	first := firstDocument(file)
+	if filepath.Base(file) != generators.ArgoPluginFile || manifest.Text(first, "kind") != schemas.TenantSetKind {
 		return fleet.Locate(manifest.Problems{{
 			Warning: true, Field: "spec.delivery.argocd.plugin",
 			Message: "Argo CD looks for the tenants in the first document of " + generators.ArgoPluginFile, Remedy: "put the TenantSet there",
 		}})
 	}
 	var problems manifest.Problems
-	for i, tenant := range manifest.Items(documents[0].Object.YNode(), "spec", "tenants") {
+	for i, tenant := range manifest.Items(first, "spec", "tenants") {
 		if name := manifest.Get(tenant, "name"); name != nil && name.Style == 0 && slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, name.Value) {
 			problems = append(problems, manifest.Problem{
 				Warning: true, Field: fmt.Sprintf("spec.tenants[%d].name", i),
@@ -95,4 +96,15 @@ func misreadByArgoCD(fleet *schemas.Fleet) manifest.Problems {
 		}
 	}
 	return fleet.Locate(problems)
+}
+
+// firstDocument returns what Argo CD reads of a file, or nil. manifest.Read would skip an empty document and unwrap a List.
+func firstDocument(file string) *yaml.Node {
+	_, data, err := manifest.ReadFile(file, nil, manifest.MaxFileBytes)
+	var document yaml.Node
+	if err != nil || yaml.Unmarshal(data, &document) != nil || len(document.Content) == 0 {
+		return nil
+	}
+	first, _ := manifest.Expand(file, document.Content[0]) // It was expanded a moment ago.
+	return first
 }

@@ -76,26 +76,6 @@ func markForGitOps(object *yaml.RNode) {
 	}
 }
 
-// leaveToOthers removes fields of an operator's install that a GitOps tool and a controller would set in turn, for ever.
-func leaveToOthers(objects []*yaml.RNode, tuning schemas.Tuning) {
-	scaled := map[[3]string]bool{}
-	for _, object := range objects {
-		if id := manifest.IDOf(object); id.Kind == "HorizontalPodAutoscaler" {
-			target := manifest.Get(object.YNode(), "spec", "scaleTargetRef")
-			scaled[[3]string{manifest.Text(target, "kind"), id.Namespace, manifest.Text(target, "name")}] = true
-		}
-	}
-	for _, object := range objects {
-		switch id, node := manifest.IDOf(object), object.YNode(); {
-		case scaled[[3]string{id.Kind, id.Namespace, id.Name}] && tuning.Replicas == nil:
-			manifest.Delete(node, "spec", "replicas")
-		case id.Kind == "ServiceAccount" && len(manifest.Items(node, "imagePullSecrets")) == 0:
-			// OpenShift adds to this list, which has one owner even when it is empty.
-			manifest.Delete(node, "imagePullSecrets")
-		}
-	}
-}
-
 // looksLikeSubstitution reports whether Flux's postBuild would rewrite any text, to which "$$" is an escape.
 func looksLikeSubstitution(node *yaml.Node) bool {
 	if strings.IndexByte(node.Value, '$') >= 0 && (strings.Contains(node.Value, "${") || strings.Contains(node.Value, "$$")) {

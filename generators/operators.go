@@ -84,7 +84,6 @@ func (g *Generator) operatorCopies(namespace *schemas.ResolvedNamespace) ([]oper
 			})
 		}
 		made := template.Instantiate(instance)
-		leaveToOthers(made.Objects, operator.Tuning)
 		for _, object := range made.Objects {
 			keepJobOutOfMesh(g.fleet, object)
 			if holdsData(object) {

@@ -58,6 +58,8 @@ type compiler struct {
 	accounts []*Account
 	goes     map[*yaml.RNode]destination
 	renamed  map[ref]string
+	// installedReplicas is each object's spec.replicas before any patch.
+	installedReplicas map[*yaml.RNode]string
 	// oldNamespaces is where upstream would have put the operator.
 	oldNamespaces []string
 	// writesWebhooks says that the install lets its operator change webhook configurations.
@@ -83,7 +85,7 @@ func Compile(install []manifest.Document, release *schemas.Release) (*Template, 
 	// Within a stage all errors are found; a later stage would only repeat them.
 	stages := [][]func(){
 		{func() { c.load(install) }},
-		{c.applyPatches, c.dropListed, c.addListed},
+		{c.noteReplicas, c.applyPatches, c.dropListed, c.addListed, c.leaveToOthers},
 		{c.findOldNamespaces, c.sortObjects, c.checkQuantities, c.editControllers, c.scopeRBAC, c.scopeWebhooks, c.checkSecrets},
 		{c.moveHome, c.rename, c.labelPods, c.checkNames, c.checkPlaceholders},
 	}

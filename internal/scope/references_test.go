@@ -191,6 +191,9 @@ func TestSeveralReleases(t *testing.T) {
 }
 
 func TestTuning(t *testing.T) {
+	oneReplica := []string{"  selector:\n    matchLabels", "  replicas: 1\n  selector:\n    matchLabels"}
+	autoscaler := []string{object("autoscaling/v2", "HorizontalPodAutoscaler", "name: scale, namespace: widgets-system",
+		"spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: widgets-controller}, maxReplicas: 5}")}
 	const tenant = "operators: [{name: widgets, source: install, watch: {env: W}}], tenants: [{name: b}, {name: a, "
 	runAll(t, map[string]scenario{
 		"a tenant's tuning is its own": {
@@ -215,6 +218,18 @@ func TestTuning(t *testing.T) {
 		"a release's patch is scoped with the install": {
 			profile: `patches: [{target: {kind: ClusterRole}, patch: '[{op: add, path: /rules/-, value: {apiGroups: [""], resources: [secrets, nodes], verbs: [delete]}}]'}]`,
 			want:    wants{"Role a/widgets-manager": {"verbs:[delete],apiGroups:[],resources:[secrets]"}},
+		},
+		"an autoscaler owns the install's replicas": {
+			edits: oneReplica, more: autoscaler, want: wants{"Deployment a/widgets-controller": {"!replicas"}},
+		},
+		"but not those of a patch": {
+			edits: oneReplica, more: autoscaler, profile: patchOf("Deployment", "spec: {replicas: 3}"), want: wants{"Deployment a/widgets-controller": {"replicas:3"}},
+		},
+		"nor the release's": {
+			edits: oneReplica, more: autoscaler, profile: "replicas: 3", want: wants{"Deployment a/widgets-controller": {"replicas:3"}},
+		},
+		"nor any once it is dropped": {
+			edits: oneReplica, more: autoscaler, profile: "drop: [{kind: HorizontalPodAutoscaler, name: scale}]", want: wants{"Deployment a/widgets-controller": {"replicas:1"}},
 		},
 		"mirrors leave the rest of a file as it was written": {
 			more: configMap(`a.yaml: "# Sidecars\nwait: 15 s\non: yes\nimages: [busybox:1, 'busybox:1']\n", alias.yaml: "image: &i busybox:1\nsidecarImage: *i\nfast: yes\n"`),

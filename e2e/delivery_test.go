@@ -11,6 +11,7 @@ import (
 	ssautils "github.com/fluxcd/pkg/ssa/utils"
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/rand"
 
 	"tenantset.dev/tenantset/e2e/harness"
 	"tenantset.dev/tenantset/internal/testenv"
@@ -83,6 +84,9 @@ func TestOneSickTenantDelaysNoOther(t *testing.T) {
 	}, "argo.argo-absent", "argo.argo-blocked", "argo.argo-crashing", "argo.argo-mispatched")
 }
 
+// freshName is for a test that watches objects being created on the shared cluster, which keeps those of its last run.
+func freshName(prefix string) string { return prefix + "-" + rand.String(6) }
+
 // fluxDeployment has the parts of kustomize-controller's Deployment that the component relies on.
 const fluxDeployment = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: kustomize-controller},
  spec: {template: {spec: {containers: [{name: manager, args: [--watch-all-namespaces]}]}}}}`
@@ -99,8 +103,9 @@ func TestFluxComponentPutsFencesFirst(t *testing.T) {
 	var err error
 	flux.customStage, err = ssautils.ParseGroupKindSet(strings.TrimPrefix(args[len(args)-1], "--custom-apply-stage-kinds="))
 	harness.Must(t, err)
-	flux.commit(tenantSetOf("fences", "delivery: "+byFlux+"\nmesh: {mode: Sidecar}\noperators: [{name: modelmesh, runtimes: []}]\ntenants: [{name: fenced-first}]"))
-	harness.Must(t, flux.reconcile(suite.RenderPath(t, flux.repository, "--only=delivery").Named("fences.fenced-first").One(t)))
+	name := freshName("fences")
+	flux.commit(tenantSetOf(name, "delivery: "+byFlux+"\nmesh: {mode: Sidecar}\noperators: [{name: modelmesh, runtimes: []}]\ntenants: [{name: "+name+"}]"))
+	harness.Must(t, flux.reconcile(suite.RenderPath(t, flux.repository, "--only=delivery").Named(name+"."+name).One(t)))
 	workload, fences := "", 0
 	for _, change := range flux.changes {
 		switch change.ObjMetadata.GroupKind.Kind {
@@ -142,11 +147,11 @@ tenants: [{name: `+name+`, etcd: {cluster: main}, state: `+step[0]+`}]`))
 	}
 	t.Run("Argo CD", func(t *testing.T) {
 		argo := startArgoCD(t, cluster)
-		check(t, "unpruned-argo", "delivery: "+byArgoPlugin, func(tenantSet string) { argo.sync(tenantSet) })
+		check(t, freshName("unpruned-argo"), "delivery: "+byArgoPlugin, func(tenantSet string) { argo.sync(tenantSet) })
 	})
 	block := blocksRunBy(t, t.Name(), "etcd.md", 1)[0]
 	t.Run("kubectl", func(t *testing.T) {
-		const name = "unpruned-kubectl"
+		name := freshName("unpruned-kubectl")
 		cluster.InstallCRDs(t, "cert-manager.io")
 		shell := harness.Command{Dir: t.TempDir(), Env: []string{"KUBECONFIG=" + cluster.Kubeconfig, "KUBECACHEDIR=" + t.TempDir()}}
 		check(t, name, "", func(tenantSet string) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tenantset.dev/tenantset/e2e/harness"
 	"tenantset.dev/tenantset/internal/testenv"
@@ -35,7 +36,9 @@ func TestEscalateAndBindStopAtTheTenantsNamespace(t *testing.T) {
   subjects: [{kind: ServiceAccount, name: widgets, namespace: escalate-a}]}`))
 	}
 
-	harness.Eventually(t, "the operator grants at home what it does not hold", func() error { return bindAdmin("RoleBinding", "escalate-a") })
+	harness.Eventually(t, "the operator grants at home what it does not hold", func() error {
+		return client.IgnoreAlreadyExists(bindAdmin("RoleBinding", "escalate-a"))
+	})
 	harness.Eventually(t, "the right reaches its own Namespace, as the manual says", func() error {
 		own := harness.ParseOne(t, "{apiVersion: v1, kind: Namespace, metadata: {name: escalate-a}}")
 		return cluster.As(t, operator).Update(t.Context(), own)

@@ -103,6 +103,14 @@ func TestAdmission(t *testing.T) {
 		"23 a value that the profile brings is refused": {
 			profile: "objects: [" + object("v1", "Secret", "name: token", "data: {token: eA==}") + "]", refusal: "Secret token holds a value",
 		},
+		"a misspelt webhook configuration is not shared unscoped": {
+			more:    []string{object("admissionregistration.k8s.io/v1", "ValidatingWebHookConfiguration", "name: slip", "webhooks: []")},
+			refusal: `did you mean "ValidatingWebhookConfiguration"`,
+		},
+		"a misspelt binding is not copied with its subjects": {
+			more:    []string{object("rbac.authorization.k8s.io/v1", "ClustreRoleBinding", "name: slip", "subjects: []")},
+			refusal: `did you mean "ClusterRoleBinding"`,
+		},
 		"23 a full one is refused": {
 			more: []string{object("v1", "Secret", "name: token, namespace: widgets-system", "stringData: {token: hunter2}")}, refusal: "Secret token",
 		},

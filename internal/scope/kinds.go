@@ -66,6 +66,21 @@ func clusterKindsOf(group string) (kinds string, known bool) {
 	return "", false
 }
 
+// accessKindsOf returns every kind of a group that grants or admits, and nil for any other
+// group. An object of another kind there would be output without being narrowed.
+func accessKindsOf(group string) []string {
+	switch group {
+	case "admissionregistration.k8s.io":
+		return []string{
+			"MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding", "MutatingWebhookConfiguration",
+			"ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "ValidatingWebhookConfiguration",
+		}
+	case "rbac.authorization.k8s.io":
+		return []string{"ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding"}
+	}
+	return nil
+}
+
 // catalog knows the reach of the well-known API groups and of an install's own CRDs.
 type catalog struct {
 	kinds     map[schema.GroupKind]reach

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
 )
 
 // findOldNamespaces works out where upstream meant the operator to run. Many
@@ -65,11 +66,13 @@ func (c *compiler) sortObjects() {
 		if scope == clusterWide {
 			manifest.Delete(object.YNode(), "metadata", "namespace")
 		}
-		helmOnly := isHelmOnly(object)
+		helmOnly, accessKinds := isHelmOnly(object), accessKindsOf(id.Group)
 		unhook(object)
 		switch kind := kindOf(object); {
 		case helmOnly:
 			c.drop(object, "Helm runs it only to test, roll back or uninstall")
+		case accessKinds != nil && !slices.Contains(accessKinds, id.Kind):
+			c.refuse(object, "is of a kind that "+id.Group+" does not have", schemas.Suggest(id.Kind, accessKinds, "list it under drop"))
 		case kind == "Namespace":
 			c.drop(object, "each copy runs in its tenant's namespace")
 		case kind == "APIService":

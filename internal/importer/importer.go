@@ -131,6 +131,7 @@ func (m *importer) importPlatform() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.tenants)) {
 		m.fence(name)
+		m.importNamespaceMetadata(name)
 	}
 }
 

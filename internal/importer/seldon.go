@@ -138,9 +138,6 @@ func (m *importer) fence(namespace string) {
 	// As the owner we would also label it for sidecars, which a namespace without them has not asked for.
 	case tenant.NamespaceOwner != schemas.OwnedByKubeflow && (m.spec.Mesh.Mode != schemas.Sidecar || m.injected(namespace)):
 		tenant.NamespaceOwner = schemas.OwnedByTenantSet
-		if revision := m.namespace(namespace).label(revisionLabel); revision != "" {
-			tenant.NamespaceLabels = map[string]string{revisionLabel: revision}
-		}
 		m.notes.addFor(namespace, toProvide, "the TenantSet takes over the Namespace object, to give it the label %s. "+
 			"If someone else must own it, label it and set namespaceOwner: External and fenceLabelSet: true.", seldonFence)
 	default:

@@ -129,13 +129,21 @@ func clientCertificate(s site, issuer schemas.IssuerReference, lifetime time.Dur
 	return newCertificate(s, certmanager.CertificateSpec{
 		SecretName: schemas.EtcdSecretName,
 		CommonName: schemas.EtcdUser(name),
-		// cert-manager reissues when the duration changes, so each rotation takes a second off.
+		// Each rotation changes the duration and the key's size, and cert-manager reissues for either.
 		Duration:    &metav1.Duration{Duration: lifetime - time.Duration(s.namespace.Etcd.Rotation)*time.Second},
 		RenewBefore: &metav1.Duration{Duration: latestRenewal + time.Duration(hash%uint64(renewalSpread/time.Minute))*time.Minute},
 		Usages:      []string{"digital signature", "client auth"},
-		PrivateKey:  rsaKey("Always"),
+		PrivateKey:  clientKey(s.namespace.Etcd.Rotation),
 		IssuerRef:   issuer,
 	})
+}
+
+// clientKey has a size that differs from the last two rotations'. cert-manager compares the size with the Secret, but
+// the duration only with the last CertificateRequest, which a cluster that was restored from a backup lacks.
+func clientKey(rotation int32) certmanager.PrivateKey {
+	key := rsaKey("Always")
+	key.Size += 1024 * int(rotation%3)
+	return key
 }
 
 // customResource is an object of a kind whose Go types we do not import.

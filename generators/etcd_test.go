@@ -92,6 +92,37 @@ func TestEtcdRotationReissuesAndRerunsForOneTenant(t *testing.T) {
 	}
 }
 
+// Without a CertificateRequest, cert-manager sees a new key size and not a new duration.
+func TestEtcdRotationChangesTheKeySize(t *testing.T) {
+	for _, entry := range []string{etcdEntry, "dedicated: {}"} {
+		var sizes []string
+		for rotation := range 4 {
+			got := renderOnEtcd(t, entry, fmt.Sprintf("name: a, etcd: {rotation: %d}", rotation))
+			client := slices.Index(got.values("Certificate", "", "spec", "commonName"), "_a")
+			sizes = append(sizes, got.values("Certificate", "", "spec", "privateKey", "size")[client])
+		}
+		if want := []string{"2048", "3072", "4096", "2048"}; !slices.Equal(sizes, want) {
+			t.Errorf("%s: got the sizes %v, want %v", entry, sizes, want)
+		}
+	}
+}
+
+// ModelMesh's start script listens on 8080, the port that policies open between runtimes, only if a token is mounted.
+func TestModelMeshRuntimesMountATokenWithoutRights(t *testing.T) {
+	got := renderOnEtcd(t, etcdEntry, "name: a")
+	mounts := got.values("ServiceAccount", "modelmesh", "automountServiceAccountToken")
+	if len(mounts) != 2 || slices.Contains(mounts, "false") {
+		t.Errorf("automountServiceAccountToken of the controller's and the runtimes' accounts: %q", mounts)
+	}
+	for _, binding := range slices.Concat(got.objects["RoleBinding"], got.objects["ClusterRoleBinding"]) {
+		for _, subject := range manifest.Items(binding.YNode(), "subjects") {
+			if manifest.Text(subject, "name") == "modelmesh" {
+				t.Errorf("%s gives the runtimes rights", manifest.IDOf(binding))
+			}
+		}
+	}
+}
+
 func TestEtcdRestart(t *testing.T) {
 	const annotation = "secret.reloader.stakater.com/reload"
 	for _, test := range []struct {

@@ -94,9 +94,30 @@ func guardPorts(fleet *schemas.Fleet, name string, pods schemas.Workload, ports 
 	rules := []networkingv1.NetworkPolicyIngressRule{{From: []networkingv1.NetworkPolicyPeer{{NamespaceSelector: namespacesNamed(callers...)}}, Ports: tcpPorts(ports)}}
 	if fleet.OpensOtherPorts(pods) {
 		rules = append(rules, networkingv1.NetworkPolicyIngressRule{Ports: allPortsBut(ports)})
+	} else if fleet.Spec.Mesh.Knative.OtherPorts == "" {
+		rules = append(rules, scrapeRules(fleet, ports)...)
 	}
 	meta := metav1.ObjectMeta{Name: policyName(name), Namespace: pods.Namespace}
 	return networkPolicy(meta, metav1.LabelSelector{MatchLabels: pods.PodLabels}, rules...)
+}
+
+// scrapeRules keeps the platform's Prometheus on pods whose other ports are closed by default. That default counts
+// on Kubeflow's own policies to admit what the pods need, and before 26.03 it has none there.
+func scrapeRules(fleet *schemas.Fleet, guarded []schemas.Port) []networkingv1.NetworkPolicyIngressRule {
+	const knativeMetrics, mergedMetrics, envoyMetrics = 9090, 15020, 15090
+	ports := slices.DeleteFunc([]schemas.Port{knativeMetrics, mergedMetrics, envoyMetrics}, func(port schemas.Port) bool {
+		return slices.Contains(guarded, port)
+	})
+	// A tenant's own entries are left out, since what a tenant sets reaches only its namespaces.
+	var scrapers []schemas.Caller
+	for _, server := range fleet.Spec.Defaults.Monitoring {
+		scrapers = append(scrapers, schemas.Caller{Workload: server})
+	}
+	peers, _ := networkPeers(scrapers)
+	if len(peers) == 0 || len(ports) == 0 {
+		return nil
+	}
+	return []networkingv1.NetworkPolicyIngressRule{{From: peers, Ports: tcpPorts(ports)}}
 }
 
 // allPortsBut takes sorted TCP ports. A network plugin that ignores endPort opens

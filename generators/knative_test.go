@@ -180,7 +180,7 @@ func (m knativeMode) platformCalls() []trial {
 		try("prober", prober, ingressGateway(), 8080, "/healthz", passes),
 		try("ingress to local gateway", ingressGateway(), gateway, 8081, "/", passes).plaintext(),
 		try("exempt", bare(pod("eventing")), gateway, 8081, "/", passes),
-		try("activator's metrics", prometheus(), m.activator(), 9090, "/metrics", when(m.kubeflow, stopped, passes)),
+		try("activator's metrics", prometheus(), m.activator(), 9090, "/metrics", passes),
 	}
 	for _, port := range []int{80, 443, 8080, 8082, 8443, 8445, 15021, 31400, 65535} {
 		trials = append(trials, try("outside traffic", cluster.Pod{}, ingressGateway(), port, "/", passes))
@@ -409,6 +409,26 @@ tenants: [{name: team-a, namespaceOwner: `+test.owner+`}]`)
 				t.Errorf("audit warns of reopened ports: %t", warned)
 			}
 		})
+	}
+}
+
+// Before 26.03 Kubeflow has no NetworkPolicies on these pods, so ours alone decide.
+func TestGuardedPodsOnKubeflowAreStillScraped(t *testing.T) {
+	mode := knativeMode{meshed: true, kubeflow: true}
+	for setting, scrape := range map[string]fate{"": passes, "otherPorts: Closed": stopped} {
+		w := renderWorld(t, `
+operators: [{name: kserve}]
+mesh: {mode: Sidecar, knative: {localCalls: None, `+setting+`}}
+defaults: {namespaceOwner: Kubeflow, `+scrapedByPrometheus+`}
+tenants: [{name: team-a, monitoring: [{namespace: team-a}]}]`)
+		w.check(t,
+			try("the activator's metrics", prometheus(), mode.activator(), 9090, "/metrics", scrape),
+			try("its sidecar's", prometheus(), mode.activator(), 15020, "/stats/prometheus", scrape),
+			try("the gateway's", prometheus(), mode.localGateway(), 15090, "/stats/prometheus", scrape),
+			try("profiling", prometheus(), mode.activator(), 8008, "/debug/pprof", stopped),
+			try("a prediction", prometheus(), mode.activator(), 8012, "/", stopped),
+			try("another pod beside Prometheus", pod("monitoring"), mode.activator(), 9090, "/metrics", stopped),
+			try("a tenant's own Prometheus", pod("team-a"), mode.activator(), 9090, "/metrics", stopped))
 	}
 }
 

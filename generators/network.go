@@ -85,9 +85,24 @@ func networkPeers(callers []schemas.Caller) (peers []networkingv1.NetworkPolicyP
 				peer.PodSelector = &metav1.LabelSelector{MatchLabels: caller.PodLabels}
 			}
 			peers = append(peers, peer)
+			if caller.Namespace == routerNamespace && len(caller.PodLabels) == 0 {
+				peers = append(peers, hostNetworkRouters())
+			}
 		}
 	}
 	return peers, len(peers) > 0
+}
+
+// routerNamespace is where OpenShift's routers run.
+const routerNamespace = "openshift-ingress"
+
+// hostNetworkRouters selects OpenShift's routers where they use the nodes' network. Their calls then count as
+// coming from openshift-host-network, which has this label only in that case. The label alone would
+// admit any tenant that can label its own Namespace.
+func hostNetworkRouters() networkingv1.NetworkPolicyPeer {
+	namespace := namespacesNamed("openshift-host-network")
+	namespace.MatchLabels["policy-group.network.openshift.io/ingress"] = ""
+	return networkingv1.NetworkPolicyPeer{NamespaceSelector: namespace}
 }
 
 func networkPolicy(meta metav1.ObjectMeta, pods metav1.LabelSelector, rules ...networkingv1.NetworkPolicyIngressRule) *yaml.RNode {

@@ -60,7 +60,8 @@ func (g *Generator) tune(namespace *schemas.ResolvedNamespace, operator *schemas
 // operatorCopy is the objects that one release has in one namespace's name.
 type operatorCopy struct {
 	scope.Copy
-	operator *schemas.ResolvedOperator
+	operator  *schemas.ResolvedOperator
+	namespace *schemas.ResolvedNamespace
 	// name is the profile, and the instance id if there is one.
 	name string
 }
@@ -93,7 +94,7 @@ func (g *Generator) operatorCopies(namespace *schemas.ResolvedNamespace) ([]oper
 		if namespace.State == schemas.Retired {
 			made = scope.Copy{Objects: slices.DeleteFunc(made.Objects, func(object *yaml.RNode) bool { return !holdsData(object) })}
 		}
-		copies = append(copies, operatorCopy{Copy: made, operator: operator, name: template.Operator()})
+		copies = append(copies, operatorCopy{Copy: made, operator: operator, namespace: namespace, name: template.Operator()})
 	}
 	return copies, problems
 }

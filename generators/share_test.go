@@ -142,3 +142,24 @@ tenants:
 		}
 	}
 }
+
+func TestShareWithOpenShiftsRouters(t *testing.T) {
+	const label = `policy-group.network.openshift.io/ingress: ""`
+	// OpenShift labels openshift-host-network only while its routers use the nodes' network.
+	for labels, fromNodes := range map[string]fate{label: passes, "": stopped} {
+		w := renderWorld(t, `
+platform: OpenShift
+operators: [{name: kserve}]
+tenants:
+  - {name: a, shares: [{name: web, podLabels: {app: web}, ports: [8080], with: [{namespace: openshift-ingress}]}]}
+  - {name: b, namespaceLabels: {`+label+`}}`)
+		w.documents = append(w.documents,
+			parseYAML(t, "{apiVersion: v1, kind: Namespace, metadata: {name: openshift-host-network, labels: {"+labels+"}}}")...)
+		web := pod("a", "app=web")
+		w.check(t,
+			try("a router pod", pod("openshift-ingress"), web, 8080, "/", passes),
+			try("a router on a node's network", pod("openshift-host-network"), web, 8080, "/", fromNodes),
+			try("another port", pod("openshift-host-network"), web, 9090, "/", stopped),
+			try("a tenant with the routers' label", pod("b"), web, 8080, "/", stopped))
+	}
+}

@@ -41,7 +41,7 @@ func (g *Generator) Tenant(tenant *schemas.ResolvedTenant) (TenantUnit, manifest
 	}
 	problems = append(problems, unit.patch(tenant, copies)...)
 	for _, made := range copies {
-		made.RestartOnConfig()
+		made.prepareForRestarts()
 	}
 	for _, component := range unit.Components {
 		for _, object := range component.Objects {

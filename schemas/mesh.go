@@ -52,7 +52,7 @@ type Knative struct {
 	Autoscaler Workload `json:"autoscaler,omitzero"`
 	// The cluster-local gateway. Default: the ingress gateway's pods; for a namespace that Kubeflow owns, Kubeflow's cluster-local-gateway.
 	LocalGateway *LocalGateway `json:"localGateway,omitempty"`
-	// What the NetworkPolicies on the activator and the local gateway do with those pods' other ports. Default: Open; in a set with a namespace that Kubeflow owns, Closed for all pods but the ingress gateway's.
+	// What the NetworkPolicies on the activator and the local gateway do with those pods' other ports. Default: Open; in a set with a namespace that Kubeflow owns, Closed for all pods but the ingress gateway's, with the metrics ports open to spec.defaults.monitoring.
 	OtherPorts OtherPorts `json:"otherPorts,omitempty"`
 	// The cluster's DNS domain, with which a model's host name ends. Default: cluster.local.
 	ClusterDomain string `json:"clusterDomain,omitempty"`

@@ -37,6 +37,8 @@ func (m *importer) importProfiles() {
 		"or remove knative if the cluster has none.")
 	m.notes.add(afterwards, "The first tenant that leaves `isolation: Open` closes Knative's activator and local gateway for the whole cluster. "+
 		"Before that, list the other namespaces that call Knative Services in knative.exemptNamespaces, and have tenants call NAME-predictor.NAMESPACE.")
+	m.notes.add(afterwards, "That tenant also closes those pods' other ports. To keep scraping them, "+
+		"list Prometheus in spec.defaults.monitoring. Before Kubeflow 26.03, set knative.otherPorts: Open instead.")
 	m.notes.add(afterwards, "Keep the Profiles. They still own their namespaces, and deleting one deletes its namespace.")
 	if len(m.all(rbacGroup, "RoleBinding")) == 0 {
 		m.notes.add(notCarried, "Contributors: they are in RoleBindings, and the dump has none.")

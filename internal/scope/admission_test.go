@@ -84,7 +84,7 @@ func TestAdmission(t *testing.T) {
 		},
 		"21 certificates follow the copy": {
 			want: wants{
-				"Certificate b/widgets-serving-cert":       {"dnsNames:[widgets-webhook.b.svc,widgets-webhook.b.svc.cluster.local]", "!commonName", "name:widgets-selfsigned-issuer"},
+				"Certificate b/widgets-serving-cert":       {"dnsNames:[widgets-webhook.b.svc,widgets-webhook.b.svc.cluster.local]", "!commonName:widgets-webhook", "name:widgets-selfsigned-issuer"},
 				"ValidatingWebhookConfiguration widgets-b": {"inject-ca-from:b/widgets-serving-cert"},
 			},
 		},

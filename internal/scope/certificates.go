@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -153,4 +154,36 @@ func dropLongCommonName(certificate *yaml.RNode) {
 	if !slices.Contains(manifest.Texts(spec, "dnsNames"), name) {
 		manifest.Add(spec, []*yaml.Node{manifest.String(name)}, "dnsNames")
 	}
+}
+
+// completeCertificates fills in the two fields whose absence cert-manager warns of.
+func (c *compiler) completeCertificates() {
+	for _, certificate := range ofKind(c.objects, "Certificate") {
+		spec := manifest.Get(certificate.YNode(), "spec")
+		if spec == nil || manifest.IDOf(certificate).Group != certmanager.Group {
+			continue
+		}
+		// A self-signed certificate's subject is also its issuer, which RFC 5280 forbids to be empty.
+		if c.isSelfSigned(spec) && !hasSubject(spec) {
+			manifest.SetText(spec, operatorName(c.release.ProfileName, c.release.InstanceID), "commonName")
+		}
+		// This is the default from cert-manager 1.18, and some releases warn at each apply that it has changed.
+		if manifest.Text(spec, "privateKey", "rotationPolicy") == "" {
+			manifest.SetText(spec, "Always", "privateKey", "rotationPolicy")
+		}
+	}
+}
+
+func (c *compiler) isSelfSigned(spec *yaml.Node) bool {
+	named := manifest.Get(spec, "issuerRef")
+	kind := cmp.Or(manifest.Text(named, "kind"), "Issuer")
+	issuer := find(slices.Concat(c.objects, c.shared), ref{kind, manifest.Text(named, "name")})
+	return issuer != nil && manifest.Get(issuer.YNode(), "spec", "selfSigned") != nil
+}
+
+func hasSubject(spec *yaml.Node) bool {
+	for range manifest.Fields(spec, "subject") {
+		return true
+	}
+	return manifest.Text(spec, "commonName") != "" || manifest.Text(spec, "literalSubject") != ""
 }

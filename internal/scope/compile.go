@@ -87,7 +87,7 @@ func Compile(install []manifest.Document, release *schemas.Release) (*Template, 
 		{func() { c.load(install) }},
 		{c.noteReplicas, c.applyPatches, c.dropListed, c.addListed, c.leaveToOthers},
 		{c.findOldNamespaces, c.sortObjects, c.checkQuantities, c.editControllers, c.scopeRBAC, c.scopeWebhooks, c.checkSecrets},
-		{c.moveHome, c.rename, c.labelPods, c.checkNames, c.checkPlaceholders},
+		{c.moveHome, c.rename, c.labelPods, c.completeCertificates, c.checkNames, c.checkPlaceholders},
 	}
 	for _, passes := range stages {
 		for _, pass := range passes {

@@ -4,11 +4,11 @@ apiVersion: v1
 kind: ServiceAccount
 metadata: {name: modelmesh-controller, namespace: modelmesh-serving}
 ---
-# Runtime pods run tenants' code and never call the API server.
+# Runtime pods run tenants' code, so their account has no rights. Its token must be mounted all the same:
+# without that folder, ModelMesh's start script has runtimes call each other on a random port and not on 8080.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: modelmesh, namespace: modelmesh-serving}
-automountServiceAccountToken: false
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -92,6 +92,11 @@ spec:
           ports:
             - {name: webhook, containerPort: 9443}
             - {name: metrics, containerPort: 8080}
+          # /readyz can pass before the webhook listens.
+          startupProbe:
+            tcpSocket: {port: webhook}
+            periodSeconds: 1
+            failureThreshold: 600
           readinessProbe:
             httpGet: {path: /readyz, port: 8081}
             periodSeconds: 5

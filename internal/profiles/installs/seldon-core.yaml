@@ -100,7 +100,11 @@ spec:
           ports:
             - {name: webhook-server, containerPort: 4443}
             - {name: metrics, containerPort: 8080}
-          # The operator has no health endpoint.
+          # The operator has no health endpoint. The startup probe saves a new pod the wait for its second readiness probe.
+          startupProbe:
+            tcpSocket: {port: webhook-server}
+            periodSeconds: 1
+            failureThreshold: 600
           readinessProbe:
             tcpSocket: {port: webhook-server}
           livenessProbe:

@@ -30,6 +30,7 @@ test: ## Run the tests that need only Go
 
 e2e: ## Install real servers and hosts, and test against them
 	scripts/install-programs.sh e2e
+	cd e2e/istio && go test -count=1 $(TESTFLAGS) ./...
 	cd e2e && go test -count=1 -timeout=60m $(TESTFLAGS) ./...
 
 bench: build ## Measure speed and memory beside helm and kustomize, then run the Go benchmarks

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"tenantset.dev/tenantset/internal/audit"
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/audit/reach"
@@ -48,7 +50,7 @@ func renderWorldFrom(t *testing.T, sources, spec string) world {
 		t.Fatal(err)
 	}
 	w := world{documents: parseYAML(t, out.String()), mesh: reach.Mesh{TrustDomain: plan.Fleet.Spec.Mesh.TrustDomain}}
-	checkAsIstiod(t, w.documents)
+	w.checkNothingIsEmpty(t)
 	report, err := audit.Run(w.documents, audit.Options{Mesh: w.mesh})
 	if err != nil {
 		t.Fatal(err)
@@ -57,6 +59,18 @@ func renderWorldFrom(t *testing.T, sources, spec string) world {
 		t.Errorf("audit finds %s: %s", finding.Rule, finding.Message)
 	}
 	return w
+}
+
+// checkNothingIsEmpty finds an empty list or mapping, which in an Istio policy matches more than was meant.
+func (w world) checkNothingIsEmpty(t *testing.T) {
+	t.Helper()
+	for _, policy := range w.ofKind("AuthorizationPolicy", "PeerAuthentication") {
+		manifest.Walk(manifest.Get(policy.Object.YNode(), "spec"), func(node *yaml.Node) {
+			if node.Value == "" && len(node.Content) == 0 {
+				t.Errorf("%s has an empty value", manifest.IDOf(policy.Object))
+			}
+		})
+	}
 }
 
 func (w world) ofKind(kinds ...string) []manifest.Document {

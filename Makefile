@@ -4,7 +4,7 @@
 export TENANTSET_PROGRAMS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tenantset/programs
 export CGO_ENABLED ?= 0
 
-MODULES := $(dir $(wildcard go.mod */go.mod))
+MODULES := $(dir $(wildcard go.mod */go.mod e2e/*/go.mod))
 GOLANGCI_LINT := $(TENANTSET_PROGRAMS)/bin/golangci-lint
 ENGINE ?= docker
 IMAGE ?= tenantset:dev

@@ -7,7 +7,11 @@ set -euo pipefail
 prefix=${TENANTSET_PROGRAMS:-${XDG_CACHE_HOME:-$HOME/.cache}/tenantset/programs}
 
 lint_packages=(golangci-lint=2.12.2)
-e2e_packages=(kubernetes-server=1.34.3 kubernetes-client=1.34.3 kustomize=5.8.1 kubernetes-helm=4.2.0 etcd=3.4.16)
+e2e_packages=(
+	kubernetes-server=1.34.3 kubernetes-client=1.34.3 kustomize=5.8.1 kubernetes-helm=4.2.0 etcd=3.4.16
+	coredns=1.8.4 argocd-cli=3.4.3 redis-server=8.8.0
+)
+node_packages=(containerd runc containernetworking-plugins busybox-static iptables ipset conntrack)
 
 fail() {
 	echo "install-programs: $*" >&2
@@ -41,6 +45,32 @@ from_debian() {
 	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}"
 }
 
+# Installing containerd would start it as a service of the machine. So the live node's packages are only unpacked,
+# with those of their dependencies that the machine lacks.
+unpack_from_debian() {
+	local root=$prefix/debian downloads dependencies sudo=()
+	[[ -f $root/packages && $(<"$root/packages") == "$*" ]] && return 0
+	command -v apt-get >/dev/null || fail "the live node needs Debian's packages, and apt-get is not on PATH: $*"
+	((EUID == 0)) || sudo=(sudo)
+	echo "unpacking $* into $root"
+	"${sudo[@]}" apt-get update -qq
+	dependencies=$(apt-get install --simulate --no-install-recommends "$@" | awk '/^Inst/ { print $2 }')
+	downloads=$root/downloads
+	rm -rf "$root"
+	mkdir -p "$downloads"
+	# shellcheck disable=SC2086 # One word for each package.
+	(cd "$downloads" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$@" $dependencies)
+	for archive in "$downloads"/*.deb; do
+		dpkg-deb --extract "$archive" "$root"
+	done
+	rm -r "$downloads"
+	# Debian's alternatives would make these links on installation.
+	for name in ip{,6}tables{,-save,-restore}; do
+		ln -sf xtables-nft-multi "$root/usr/sbin/$name"
+	done
+	echo "$*" >"$root/packages"
+}
+
 case ${1:-} in
 lint)
 	from_conda_forge "${lint_packages[@]}"
@@ -49,7 +79,8 @@ e2e)
 	command -v kpt >/dev/null ||
 		fail "kpt is not on PATH, and neither conda-forge nor Debian has it; install it as https://kpt.dev describes"
 	from_conda_forge "${e2e_packages[@]}"
-	from_debian podman runc ip:iproute2
+	from_debian podman runc ip:iproute2 git
+	unpack_from_debian "${node_packages[@]}"
 	;;
 *)
 	fail "usage: $0 lint|e2e"

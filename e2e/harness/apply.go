@@ -23,7 +23,7 @@ func crdFiles(group string) []string {
 	const modelMesh = "modelmesh/crds/serving.kserve.io_"
 	return map[string][]string{
 		"argoproj.io":                    {"crds/argo-cd.yaml"},
-		"cert-manager.io":                {"crds/cert-manager.yaml"},
+		"cert-manager.io":                {"crds/cert-manager.yaml", "crds/cert-manager-requests.yaml"},
 		"external-secrets.io":            {"crds/external-secrets.yaml"},
 		"generators.external-secrets.io": {"crds/external-secrets.yaml"},
 		"kubeflow.org":                   {"crds/kubeflow-profile.yaml"},

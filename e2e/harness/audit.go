@@ -11,6 +11,8 @@ const auditPolicy = `apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [RequestReceived]
 rules:
+  - level: None
+    userGroups: [system:serviceaccounts:kube-system]
   - level: Metadata
     userGroups: [system:serviceaccounts]
 `

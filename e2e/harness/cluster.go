@@ -48,13 +48,18 @@ type Cluster struct {
 // StartCluster starts a cluster for this test alone.
 func StartCluster(t testing.TB, options Options) *Cluster {
 	t.Helper()
-	return startCluster(t, t.TempDir(), options, func(stop func() error) {
+	return startCluster(t, t.TempDir(), options, atEndOf(t))
+}
+
+// atEndOf returns what has something stopped when a test ends.
+func atEndOf(t testing.TB) func(func() error) {
+	return func(stop func() error) {
 		t.Cleanup(func() {
 			if err := stop(); err != nil {
 				t.Error(err)
 			}
 		})
-	})
+	}
 }
 
 func startCluster(t testing.TB, dir string, options Options, onClose func(func() error)) *Cluster {
@@ -140,6 +145,11 @@ func (c *Cluster) startRoleAggregation(t testing.TB, onClose func(func() error))
 	stop, err := startServer(cmd, filepath.Join(c.dir, "kube-controller-manager.log"))
 	Must(t, err)
 	onClose(stop)
+	c.awaitAdminRole(t)
+}
+
+func (c *Cluster) awaitAdminRole(t testing.TB) {
+	t.Helper()
 	Eventually(t, "the admin ClusterRole is aggregated", func() error {
 		var admin rbacv1.ClusterRole
 		if err := c.Client.Get(t.Context(), client.ObjectKey{Name: "admin"}, &admin); err != nil {

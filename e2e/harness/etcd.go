@@ -3,19 +3,16 @@ package harness
 import (
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
-
-	"tenantset.dev/tenantset/internal/testenv"
 )
 
 // EtcdPrograms returns two etcd servers by release: conda-forge's, and the one that go.mod pins.
 func (s *Suite) EtcdPrograms(t testing.TB) map[string]string {
 	t.Helper()
 	return s.etcds.get(t, "the etcd programs", func() map[string]string {
-		built := Command{Dir: filepath.Join(testenv.Root(t), "e2e")}.Output(t, "go", "tool", "-n", "go.etcd.io/etcd/server/v3")
-		return map[string]string{"3.4": Program(t, "etcd"), "3.7": strings.TrimSpace(built)}
+		built := goCommand(t, "e2e", "tool", "-n", "go.etcd.io/etcd/server/v3")
+		return map[string]string{"3.4": Program(t, "etcd"), "3.7": built}
 	})
 }
 

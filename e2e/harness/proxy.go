@@ -54,6 +54,9 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Route sends the API server's calls to "service.namespace.svc:port" to a local address until the test ends.
 func (c *Cluster) Route(t testing.TB, service, address string) {
 	t.Helper()
+	if c.proxy == nil {
+		t.Fatal("on the live node a Service leads to its pods, and cannot be routed elsewhere")
+	}
 	c.proxy.routes.Store(service, address)
 	t.Cleanup(func() { c.proxy.routes.CompareAndDelete(service, address) })
 }

@@ -1,8 +1,9 @@
 // Package harness runs the real programs that tenantset's output is meant for:
 // kube-apiserver, kustomize, kpt and podman. Servers listen on loopback only.
 //
-// There is no kubelet, so no pod runs, and no controller runs but the one that
+// A Cluster has no kubelet, so no pod runs, and no controller but the one that
 // aggregates ClusterRoles. In particular a Namespace is never really deleted.
+// A Node is a whole cluster in a sandbox, with running pods.
 package harness
 
 import (
@@ -17,8 +18,6 @@ import (
 
 	"github.com/go-logr/logr"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-
-	"tenantset.dev/tenantset/internal/testenv"
 )
 
 // patience bounds every wait. It is long because it only matters when a test fails.
@@ -33,6 +32,8 @@ type Suite struct {
 	cluster once[*Cluster]
 	podman  once[*Podman]
 	image   once[string]
+	node    once[*Node]
+	helpers once[nodeHelpers]
 
 	mu      sync.Mutex
 	closers []func() error
@@ -78,7 +79,7 @@ func (s *Suite) Binary(t testing.TB) string {
 	t.Helper()
 	return s.binary.get(t, "the tenantset binary", func() string {
 		path := filepath.Join(s.folder(t, "bin"), "tenantset")
-		Command{Dir: testenv.Root(t)}.Output(t, "go", "build", "-o", path, "./cmd/tenantset")
+		goCommand(t, ".", "build", "-o", path, "./cmd/tenantset")
 		return path
 	})
 }

@@ -62,6 +62,22 @@ func (ca *CA) IssueUntil(t testing.TB, expiry time.Time, commonName string, host
 			template.DNSNames = append(template.DNSNames, host)
 		}
 	}
+	return ca.issue(t, template)
+}
+
+// IssueUser makes the client certificate by which kube-apiserver knows a user and their groups.
+func (ca *CA) IssueUser(t testing.TB, name string, groups ...string) KeyPair {
+	t.Helper()
+	return ca.issue(t, &x509.Certificate{
+		NotAfter:    time.Now().Add(lifetime),
+		Subject:     pkix.Name{CommonName: name, Organization: groups},
+		KeyUsage:    x509.KeyUsageDigitalSignature,
+		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
+	})
+}
+
+func (ca *CA) issue(t testing.TB, template *x509.Certificate) KeyPair {
+	t.Helper()
 	key := newKey(t)
 	der, err := x509.MarshalPKCS8PrivateKey(key)
 	Must(t, err)

@@ -1,0 +1,114 @@
+package harness
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+const (
+	// BusyboxImage is on every node. It has busybox's programs and etcdctl, and by itself waits until it is stopped.
+	BusyboxImage = "localhost/busybox:1"
+	// TenantsetImage is a name for spec.images.tenantset.
+	TenantsetImage = "localhost/tenantset:e2e"
+
+	nobody = "65534:65534"
+)
+
+// ImportImages imports an image for each container of the objects, under the name that the container gives.
+// An image named etcd is etcd 3.7, and one named tenantset is this working tree's. Every other is taken for an
+// operator's, and gets the stand-in of cmd/standin, unless Import has already given it other contents.
+func (n *Node) ImportImages(t testing.TB, objects ...*Object) {
+	t.Helper()
+	for _, object := range objects {
+		for _, container := range containersOf(t, object) {
+			switch repository, _, _ := strings.Cut(path.Base(container.Image), ":"); {
+			case n.hasImage(t, container.Image):
+			case repository == "etcd":
+				n.Import(t, ProgramContents("/usr/local/bin/etcd", n.suite.EtcdPrograms(t)["3.7"]), container.Image)
+			case repository == "tenantset":
+				n.Import(t, ProgramContents("/usr/local/bin/tenantset", n.suite.Binary(t)), container.Image)
+			default:
+				t.Logf("a stand-in, which reconciles nothing, fills the image %s", container.Image)
+				n.Import(t, n.standInContents(t, container), container.Image)
+			}
+		}
+	}
+}
+
+// containersOf returns the containers of a Pod, or of a workload's pods.
+func containersOf(t testing.TB, object *Object) []corev1.Container {
+	t.Helper()
+	pod := object
+	if object.GetKind() != "Pod" {
+		// Other kinds have a spec.template too, which is not a map, or has no containers.
+		template, _, _ := unstructured.NestedMap(object.Object, "spec", "template")
+		pod = &Object{Object: template}
+	}
+	spec := As[struct {
+		Spec corev1.PodSpec `json:"spec"`
+	}](t, pod).Spec
+	return slices.Concat(spec.InitContainers, spec.Containers)
+}
+
+// ProgramContents returns an image that holds one program at a path, and runs it as a user other than root.
+func ProgramContents(pathInImage, program string) Contents {
+	return Contents{
+		Programs: map[string]string{pathInImage: program},
+		Config:   ImageConfig{Entrypoint: []string{pathInImage}, Env: []string{"PATH=" + path.Dir(pathInImage)}, User: nobody},
+	}
+}
+
+func pauseContents(t testing.TB) Contents {
+	t.Helper()
+	contents := ProgramContents("/bin/sleep", debianPath(t, "bin/busybox"))
+	contents.Config.Entrypoint = []string{"/bin/sleep", "2147483647"}
+	return contents
+}
+
+func busyboxContents(t testing.TB) Contents {
+	t.Helper()
+	busybox := debianPath(t, "bin/busybox")
+	contents := ProgramContents("/bin/busybox", busybox)
+	contents.Programs["/bin/etcdctl"] = Program(t, "etcdctl")
+	contents.Config.Entrypoint = []string{"/bin/sh", "-c", "trap exit TERM; sleep 2147483647 & wait"}
+	contents.Links = map[string]string{}
+	for name := range strings.FieldsSeq(Command{}.Output(t, busybox, "--list")) {
+		if name != "busybox" {
+			contents.Links["/bin/"+name] = "busybox"
+		}
+	}
+	return contents
+}
+
+// standInContents puts the stand-in where a container's command is, and has it listen on the container's ports.
+func (n *Node) standInContents(t testing.TB, container corev1.Container) Contents {
+	t.Helper()
+	command := "standin"
+	if len(container.Command) > 0 {
+		command = container.Command[0]
+	}
+	usesTLS := map[int32]bool{}
+	for _, port := range container.Ports {
+		usesTLS[port.ContainerPort] = strings.Contains(port.Name, "webhook")
+	}
+	for _, probe := range []*corev1.Probe{container.StartupProbe, container.ReadinessProbe, container.LivenessProbe} {
+		if probe != nil && probe.HTTPGet != nil && probe.HTTPGet.Port.Type == intstr.Int {
+			usesTLS[probe.HTTPGet.Port.IntVal] = probe.HTTPGet.Scheme == corev1.URISchemeHTTPS
+		}
+	}
+	ports := map[bool]string{}
+	for _, port := range slices.Sorted(maps.Keys(usesTLS)) {
+		ports[usesTLS[port]] += " " + strconv.Itoa(int(port))
+	}
+	contents := ProgramContents(path.Join("/", command), n.suite.nodeHelpers(t).standIn)
+	contents.Config.Env = append(contents.Config.Env, "STANDIN_TLS_PORTS="+ports[true], "STANDIN_HTTP_PORTS="+ports[false])
+	return contents
+}

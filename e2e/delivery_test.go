@@ -10,6 +10,7 @@ import (
 
 	ssautils "github.com/fluxcd/pkg/ssa/utils"
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
 
@@ -17,11 +18,8 @@ import (
 	"tenantset.dev/tenantset/internal/testenv"
 )
 
-// Values of spec.delivery, for fluxController and argoController.
-const (
-	byFlux       = "{flux: {sourceRef: {name: flux-system}, path: out}}"
-	byArgoPlugin = "{argocd: {repoURL: git.example.com/fleet, path: ., plugin: true}}"
-)
+// byFlux is the value of spec.delivery for a fluxController.
+const byFlux = "{flux: {sourceRef: {name: flux-system}, path: out}}"
 
 // sickFleet has a tenant whose namespace its owner never made, one whose
 // controller cannot be applied, and a well one. The shared unit's policies name all three.
@@ -43,18 +41,18 @@ const inTheWay = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: seldo
 func TestOneSickTenantDelaysNoOther(t *testing.T) {
 	flux := startFlux(t)
 	flux.CreateNamespaces(t, "knative-serving", "istio-system")
-	// check onboards the fleet, and then in one commit upgrades it and adds a tenant. deliver returns what failed.
-	check := func(tool, delivery, more string, deliver func(tenantSet string) map[string]error, sick ...string) {
+	// check onboards the fleet, and then in one commit upgrades it and adds a tenant.
+	check := func(tool, delivery, more string, deliver func(tenantSet string, well ...string)) {
 		flux.CreateNamespaces(t, tool+"-blocked")
 		flux.Apply(t, harness.ParseOne(t, strings.ReplaceAll(inTheWay, "TOOL", tool)))
-		for _, commit := range [][2]string{{"1.17.1", ""}, {"1.18.2", "  - {name: TOOL-new}\n"}} {
-			fill := strings.NewReplacer("TOOL", tool, "DELIVERY", delivery, "VERSION", commit[0])
-			failed := deliver(tenantSetOf(tool, fill.Replace(sickFleet+more+commit[1])))
-			if !slices.Equal(slices.Sorted(maps.Keys(failed)), sick) {
-				t.Errorf("want only %q to fail, got %v", sick, failed)
-			}
+		fleet := func(version, tenants string) string {
+			fill := strings.NewReplacer("TOOL", tool, "DELIVERY", delivery, "VERSION", version)
+			return tenantSetOf(tool, fill.Replace(sickFleet+more+tenants))
 		}
-		for _, namespace := range []string{tool + "-well", tool + "-new"} {
+		well := []string{tool + "-well", tool + "-new"}
+		deliver(fleet("1.17.1", ""), well[0])
+		deliver(fleet("1.18.2", "  - {name: TOOL-new}\n"), well...)
+		for _, namespace := range well {
 			controller := harness.As[appsv1.Deployment](t, flux.List(t, "apps/v1", "Deployment", namespace).One(t))
 			if image := controller.Spec.Template.Spec.Containers[0].Image; !strings.HasSuffix(image, ":1.18.2") {
 				t.Errorf("%s still runs %s", namespace, image)
@@ -62,26 +60,52 @@ func TestOneSickTenantDelaysNoOther(t *testing.T) {
 		}
 	}
 
-	check("flux", byFlux, "", func(tenantSet string) map[string]error {
+	check("flux", byFlux, "", func(tenantSet string, _ ...string) {
 		flux.commit(tenantSet)
-		return flux.tryAll()
-	}, "flux.flux-absent", "flux.flux-blocked")
-
-	// Argo CD also waits for health, and the plugin can fail on one tenant's patch.
-	argo := startArgoCD(t, flux.Cluster)
-	argo.unhealthy = func(o *harness.Object) bool {
-		return o.GetKind() == "Deployment" && o.GetNamespace() == "argo-crashing"
-	}
-	const more = "  - {name: TOOL-crashing}\n  - {name: TOOL-mispatched, patches: [{target: {kind: Absent}, patch: '{spec: {}}'}]}\n"
-	check("argo", byArgoPlugin, more, func(tenantSet string) map[string]error {
-		failed := map[string]error{}
-		for _, application := range argo.commit(tenantSet) {
-			if err := argo.autoSync(application); err != nil {
-				failed[application.GetName()] = err
-			}
+		failed, sick := flux.tryAll(), []string{"flux.flux-absent", "flux.flux-blocked"}
+		if !slices.Equal(slices.Sorted(maps.Keys(failed)), sick) {
+			t.Errorf("want only %q to fail, got %v", sick, failed)
 		}
-		return failed
-	}, "argo.argo-absent", "argo.argo-blocked", "argo.argo-crashing", "argo.argo-mispatched")
+	})
+
+	// The plugin can also fail on one tenant's patch.
+	fleet := newArgoFleet(t, suite.StartArgoCD(t, flux.Cluster), "argo", withPlugin)
+	const mispatched = "  - {name: TOOL-mispatched, patches: [{target: {kind: Absent}, patch: '{spec: {}}'}]}\n"
+	check("argo", fleet.delivery(), mispatched, func(tenantSet string, well ...string) {
+		fleet.sync(tenantSet, well...)
+	})
+	for _, sick := range []string{"argo-absent", "argo-blocked", "argo-mispatched"} {
+		fleet.awaitError(sick)
+	}
+}
+
+// No pod runs on this cluster, so no Deployment, StatefulSet or Certificate of the tenant ever becomes healthy.
+func TestArgoCDTakesCommitsWhileAnApplyFails(t *testing.T) {
+	cluster := harness.StartCluster(t, harness.Options{})
+	cluster.InstallCRDs(t, "cert-manager.io", "serving.kserve.io")
+	fleet := newArgoFleet(t, suite.StartArgoCD(t, cluster), "failing", withTree)
+	set := func(admins, replicas string) string {
+		return tenantSetOf("failing", "delivery: "+fleet.delivery()+`
+operators: [{name: modelmesh}]
+tenants:
+  - name: fraud
+    admins: [`+admins+`]
+    patches: [{target: {kind: ServingRuntime, name: triton-2.x}, patch: '{spec: {replicas: `+replicas+`}}'}]`)
+	}
+	alice, secrets := harness.User("alice"), harness.Access{Verb: "get", Resource: "secrets", Namespace: "fraud"}
+
+	// The server refuses the runtime, whose replicas must be a number.
+	fleet.commit(set("{kind: User, name: alice}", "many"))
+	fleet.awaitError("fraud")
+	awaitAllowed(t, cluster, alice, secrets, true)
+
+	fleet.commit(set("", "many"))
+	awaitAllowed(t, cluster, alice, secrets, false)
+
+	fleet.sync(set("", "3"), "fraud")
+	if len(cluster.List(t, "serving.kserve.io/v1alpha1", "ServingRuntime", "fraud").Named("triton-2.x")) == 0 {
+		t.Error("the fix was not applied")
+	}
 }
 
 // freshName is for a test that watches objects being created on the shared cluster, which keeps those of its last run.
@@ -124,7 +148,8 @@ func TestFluxComponentPutsFencesFirst(t *testing.T) {
 
 // A Job runs when it is created, so each change of state must create the one for that state.
 func TestEachStateRunsItsJobWithoutPruning(t *testing.T) {
-	cluster := suite.Cluster(t)
+	cluster := harness.StartCluster(t, harness.Options{})
+	cluster.InstallCRDs(t, "cert-manager.io")
 	check := func(t *testing.T, name, delivery string, deliver func(tenantSet string)) {
 		seen := map[types.UID]bool{}
 		for _, step := range [][2]string{{"Active", "apply"}, {"Retired", "revoke"}, {"Active", "apply"}, {"Active", ""}, {"Retired", "revoke"}} {
@@ -136,7 +161,7 @@ etcd:
 tenants: [{name: `+name+`, etcd: {cluster: main}, state: `+step[0]+`}]`))
 			ran := ""
 			for _, job := range cluster.List(t, "batch/v1", "Job", "tenantset-"+name) {
-				if !seen[job.GetUID()] {
+				if suspended, _, _ := unstructured.NestedBool(job.Object, "spec", "suspend"); !suspended && !seen[job.GetUID()] {
 					seen[job.GetUID()], ran = true, ran+strings.Split(job.GetName(), "-")[1]
 				}
 			}
@@ -146,13 +171,20 @@ tenants: [{name: `+name+`, etcd: {cluster: main}, state: `+step[0]+`}]`))
 		}
 	}
 	t.Run("Argo CD", func(t *testing.T) {
-		argo := startArgoCD(t, cluster)
-		check(t, freshName("unpruned-argo"), "delivery: "+byArgoPlugin, func(tenantSet string) { argo.sync(tenantSet) })
+		const name = "unpruned-argo"
+		fleet := newArgoFleet(t, suite.StartArgoCD(t, cluster), name, withPlugin)
+		check(t, name, "delivery: "+fleet.delivery(), func(tenantSet string) { fleet.sync(tenantSet, name) })
+		// No Job ends here. The one that would make the user again must not run beside the one that revokes it.
+		for _, job := range cluster.List(t, "batch/v1", "Job", "tenantset-"+name) {
+			suspended, _, _ := unstructured.NestedBool(job.Object, "spec", "suspend")
+			if suspended != strings.HasPrefix(job.GetName(), "etcd-apply-") {
+				t.Errorf("%s has suspend: %v", job.GetName(), suspended)
+			}
+		}
 	})
 	block := blocksRunBy(t, t.Name(), "etcd.md", 1)[0]
 	t.Run("kubectl", func(t *testing.T) {
-		name := freshName("unpruned-kubectl")
-		cluster.InstallCRDs(t, "cert-manager.io")
+		const name = "unpruned-kubectl"
 		shell := harness.Command{Dir: t.TempDir(), Env: []string{"KUBECONFIG=" + cluster.Kubeconfig, "KUBECACHEDIR=" + t.TempDir()}}
 		check(t, name, "", func(tenantSet string) {
 			harness.WriteFile(t, shell.Dir, "tenantset.yaml", tenantSet)

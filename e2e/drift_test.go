@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -40,7 +41,6 @@ func otherWriters() []otherWriter {
 		{"operator", "Secret", "gauges-token", `{"data": {"token": ` + filled + `}}`},
 		{"operator", "ConfigMap", "gauges-state", `{"data": {"leader": "pod"}}`},
 		{"operator", "ServingRuntime", "", `{"metadata": {"finalizers": ["example.com/cleanup"]}}`},
-		{"tenant", "Secret", "storage-config", `{"data": {"s3": ` + filled + `}}`},
 	}
 }
 
@@ -89,16 +89,15 @@ func TestOthersFieldsCauseNoDrift(t *testing.T) {
 		return strings.NewReplacer("TOOL", tool, "DELIVERY", delivery).Replace(harness.ReadFile(t, "testdata/drift/tenantset.yaml"))
 	}
 
-	argo := startArgoCD(t, flux.Cluster)
-	var applied harness.Objects
-	for _, application := range argo.sync(fleet(argo.repository, "argo", byArgoPlugin)) {
-		objects, err := argo.generate(application)
-		harness.Must(t, err)
-		applied = append(applied, objects...)
-	}
-	letOthersWrite(t, argo.Cluster, applied)
-	for _, difference := range argo.outOfSync(applied) {
-		t.Errorf("OutOfSync: %s", difference)
+	argo := newArgoFleet(t, suite.StartArgoCD(t, flux.Cluster), "argo", withPlugin)
+	units, argoSet := []string{"shared", "argo-a", "argo-b"}, fleet(argo.Dir, "argo", argo.delivery())
+	argo.sync(argoSet, units...)
+	// Argo CD would undo a difference with another sync.
+	before := argo.lastSyncs(units)
+	letOthersWrite(t, flux.Cluster, suite.RenderPath(t, filepath.Join(argo.Dir, "tenantset.yaml")))
+	argo.sync(argoSet, units...)
+	if after := argo.lastSyncs(units); !maps.Equal(before, after) {
+		t.Errorf("Argo CD synced again: first at %v, then at %v", before, after)
 	}
 
 	set := fleet(flux.repository, "flux", byFlux)
@@ -113,7 +112,11 @@ func TestOthersFieldsCauseNoDrift(t *testing.T) {
 	}
 	harness.Must(t, flux.reconcile(flux.known["flux.flux-a"]))
 	flux.wantChanges("Flux corrects drift", "configured ResourceQuota/flux-a/tenantset")
-	if differences := argo.outOfSync(applied.Kind("ResourceQuota")); len(differences) != 1 {
-		t.Errorf("want one quota OutOfSync, got %q", differences)
-	}
+	harness.Eventually(t, "Argo CD corrects drift", func() error {
+		quota := flux.List(t, "v1", "ResourceQuota", "argo-a").One(t)
+		if pods := textAt(quota.Object, "spec", "hard", "pods"); pods != "1k" {
+			return fmt.Errorf("the quota has %s pods", pods)
+		}
+		return nil
+	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/fluxcd/pkg/ssa"
 	"github.com/fluxcd/pkg/ssa/normalize"
 	ssautils "github.com/fluxcd/pkg/ssa/utils"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -193,6 +194,7 @@ func (f *fluxController) reconcile(kustomization *harness.Object) error {
 	options.CustomStageKinds = f.customStage
 	options.IfNotPresentSelector = map[string]string{fluxGroup + "/ssa": "IfNotPresent"}
 	options.ForceSelector = map[string]string{fluxGroup + "/force": "enabled"}
+	options.Cleanup = fluxCleanup()
 	applied, err := f.manager.ApplyAllStaged(f.t.Context(), objects, options)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
@@ -206,6 +208,19 @@ func (f *fluxController) reconcile(kustomization *harness.Object) error {
 		return nil
 	}
 	return f.prune(kustomization, stale)
+}
+
+// fluxCleanup is how the controller undoes what was changed with kubectl.
+func fluxCleanup() ssa.ApplyCleanupOptions {
+	return ssa.ApplyCleanupOptions{
+		Annotations: []string{corev1.LastAppliedConfigAnnotation},
+		FieldManagers: []ssa.FieldManager{
+			{Name: "kubectl", OperationType: metav1.ManagedFieldsOperationApply},
+			{Name: "kubectl", OperationType: metav1.ManagedFieldsOperationUpdate},
+			{Name: "before-first-apply", OperationType: metav1.ManagedFieldsOperationUpdate},
+		},
+		Exclusions: map[string]string{fluxGroup + "/ssa": "merge"},
+	}
 }
 
 func (f *fluxController) prune(kustomization *harness.Object, objects harness.Objects) error {

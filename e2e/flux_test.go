@@ -80,22 +80,22 @@ func liveObject(t *testing.T, cluster *harness.Cluster, object *harness.Object) 
 }
 
 // watchSurvivors returns a check that objects are still the same ones, with the same data.
-func (f *fluxController) watchSurvivors(objects harness.Objects) func(step string) {
+func watchSurvivors(t *testing.T, cluster *harness.Cluster, objects harness.Objects) func(step string) {
 	identify := func(object *harness.Object) string {
-		live, err := liveObject(f.t, f.Cluster, object)
+		live, err := liveObject(t, cluster, object)
 		return fmt.Sprint(err, live.GetUID(), live.GetDeletionTimestamp(), live.Object["data"])
 	}
 	first := map[*harness.Object]string{}
 	for _, object := range objects {
-		_, err := liveObject(f.t, f.Cluster, object)
-		harness.Must(f.t, err)
+		_, err := liveObject(t, cluster, object)
+		harness.Must(t, err)
 		first[object] = identify(object)
 	}
 	return func(step string) {
-		f.t.Helper()
+		t.Helper()
 		for object, was := range first {
 			if now := identify(object); now != was {
-				f.t.Errorf("%s: %s was %s and is %s", step, harness.Describe(object), was, now)
+				t.Errorf("%s: %s was %s and is %s", step, harness.Describe(object), was, now)
 			}
 		}
 	}
@@ -134,7 +134,7 @@ func TestFluxLifecycle(t *testing.T) {
 	if len(fences) < 2 {
 		t.Fatalf("want the network's fence and the mesh's, got %d", len(fences))
 	}
-	survive := flux.watchSurvivors(slices.Concat(own, fences, flux.inventories["ml.fraud"].Kind("Namespace"), flux.inventories["ml.bystander"]))
+	survive := watchSurvivors(t, flux.Cluster, slices.Concat(own, fences, flux.inventories["ml.fraud"].Kind("Namespace"), flux.inventories["ml.bystander"]))
 	step := func(name, tenantSet string, changes ...string) {
 		t.Helper()
 		flux.sync(tenantSet)
@@ -161,16 +161,21 @@ func TestFluxLifecycle(t *testing.T) {
 
 	retire := []string{
 		"created " + revokeJob, "deleted " + applyJob, "deleted .*/fraud/.*", "deleted ValidatingWebhookConfiguration/.*-fraud",
-		"deleted Secret/fraud/model-serving-etcd", "deleted RoleBinding/fraud/tenantset-admin",
+		"deleted Secret/fraud/model-serving-etcd", "configured RoleBinding/fraud/tenantset-admin(-operators)?",
 	}
 	retired := newImage + fraudEntry("seldon-next", "state: Retired")
 	step("retire", retired, retire...)
-	for _, kind := range [][2]string{{"apps/v1", "Deployment"}, {"rbac.authorization.k8s.io/v1", "RoleBinding"}, {"cert-manager.io/v1", "Certificate"}} {
+	for _, kind := range [][2]string{{"apps/v1", "Deployment"}, {"cert-manager.io/v1", "Certificate"}} {
 		if left := flux.List(t, kind[0], kind[1], "fraud"); len(left) > 0 {
 			t.Errorf("a retired tenant still has %s", harness.Describe(left[0]))
 		}
 	}
-	step("restore", newImage+fraudEntry("seldon-next", ""),
+	for _, binding := range flux.List(t, "rbac.authorization.k8s.io/v1", "RoleBinding", "fraud") {
+		if subjects := listAt(binding.Object, "subjects"); len(subjects) > 0 {
+			t.Errorf("in a retired tenant, %s still names %v", binding.GetName(), subjects)
+		}
+	}
+	step("restore", newImage+fraudEntry("seldon-next", ""), "configured RoleBinding/fraud/tenantset-admin(-operators)?",
 		"deleted "+revokeJob, "created "+applyJob, "created .*/fraud/.*", "created ValidatingWebhookConfiguration/.*-fraud", "created Deployment/fraud/modelmesh-controller")
 	step("retire again", retired, retire...)
 	step("remove", newImage, "deleted Kustomization/flux-system/ml.fraud")
@@ -194,7 +199,7 @@ func TestFluxRenameAndMoveDeleteNothing(t *testing.T) {
 	flux := startFlux(t)
 	fleet, _, _ := strings.Cut(fluxFleet, "    - {name: bystander")
 	flux.sync(fleet + "    - {name: ads, namespaces: [{name: ads}, {name: ranking}]}\n")
-	survive := flux.watchSurvivors(flux.inventories["ml.ads"])
+	survive := watchSurvivors(t, flux.Cluster, flux.inventories["ml.ads"])
 	// first names the Kustomization that sees the commit before any other does.
 	step := func(name, first, tenants string) {
 		t.Helper()

@@ -107,7 +107,8 @@ func (e earlierOutput) guard(after tree.Side, only []string) manifest.Problems {
 	// Without a record, a controller or someone's access shows that a tenant was not retired.
 	vanished := map[string]bool{}
 	for object, unit := range e.unitOf {
-		if kind := manifest.Text(object.YNode(), "kind"); !known[unit] && (kind == "Deployment" || kind == "RoleBinding") {
+		kind, subjects := manifest.Text(object.YNode(), "kind"), manifest.Items(object.YNode(), "subjects")
+		if !known[unit] && (kind == "Deployment" || kind == "RoleBinding" && len(subjects) > 0) {
 			vanished[unit] = true
 		}
 	}

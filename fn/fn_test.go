@@ -239,12 +239,12 @@ func TestPackage(t *testing.T) {
 		wantError(t, err, "namespace b would leave its data behind")
 	})
 	t.Run("a rename is whole and removes nothing", func(t *testing.T) {
-		const admins, renamed = "admins: [{kind: Group, name: team}]", "tenants: [{name: b}, {name: c, renamedFrom: a, namespaces: [{name: a}], "
-		before := must(changeTo("tenants: [{name: b}, {name: a, " + admins + "}]").render(t))(t)
-		must(before.with("ml/set.yaml", tenantSet(renamed+admins+"}]")).render(t))(t)
+		const quota, renamed = "quota: {pods: 9}", "tenants: [{name: b}, {name: c, renamedFrom: a, namespaces: [{name: a}], "
+		before := must(changeTo("tenants: [{name: b}, {name: a, " + quota + "}]").render(t))(t)
+		must(before.with("ml/set.yaml", tenantSet(renamed+quota+"}]")).render(t))(t)
 		_, err := before.with("ml/set.yaml", tenantSet(renamed+"}]")).render(t)
-		wantError(t, err, "RoleBinding a/tenantset-admin")
-		_, err = before.with("ml/set.yaml", tenantSet(renamed+admins+"}]")).render(t, "c")
+		wantError(t, err, "ResourceQuota a/tenantset")
+		_, err = before.with("ml/set.yaml", tenantSet(renamed+quota+"}]")).render(t, "c")
 		wantError(t, err, "only one of the two is selected")
 	})
 	t.Run("output follows the TenantSet", func(t *testing.T) {

@@ -21,6 +21,9 @@ const (
 
 // accessObjects gives people Kubernetes' own admin and view roles in the
 // namespace, and the same on its operators' resources, which those roles lack.
+//
+// The bindings are there even when they name nobody. Access then ends with an
+// apply, which every tool does, and does not depend on pruning.
 func accessObjects(s site, resources []schema.GroupResource) []*yaml.RNode {
 	tenant := s.namespace.Tenant
 	// Every namespace has this Role, so it is where one without fences says why.
@@ -30,22 +33,19 @@ func accessObjects(s site, resources []schema.GroupResource) []*yaml.RNode {
 	} else if tenant.Isolation == schemas.Open {
 		intended(viewer, "isolation: Open emits no fences")
 	}
-	objects := []*yaml.RNode{viewer}
+	if syncsWithoutPruning(s.fleet) {
+		// Argo CD syncs only if an object differs, and those of an earlier state are all still there.
+		manifest.PutAnnotation(viewer, manifest.MarkPrefix+"state", string(s.namespace.State))
+	}
+	admins, viewers := tenant.Admins, tenant.Viewers
 	if s.namespace.State == schemas.Retired {
-		if syncsWithoutPruning(s.fleet) {
-			// Argo CD syncs only if an object differs, and those of an earlier state are all still there.
-			manifest.PutAnnotation(viewer, manifest.MarkPrefix+"state", string(schemas.Retired))
-		}
-		return objects
+		admins, viewers = nil, nil
 	}
-	if len(tenant.Viewers) > 0 {
-		objects = append(objects, bindings(s, viewerRole, "view", tenant.Viewers)...)
-	}
-	if len(tenant.Admins) > 0 {
-		objects = append(objects, role(s, adminRole, resources, "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"))
-		objects = append(objects, bindings(s, adminRole, "admin", tenant.Admins)...)
-	}
-	return objects
+	admin := role(s, adminRole, resources, "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection")
+	return slices.Concat(
+		[]*yaml.RNode{viewer}, bindings(s, viewerRole, "view", viewers),
+		[]*yaml.RNode{admin}, bindings(s, adminRole, "admin", admins),
+	)
 }
 
 func role(s site, name string, resources []schema.GroupResource, verbs ...string) *yaml.RNode {
@@ -70,10 +70,28 @@ func bindings(s site, ownRole, builtinRole string, people []schemas.Subject) []*
 		}
 	}
 	bind := func(name, roleKind, roleName string) *yaml.RNode {
-		return manifest.From(rbacv1.RoleBinding{
+		binding := manifest.From(rbacv1.RoleBinding{
 			TypeMeta: scope.RBACType("RoleBinding"), ObjectMeta: s.meta(name), Subjects: subjects,
 			RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: roleKind, Name: roleName},
 		})
+		if len(subjects) == 0 {
+			removeSubjects(binding)
+		}
+		return binding
 	}
 	return []*yaml.RNode{bind(ownRole, "ClusterRole", builtinRole), bind(ownRole+"-operators", "Role", ownRole)}
+}
+
+func isBinding(object *yaml.RNode) bool {
+	kind := manifest.Text(object.YNode(), "kind")
+	return kind == "RoleBinding" || kind == "ClusterRoleBinding"
+}
+
+func grantsNothing(object *yaml.RNode) bool {
+	return isBinding(object) && len(manifest.Items(object.YNode(), "subjects")) == 0
+}
+
+// removeSubjects writes an empty list, since a server-side apply keeps an omitted field that has a second owner.
+func removeSubjects(binding *yaml.RNode) {
+	manifest.Set(binding.YNode(), manifest.List(), "subjects")
 }

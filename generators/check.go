@@ -2,6 +2,7 @@ package generators
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -31,7 +32,7 @@ func (g *Generator) Shape(tenant *schemas.ResolvedTenant) string {
 // Check makes a tenant's unit and finds everything that is wrong with it.
 func (g *Generator) Check(tenant *schemas.ResolvedTenant) (TenantUnit, manifest.Problems) {
 	unit, problems := g.Tenant(tenant)
-	problems = append(problems, checkOneOwner(tenant, unit.Unit)...)
+	problems = slices.Concat(problems, checkOneOwner(tenant, unit.Unit), g.checkWaves(unit))
 	for _, namespace := range tenant.Namespaces {
 		if namespace.State != schemas.Active || namespace.Owner != schemas.OwnedByTenantSet {
 			continue

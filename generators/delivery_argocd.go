@@ -84,7 +84,6 @@ type argoBackoff struct {
 type argoIgnored struct {
 	Group             string   `json:"group,omitempty"`
 	Kind              string   `json:"kind"`
-	Name              string   `json:"name,omitempty"`
 	JQPathExpressions []string `json:"jqPathExpressions"`
 }
 
@@ -190,7 +189,13 @@ func (a argoFleet) application(unit string) argoApplication {
 	}
 	spec.SyncPolicy = argoSyncPolicy{
 		// Not RespectIgnoreDifferences: no ignored field is emitted, and with it Argo CD would write back what it last read.
-		SyncOptions: []string{"ServerSideApply=true"},
+		SyncOptions: []string{
+			"ServerSideApply=true",
+			// The migration takes over what others wrote with `kubectl apply`, and then drops it.
+			"ClientSideApplyMigration=false",
+			// In the foreground, a pod that cannot end would hold up its workload's deletion, and the sync.
+			"PrunePropagationPolicy=background",
+		},
 		// Applications have no order, so a tenant retries until the shared unit is there.
 		Retry: argoRetry{Limit: 30, Refresh: true, Backoff: argoBackoff{Duration: "10s", Factor: 2, MaxDuration: "3m"}},
 	}
@@ -200,7 +205,6 @@ func (a argoFleet) application(unit string) argoApplication {
 		{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration", JQPathExpressions: caBundles},
 		{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration", JQPathExpressions: caBundles},
 		{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", JQPathExpressions: []string{".spec.conversion.webhook.clientConfig.caBundle"}},
-		{Kind: "Secret", Name: "storage-config", JQPathExpressions: []string{".data"}},
 	}
 	return application
 }

@@ -3,12 +3,10 @@ package generators_test
 import (
 	"fmt"
 	"path"
-	"strconv"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
@@ -106,37 +104,6 @@ func TestClustersCanShareOneArgoCD(t *testing.T) {
 				t.Errorf("two clusters have %s", id)
 			}
 			seen[id] = true
-		}
-	}
-}
-
-// Argo CD waits for each wave to be healthy, so an object before what it needs would stop the sync for good.
-func TestWavesFollowWhatObjectsNeed(t *testing.T) {
-	objects := unitOfSpec(t, "a", oneOperator+"  mesh: {mode: Sidecar}\n  tenants: [{name: a}]\n").Objects()
-	wave := func(object *yaml.RNode) int {
-		number, _ := strconv.Atoi(manifest.Annotation(object, "argocd.argoproj.io/sync-wave"))
-		return number
-	}
-	for _, chain := range [][]string{
-		{"Namespace", "NetworkPolicy", "ServiceAccount", "Deployment", "ValidatingWebhookConfiguration", "ServingRuntime"},
-		{"AuthorizationPolicy", "RoleBinding", "Deployment"},
-		{"Issuer a/model-serving-etcd-selfsigned", "Certificate a/model-serving-etcd-ca", "Issuer a/model-serving-etcd-ca", "Certificate a/model-serving-etcd-server", "StatefulSet"},
-		// Pruned in reverse: a Certificate that outlived its Secret would make it again.
-		{"Secret a/model-serving-etcd", "Certificate a/model-serving-etcd", "Deployment"},
-	} {
-		latest := -100
-		for _, link := range chain {
-			before := latest
-			for _, object := range objects {
-				if id := manifest.IDOf(object); id.Kind == link || id.String() == link {
-					if latest = max(latest, wave(object)); wave(object) <= before {
-						t.Errorf("%s comes too early for %v", id, chain)
-					}
-				}
-			}
-			if latest == before {
-				t.Errorf("there is no later %s", link)
-			}
 		}
 	}
 }

@@ -24,11 +24,22 @@ const (
 // etcdJobObjects returns the Job that makes a namespace's user, or revokes it.
 // Nothing in it depends on the tenant, so that a rename or a move runs nothing.
 func etcdJobObjects(s site) []*yaml.RNode {
-	placement := s.namespace.Etcd
-	if s.namespace.State == schemas.Retired {
-		return []*yaml.RNode{etcdJob(s, "revoke", etcdJobPod(s, "revoke"))}
+	apply, needed := etcdApplyJob(s)
+	if s.namespace.State != schemas.Retired {
+		return append(needed, apply)
 	}
-	var objects []*yaml.RNode
+	revoke := etcdJob(s, "revoke", etcdJobPod(s, "revoke"))
+	if !syncsWithoutPruning(s.fleet) {
+		return []*yaml.RNode{revoke}
+	}
+	// The Job that makes the user stays in the cluster. If it has not ended, its next try would undo the revocation.
+	manifest.Set(apply.YNode(), &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagBool, Value: "true"}, "spec", "suspend")
+	return []*yaml.RNode{apply, revoke}
+}
+
+// etcdApplyJob returns the Job that makes a namespace's user, and the objects that it needs.
+func etcdApplyJob(s site) (job *yaml.RNode, objects []*yaml.RNode) {
+	placement := s.namespace.Etcd
 	pod := etcdJobPod(s, "apply")
 	container := &pod.Containers[0]
 	if placement.Adopt {
@@ -46,7 +57,7 @@ func etcdJobObjects(s site) []*yaml.RNode {
 		reference := credentials.ExistingSecret.PasswordSecretRef
 		mountPassword(&pod, placement.Expand(reference.Name), placement.Expand(reference.Key))
 	}
-	return append(objects, etcdJob(s, "apply", pod))
+	return etcdJob(s, "apply", pod), objects
 }
 
 func etcdJobPod(s site, verb string) corev1.PodSpec {

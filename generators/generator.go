@@ -46,7 +46,7 @@ func (g *Generator) finish(unit *manifest.Unit) *manifest.Unit {
 	for _, component := range unit.Components {
 		for _, object := range component.Objects {
 			manifest.PutLabel(object, manifest.SetLabel, g.fleet.Name)
-			markForGitOps(object)
+			markForGitOps(g.fleet, object)
 		}
 	}
 	return unit

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
@@ -15,8 +16,9 @@ import (
 const (
 	argoSyncOptions    = "argocd.argoproj.io/sync-options"
 	argoCompareOptions = "argocd.argoproj.io/compare-options"
-	argoSyncWave       = "argocd.argoproj.io/sync-wave"
 	fluxGroup          = "kustomize.toolkit.fluxcd.io"
+
+	hasSubjectsAnnotation = manifest.MarkPrefix + "has-subjects"
 )
 
 // keep marks objects that neither Argo CD nor Flux may ever prune or delete.
@@ -29,21 +31,19 @@ func keep(objects ...*yaml.RNode) {
 	}
 }
 
-// keepContent marks an object that is created empty and never overwritten.
-func keepContent(object *yaml.RNode) {
-	keep(object)
-	manifest.PutAnnotation(object, fluxGroup+"/ssa", "IfNotPresent")
-}
-
 // recreateOnSync has Argo CD delete and create an object in each full sync.
 func recreateOnSync(object *yaml.RNode) {
 	addOptions(object, argoSyncOptions, "Force=true", "Replace=true")
 }
 
+// deliveredByArgoCD reports whether the set has its own Applications, which hold nothing but its units.
+func deliveredByArgoCD(fleet *schemas.Fleet) bool {
+	return fleet.Spec.Delivery != nil && fleet.Spec.Delivery.ArgoCD != nil
+}
+
 // syncsWithoutPruning reports whether Argo CD leaves in the cluster what a unit no longer holds.
 func syncsWithoutPruning(fleet *schemas.Fleet) bool {
-	delivery := fleet.Spec.Delivery
-	return delivery != nil && delivery.ArgoCD != nil && !*delivery.ArgoCD.Prune
+	return deliveredByArgoCD(fleet) && !*fleet.Spec.Delivery.ArgoCD.Prune
 }
 
 // addOptions adds to one of Argo CD's lists, in which a source or a patch may have options too.
@@ -62,9 +62,11 @@ func addOptions(object *yaml.RNode, annotation string, options ...string) {
 }
 
 // markForGitOps tells Argo CD and Flux how to apply a finished object.
-func markForGitOps(object *yaml.RNode) {
-	if wave := waveOf(object); wave != configurationWave && manifest.Annotation(object, argoSyncWave) == "" {
-		manifest.PutAnnotation(object, argoSyncWave, strconv.Itoa(wave))
+func markForGitOps(fleet *schemas.Fleet, object *yaml.RNode) {
+	setWave(fleet, object)
+	protectOthersFields(object)
+	if manifest.IDOf(object).Group == rbacv1.GroupName {
+		markRBAC(fleet, object)
 	}
 	// A Job cannot be changed. Ours are named by their content, and an operator's must be made anew.
 	if node := object.YNode(); manifest.Text(node, "kind") == "Job" && manifest.Text(node, "spec", "template", "metadata", "labels", scope.OperatorLabel) != "" {
@@ -76,55 +78,26 @@ func markForGitOps(object *yaml.RNode) {
 	}
 }
 
+// markRBAC works around Argo CD's way of applying RBAC objects. It runs
+// `kubectl auth reconcile` first, which becomes a second owner of each field
+// that it writes. A later apply can change such a field, but cannot remove it.
+func markRBAC(fleet *schemas.Fleet, object *yaml.RNode) {
+	if isBinding(object) {
+		// Argo CD drops an empty list before it compares, so it would not see the last subject go.
+		manifest.PutAnnotation(object, hasSubjectsAnnotation, strconv.FormatBool(!grantsNothing(object)))
+	}
+	if deliveredByArgoCD(fleet) {
+		// An empty value replaces the marks against pruning that a namespace's move left.
+		for _, key := range []string{argoSyncOptions, argoCompareOptions} {
+			manifest.PutAnnotation(object, key, manifest.Annotation(object, key))
+		}
+	}
+}
+
 // looksLikeSubstitution reports whether Flux's postBuild would rewrite any text, to which "$$" is an escape.
 func looksLikeSubstitution(node *yaml.Node) bool {
 	if strings.IndexByte(node.Value, '$') >= 0 && (strings.Contains(node.Value, "${") || strings.Contains(node.Value, "$$")) {
 		return true
 	}
 	return slices.ContainsFunc(node.Content, looksLikeSubstitution)
-}
-
-// Argo CD starts a wave only when the one before is healthy, so nothing may need
-// a later wave to become healthy. It prunes in reverse.
-const (
-	foundationWave = iota - 2
-	fenceWave
-	configurationWave
-	// originWave is what Secrets are filled from: a CA's certificate, or an ExternalSecret.
-	originWave
-	authorityWave
-	certificateWave
-	workloadWave
-	// servedWave is what is of no use, or not healthy, before the workloads run.
-	servedWave
-	customWave
-)
-
-func waveOf(object *yaml.RNode) int {
-	switch id, node := manifest.IDOf(object), object.YNode(); {
-	case id.Kind == "AppProject":
-		return foundationWave
-	case strings.HasSuffix(id.Group, ".istio.io"):
-		return fenceWave
-	case id.Kind == "ExternalSecret", id.Kind == "Certificate" && manifest.Text(node, "spec", "isCA") == "true":
-		return originWave
-	case strings.HasSuffix(id.Group, "external-secrets.io"), id.Group == fluxGroup:
-		return configurationWave
-	case strings.HasSuffix(id.Kind, "Issuer") && manifest.Get(node, "spec", "ca") != nil:
-		return authorityWave
-	case id.Kind == "PersistentVolumeClaim":
-		// It may stay Pending until a pod mounts it.
-		return workloadWave
-	case id.Kind == "PodDisruptionBudget", id.Kind == "HorizontalPodAutoscaler", id.Kind == "Ingress":
-		return servedWave
-	}
-	return [...]int{
-		manifest.StageFoundation:    foundationWave,
-		manifest.StageFence:         fenceWave,
-		manifest.StageConfiguration: configurationWave,
-		manifest.StageCertificate:   certificateWave,
-		manifest.StageWorkload:      workloadWave,
-		manifest.StageWebhook:       servedWave,
-		manifest.StageCustom:        customWave,
-	}[manifest.StageOf(object)]
 }

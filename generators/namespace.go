@@ -25,11 +25,16 @@ func namespaceObjects(s site) []*yaml.RNode {
 		}))
 	}
 	if len(s.namespace.Quota) > 0 && s.namespace.Owner != schemas.OwnedByKubeflow {
-		objects = append(objects, manifest.From(corev1.ResourceQuota{
+		quota := manifest.From(corev1.ResourceQuota{
 			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ResourceQuota"},
 			ObjectMeta: s.meta(quotaName),
 			Spec:       corev1.ResourceQuotaSpec{Hard: s.namespace.Quota},
-		}))
+		})
+		// The tenant's own workloads outlive its entry. Until then, a quota that leaves the TenantSet must go.
+		if s.namespace.State == schemas.Retired {
+			keep(quota)
+		}
+		objects = append(objects, quota)
 	}
 	return objects
 }

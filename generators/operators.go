@@ -3,7 +3,6 @@ package generators
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -92,11 +91,27 @@ func (g *Generator) operatorCopies(namespace *schemas.ResolvedNamespace) ([]oper
 			}
 		}
 		if namespace.State == schemas.Retired {
-			made = scope.Copy{Objects: slices.DeleteFunc(made.Objects, func(object *yaml.RNode) bool { return !holdsData(object) })}
+			made = scope.Copy{Objects: g.retire(made.Objects)}
 		}
 		copies = append(copies, operatorCopy{Copy: made, operator: operator, namespace: namespace, name: template.Operator()})
 	}
 	return copies, problems
+}
+
+// retire returns what a retired namespace keeps of a copy. Where nothing
+// prunes, the controller stays, so its bindings stay too and grant nothing.
+func (g *Generator) retire(objects []*yaml.RNode) []*yaml.RNode {
+	var kept []*yaml.RNode
+	for _, object := range objects {
+		switch {
+		case holdsData(object):
+			kept = append(kept, object)
+		case isBinding(object) && syncsWithoutPruning(g.fleet):
+			removeSubjects(object)
+			kept = append(kept, object)
+		}
+	}
+	return kept
 }
 
 func instanceOf(namespace *schemas.ResolvedNamespace, operator *schemas.ResolvedOperator) scope.Instance {
@@ -115,10 +130,4 @@ func instanceOf(namespace *schemas.ResolvedNamespace, operator *schemas.Resolved
 		}
 	}
 	return instance
-}
-
-// holdsData reports whether an operator's object is created empty for someone else to fill.
-func holdsData(object *yaml.RNode) bool {
-	id := manifest.IDOf(object)
-	return id.Group == "" && (id.Kind == "Secret" || id.Kind == "PersistentVolumeClaim")
 }

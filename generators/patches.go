@@ -23,6 +23,7 @@ func HasPatches(tenant *schemas.ResolvedTenant) bool {
 
 // patch applies each copy's patches and then the tenant's. They reach only the
 // objects inside its namespaces: no webhook configuration, Namespace or etcd Job.
+// Nor do they reach a binding without subjects, or one could give a retired tenant its access back.
 func (u *TenantUnit) patch(tenant *schemas.ResolvedTenant, copies []operatorCopy) manifest.Problems {
 	if !HasPatches(tenant) {
 		return nil
@@ -31,7 +32,7 @@ func (u *TenantUnit) patch(tenant *schemas.ResolvedTenant, copies []operatorCopy
 	inside := func(objects []*yaml.RNode) []*yaml.RNode {
 		names := tenant.NamespaceNames()
 		return slices.DeleteFunc(slices.Clone(objects), func(object *yaml.RNode) bool {
-			return !slices.Contains(names, manifest.IDOf(object).Namespace)
+			return !slices.Contains(names, manifest.IDOf(object).Namespace) || grantsNothing(object)
 		})
 	}
 	// Retiring a namespace takes away what its patches were for, and must not need them removed.
@@ -70,10 +71,7 @@ func (u *TenantUnit) apply(list []schemas.Patch, path *field.Path, objects []*ya
 			problems = append(problems, manifest.Problem{Field: at.String(), Message: fmt.Sprintf("%s %s", harm, manifest.IDOf(object)), Remedy: remedy})
 		}
 	}
-	for i := range u.Components {
-		u.Components[i].Objects = slices.DeleteFunc(u.Components[i].Objects, patches.Deleted)
-	}
-	u.Components = slices.DeleteFunc(u.Components, func(c manifest.Component) bool { return len(c.Objects) == 0 })
+	u.remove(patches.Deleted)
 	return problems
 }
 

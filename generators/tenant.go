@@ -40,15 +40,24 @@ func (g *Generator) Tenant(tenant *schemas.ResolvedTenant) (TenantUnit, manifest
 		}
 	}
 	problems = append(problems, unit.patch(tenant, copies)...)
+	problems = append(problems, unit.leaveToTenant(g.fleet)...)
 	for _, made := range copies {
 		made.prepareForRestarts()
 	}
 	for _, component := range unit.Components {
 		for _, object := range component.Objects {
-			markForGitOps(object)
+			markForGitOps(g.fleet, object)
 		}
 	}
 	return unit, problems
+}
+
+// remove takes objects out of the unit, and the components that this leaves empty.
+func (u *TenantUnit) remove(unwanted func(*yaml.RNode) bool) {
+	for i := range u.Components {
+		u.Components[i].Objects = slices.DeleteFunc(u.Components[i].Objects, unwanted)
+	}
+	u.Components = slices.DeleteFunc(u.Components, func(c manifest.Component) bool { return len(c.Objects) == 0 })
 }
 
 func (g *Generator) addNamespace(unit *manifest.Unit, namespace *schemas.ResolvedNamespace, copies []operatorCopy) {

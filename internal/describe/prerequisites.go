@@ -63,7 +63,7 @@ func (c *checklist) addPlatform(fleet *schemas.Fleet, found *survey) {
 		c.add(true, "Flux, with the %s %s", delivery.Flux.SourceRef.Kind, delivery.Flux.SourceRef.Name)
 		c.add(true, "kustomize-plugin/flux in Flux's install, so that it applies fences before workloads")
 	default:
-		c.add(true, "Argo CD, able to read %s", delivery.ArgoCD.RepoURL)
+		c.add(true, "Argo CD 3.2 or later, with a repository Secret of type git for %s", delivery.ArgoCD.RepoURL)
 		c.add(delivery.ArgoCD.Plugin, "the tenantset plugin in Argo CD's repo-server")
 	}
 }
@@ -84,6 +84,9 @@ func (c *checklist) addRelease(plan *render.Plan, release *schemas.Release, foun
 	c.add(release.Exclusive, "no cluster-wide %s controller once a tenant is Active, since it would delete the tenant's objects", release.ProfileName)
 	for _, secret := range template.NeededSecrets {
 		c.add(true, "the Secret %s in each namespace that runs %s", secret, release.Name)
+	}
+	for _, id := range plan.LeftToTenants(release) {
+		c.add(true, "the %s %s in each namespace that runs %s, which its tenant creates", id.Kind, id.Name, release.Name)
 	}
 	if service := release.ConversionService; service != nil {
 		c.add(true, "the conversion webhook of %s: the Service %s/%s and its Certificate %s", release.Name, service.Namespace, service.Name, service.Certificate)

@@ -20,8 +20,20 @@ const (
 	IntendedAnnotation = MarkPrefix + "intended"
 	// JobNamespaceLabel names the namespace that an etcd Job works for.
 	JobNamespaceLabel = MarkPrefix + "namespace"
+	// FilledByAnnotation is "tenant" on an operator's object whose whole content is the tenant's.
+	FilledByAnnotation = MarkPrefix + "filled-by"
+)
+
+// The annotations of Flux and Argo CD that more than one package reads.
+const (
 	// FluxPruneAnnotation is "disabled" on an object that no GitOps tool may prune.
 	FluxPruneAnnotation = "kustomize.toolkit.fluxcd.io/prune"
+	// FluxApplyAnnotation is FluxIfNotPresent on an object that is created empty for someone else to fill.
+	FluxApplyAnnotation = "kustomize.toolkit.fluxcd.io/ssa"
+	FluxIfNotPresent    = "IfNotPresent"
+
+	ArgoSyncWaveAnnotation = "argocd.argoproj.io/sync-wave"
+	ArgoHookAnnotation     = "argocd.argoproj.io/hook"
 )
 
 // ID identifies an object in a cluster, whatever its API version.

@@ -179,6 +179,11 @@ func (p *Plan) Template(release *schemas.Release) *scope.Template {
 	return p.generator.Template(release)
 }
 
+// LeftToTenants returns the objects that a release needs in a namespace, and that no unit holds.
+func (p *Plan) LeftToTenants(release *schemas.Release) []manifest.ID {
+	return p.generator.LeftToTenants(release)
+}
+
 // Unit makes one unit. It may be called from several goroutines.
 func (p *Plan) Unit(name string) (*manifest.Unit, error) {
 	if p.OnUnit != nil {

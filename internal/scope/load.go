@@ -55,7 +55,7 @@ func cleaned(object *yaml.RNode) *yaml.RNode {
 		for key := range manifest.TextMap(metadata, marks) {
 			domain, _, _ := strings.Cut(key, "/")
 			if strings.HasSuffix(domain, "config.kubernetes.io") || strings.HasSuffix(domain, "config.k8s.io") || domain == "internal.kpt.dev" ||
-				domain == schemas.Group || key == "kubectl.kubernetes.io/last-applied-configuration" {
+				domain == schemas.Group && key != manifest.FilledByAnnotation || key == "kubectl.kubernetes.io/last-applied-configuration" {
 				manifest.Delete(metadata, marks, key)
 			}
 		}
@@ -134,6 +134,10 @@ func (c *compiler) addListed() {
 			c.add(cleaned(object), "the profile adds it")
 		case i >= builtin:
 			c.fail(path, "change it with a patch, or list it under drop as well", "the install already has %s", refOf(object))
+		case manifest.Annotation(object, manifest.FilledByAnnotation) != "":
+			// The install's own object takes the place of the profile's, and has the same writer.
+			writer := manifest.Annotation(object, manifest.FilledByAnnotation)
+			manifest.PutAnnotation(find(c.objects, refOf(object)), manifest.FilledByAnnotation, writer)
 		}
 	}
 	c.catalog = newCatalog(c.objects)

@@ -128,12 +128,13 @@ func TestReferences(t *testing.T) {
 			},
 			want: wants{"Ingress a/ui": nil, "Ingress a/own": {"host:a.example.com"}}, warning: "Ingress ui",
 		},
-		"a Helm hook of the install is an ordinary object": {
+		"a hook of the install is an ordinary object": {
 			more: []string{
 				object("v1", "ConfigMap", "name: early, annotations: {helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-succeeded}", "data: {}"),
 				object("v1", "ConfigMap", "name: test, annotations: {helm.sh/hook: test}", "data: {}"),
+				object("v1", "ConfigMap", "name: argo, annotations: {argocd.argoproj.io/hook: PreSync, argocd.argoproj.io/sync-wave: '9'}", "data: {}"),
 			},
-			want: wants{"ConfigMap a/early": {"!helm.sh"}, "ConfigMap a/test": nil},
+			want: wants{"ConfigMap a/early": {"!helm.sh"}, "ConfigMap a/argo": {"!argoproj"}, "ConfigMap a/test": nil},
 		},
 		"30 a profile supplies the CRDs": {
 			profile: "setEnv: [{name: REGISTER_CRDS, value: 'false'}], objects: [" + object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "name: gears.example.com",

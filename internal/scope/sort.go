@@ -117,9 +117,13 @@ func isHelmOnly(object *yaml.RNode) bool {
 	return hooks != "" && !strings.Contains(hooks, "install") && !strings.Contains(hooks, "upgrade")
 }
 
-// unhook makes a Helm hook an ordinary object. Argo CD would run it before the Namespace exists, and then delete it.
+// unhook makes a hook an ordinary object. Argo CD would run it before the Namespace exists, and then delete it.
+// A sync wave goes too, since Argo CD takes no new commit while it waits for a wave to be healthy.
 func unhook(object *yaml.RNode) {
-	for _, key := range []string{"helm.sh/hook", "helm.sh/hook-weight", "helm.sh/hook-delete-policy"} {
+	for _, key := range []string{
+		"helm.sh/hook", "helm.sh/hook-weight", "helm.sh/hook-delete-policy",
+		manifest.ArgoHookAnnotation, "argocd.argoproj.io/hook-delete-policy", manifest.ArgoSyncWaveAnnotation,
+	} {
 		manifest.Delete(object.YNode(), "metadata", "annotations", key)
 	}
 	deleteIfEmpty(object.YNode(), "metadata", "annotations")

@@ -94,6 +94,9 @@ func (g *guard) escapesPruning(was manifest.Record, object *yaml.RNode) bool {
 	case id.Kind == "Job" && manifest.Label(object, manifest.JobNamespaceLabel) != "":
 		// An etcd Job that has ended does nothing more.
 		return false
+	case manifest.Annotation(object, manifest.FluxApplyAnnotation) == manifest.FluxIfNotPresent:
+		// It holds the tenant's data, and is meant to stay.
+		return false
 	case manifest.Label(object, manifest.TenantLabel) != was.Unit:
 		// A move has marked it against pruning.
 		return true

@@ -11,7 +11,7 @@ drop:
   - {kind: Secret, name: model-serving-etcd, optional: true}
 objects:
   # Runtime pods do not start without it. Its content is the tenant's.
-  - {apiVersion: v1, kind: Secret, metadata: {name: storage-config}}
+  - {apiVersion: v1, kind: Secret, metadata: {name: storage-config, annotations: {tenantset.dev/filled-by: tenant}}}
 patches:
   - optional: true
     patch: |

@@ -1,0 +1,77 @@
+package generators
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// Argo CD starts a sync wave only when the objects of the wave before it are
+// healthy, and takes no new commit while it waits. It does not wait after the
+// last wave, so every object that can be unhealthy is in that one.
+const (
+	foundationWave = "-2"
+	fenceWave      = "-1"
+	defaultWave    = "0"
+	// lastWave is the highest wave that any release has written. Objects are pruned in
+	// the waves that they have in the cluster, so a lower one would not always be the last.
+	lastWave = "6"
+)
+
+// setWave leaves a wave that a patch has set.
+func setWave(fleet *schemas.Fleet, object *yaml.RNode) {
+	if wave := waveOf(fleet, object); wave != defaultWave && manifest.Annotation(object, manifest.ArgoSyncWaveAnnotation) == "" {
+		manifest.PutAnnotation(object, manifest.ArgoSyncWaveAnnotation, wave)
+	}
+}
+
+func waveOf(fleet *schemas.Fleet, object *yaml.RNode) string {
+	id, stage := manifest.IDOf(object), manifest.StageOf(object)
+	switch {
+	case id.Kind == "AppProject":
+		return foundationWave
+	case deliveredByArgoCD(fleet):
+		// With several waves, Argo CD also waits for health after an apply has failed in the last.
+		// Within one wave it goes by kind: Namespaces first, and NetworkPolicies second.
+		return lastWave
+	// The user's own Application may hold other objects, in the default wave, that need these.
+	case stage == manifest.StageFoundation:
+		return foundationWave
+	case stage == manifest.StageFence, strings.HasSuffix(id.Group, ".istio.io"):
+		return fenceWave
+	case id.Group == "rbac.authorization.k8s.io", id.Group == fluxGroup:
+		return defaultWave
+	case id.Group == "" && (id.Kind == "ServiceAccount" || id.Kind == "ConfigMap" || id.Kind == "Secret"):
+		return defaultWave
+	}
+	return lastWave
+}
+
+// checkWaves warns of a patch that would make Argo CD wait for health again.
+func (g *Generator) checkWaves(unit TenantUnit) manifest.Problems {
+	if !deliveredByArgoCD(g.fleet) {
+		return nil
+	}
+	for _, object := range unit.Objects() {
+		if manifest.Annotation(object, manifest.ArgoSyncWaveAnnotation) == lastWave &&
+			cmp.Or(manifest.Annotation(object, manifest.ArgoHookAnnotation), "Skip") == "Skip" {
+			continue
+		}
+		id, field := manifest.IDOf(object), "spec.operators"
+		if patches := unit.Patched[object]; len(patches) > 0 {
+			field = patches[len(patches)-1].String()
+		}
+		return manifest.Problems{{
+			Warning: true, Field: field,
+			Message: fmt.Sprintf("a patch gives %s %s its own sync wave or hook, so Argo CD will take no new commit "+
+				"for a tenant while it waits for an unhealthy object", id.Kind, id.Name),
+			Remedy: "remove that annotation from the patch",
+		}}
+	}
+	return nil
+}

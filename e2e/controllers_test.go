@@ -11,14 +11,13 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tenantset.dev/tenantset/e2e/harness"
 )
 
-// The tests in this file are opt-in: each runs upstream's real controller, whose
-// binary a variable names, from the Deployment that tenantset generates.
+// The tests in this file are opt-in: each puts upstream's real controller, whose binary a variable names, into the
+// image of the Deployment that tenantset generates, on a live node of its own.
 
 const seldonOperator = "seldon-controller-manager"
 
@@ -31,29 +30,46 @@ func optIn(t *testing.T, variable string) string {
 	return value
 }
 
-// startTenants applies a TenantSet to a new cluster and issues its certificates.
-func startTenants(t *testing.T, spec, upstream string, groups ...string) *harness.Cluster {
+// controllerImage returns the contents of an image that has the binary where all three projects have theirs.
+func controllerImage(t *testing.T, variable string) harness.Contents {
 	t.Helper()
-	cluster := harness.StartCluster(t, harness.Options{Audit: true})
-	cluster.InstallCRDs(t, groups...)
-	objects := renderWithUpstream(t, tenantSetOf("real", spec), upstream)
-	cluster.Apply(t, objects...)
-	for _, namespace := range objects.Namespaces() {
-		cluster.IssueCertificates(t, namespace)
+	return harness.ProgramContents("/manager", optIn(t, variable))
+}
+
+func modelMeshImage(t *testing.T) harness.Contents {
+	t.Helper()
+	image := controllerImage(t, "TENANTSET_MODELMESH_BINARY")
+	image.Folders = map[string]string{"/config": optIn(t, "TENANTSET_MODELMESH_CONFIG")}
+	return image
+}
+
+// importController gives the contents to the image of each Deployment among the objects.
+func importController(t *testing.T, node *harness.Node, image harness.Contents, objects harness.Objects) {
+	t.Helper()
+	for _, deployment := range objects.Kind("Deployment") {
+		node.Import(t, image, harness.As[appsv1.Deployment](t, deployment).Spec.Template.Spec.Containers[0].Image)
 	}
-	return cluster
+}
+
+// startTenants applies a TenantSet to a new node, and waits until its controllers are ready.
+func startTenants(t *testing.T, image harness.Contents, spec, upstream string, groups ...string) *harness.Node {
+	t.Helper()
+	node := suite.StartNode(t, harness.Options{Audit: true})
+	node.InstallCRDs(t, groups...)
+	objects := renderWithUpstream(t, tenantSetOf("real", spec), upstream)
+	importController(t, node, image, objects)
+	node.Deploy(t, objects...)
+	node.AwaitReady(t, objects...)
+	return node
 }
 
 func TestRealControllerOfModelMesh(t *testing.T) {
-	image := harness.Image{
-		Binary:  optIn(t, "TENANTSET_MODELMESH_BINARY"),
-		Folders: map[string]string{"/config": optIn(t, "TENANTSET_MODELMESH_CONFIG")},
-	}
+	image := modelMeshImage(t)
 	for name, fields := range map[string]string{"builtin": "", "source": ", source: vendor/modelmesh.yaml"} {
 		t.Run(name, func(t *testing.T) {
-			cluster := startTenants(t, "operators: [{name: modelmesh"+fields+"}]\ntenants: [{name: a}, {name: b}]", "modelmesh", kserveGroup)
+			node := startTenants(t, image, "operators: [{name: modelmesh"+fields+"}]\ntenants: [{name: a}, {name: b}]", "modelmesh", kserveGroup)
+			cluster := node.Cluster
 			for _, namespace := range []string{"a", "b"} {
-				cluster.RunPod(t, namespace, "modelmesh-controller", image)
 				invalid := sampleRuntime(t, namespace, "invalid")
 				invalid.SetAnnotations(map[string]string{"serving.kserve.io/autoscalerClass": "unheard-of"})
 				awaitDenied(t, cluster, invalid)
@@ -74,18 +90,18 @@ spec: {predictor: {model: {modelFormat: {name: sklearn}, storageUri: "s3://model
 }
 
 func TestRealControllerOfSeldon(t *testing.T) {
-	image := harness.Image{Binary: optIn(t, "TENANTSET_SELDON_BINARY")}
+	image := controllerImage(t, "TENANTSET_SELDON_BINARY")
 	for name, fields := range seldonInstalls() {
 		t.Run(name, func(t *testing.T) {
 			spec := "operators: [{name: seldon, profile: seldon-core" + fields + "}]\ntenants: [{name: a}, {name: b}]"
-			cluster := startTenants(t, spec, "seldon", seldonGroup)
+			node := startTenants(t, image, spec, "seldon", seldonGroup)
+			cluster := node.Cluster
 			// The operator in a is gone by the time that b is served.
 			for _, namespace := range []string{"a", "b"} {
-				pod := cluster.RunPod(t, namespace, seldonOperator, image)
 				awaitDenied(t, cluster, invalidSeldonDeployment(t, namespace))
 				cluster.Apply(t, sampleSeldonDeployment(t, namespace, "iris"))
-				awaitSeldonModel(t, cluster, namespace, "iris")
-				harness.Must(t, pod.Stop())
+				awaitSeldonModel(t, node, namespace, "iris")
+				cluster.Delete(t, cluster.List(t, "apps/v1", "Deployment", namespace).Named(seldonOperator)...)
 			}
 			checkNothingForbidden(t, cluster)
 		})
@@ -93,34 +109,32 @@ func TestRealControllerOfSeldon(t *testing.T) {
 }
 
 func TestRealControllersOfSeldonShareANamespace(t *testing.T) {
-	image := harness.Image{Binary: optIn(t, "TENANTSET_SELDON_BINARY")}
+	image := controllerImage(t, "TENANTSET_SELDON_BINARY")
 	for name, fields := range seldonInstalls() {
 		t.Run(name, func(t *testing.T) {
-			cluster := startTenants(t, fmt.Sprintf(instancesSpec, "a", fields), "seldon", seldonGroup)
-			pods := map[string]*harness.Pod{
-				"":       cluster.RunPod(t, "a", seldonOperator, image),
-				"canary": cluster.RunPod(t, "a", seldonOperator+"-canary", image),
-			}
+			node := startTenants(t, image, fmt.Sprintf(instancesSpec, "a", fields), "seldon", seldonGroup)
+			cluster := node.Cluster
+			operators := map[string]string{"": seldonOperator, "canary": seldonOperator + "-canary"}
 			withID := func(object *harness.Object, id string) *harness.Object {
 				if id != "" {
 					object.SetLabels(map[string]string{seldonIDLabel: id})
 				}
 				return object
 			}
-			for id := range pods {
+			for id := range operators {
 				awaitDenied(t, cluster, withID(invalidSeldonDeployment(t, "a"), id))
 			}
-			for id := range pods {
+			for id := range operators {
 				cluster.Apply(t, withID(sampleSeldonDeployment(t, "a", "iris"+id+"1"), id))
-				awaitSeldonModel(t, cluster, "a", "iris"+id+"1")
+				awaitSeldonModel(t, node, "a", "iris"+id+"1")
 			}
-			for id, pod := range pods {
+			for id, operator := range operators {
 				model := "iris" + id + "1"
-				if got, want := writersOf(t, cluster, model), liveAccountOf(t, cluster, "a", strings.TrimSuffix(seldonOperator+"-"+id, "-")); !slices.Equal(got, []string{want}) {
+				if got, want := writersOf(t, cluster, model), liveAccountOf(t, cluster, "a", operator); !slices.Equal(got, []string{want}) {
 					t.Errorf("%s was reconciled by %q, want %s alone", model, got, want)
 				}
-				for otherID, other := range pods {
-					if checked := seldonValidated(t, other, model); checked != (other == pod) {
+				for otherID, other := range operators {
+					if checked := seldonValidated(t, node, other, model); checked != (other == operator) {
 						t.Errorf("%s was checked by the operator with the id %q: %t", model, otherID, checked)
 					}
 				}
@@ -131,20 +145,22 @@ func TestRealControllersOfSeldonShareANamespace(t *testing.T) {
 }
 
 func TestRealControllerOfClusterWideSeldonLeavesAFencedNamespaceAlone(t *testing.T) {
-	image := harness.Image{Binary: optIn(t, "TENANTSET_SELDON_BINARY")}
-	cluster := startTenants(t, `
+	image := controllerImage(t, "TENANTSET_SELDON_BINARY")
+	node := startTenants(t, image, `
 operators: [{name: own, profile: seldon-core}, {name: central, profile: seldon-core, install: External}]
 tenants: [{name: a, operators: [{name: own}]}, {name: b, operators: [{name: central}]}]
 `, "seldon", seldonGroup)
+	cluster := node.Cluster
 	cluster.CreateNamespaces(t, "seldon-system")
-	cluster.Apply(t, harness.Upstream(t, "seldon/install-clusterwide.yaml")...)
-	cluster.IssueCertificates(t, "seldon-system")
+	install := harness.Upstream(t, "seldon/install-clusterwide.yaml")
+	importController(t, node, image, install)
+	cluster.Apply(t, install...)
+	node.AwaitReady(t, install...)
 
 	for _, c := range []struct{ namespace, home, model string }{{"b", "seldon-system", "served"}, {"a", "a", "fenced"}} {
-		cluster.RunPod(t, c.home, seldonOperator, image)
 		awaitDenied(t, cluster, invalidSeldonDeployment(t, c.namespace))
 		cluster.Apply(t, sampleSeldonDeployment(t, c.namespace, c.model))
-		awaitSeldonModel(t, cluster, c.namespace, c.model)
+		awaitSeldonModel(t, node, c.namespace, c.model)
 		if got, want := writersOf(t, cluster, c.model), liveAccountOf(t, cluster, c.home, seldonOperator); !slices.Equal(got, []string{want}) {
 			t.Errorf("%s was reconciled by %q, want %s alone", c.model, got, want)
 		}
@@ -152,8 +168,8 @@ tenants: [{name: a, operators: [{name: own}]}, {name: b, operators: [{name: cent
 }
 
 func TestRealControllerOfKubeRay(t *testing.T) {
-	image := harness.Image{Binary: optIn(t, "TENANTSET_KUBERAY_BINARY")}
-	cluster := startTenants(t, `
+	image := controllerImage(t, "TENANTSET_KUBERAY_BINARY")
+	node := startTenants(t, image, `
 operators: [{name: kuberay, source: vendor/kuberay.yaml}]
 tenants:
   - name: a
@@ -161,9 +177,7 @@ tenants:
     namespaces: [{name: b-prod}, {name: b-dev}]
     operators: [{name: kuberay, controllerPer: Tenant}]
 `, "kuberay")
-	for _, home := range []string{"a", "b-prod"} {
-		cluster.RunPod(t, home, "kuberay-operator", image)
-	}
+	cluster := node.Cluster
 	for _, namespace := range []string{"a", "b-prod", "b-dev"} {
 		rayCluster := func(name string) *harness.Object {
 			return harness.ParseOne(t, fmt.Sprintf(`
@@ -194,9 +208,11 @@ func invalidSeldonDeployment(t *testing.T, namespace string) *harness.Object {
 	return object
 }
 
-func seldonValidated(t *testing.T, pod *harness.Pod, model string) bool {
+func seldonValidated(t *testing.T, node *harness.Node, operator, model string) bool {
 	t.Helper()
-	for line := range strings.Lines(pod.Log(t)) {
+	logs := node.Kubectl(t, "logs", "--namespace=a", "deployment/"+operator)
+	harness.Must(t, logs.Err())
+	for line := range strings.Lines(logs.Stdout) {
 		if strings.Contains(line, "Webhook called for CREATE") && strings.Contains(line, `"`+model+`"`) {
 			return true
 		}
@@ -204,15 +220,13 @@ func seldonValidated(t *testing.T, pod *harness.Pod, model string) bool {
 	return false
 }
 
-// awaitSeldonModel follows a model to Available, and plays the part of its pods on the way.
-func awaitSeldonModel(t *testing.T, cluster *harness.Cluster, namespace, model string) {
+// awaitSeldonModel follows a model to Available. Stand-ins fill its pod.
+func awaitSeldonModel(t *testing.T, node *harness.Node, namespace, model string) {
 	t.Helper()
-	deployment := awaitReplicas(t, cluster, namespace, model+"-main-0-classifier")
+	deployment := awaitReplicas(t, node.Cluster, namespace, model+"-main-0-classifier")
+	node.ImportImages(t, node.List(t, "apps/v1", "Deployment", namespace).Named(deployment.Name)...)
 	harness.Eventually(t, model+" is available", func() error {
-		ready := fmt.Sprintf(`{"status": {"observedGeneration": %d, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1,
-			"conditions": [{"type": "Available", "status": "True"}]}}`, deployment.Generation)
-		harness.Must(t, cluster.Client.Status().Patch(t.Context(), deployment, client.RawPatch(types.MergePatchType, []byte(ready))))
-		live := cluster.List(t, seldonGroup+"/v1", "SeldonDeployment", namespace).Named(model).One(t)
+		live := node.List(t, seldonGroup+"/v1", "SeldonDeployment", namespace).Named(model).One(t)
 		if state, _, _ := unstructured.NestedString(live.Object, "status", "state"); state != "Available" {
 			return fmt.Errorf("its status is %v", live.Object["status"])
 		}

@@ -35,7 +35,7 @@ func (w *etcdWorld) deliver(t *testing.T, set string) (jobs int) {
 	for _, job := range objects.Kind("Job") {
 		if present[job.GetName()] = true; !w.ran[job.GetName()] {
 			jobs++
-			args := w.secrets.args(t, job.GetNamespace(), "", harness.As[batchv1.Job](t, job).Spec.Template.Spec)
+			args := w.secrets.args(t, job.GetNamespace(), harness.As[batchv1.Job](t, job).Spec.Template.Spec)
 			result := harness.Command{}.Run(t, suite.Binary(t), args...)
 			if w.log += fmt.Sprintln(args, result); result.Code != 0 {
 				t.Fatalf("Job %s: %+v", job.GetName(), result)

@@ -20,10 +20,9 @@ const (
   stringData: {etcd_connection: '{"endpoints":"https://etcd.modelmesh-serving.svc:2379","root_prefix":"%s","userid":"root","password":"copied"}'}}`
 )
 
-// etcdOldInstall returns a cluster with upstream's cluster-scope ModelMesh, which serves the namespace legacy.
-func etcdOldInstall(t *testing.T) *harness.Cluster {
+// etcdOldInstall applies upstream's cluster-scope ModelMesh, which serves the namespace legacy.
+func etcdOldInstall(t *testing.T, cluster *harness.Cluster) {
 	t.Helper()
-	cluster := harness.StartCluster(t, harness.Options{})
 	cluster.InstallCRDs(t, "cert-manager.io")
 	cluster.CreateNamespaces(t, "modelmesh-serving", "old-team")
 	cluster.Apply(t, harness.ParseOne(t, `{apiVersion: v1, kind: Namespace, metadata: {name: legacy, labels: {modelmesh-enabled: "true"}}}`))
@@ -31,12 +30,12 @@ func etcdOldInstall(t *testing.T) *harness.Cluster {
 	install := harness.Upstream(t, folder+"10-rbac.yaml", folder+"20-crds-controller-webhook.yaml", folder+"30-runtimes.yaml")
 	cluster.Apply(t, install.Except("ValidatingWebhookConfiguration")...)
 	cluster.Apply(t, install.Kind("ValidatingWebhookConfiguration")...)
-	return cluster
 }
 
 func TestModelMeshMigrationPage(t *testing.T) {
 	t.Parallel()
-	server, cluster := etcdStartWithAuth(t, suite.EtcdPrograms(t)["3.7"], 1), etcdOldInstall(t)
+	server, cluster := etcdStartWithAuth(t, suite.EtcdPrograms(t)["3.7"], 1), harness.StartCluster(t, harness.Options{})
+	etcdOldInstall(t, cluster)
 	page := etcdOpenPage(t, "migrating-modelmesh.md", server,
 		"KUBECONFIG="+cluster.Kubeconfig, "NEW_PASSWORD="+harness.WriteFile(t, t.TempDir(), "password", "changed\n"))
 	for _, prefix := range []string{etcdOldPrefix, etcdOldPrefix + "2"} {
@@ -108,20 +107,18 @@ func etcdLiveConnection(t *testing.T, cluster *harness.Cluster) string {
 
 // This test is opt-in, as those in controllers_test.go are.
 func TestRealControllerOfModelMeshHandsOverAndBack(t *testing.T) {
-	image := harness.Image{
-		Binary:  optIn(t, "TENANTSET_MODELMESH_BINARY"),
-		Folders: map[string]string{"/config": optIn(t, "TENANTSET_MODELMESH_CONFIG")},
-	}
-	server, cluster := etcdStartWithAuth(t, suite.EtcdPrograms(t)["3.7"], 1), etcdOldInstall(t)
+	image := modelMeshImage(t)
+	server, node := etcdStartWithAuth(t, suite.EtcdPrograms(t)["3.7"], 1), suite.StartNode(t, harness.Options{})
+	cluster := node.Cluster
+	node.Import(t, image, "kserve/modelmesh-controller:v0.12.0")
+	etcdOldInstall(t, cluster)
+	cluster.Apply(t, harness.ParseOne(t,
+		"{apiVersion: cert-manager.io/v1, kind: ClusterIssuer, metadata: {name: etcd-clients}, spec: {selfSigned: {}}}"))
 	page := etcdOpenPage(t, "migrating-modelmesh.md", server, "KUBECONFIG="+cluster.Kubeconfig)
 	cluster.Apply(t, harness.ParseOne(t, fmt.Sprintf(etcdOldSecret, "modelmesh-serving", "modelmesh-serving")))
 	cluster.Apply(t, harness.ParseOne(t, `{apiVersion: serving.kserve.io/v1beta1, kind: InferenceService,
   metadata: {namespace: legacy, name: iris, annotations: {serving.kserve.io/deploymentMode: ModelMesh}},
   spec: {predictor: {model: {modelFormat: {name: sklearn}, storageUri: "s3://models/iris"}}}}`))
-	runController := func(namespace string) *harness.Pod {
-		cluster.IssueCertificates(t, namespace)
-		return cluster.RunPod(t, namespace, "modelmesh-controller", image)
-	}
 	servedBy := func(ownerKind string, reloads bool) (uid string) {
 		harness.Eventually(t, "a "+ownerKind+" alone owns the runtime", func() error {
 			deployment := awaitReplicas(t, cluster, "legacy", "modelmesh-serving-mlserver-1.x")
@@ -140,21 +137,16 @@ func TestRealControllerOfModelMeshHandsOverAndBack(t *testing.T) {
 		return uid
 	}
 
-	old := runController("modelmesh-serving")
 	servedBy("ClusterServingRuntime", false)
 	page.run(t, "1.")
 	page.run(t, "2.")
 	before := servedBy("ClusterServingRuntime", false)
-	harness.Must(t, old.Stop())
 	page.run(t, "3.")
 	page.run(t, "4.")
-	own := runController("legacy")
 	if servedBy("ServingRuntime", true) != before {
 		t.Error("the runtime Deployment was made anew")
 	}
 
-	harness.Must(t, own.Stop())
 	page.run(t, "The way back")
-	runController("modelmesh-serving")
 	servedBy("ClusterServingRuntime", false)
 }

@@ -18,8 +18,9 @@ import (
 	"tenantset.dev/tenantset/internal/etcd/etcdtest"
 )
 
-// etcdSecrets is Secrets by "namespace/name". Its methods stand in for
-// cert-manager, External Secrets, the kubelet and ModelMesh, none of which run here.
+// etcdSecrets is Secrets by "namespace/name", for the tests of an etcd outside any cluster, which they restart and
+// reconfigure. Its methods stand in for what fills, mounts and reads a Secret. On the live node cert-manager and the
+// kubelet are real, but External Secrets and ModelMesh's Java client run nowhere.
 type etcdSecrets map[string]map[string][]byte
 
 func (s etcdSecrets) merge(namespace, name string, keys map[string][]byte) {
@@ -29,45 +30,16 @@ func (s etcdSecrets) merge(namespace, name string, keys map[string][]byte) {
 	maps.Copy(s[namespace+"/"+name], keys)
 }
 
-// issue applies the Secrets, and adds to them what cert-manager would. A
-// ClusterIssuer is the given CA, and an Issuer the one that its Secret holds.
+// issue applies the Secrets, and has the given CA sign each Certificate that names a ClusterIssuer.
 func (s etcdSecrets) issue(t *testing.T, objects harness.Objects, clusterIssuer *harness.CA) {
 	t.Helper()
 	for _, object := range objects.Kind("Secret") {
 		s.merge(object.GetNamespace(), object.GetName(), harness.As[corev1.Secret](t, object).Data)
 	}
-	type certificate struct {
-		Spec struct {
-			SecretName string   `json:"secretName"`
-			CommonName string   `json:"commonName"`
-			DNSNames   []string `json:"dnsNames"`
-			IsCA       bool     `json:"isCA"`
-			IssuerRef  struct {
-				Name string `json:"name"`
-				Kind string `json:"kind"`
-			} `json:"issuerRef"`
-		} `json:"spec"`
-	}
-	type issuer struct {
-		Spec struct {
-			CA struct {
-				SecretName string `json:"secretName"`
-			} `json:"ca"`
-		} `json:"spec"`
-	}
-	authorities := map[string]*harness.CA{}
 	for _, object := range objects.Kind("Certificate") {
-		if spec := harness.As[certificate](t, object).Spec; spec.IsCA {
-			authorities[object.GetNamespace()+"/"+spec.SecretName] = harness.NewCA(t, spec.CommonName)
-		}
-	}
-	for _, object := range objects.Kind("Certificate") {
-		namespace, spec, ca := object.GetNamespace(), harness.As[certificate](t, object).Spec, clusterIssuer
-		if spec.IssuerRef.Kind != "ClusterIssuer" {
-			ca = authorities[namespace+"/"+harness.As[issuer](t, objects.Kind("Issuer").In(namespace).Named(spec.IssuerRef.Name).One(t)).Spec.CA.SecretName]
-		}
-		if ca != nil {
-			s.merge(namespace, spec.SecretName, etcdtest.Access{CA: ca}.Secret(t, spec.CommonName, spec.DNSNames...))
+		if textAt(object.Object, "spec", "issuerRef", "kind") == "ClusterIssuer" {
+			keys := etcdtest.Access{CA: clusterIssuer}.Secret(t, textAt(object.Object, "spec", "commonName"))
+			s.merge(object.GetNamespace(), textAt(object.Object, "spec", "secretName"), keys)
 		}
 	}
 }
@@ -136,9 +108,9 @@ func etcdFillTemplate(t *testing.T, templates, values map[string]string) map[str
 }
 
 // args returns a pod's own arguments, with a folder in place of each mount.
-func (s etcdSecrets) args(t *testing.T, namespace, podName string, pod corev1.PodSpec) []string {
+func (s etcdSecrets) args(t *testing.T, namespace string, pod corev1.PodSpec) []string {
 	t.Helper()
-	replacements := []string{"$(POD_NAME)", podName}
+	var replacements []string
 	for _, mount := range pod.Containers[0].VolumeMounts {
 		var files map[string][]byte
 		for _, volume := range pod.Volumes {

@@ -37,6 +37,8 @@ func TestNodeRunsTheSmallestSet(t *testing.T) {
 	awaitDenied(t, node.Cluster, sampleRuntime(t, "fraud", "invalid"))
 	harness.Must(t, offer(t, node.Cluster, sampleRuntime(t, "fraud", "valid")))
 
+	checkNoCertificateWarnings(t, node, "fraud")
+
 	pod := startEtcdClient(t, node, "fraud")
 	pod.checkWrites(t, "before")
 	node.Delete(t, node.List(t, "v1", "Pod", "fraud").Named(etcdSecretName+"-0")...)

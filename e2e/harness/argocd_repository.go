@@ -32,8 +32,8 @@ type Repository struct {
 
 // Application is what tests read of Argo CD's Application.
 type Application struct {
-	Metadata  metav1.ObjectMeta `json:"metadata"`
-	Spec      struct {
+	Metadata metav1.ObjectMeta `json:"metadata"`
+	Spec     struct {
 		SyncPolicy struct {
 			SyncOptions []string `json:"syncOptions"`
 		} `json:"syncPolicy"`
@@ -43,7 +43,7 @@ type Application struct {
 			Revision string `json:"revision"`
 		} `json:"sync"`
 	} `json:"operation"`
-	Status    struct {
+	Status struct {
 		Sync struct {
 			Status   string `json:"status"`
 			Revision string `json:"revision"`

@@ -77,19 +77,10 @@ func (n *network) admit(t testing.TB, address string) {
 		listener, err = new(net.ListenConfig).Listen(t.Context(), "tcp", address)
 		return err
 	}))
-	forward(t, listener, new(net.Dialer).DialContext, address)
+	forward(t, listener, address)
 }
 
-// publish returns an address on the machine's loopback that leads to one in the namespace.
-func (n *network) publish(t testing.TB, address string) string {
-	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	Must(t, err)
-	forward(t, listener, n.dial, address)
-	return listener.Addr().String()
-}
-
-func forward(t testing.TB, listener net.Listener, dial func(context.Context, string, string) (net.Conn, error), address string) {
+func forward(t testing.TB, listener net.Listener, address string) {
 	ctx := t.Context()
 	t.Cleanup(func() { _ = listener.Close() })
 	go func() {
@@ -100,7 +91,7 @@ func forward(t testing.TB, listener net.Listener, dial func(context.Context, str
 			}
 			go func() {
 				defer caller.Close()
-				if server, err := dial(ctx, "tcp", address); err == nil {
+				if server, err := new(net.Dialer).DialContext(ctx, "tcp", address); err == nil {
 					tunnel(caller, server)
 				}
 			}()

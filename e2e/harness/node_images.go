@@ -23,16 +23,22 @@ const (
 )
 
 // ImportImages imports an image for each container of the objects, under the name that the container gives.
-// An image named etcd is etcd 3.7, and one named tenantset is this working tree's. Every other is taken for an
-// operator's, and gets the stand-in of cmd/standin, unless Import has already given it other contents.
+// An image named etcd is etcd 3.7, and one named tenantset is this working tree's. Every other gets the stand-in of
+// cmd/standin, or for an init container a program that exits at once, unless Import has given it other contents.
 func (n *Node) ImportImages(t testing.TB, objects ...*Object) {
 	t.Helper()
 	for _, object := range objects {
-		for _, container := range containersOf(t, object) {
+		pod := podSpecOf(t, object)
+		for _, container := range pod.InitContainers {
+			if !n.hasImage(t, container.Image) {
+				n.Import(t, ProgramContents("/bin/true", debianPath(t, "bin/busybox")), container.Image)
+			}
+		}
+		for _, container := range pod.Containers {
 			switch repository, _, _ := strings.Cut(path.Base(container.Image), ":"); {
 			case n.hasImage(t, container.Image):
 			case repository == "etcd":
-				n.Import(t, ProgramContents("/usr/local/bin/etcd", n.suite.EtcdPrograms(t)["3.7"]), container.Image)
+				n.Import(t, EtcdContents(n.suite.EtcdPrograms(t)["3.7"]), container.Image)
 			case repository == "tenantset":
 				n.Import(t, ProgramContents("/usr/local/bin/tenantset", n.suite.Binary(t)), container.Image)
 			default:
@@ -43,8 +49,8 @@ func (n *Node) ImportImages(t testing.TB, objects ...*Object) {
 	}
 }
 
-// containersOf returns the containers of a Pod, or of a workload's pods.
-func containersOf(t testing.TB, object *Object) []corev1.Container {
+// podSpecOf returns the spec of a Pod or of a workload's pods, and an empty one for any other object.
+func podSpecOf(t testing.TB, object *Object) corev1.PodSpec {
 	t.Helper()
 	pod := object
 	if object.GetKind() != "Pod" {
@@ -52,10 +58,14 @@ func containersOf(t testing.TB, object *Object) []corev1.Container {
 		template, _, _ := unstructured.NestedMap(object.Object, "spec", "template")
 		pod = &Object{Object: template}
 	}
-	spec := As[struct {
+	return As[struct {
 		Spec corev1.PodSpec `json:"spec"`
 	}](t, pod).Spec
-	return slices.Concat(spec.InitContainers, spec.Containers)
+}
+
+// EtcdContents returns an image with an etcd where the official image has it.
+func EtcdContents(program string) Contents {
+	return ProgramContents("/usr/local/bin/etcd", program)
 }
 
 // ProgramContents returns an image that holds one program at a path, and runs it as a user other than root.

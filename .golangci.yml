@@ -47,8 +47,8 @@ linters:
           list-mode: lax
           files:
             - ${config-path}/generators/**
-            - ${config-path}/internal/profiles/**
-            - ${config-path}/internal/scope/**
+            - ${config-path}/internal/operator/profiles/**
+            - ${config-path}/internal/operator/**
             - "!$test"
           deny:
             - {pkg: os, desc: &pure output depends on the input alone}
@@ -62,6 +62,7 @@ linters:
           deny: &layers [{pkg: tenantset.dev/tenantset, desc: imports go one way; see docs/development.md}]
           allow:
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
         schemas:
           list-mode: lax
           files: ["${config-path}/schemas/**", "!$test"]
@@ -69,6 +70,7 @@ linters:
           allow:
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
         certmanager:
           list-mode: lax
           files: ["${config-path}/internal/certmanager/**", "!$test"]
@@ -76,15 +78,17 @@ linters:
           allow:
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
         scope:
           list-mode: lax
-          files: ["${config-path}/internal/scope/**", "!$test"]
+          files: ["${config-path}/internal/operator/**", "!$test"]
           deny: *layers
           allow:
-            - tenantset.dev/tenantset/internal/scope
+            - tenantset.dev/tenantset/internal/operator
             - tenantset.dev/tenantset/internal/certmanager
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
         generators:
           list-mode: lax
           files: ["${config-path}/generators/**", "!$test"]
@@ -92,17 +96,19 @@ linters:
           allow:
             - tenantset.dev/tenantset/generators
             - tenantset.dev/tenantset/internal/certmanager
-            - tenantset.dev/tenantset/internal/scope
+            - tenantset.dev/tenantset/internal/operator
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
         profiles:
           list-mode: lax
-          files: ["${config-path}/internal/profiles/**", "!$test"]
+          files: ["${config-path}/internal/operator/profiles/**", "!$test"]
           deny: *layers
           allow:
-            - tenantset.dev/tenantset/internal/profiles
+            - tenantset.dev/tenantset/internal/operator/profiles
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
         etcd:
           list-mode: lax
           files: ["${config-path}/internal/etcd/*.go", "!$test"]
@@ -111,6 +117,7 @@ linters:
             - tenantset.dev/tenantset/internal/etcd
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
         audit:
           list-mode: lax
           files: ["${config-path}/internal/audit/**", "!$test"]
@@ -118,6 +125,7 @@ linters:
           allow:
             - tenantset.dev/tenantset/internal/audit
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
         diff:
           list-mode: lax
           files: ["${config-path}/internal/diff/**", "!$test"]
@@ -125,6 +133,7 @@ linters:
           allow:
             - tenantset.dev/tenantset/internal/diff
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
         tree:
           list-mode: lax
           files: ["${config-path}/internal/tree/**", "!$test"]
@@ -132,6 +141,7 @@ linters:
           allow:
             - tenantset.dev/tenantset/internal/tree
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
         source:
           list-mode: lax
           files: ["${config-path}/internal/source/**", "!$test"]
@@ -139,6 +149,7 @@ linters:
           allow:
             - tenantset.dev/tenantset/internal/source
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
         render:
           list-mode: lax
           files: ["${config-path}/internal/render/**", "!$test"]
@@ -147,29 +158,32 @@ linters:
             - tenantset.dev/tenantset/internal/render
             - tenantset.dev/tenantset/generators
             - tenantset.dev/tenantset/internal/audit
-            - tenantset.dev/tenantset/internal/profiles
-            - tenantset.dev/tenantset/internal/scope
+            - tenantset.dev/tenantset/internal/operator/profiles
+            - tenantset.dev/tenantset/internal/operator
             - tenantset.dev/tenantset/internal/source
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
         describe:
           list-mode: lax
           files: ["${config-path}/internal/describe/**", "!$test"]
           deny: *layers
           allow:
             - tenantset.dev/tenantset/internal/render
-            - tenantset.dev/tenantset/internal/scope
+            - tenantset.dev/tenantset/internal/operator
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
         importer:
           list-mode: lax
           files: ["${config-path}/internal/importer/**", "!$test"]
           deny: *layers
           allow:
             - tenantset.dev/tenantset/internal/render
-            - tenantset.dev/tenantset/internal/profiles
+            - tenantset.dev/tenantset/internal/operator/profiles
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
         fn:
           list-mode: lax
           files: ["${config-path}/fn/**", "!$test"]
@@ -181,6 +195,7 @@ linters:
             - tenantset.dev/tenantset/internal/tree
             - tenantset.dev/tenantset/schemas
             - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     gocognit:

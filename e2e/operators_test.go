@@ -32,7 +32,7 @@ type realOperator struct {
 }
 
 // realReleases is a TenantSet with a release of each real operator, inline profiles included.
-const realReleases = "internal/scope/testdata/upstream-operators.yaml"
+const realReleases = "internal/operator/testdata/upstream-operators.yaml"
 
 func realOperators() []realOperator {
 	return []realOperator{

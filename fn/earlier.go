@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/tree"
 	"tenantset.dev/tenantset/schemas"
@@ -23,16 +24,16 @@ type earlierOutput struct {
 	unitOf  map[*yaml.RNode]string
 }
 
-func (r *request) earlierOutput(fleet *schemas.Fleet) (earlierOutput, manifest.Problems) {
+func (r *request) earlierOutput(fleet *schemas.Fleet) (earlierOutput, diag.Problems) {
 	e := earlierOutput{fleet: fleet, records: map[string]manifest.Record{}, unitOf: map[*yaml.RNode]string{}}
-	var problems manifest.Problems
+	var problems diag.Problems
 	setFolders := r.setFolders()
 	for _, item := range r.items {
 		if path.Base(item.File) != tree.RecordFile {
 			continue
 		}
 		record, err := tree.DecodeRecord(item)
-		problems = append(problems, manifest.ProblemsOf(err)...)
+		problems = append(problems, diag.ProblemsOf(err)...)
 		top, inPlace := strings.CutSuffix("/"+path.Dir(item.File), "/"+manifest.Folder(record.Unit))
 		// A tree of this set with no TenantSet beside it was left behind when the file moved.
 		if top = path.Clean("./" + top); err == nil && inPlace && (top == r.folder() || e.isThisSet(record.Set) && !setFolders[top]) {
@@ -92,7 +93,7 @@ func (e earlierOutput) unit(name string) (*manifest.Unit, error) {
 }
 
 // guard reports what replacing the earlier output would lose.
-func (e earlierOutput) guard(after tree.Side, only []string) manifest.Problems {
+func (e earlierOutput) guard(after tree.Side, only []string) diag.Problems {
 	var before []manifest.Record
 	for _, folder := range slices.Sorted(maps.Keys(e.records)) {
 		before = append(before, e.records[folder])
@@ -120,7 +121,7 @@ func (e earlierOutput) guard(after tree.Side, only []string) manifest.Problems {
 		problems = append(problems, tree.GuardSelection(before, after.Records, only)...)
 	}
 	for _, unit := range slices.Sorted(maps.Keys(vanished)) {
-		problems = append(problems, manifest.Problem{
+		problems = append(problems, diag.Problem{
 			Field:   "spec.tenants",
 			Message: fmt.Sprintf("tenant %s is gone and was not retired", unit),
 			Remedy:  tree.RetireRemedy,

@@ -14,6 +14,7 @@ import (
 	"io"
 	"slices"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/tree"
@@ -67,7 +68,7 @@ func RunLegacyPlugin(config, in io.Reader, out io.Writer, options Options) error
 }
 
 // answer finds every problem, so that writing the response cannot fail on the input.
-func (r *request) answer(options Options) (*response, manifest.Problems) {
+func (r *request) answer(options Options) (*response, diag.Problems) {
 	answer, problems := r.plan(options.Only)
 	for i := range problems {
 		// A line of the ResourceList is no line of the user's file.
@@ -81,15 +82,15 @@ func (r *request) answer(options Options) (*response, manifest.Problems) {
 	return answer, problems
 }
 
-func (r *request) plan(only []string) (*response, manifest.Problems) {
+func (r *request) plan(only []string) (*response, diag.Problems) {
 	documents, err := r.inputDocuments()
 	if err != nil {
-		return nil, manifest.ProblemsOf(err)
+		return nil, diag.ProblemsOf(err)
 	}
 	sources := r.sources()
 	plan, err := render.Prepare(render.Input{Documents: documents, Sources: sources, Only: only})
 	if err != nil {
-		return nil, manifest.ProblemsOf(err)
+		return nil, diag.ProblemsOf(err)
 	}
 	records := plan.Fleet.Records()
 	earlier, problems := r.earlierOutput(plan.Fleet)
@@ -106,7 +107,7 @@ func (r *request) plan(only []string) (*response, manifest.Problems) {
 // crawlingTenants is where a build takes some ten seconds. Twice as many take four times as long.
 const crawlingTenants = 40
 
-func (r *request) warnOfCrawl(plan *render.Plan) manifest.Problems {
+func (r *request) warnOfCrawl(plan *render.Plan) diag.Problems {
 	tenants := 0
 	for _, name := range plan.Selected {
 		if plan.Fleet.Tenant(name) != nil {
@@ -116,7 +117,7 @@ func (r *request) warnOfCrawl(plan *render.Plan) manifest.Problems {
 	if r.inPackage || tenants <= crawlingTenants {
 		return nil
 	}
-	return manifest.Problems{{
+	return diag.Problems{{
 		Warning: true, Field: "spec.tenants",
 		Message: fmt.Sprintf("one build holds %d tenants, and kustomize will be slow: its time grows with the square of the objects", tenants),
 		Remedy:  "select some with TENANTSET_ONLY, or commit a tree with `tenantset render --out`",

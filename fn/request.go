@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/source"
 	"tenantset.dev/tenantset/schemas"
@@ -107,7 +108,7 @@ func withoutNullFields(text []byte) []byte {
 }
 
 func notAResourceList(message string) error {
-	return manifest.Problem{
+	return diag.Problem{
 		File: manifest.StdinName, Message: message,
 		Remedy: "with no command tenantset is a KRM function; for a TenantSet, run `tenantset render PATH`, or see `tenantset --help`",
 	}

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/tree"
@@ -29,19 +30,19 @@ type response struct {
 }
 
 // sortItems decides which items are returned.
-func (r *response) sortItems(earlier earlierOutput, sources sources, partial bool) manifest.Problems {
+func (r *response) sortItems(earlier earlierOutput, sources sources, partial bool) diag.Problems {
 	selected := map[string]bool{}
 	for _, unit := range r.plan.Selected {
 		selected[unit] = true
 	}
-	var problems manifest.Problems
+	var problems diag.Problems
 	warned := false
 	for _, item := range r.items {
 		unit, id := earlier.unitOf[item.Object], manifest.IDOf(item.Object)
 		isLocal := manifest.Annotation(item.Object, tree.LocalConfig) == "true"
 		isInput := schemas.IsTenantSet(item) || schemas.IsTenant(item)
 		report := func(warning bool, message, remedy string) {
-			problems = append(problems, manifest.Problem{Warning: warning, File: item.File, Message: fmt.Sprint(id, " ", message), Remedy: remedy})
+			problems = append(problems, diag.Problem{Warning: warning, File: item.File, Message: fmt.Sprint(id, " ", message), Remedy: remedy})
 		}
 		switch {
 		case unit != "" && (selected[unit] || !partial):

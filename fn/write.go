@@ -8,6 +8,7 @@ import (
 	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -99,10 +100,10 @@ func (w *listWriter) close(results sdk.Results) error {
 }
 
 // results returns the earlier functions' results, and then the problems.
-func (r *request) results(problems manifest.Problems) sdk.Results {
+func (r *request) results(problems diag.Problems) sdk.Results {
 	results := r.earlierResults
 	for _, problem := range problems {
-		result := &sdk.Result{Severity: sdk.Error, Message: manifest.Problem{Message: problem.Message, Remedy: problem.Remedy}.Error()}
+		result := &sdk.Result{Severity: sdk.Error, Message: diag.Problem{Message: problem.Message, Remedy: problem.Remedy}.Error()}
 		if problem.Warning {
 			result.Severity = sdk.Warning
 		}

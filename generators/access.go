@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/scope"
+	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/schemas"
 )
 
@@ -58,7 +58,7 @@ func role(s site, name string, resources []schema.GroupResource, verbs ...string
 		slices.Sort(byGroup[group])
 		rules = append(rules, rbacv1.PolicyRule{APIGroups: []string{group}, Resources: slices.Compact(byGroup[group]), Verbs: verbs})
 	}
-	return manifest.From(rbacv1.Role{TypeMeta: scope.RBACType("Role"), ObjectMeta: s.meta(name), Rules: rules})
+	return manifest.From(rbacv1.Role{TypeMeta: operator.RBACType("Role"), ObjectMeta: s.meta(name), Rules: rules})
 }
 
 func bindings(s site, ownRole, builtinRole string, people []schemas.Subject) []*yaml.RNode {
@@ -71,7 +71,7 @@ func bindings(s site, ownRole, builtinRole string, people []schemas.Subject) []*
 	}
 	bind := func(name, roleKind, roleName string) *yaml.RNode {
 		binding := manifest.From(rbacv1.RoleBinding{
-			TypeMeta: scope.RBACType("RoleBinding"), ObjectMeta: s.meta(name), Subjects: subjects,
+			TypeMeta: operator.RBACType("RoleBinding"), ObjectMeta: s.meta(name), Subjects: subjects,
 			RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: roleKind, Name: roleName},
 		})
 		if len(subjects) == 0 {

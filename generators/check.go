@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -30,7 +31,7 @@ func (g *Generator) Shape(tenant *schemas.ResolvedTenant) string {
 }
 
 // Check makes a tenant's unit and finds everything that is wrong with it.
-func (g *Generator) Check(tenant *schemas.ResolvedTenant) (TenantUnit, manifest.Problems) {
+func (g *Generator) Check(tenant *schemas.ResolvedTenant) (TenantUnit, diag.Problems) {
 	unit, problems := g.Tenant(tenant)
 	problems = slices.Concat(problems, checkOneOwner(tenant, unit.Unit), g.checkWaves(unit))
 	for _, namespace := range tenant.Namespaces {
@@ -41,7 +42,7 @@ func (g *Generator) Check(tenant *schemas.ResolvedTenant) (TenantUnit, manifest.
 		labels[corev1.LabelMetadataName], labels[manifest.SetLabel], labels[manifest.TenantLabel] = namespace.Name, g.fleet.Name, tenant.Name
 		for _, operator := range namespace.Operators {
 			if err := g.templates[operator.Release].CheckSelectors(labels); err != nil {
-				problems = append(problems, manifest.Problem{
+				problems = append(problems, diag.Problem{
 					Field:   operator.Path.String(),
 					Message: fmt.Sprintf("%s would check nothing in %s: %v", operator.Release.Name, namespace.Name, err),
 					Remedy:  "set namespaceLabels to match, or remove that selector with a patch on the release",
@@ -53,8 +54,8 @@ func (g *Generator) Check(tenant *schemas.ResolvedTenant) (TenantUnit, manifest.
 }
 
 // checkOneOwner finds two components that make one object, or have cert-manager make one Secret.
-func checkOneOwner(tenant *schemas.ResolvedTenant, unit *manifest.Unit) manifest.Problems {
-	var problems manifest.Problems
+func checkOneOwner(tenant *schemas.ResolvedTenant, unit *manifest.Unit) diag.Problems {
+	var problems diag.Problems
 	owners := map[manifest.ID]string{}
 	reported := map[[2]string]bool{}
 	for _, component := range unit.Components {
@@ -71,7 +72,7 @@ func checkOneOwner(tenant *schemas.ResolvedTenant, unit *manifest.Unit) manifest
 				owners[id] = component.Name
 				if pair := [2]string{owner, component.Name}; taken && !reported[pair] && (owner != component.Name || id.Kind != "Secret") {
 					reported[pair] = true
-					problems = append(problems, manifest.Problem{
+					problems = append(problems, diag.Problem{
 						Field:   tenant.Path.String(),
 						Message: fmt.Sprintf("%s and %s both make %s", owner, component.Name, id),
 						Remedy:  "give one of the releases a namePrefix",
@@ -85,8 +86,8 @@ func checkOneOwner(tenant *schemas.ResolvedTenant, unit *manifest.Unit) manifest
 
 // checkClusterNames finds two copies whose cluster-scoped objects get one name,
 // as those of two operators in a namespace can, or "a-b" in "c" and "a" in "b-c".
-func (g *Generator) checkClusterNames() manifest.Problems {
-	var problems manifest.Problems
+func (g *Generator) checkClusterNames() diag.Problems {
+	var problems diag.Problems
 	owners := make(map[manifest.ID]*schemas.ResolvedOperator, 2*len(g.fleet.Tenants))
 	for namespace := range g.fleet.Namespaces() {
 		for _, operator := range namespace.Operators {
@@ -96,7 +97,7 @@ func (g *Generator) checkClusterNames() manifest.Problems {
 			for _, id := range g.templates[operator.Release].ClusterNames(namespace.Name) {
 				// Within a namespace, Check reports it.
 				if owner := owners[id]; owner != nil && owner.Watches[0] != namespace.Name {
-					problems = append(problems, manifest.Problem{
+					problems = append(problems, diag.Problem{
 						Field:   operator.Release.Path.Child("namePrefix").String(),
 						Message: fmt.Sprintf("%s in %s and %s in %s both make %s", owner.Release.Name, owner.Watches[0], operator.Release.Name, namespace.Name, id),
 						Remedy:  "give one of the releases a namePrefix",

@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -34,9 +35,9 @@ func (g *Generator) Contributors(unit string) []*schemas.ResolvedTenant {
 }
 
 // Unit returns a tenant's unit. Outside a move, that is all of the tenant and no more.
-func (g *Generator) Unit(name string) (*manifest.Unit, manifest.Problems) {
+func (g *Generator) Unit(name string) (*manifest.Unit, diag.Problems) {
 	unit := &manifest.Unit{Name: name}
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, tenant := range g.Contributors(name) {
 		whole, found := g.Tenant(tenant)
 		problems = append(problems, found...)

@@ -3,38 +3,41 @@ package generators
 import (
 	"sync"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/scope"
+	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/schemas"
 )
 
 // Generator makes the units of one fleet. Its methods may be called at once.
 type Generator struct {
 	fleet     *schemas.Fleet
-	templates map[*schemas.Release]*scope.Template
-	shared    []scope.SharedObject
+	templates map[*schemas.Release]*operator.Template
+	shared    []operator.SharedObject
 	heirs     map[string][]*schemas.ResolvedTenant
 
 	mutex sync.Mutex
-	tuned map[variationKey]*scope.Template
+	tuned map[variationKey]*operator.Template
 }
 
 // New returns a generator, given a template for each of the fleet's releases.
-func New(fleet *schemas.Fleet, templates []*scope.Template) (*Generator, manifest.Problems) {
-	g := &Generator{fleet: fleet, heirs: heirsOf(fleet), templates: map[*schemas.Release]*scope.Template{}, tuned: map[variationKey]*scope.Template{}}
-	var problems manifest.Problems
-	g.shared, problems = scope.Share(templates)
+func New(fleet *schemas.Fleet, templates []*operator.Template) (*Generator, diag.Problems) {
+	g := &Generator{fleet: fleet, heirs: heirsOf(fleet), templates: map[*schemas.Release]*operator.Template{}, tuned: map[variationKey]*operator.Template{}}
+	var problems diag.Problems
+	g.shared, problems = operator.Share(templates)
 	for _, template := range templates {
 		release := template.Release
 		g.templates[release] = template
-		_, found := template.Tune(scope.Variation{Tuning: release.Tuning}, release.Path)
+		_, found := template.Tune(operator.Variation{Tuning: release.Tuning}, release.Path)
 		problems = append(problems, found...)
 	}
 	return g, append(problems, g.checkClusterNames()...)
 }
 
 // Template returns a release as it was compiled.
-func (g *Generator) Template(release *schemas.Release) *scope.Template { return g.templates[release] }
+func (g *Generator) Template(release *schemas.Release) *operator.Template {
+	return g.templates[release]
+}
 
 // Delivery returns the objects that have a GitOps tool apply the other units.
 func (g *Generator) Delivery() *manifest.Unit {

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/scope"
+	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/schemas"
 )
 
@@ -69,7 +69,7 @@ func markForGitOps(fleet *schemas.Fleet, object *yaml.RNode) {
 		markRBAC(fleet, object)
 	}
 	// A Job cannot be changed. Ours are named by their content, and an operator's must be made anew.
-	if node := object.YNode(); manifest.Text(node, "kind") == "Job" && manifest.Text(node, "spec", "template", "metadata", "labels", scope.OperatorLabel) != "" {
+	if node := object.YNode(); manifest.Text(node, "kind") == "Job" && manifest.Text(node, "spec", "template", "metadata", "labels", operator.OperatorLabel) != "" {
 		recreateOnSync(object)
 		manifest.PutAnnotation(object, fluxGroup+"/force", "enabled")
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/scope"
+	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/schemas"
 )
 
@@ -43,7 +43,7 @@ func openingsOf(s site) []schemas.Opening {
 	return openings
 }
 
-func openController(purpose string, controller scope.Controller, callers []schemas.Caller, ports []int32) schemas.Opening {
+func openController(purpose string, controller operator.Controller, callers []schemas.Caller, ports []int32) schemas.Opening {
 	grant := schemas.Grant{Callers: callers}
 	for _, port := range ports {
 		grant.Ports = append(grant.Ports, schemas.Port(port))

@@ -6,8 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/scope"
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/schemas"
 )
 
@@ -20,9 +20,9 @@ type variationKey struct {
 }
 
 // variation is how a namespace's copy of a release differs from its template.
-func (g *Generator) variation(namespace *schemas.ResolvedNamespace, operator *schemas.ResolvedOperator) (scope.Variation, variationKey) {
+func (g *Generator) variation(namespace *schemas.ResolvedNamespace, choice *schemas.ResolvedOperator) (operator.Variation, variationKey) {
 	spec := &g.fleet.Spec
-	variation := scope.Variation{Tuning: operator.Tuning, Images: spec.Images}
+	variation := operator.Variation{Tuning: choice.Tuning, Images: spec.Images}
 	when := func(condition schemas.Condition, holds bool) {
 		if holds {
 			variation.Conditions = append(variation.Conditions, condition)
@@ -31,20 +31,20 @@ func (g *Generator) variation(namespace *schemas.ResolvedNamespace, operator *sc
 	when(schemas.OnOpenShift, spec.Platform == schemas.OpenShift)
 	when(schemas.WithSidecars, spec.Mesh.Mode == schemas.Sidecar)
 	when(schemas.WithReloader, namespace.Etcd != nil && namespace.Etcd.RestartsByReloader())
-	when(schemas.WithGateway, sharesWithGateway(namespace, operator))
+	when(schemas.WithGateway, sharesWithGateway(namespace, choice))
 	text, _ := json.Marshal(variation) // it was decoded from JSON
-	return variation, variationKey{operator.Release, string(text)}
+	return variation, variationKey{choice.Release, string(text)}
 }
 
-func (g *Generator) tune(namespace *schemas.ResolvedNamespace, operator *schemas.ResolvedOperator) (*scope.Template, manifest.Problems) {
-	variation, key := g.variation(namespace, operator)
+func (g *Generator) tune(namespace *schemas.ResolvedNamespace, choice *schemas.ResolvedOperator) (*operator.Template, diag.Problems) {
+	variation, key := g.variation(namespace, choice)
 	g.mutex.Lock()
 	template, cached := g.tuned[key]
 	g.mutex.Unlock()
 	if cached {
 		return template, nil
 	}
-	template, problems := g.templates[operator.Release].Tune(variation, operator.Path)
+	template, problems := g.templates[choice.Release].Tune(variation, choice.Path)
 	if len(problems) == 0 {
 		g.mutex.Lock()
 		defer g.mutex.Unlock()
@@ -58,28 +58,28 @@ func (g *Generator) tune(namespace *schemas.ResolvedNamespace, operator *schemas
 
 // operatorCopy is the objects that one release has in one namespace's name.
 type operatorCopy struct {
-	scope.Copy
-	operator  *schemas.ResolvedOperator
+	operator.Copy
+	choice    *schemas.ResolvedOperator
 	namespace *schemas.ResolvedNamespace
 	// name is the profile, and the instance id if there is one.
 	name string
 }
 
 // operatorCopies returns the copies that run in a namespace, or what a retired one keeps of them.
-func (g *Generator) operatorCopies(namespace *schemas.ResolvedNamespace) ([]operatorCopy, manifest.Problems) {
+func (g *Generator) operatorCopies(namespace *schemas.ResolvedNamespace) ([]operatorCopy, diag.Problems) {
 	var copies []operatorCopy
-	var problems manifest.Problems
-	for _, operator := range namespace.Operators {
-		instance := instanceOf(namespace, operator)
+	var problems diag.Problems
+	for _, choice := range namespace.Operators {
+		instance := instanceOf(namespace, choice)
 		if len(instance.Watches) == 0 {
 			continue
 		}
-		template, found := g.tune(namespace, operator)
+		template, found := g.tune(namespace, choice)
 		problems = append(problems, found...)
-		if instance.Guest && operator.Tuning.Settings != nil {
-			problems = append(problems, manifest.Problem{
-				Field:   operator.Path.String(),
-				Message: fmt.Sprintf("%s has settings, but all copies of %s in a namespace read one ConfigMap", operator.Release.Name, operator.Release.ProfileName),
+		if instance.Guest && choice.Tuning.Settings != nil {
+			problems = append(problems, diag.Problem{
+				Field:   choice.Path.String(),
+				Message: fmt.Sprintf("%s has settings, but all copies of %s in a namespace read one ConfigMap", choice.Release.Name, choice.Release.ProfileName),
 				Remedy:  "give them to the release without an instanceID, or else to the one whose id comes first",
 			})
 		}
@@ -91,9 +91,9 @@ func (g *Generator) operatorCopies(namespace *schemas.ResolvedNamespace) ([]oper
 			}
 		}
 		if namespace.State == schemas.Retired {
-			made = scope.Copy{Objects: g.retire(made.Objects)}
+			made = operator.Copy{Objects: g.retire(made.Objects)}
 		}
-		copies = append(copies, operatorCopy{Copy: made, operator: operator, namespace: namespace, name: template.Operator()})
+		copies = append(copies, operatorCopy{Copy: made, choice: choice, namespace: namespace, name: template.Operator()})
 	}
 	return copies, problems
 }
@@ -114,17 +114,17 @@ func (g *Generator) retire(objects []*yaml.RNode) []*yaml.RNode {
 	return kept
 }
 
-func instanceOf(namespace *schemas.ResolvedNamespace, operator *schemas.ResolvedOperator) scope.Instance {
-	instance := scope.Instance{Watches: operator.Watches}
+func instanceOf(namespace *schemas.ResolvedNamespace, choice *schemas.ResolvedOperator) operator.Instance {
+	instance := operator.Instance{Watches: choice.Watches}
 	if namespace.State == schemas.Retired {
 		instance.Watches = []string{namespace.Name}
 	}
 	for _, other := range namespace.Operators {
 		id := other.Release.InstanceID
-		if other == operator || other.Release.ProfileName != operator.Release.ProfileName {
+		if other == choice || other.Release.ProfileName != choice.Release.ProfileName {
 			continue
 		}
-		instance.Guest = instance.Guest || id < operator.Release.InstanceID
+		instance.Guest = instance.Guest || id < choice.Release.InstanceID
 		if id != "" {
 			instance.OtherIDs = append(instance.OtherIDs, id)
 		}

@@ -8,8 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/scope"
+	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/schemas"
 )
 
@@ -54,7 +55,7 @@ func isLeftToTenant(fleet *schemas.Fleet, object *yaml.RNode) bool {
 // LeftToTenants returns the objects that a release needs in a namespace, and that no unit holds.
 func (g *Generator) LeftToTenants(release *schemas.Release) []manifest.ID {
 	var ids []manifest.ID
-	for _, object := range g.templates[release].Instantiate(scope.Instance{Watches: []string{"any"}}).Objects {
+	for _, object := range g.templates[release].Instantiate(operator.Instance{Watches: []string{"any"}}).Objects {
 		if id := manifest.IDOf(object); isLeftToTenant(g.fleet, object) {
 			ids = append(ids, manifest.ID{Group: id.Group, Kind: id.Kind, Name: id.Name})
 		}
@@ -63,7 +64,7 @@ func (g *Generator) LeftToTenants(release *schemas.Release) []manifest.ID {
 }
 
 // leaveToTenant comes after the patches, so that one that targets such an object is no error.
-func (u *TenantUnit) leaveToTenant(fleet *schemas.Fleet) manifest.Problems {
+func (u *TenantUnit) leaveToTenant(fleet *schemas.Fleet) diag.Problems {
 	var left []*yaml.RNode
 	u.remove(func(object *yaml.RNode) bool {
 		if isLeftToTenant(fleet, object) {
@@ -72,14 +73,14 @@ func (u *TenantUnit) leaveToTenant(fleet *schemas.Fleet) manifest.Problems {
 		}
 		return false
 	})
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, object := range left {
 		patches := u.Patched[object]
 		delete(u.Patched, object)
 		for _, patch := range patches {
 			if !u.changesOutput(patch) {
 				id := manifest.IDOf(object)
-				problems = append(problems, manifest.Problem{
+				problems = append(problems, diag.Problem{
 					Warning: true, Field: patch.String(),
 					Message: fmt.Sprintf("has no effect, because the tenant creates the %s %s itself", id.Kind, id.Name),
 					Remedy:  "remove the patch, and make the change where the tenant creates it",

@@ -9,22 +9,23 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/scope"
+	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/schemas"
 )
 
 // HasPatches reports whether any patch is applied to a tenant's unit.
 func HasPatches(tenant *schemas.ResolvedTenant) bool {
 	return len(tenant.Patches) > 0 || slices.ContainsFunc(tenant.Namespaces, func(namespace *schemas.ResolvedNamespace) bool {
-		return slices.ContainsFunc(namespace.Operators, func(operator *schemas.ResolvedOperator) bool { return len(operator.Patches) > 0 })
+		return slices.ContainsFunc(namespace.Operators, func(choice *schemas.ResolvedOperator) bool { return len(choice.Patches) > 0 })
 	})
 }
 
 // patch applies each copy's patches and then the tenant's. They reach only the
 // objects inside its namespaces: no webhook configuration, Namespace or etcd Job.
 // Nor do they reach a binding without subjects, or one could give a retired tenant its access back.
-func (u *TenantUnit) patch(tenant *schemas.ResolvedTenant, copies []operatorCopy) manifest.Problems {
+func (u *TenantUnit) patch(tenant *schemas.ResolvedTenant, copies []operatorCopy) diag.Problems {
 	if !HasPatches(tenant) {
 		return nil
 	}
@@ -37,18 +38,18 @@ func (u *TenantUnit) patch(tenant *schemas.ResolvedTenant, copies []operatorCopy
 	}
 	// Retiring a namespace takes away what its patches were for, and must not need them removed.
 	allActive := !slices.ContainsFunc(tenant.Namespaces, func(n *schemas.ResolvedNamespace) bool { return n.State != schemas.Active })
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, made := range copies {
-		problems = append(problems, u.apply(made.operator.Patches, made.operator.Path.Child("patches"), inside(made.Objects), len(made.Controllers) > 0)...)
+		problems = append(problems, u.apply(made.choice.Patches, made.choice.Path.Child("patches"), inside(made.Objects), len(made.Controllers) > 0)...)
 	}
 	return append(problems, u.apply(tenant.Patches, tenant.PatchesPath, inside(u.Objects()), allActive)...)
 }
 
-func (u *TenantUnit) apply(list []schemas.Patch, path *field.Path, objects []*yaml.RNode, mustMatch bool) manifest.Problems {
+func (u *TenantUnit) apply(list []schemas.Patch, path *field.Path, objects []*yaml.RNode, mustMatch bool) diag.Problems {
 	if len(list) == 0 {
 		return nil
 	}
-	patches, problems := scope.ParsePatches(list, path.Index)
+	patches, problems := operator.ParsePatches(list, path.Index)
 	before := make([]protected, len(objects))
 	for i, object := range objects {
 		before[i] = protectedIn(object)
@@ -68,7 +69,7 @@ func (u *TenantUnit) apply(list []schemas.Patch, path *field.Path, objects []*ya
 		u.Patched[object] = append(u.Patched[object], touched...)
 		at := touched[len(touched)-1]
 		if harm, remedy := before[i].harmedIn(object); harm != "" {
-			problems = append(problems, manifest.Problem{Field: at.String(), Message: fmt.Sprintf("%s %s", harm, manifest.IDOf(object)), Remedy: remedy})
+			problems = append(problems, diag.Problem{Field: at.String(), Message: fmt.Sprintf("%s %s", harm, manifest.IDOf(object)), Remedy: remedy})
 		}
 	}
 	u.remove(patches.Deleted)
@@ -83,7 +84,7 @@ type protected struct {
 }
 
 func protectedIn(object *yaml.RNode) protected {
-	p := protected{marks: map[string]string{}, escalates: scope.Escalates(object)}
+	p := protected{marks: map[string]string{}, escalates: operator.Escalates(object)}
 	node := object.YNode()
 	for _, section := range []string{"labels", "annotations"} {
 		for key, value := range manifest.Fields(node, "metadata", section) {
@@ -105,7 +106,7 @@ func (p protected) harmedIn(object *yaml.RNode) (harm, remedy string) {
 		_, had := p.marks[key]
 		return !had && !strings.Contains(key, manifest.MarkPrefix)
 	})
-	switch access := scope.NodeAccess(object); {
+	switch access := operator.NodeAccess(object); {
 	case !maps.Equal(p.marks, now.marks):
 		return "changes tenantset's own labels or annotations on", "leave them as they are"
 	case p.secretData != now.secretData:

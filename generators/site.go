@@ -5,7 +5,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/scope"
+	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/schemas"
 )
 
@@ -14,7 +14,7 @@ type site struct {
 	fleet     *schemas.Fleet
 	namespace *schemas.ResolvedNamespace
 	// controllers is the operators' workloads that run in the namespace.
-	controllers []scope.Controller
+	controllers []operator.Controller
 }
 
 // meta names an object in the namespace.
@@ -29,5 +29,5 @@ func intended(object *yaml.RNode, reason string) {
 
 // podDefaults gives a workload of our own the set's mirrors and pull Secrets.
 func podDefaults(fleet *schemas.Fleet, object *yaml.RNode) {
-	scope.UseImages(object, fleet.Spec.Images)
+	operator.UseImages(object, fleet.Spec.Images)
 }

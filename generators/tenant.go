@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -21,11 +22,11 @@ type TenantUnit struct {
 }
 
 // Tenant returns all of one tenant. The unit is of no use if the problems hold an error.
-func (g *Generator) Tenant(tenant *schemas.ResolvedTenant) (TenantUnit, manifest.Problems) {
+func (g *Generator) Tenant(tenant *schemas.ResolvedTenant) (TenantUnit, diag.Problems) {
 	unit := TenantUnit{Unit: &manifest.Unit{Name: tenant.Name}, heldBy: map[*yaml.RNode]string{}}
 	holders := holdersOf(tenant)
 	var copies []operatorCopy
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, namespace := range tenant.Namespaces {
 		made, found := g.operatorCopies(namespace)
 		copies, problems = append(copies, made...), append(problems, found...)

@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -53,7 +54,7 @@ func waveOf(fleet *schemas.Fleet, object *yaml.RNode) string {
 }
 
 // checkWaves warns of a patch that would make Argo CD wait for health again.
-func (g *Generator) checkWaves(unit TenantUnit) manifest.Problems {
+func (g *Generator) checkWaves(unit TenantUnit) diag.Problems {
 	if !deliveredByArgoCD(g.fleet) {
 		return nil
 	}
@@ -66,7 +67,7 @@ func (g *Generator) checkWaves(unit TenantUnit) manifest.Problems {
 		if patches := unit.Patched[object]; len(patches) > 0 {
 			field = patches[len(patches)-1].String()
 		}
-		return manifest.Problems{{
+		return diag.Problems{{
 			Warning: true, Field: field,
 			Message: fmt.Sprintf("a patch gives %s %s its own sync wave or hook, so Argo CD will take no new commit "+
 				"for a tenant while it waits for an unhealthy object", id.Kind, id.Name),

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -23,7 +24,7 @@ func IsTenant(document manifest.Document) bool {
 	if strings.EqualFold(kind, TenantKind) {
 		return apiVersion == "" || strings.Contains(strings.ToLower(apiVersion), "tenantset")
 	}
-	return apiVersion == APIVersion && closest(kind, []string{TenantKind, TenantSetKind}) == TenantKind
+	return apiVersion == APIVersion && diag.Closest(kind, []string{TenantKind, TenantSetKind}) == TenantKind
 }
 
 // origin is the Tenant document that a field of a tenant came from.
@@ -42,11 +43,11 @@ type delegation struct {
 	// filledBy is each tenant's document, and origins is by field, as in spec.tenants[2].admins.
 	filledBy map[string]manifest.Document
 	origins  map[string]origin
-	problems manifest.Problems
+	problems diag.Problems
 }
 
 // delegate fills in set, whose shape has been checked, from the Tenants among documents.
-func delegate(root *schema, set manifest.Document, documents []manifest.Document) (map[string]origin, manifest.Problems) {
+func delegate(root *schema, set manifest.Document, documents []manifest.Document) (map[string]origin, diag.Problems) {
 	d := &delegation{schema: root, set: set, indexOf: map[string]int{}, filledBy: map[string]manifest.Document{}, origins: map[string]origin{}}
 	for i, entry := range d.entries() {
 		d.indexOf[manifest.Text(entry, "name")] = i
@@ -65,7 +66,7 @@ func (d *delegation) entries() []*yaml.Node {
 }
 
 func (d *delegation) fail(document manifest.Document, field, remedy, format string, args ...any) {
-	d.problems = append(d.problems, manifest.Problem{
+	d.problems = append(d.problems, diag.Problem{
 		File: document.File, Line: lineOf(document.Object.YNode(), field), Field: field, Message: fmt.Sprintf(format, args...), Remedy: remedy,
 	})
 }
@@ -78,7 +79,7 @@ func (d *delegation) fill(document manifest.Document) {
 		d.checkPlace(document, name, d.entries()[index])
 		d.takeOutUndelegated(checked, d.entries()[index])
 	} else if name != "" {
-		d.fail(document, "metadata.name", Suggest(name, slices.Sorted(maps.Keys(d.indexOf)), "ask the TenantSet's owners to list it"),
+		d.fail(document, "metadata.name", diag.Suggest(name, slices.Sorted(maps.Keys(d.indexOf)), "ask the TenantSet's owners to list it"),
 			"the TenantSet lists no tenant %.80q, and a Tenant document cannot add one", name)
 	}
 	problems, _ := checkShape(d.schema, TenantKind, checked)
@@ -219,14 +220,14 @@ func (f *Fleet) TenantOwning(document manifest.Document) string {
 }
 
 // checkSourceMarks refuses the annotation by which an item joins a source, in a file that a team writes.
-func (f *Fleet) checkSourceMarks(documents []manifest.Document) manifest.Problems {
-	var problems manifest.Problems
+func (f *Fleet) checkSourceMarks(documents []manifest.Document) diag.Problems {
+	var problems diag.Problems
 	for _, document := range documents {
 		if manifest.Annotation(document.Object, manifest.MarkPrefix+"source") == "" {
 			continue
 		}
 		if tenant := f.TenantOwning(document); tenant != "" {
-			problems = append(problems, manifest.Problem{
+			problems = append(problems, diag.Problem{
 				File: document.File, Line: document.Line(),
 				Message: fmt.Sprintf("%s is marked as part of a source, and this is tenant %s's file", manifest.IDOf(document.Object), tenant),
 				Remedy:  "keep tenants' files and sources apart",
@@ -247,7 +248,7 @@ func declaredFiles(tenants []Tenant) map[string]string {
 }
 
 // inOwnFile moves a problem with a delegated field to the document that set it.
-func inOwnFile(origins map[string]origin, problem manifest.Problem) manifest.Problem {
+func inOwnFile(origins map[string]origin, problem diag.Problem) diag.Problem {
 	entry, rest, _ := strings.Cut(problem.Field, "].")
 	key, _ := firstStep(rest)
 	from, delegated := origins[entry+"]."+key]

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 // EtcdPlacement is where one namespace's ModelMesh keeps its state.
@@ -103,7 +105,7 @@ func (r *resolver) chooseEtcd(namespace *ResolvedNamespace, layers []layer) *Etc
 		for _, c := range clusters {
 			known = append(known, c.Name)
 		}
-		r.fail(path.Child("cluster"), Suggest(name, known, "declare it in spec.etcd"), "no etcd cluster is named %q", name)
+		r.fail(path.Child("cluster"), diag.Suggest(name, known, "declare it in spec.etcd"), "no etcd cluster is named %q", name)
 	case len(clusters) == 0:
 		return &EtcdCluster{Name: "dedicated", Prefix: defaultEtcdPrefix, Dedicated: new(DedicatedEtcd).setDefaults()}
 	case namespace.usesEtcd():

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -21,7 +22,7 @@ type Fleet struct {
 	// LocalCalls is empty without Knative.
 	LocalCalls LocalCallPlan
 	// Warnings is what Load found that does not stop a render.
-	Warnings manifest.Problems
+	Warnings diag.Problems
 
 	document manifest.Document
 	// origins is the fields that Tenant documents set, and declaredFiles the tenant of each `file`.
@@ -115,7 +116,7 @@ func (f *Fleet) Tenant(name string) *ResolvedTenant {
 func (f *Fleet) File() string { return f.document.File }
 
 // Locate fills in the file and line of problems that name a field of the TenantSet.
-func (f *Fleet) Locate(problems manifest.Problems) manifest.Problems {
+func (f *Fleet) Locate(problems diag.Problems) diag.Problems {
 	problems = slices.Clone(problems)
 	for i, problem := range problems {
 		problems[i] = inOwnFile(f.origins, problem)

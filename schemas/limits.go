@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -17,8 +18,8 @@ const (
 	maxNamespacesOfTenant = 1_000
 )
 
-func tooManyTenants(count int) manifest.Problem {
-	return manifest.Problem{
+func tooManyTenants(count int) diag.Problem {
+	return diag.Problem{
 		Field:   "spec.tenants",
 		Message: fmt.Sprintf("has %d tenants, and the limit is %d", count, MaxTenants),
 		Remedy:  "split them into several TenantSets",
@@ -26,15 +27,15 @@ func tooManyTenants(count int) manifest.Problem {
 }
 
 // checkCounts comes before anything is resolved, since each of a tenant's fences names all of its namespaces.
-func checkCounts(set *yaml.Node) manifest.Problems {
+func checkCounts(set *yaml.Node) diag.Problems {
 	tenants := manifest.Items(set, "spec", "tenants")
 	if len(tenants) > MaxTenants {
-		return manifest.Problems{tooManyTenants(len(tenants))}
+		return diag.Problems{tooManyTenants(len(tenants))}
 	}
-	var problems manifest.Problems
+	var problems diag.Problems
 	for i, tenant := range tenants {
 		if count := len(manifest.Items(tenant, "namespaces")); count > maxNamespacesOfTenant {
-			problems = append(problems, manifest.Problem{
+			problems = append(problems, diag.Problem{
 				Field:   specPath("tenants").Index(i).Child("namespaces").String(),
 				Message: fmt.Sprintf("has %d namespaces, and the limit is %d", count, maxNamespacesOfTenant),
 				Remedy:  "split them among several tenants",

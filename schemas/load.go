@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"strings"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
 // Load finds the one TenantSet among documents and resolves it, filled in by
 // the Tenant documents. Others are ignored, and none is changed. The error is
-// manifest.Problems, with every error that the input has.
+// diag.Problems, with every error that the input has.
 func Load(documents []manifest.Document, builtins map[string]BuiltinProfile) (*Fleet, error) {
 	document, err := findTenantSet(documents)
 	if err != nil {
@@ -27,7 +28,7 @@ func Load(documents []manifest.Document, builtins map[string]BuiltinProfile) (*F
 	// A Tenant is large, and the decoder would copy the list again and again as it grew.
 	set.Spec.Tenants = make([]Tenant, 0, len(manifest.Items(checked.Object.YNode(), "spec", "tenants")))
 	if err := manifest.Decode(checked.Object.YNode(), &set); err != nil {
-		return nil, append(problems, manifest.Problem{File: document.File, Message: err.Error(), Remedy: "correct the value"})
+		return nil, append(problems, diag.Problem{File: document.File, Message: err.Error(), Remedy: "correct the value"})
 	}
 	fleet := &Fleet{Name: set.Name, Spec: set.Spec, document: document, origins: origins, declaredFiles: declaredFiles(set.Spec.Tenants)}
 	for _, problem := range resolve(fleet, builtins) {
@@ -46,7 +47,7 @@ func Load(documents []manifest.Document, builtins map[string]BuiltinProfile) (*F
 // slip in its apiVersion or in the case of its kind.
 func IsTenantSet(document manifest.Document) bool {
 	apiVersion, kind := typeOf(document)
-	return strings.EqualFold(kind, TenantSetKind) || apiVersion == APIVersion && closest(kind, []string{TenantKind, TenantSetKind}) == TenantSetKind
+	return strings.EqualFold(kind, TenantSetKind) || apiVersion == APIVersion && diag.Closest(kind, []string{TenantKind, TenantSetKind}) == TenantSetKind
 }
 
 func typeOf(document manifest.Document) (apiVersion, kind string) {
@@ -63,14 +64,14 @@ func typeOf(document manifest.Document) (apiVersion, kind string) {
 
 func findTenantSet(documents []manifest.Document) (manifest.Document, error) {
 	var found manifest.Document
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, document := range documents {
 		switch {
 		case !IsTenantSet(document):
 		case found.Object == nil:
 			found = document
 		default:
-			problems = append(problems, manifest.Problem{
+			problems = append(problems, diag.Problem{
 				File: document.File, Line: document.Line(),
 				Message: fmt.Sprintf("is a second TenantSet, after the one at %s:%d", found.File, found.Line()),
 				Remedy:  "give the path of just one",
@@ -78,7 +79,7 @@ func findTenantSet(documents []manifest.Document) (manifest.Document, error) {
 		}
 	}
 	if found.Object == nil {
-		problems = append(problems, manifest.Problem{
+		problems = append(problems, diag.Problem{
 			Message: "the input holds no TenantSet",
 			Remedy:  "it needs a document with apiVersion: " + APIVersion + " and kind: TenantSet; `tenantset init` prints one",
 		})

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/profiles"
+	"tenantset.dev/tenantset/internal/operator/profiles"
 	"tenantset.dev/tenantset/schemas"
 )
 

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -28,9 +29,9 @@ func childPath(parent *field.Path, key string) *field.Path {
 }
 
 // locate gives problems their file and line, drops repeats, and sorts them as the file reads.
-func locate(document manifest.Document, problems manifest.Problems) manifest.Problems {
-	located := make(manifest.Problems, 0, len(problems))
-	seen := map[manifest.Problem]bool{}
+func locate(document manifest.Document, problems diag.Problems) diag.Problems {
+	located := make(diag.Problems, 0, len(problems))
+	seen := map[diag.Problem]bool{}
 	for _, problem := range problems {
 		if problem.File == "" && problem.Line == 0 && problem.Field != "" {
 			problem.File, problem.Line = document.File, lineOf(document.Object.YNode(), problem.Field)
@@ -40,7 +41,7 @@ func locate(document manifest.Document, problems manifest.Problems) manifest.Pro
 			located = append(located, problem)
 		}
 	}
-	slices.SortStableFunc(located, func(a, b manifest.Problem) int {
+	slices.SortStableFunc(located, func(a, b diag.Problem) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
 	return located

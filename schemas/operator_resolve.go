@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 func (r *resolver) resolveReleases() {
@@ -46,7 +48,7 @@ func (r *resolver) checkInstall(release *Release) {
 	builtinNames := slices.Sorted(maps.Keys(r.builtins))
 	switch {
 	case !isBuiltin && !described:
-		r.fail(at.Child("profile"), Suggest(release.ProfileName, builtinNames, "give a source and a watch switch"),
+		r.fail(at.Child("profile"), diag.Suggest(release.ProfileName, builtinNames, "give a source and a watch switch"),
 			"there is no built-in profile %q", release.ProfileName)
 	case release.Install == External:
 		if release.Source != "" || len(release.Patches) > len(release.Builtin.Patches) || release.InstanceID != "" {
@@ -57,7 +59,7 @@ func (r *resolver) checkInstall(release *Release) {
 		r.fail(at.Child("source"), "save upstream's install in the repository and give its path", "the %s profile brings no install", release.ProfileName)
 	case release.Watch == nil:
 		remedy := "name the flag or variable that confines it, or install it once and use install: External"
-		if meant := closest(release.ProfileName, builtinNames); meant != "" {
+		if meant := diag.Closest(release.ProfileName, builtinNames); meant != "" {
 			remedy = "set profile: " + meant + ", or " + remedy
 		}
 		r.fail(at.Child("watch"), remedy, "%s has no watch switch, so every copy would act on all namespaces", release.Source)
@@ -89,7 +91,7 @@ func (r *resolver) checkChoices(choices []OperatorChoice, at *field.Path) {
 			for _, release := range r.fleet.Releases {
 				known = append(known, release.Name)
 			}
-			r.fail(entry.Child("name"), Suggest(choice.Name, known, "declare it in spec.operators"), "no release is named %.80q", choice.Name)
+			r.fail(entry.Child("name"), diag.Suggest(choice.Name, known, "declare it in spec.operators"), "no release is named %.80q", choice.Name)
 			continue
 		}
 		if j := slices.IndexFunc(chosen, release.competesWith); j >= 0 {

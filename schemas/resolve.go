@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -18,7 +19,7 @@ import (
 type resolver struct {
 	fleet    *Fleet
 	builtins map[string]BuiltinProfile
-	problems manifest.Problems
+	problems diag.Problems
 	// reported is the field and message of each problem that is to be given only once.
 	reported map[[2]string]bool
 	// owners is filled in by resolveTenants.
@@ -27,7 +28,7 @@ type resolver struct {
 	podOpenings map[string][]Opening
 }
 
-func resolve(fleet *Fleet, builtins map[string]BuiltinProfile) manifest.Problems {
+func resolve(fleet *Fleet, builtins map[string]BuiltinProfile) diag.Problems {
 	r := &resolver{fleet: fleet, builtins: builtins, reported: map[[2]string]bool{}, podOpenings: map[string][]Opening{}}
 	r.resolveSet()
 	r.resolveReleases()
@@ -43,7 +44,7 @@ func resolve(fleet *Fleet, builtins map[string]BuiltinProfile) manifest.Problems
 }
 
 func (r *resolver) fail(path *field.Path, remedy, format string, args ...any) {
-	r.problems = append(r.problems, manifest.Problem{Field: path.String(), Message: fmt.Sprintf(format, args...), Remedy: remedy})
+	r.problems = append(r.problems, diag.Problem{Field: path.String(), Message: fmt.Sprintf(format, args...), Remedy: remedy})
 }
 
 func (r *resolver) warn(path *field.Path, remedy, format string, args ...any) {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -22,14 +23,14 @@ import (
 type shapeChecker struct {
 	definitions map[string]*schema
 	file        string
-	problems    manifest.Problems
+	problems    diag.Problems
 	// lost is the fields whose values did not get through. Later checks stay
 	// silent about them, so that one slip makes one error.
 	lost map[string]bool
 }
 
 // checkShape checks a document against the named definition of the schema.
-func checkShape(root *schema, kind string, document manifest.Document) (problems manifest.Problems, lost map[string]bool) {
+func checkShape(root *schema, kind string, document manifest.Document) (problems diag.Problems, lost map[string]bool) {
 	checker := shapeChecker{definitions: root.Definitions, file: document.File, lost: map[string]bool{}}
 	checker.check(document.Object.YNode(), root.Definitions[kind], nil)
 	return checker.problems, checker.lost
@@ -37,7 +38,7 @@ func checkShape(root *schema, kind string, document manifest.Document) (problems
 
 func (c *shapeChecker) report(node *yaml.Node, path *field.Path, remedy, format string, args ...any) {
 	c.lost[path.String()] = true
-	c.problems = append(c.problems, manifest.Problem{
+	c.problems = append(c.problems, diag.Problem{
 		File: c.file, Line: node.Line, Field: path.String(), Message: fmt.Sprintf(format, args...), Remedy: remedy,
 	})
 }
@@ -119,8 +120,8 @@ func (c *shapeChecker) checkMapping(node *yaml.Node, want *schema, path *field.P
 		firstLine[key.Value] = key.Line
 		if _, known := want.Properties[key.Value]; !known && want.Values == nil && !want.FreeForm {
 			names := slices.Sorted(maps.Keys(want.Properties))
-			c.report(key, keyPath, Suggest(key.Value, names, "remove it"), "is not a known field")
-			misspelt = append(misspelt, closest(key.Value, names))
+			c.report(key, keyPath, diag.Suggest(key.Value, names, "remove it"), "is not a known field")
+			misspelt = append(misspelt, diag.Closest(key.Value, names))
 			c.lost[childPath(path, misspelt[len(misspelt)-1]).String()] = true
 		} else if c.checkEntry(key, value, want, keyPath) {
 			kept = append(kept, key, value)
@@ -178,7 +179,7 @@ func (c *shapeChecker) checkEnum(node *yaml.Node, want *schema, path *field.Path
 		allowed[i] = strings.Trim(string(value), `"`)
 	}
 	if !slices.Contains(allowed, node.Value) {
-		c.reject(node, path, Suggest(node.Value, allowed, ""), "%.40q is not allowed", node.Value)
+		c.reject(node, path, diag.Suggest(node.Value, allowed, ""), "%.40q is not allowed", node.Value)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 // checkShare checks a share as written, for the namespaces that its layer covers.
@@ -36,7 +38,7 @@ func (r *resolver) checkSharedOperator(name string, path *field.Path, namespaces
 	}
 	served := slices.ContainsFunc(namespaces, func(namespace *ResolvedNamespace) bool { return len(namespace.releasesOf(profile)) > 0 })
 	if !slices.Contains(known, profile) {
-		r.fail(path, Suggest(name, sortedSet(known), "declare it in spec.operators"), "no release or profile is named %.80q", name)
+		r.fail(path, diag.Suggest(name, sortedSet(known), "declare it in spec.operators"), "no release or profile is named %.80q", name)
 	} else if len(namespaces) > 0 && !served {
 		r.fail(path, "add it to operators, or remove the share", "no namespace that has this share uses %s", profile)
 	}
@@ -93,7 +95,7 @@ func (r *resolver) checkRecipientTenant(with Recipient, path *field.Path, owners
 		for _, tenant := range r.fleet.Tenants {
 			known = append(known, tenant.Name)
 		}
-		r.fail(path.Child("tenant"), Suggest(with.Tenant, known, "use namespace for a caller that is no tenant"), "no tenant is named %.80q", with.Tenant)
+		r.fail(path.Child("tenant"), diag.Suggest(with.Tenant, known, "use namespace for a caller that is no tenant"), "no tenant is named %.80q", with.Tenant)
 		return
 	}
 	remedy := "write namespaces: [" + strings.Join(tenant.NamespaceNames(), ", ") + "], or some of those"

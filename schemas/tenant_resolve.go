@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -162,7 +163,7 @@ func (r *resolver) checkResourceNames(path *field.Path, resources corev1.Resourc
 		name := string(resource)
 		known := slices.Contains(standard, name) || strings.Contains(name, "/") || strings.Contains(name, "hugepages-")
 		if !known || len(validation.IsQualifiedName(name)) > 0 {
-			r.fail(childPath(path, name), Suggest(name, standard, "a name with a domain such as requests.nvidia.com/gpu"), "is not a resource name")
+			r.fail(childPath(path, name), diag.Suggest(name, standard, "a name with a domain such as requests.nvidia.com/gpu"), "is not a resource name")
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/audit/rbac"
 	"tenantset.dev/tenantset/internal/audit/reach"
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -43,7 +44,7 @@ type Report struct {
 	Tenants  int       `json:"tenants"`
 	Objects  int       `json:"objects"`
 	// Notes are remarks on the options, such as a waiver that matched nothing.
-	Notes manifest.Problems `json:"-"`
+	Notes diag.Problems `json:"-"`
 }
 
 // Errors returns the findings that fail the audit.
@@ -62,7 +63,7 @@ type auditor struct {
 	seen     map[findingKey]int
 }
 
-// Run audits documents, which it does not change. An error is manifest.Problems,
+// Run audits documents, which it does not change. An error is diag.Problems,
 // and means that the input could not be judged.
 func Run(documents []manifest.Document, options Options) (Report, error) {
 	a, err := newAuditor(documents, options)
@@ -79,7 +80,7 @@ func Run(documents []manifest.Document, options Options) (Report, error) {
 	}
 	for _, namespace := range a.tenancy.audited() {
 		if !a.tenancy.inInput(namespace) {
-			notes = append(notes, manifest.Problem{
+			notes = append(notes, diag.Problem{
 				Warning: true, Field: "--tenants", Message: fmt.Sprintf("the input holds nothing of namespace %q, so it was tried only as a caller", namespace.Name),
 				Remedy: "check the name, or give its manifests",
 			})
@@ -87,7 +88,7 @@ func Run(documents []manifest.Document, options Options) (Report, error) {
 	}
 	report := Report{Findings: a.sorted(), Tenants: a.tenancy.count(), Objects: len(a.index.Objects), Notes: notes}
 	if !slices.ContainsFunc(a.tenancy.audited(), a.tenancy.inInput) && len(report.Errors()) == 0 {
-		return Report{}, manifest.Problem{
+		return Report{}, diag.Problem{
 			Field: "--tenants", Message: "no tenant found: the input holds nothing of the namespaces named",
 			Remedy: "check the names, and give the manifests of those namespaces",
 		}
@@ -109,9 +110,9 @@ func newAuditor(documents []manifest.Document, options Options) (*auditor, error
 	if a.tenancy != nil {
 		a.tenancy.imaginePatterns(a.reach)
 	}
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, err := range errs {
-		problems = append(problems, manifest.ProblemsOf(err)...)
+		problems = append(problems, diag.ProblemsOf(err)...)
 	}
 	return a, problems.Err()
 }

@@ -10,6 +10,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/audit/reach"
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -78,7 +79,7 @@ func findTenants(index *cluster.Index, options Options) (*tenancy, error) {
 		return nil, err
 	}
 	if len(t.of) == 0 {
-		return nil, manifest.Problem{
+		return nil, diag.Problem{
 			Message: fmt.Sprintf("no tenant found in %d objects", len(index.Objects)),
 			Remedy:  "name the tenants' namespaces with --tenants, or give their Namespace objects if tenantset, Kubeflow or Capsule labels them",
 		}
@@ -170,11 +171,11 @@ func claimsOn(namespace *cluster.Namespace) []*cluster.Object {
 }
 
 func (t *tenancy) addNamed(patterns []string) error {
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, pattern := range patterns {
 		names, err := t.matching(strings.TrimSpace(pattern))
 		if err != nil || len(names) == 0 {
-			problems = append(problems, manifest.Problem{
+			problems = append(problems, diag.Problem{
 				Field: "--tenants", Message: fmt.Sprintf("no tenant found: %q matches no namespace of the input", pattern),
 				Remedy: "give namespaces' names, or globs such as 'team-*'",
 			})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -26,7 +27,7 @@ type Waiver struct {
 // ReadWaivers reads documents that each hold rule, object and reason.
 func ReadWaivers(documents []manifest.Document) ([]Waiver, error) {
 	var waivers []Waiver
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, document := range documents {
 		node := document.Object.YNode()
 		waiver := Waiver{manifest.Text(node, "rule"), manifest.Text(node, "object"), manifest.Text(node, "reason"), document.File, document.Line()}
@@ -38,23 +39,23 @@ func ReadWaivers(documents []manifest.Document) ([]Waiver, error) {
 	return waivers, problems.Err()
 }
 
-func (w Waiver) problem(message, remedy string) manifest.Problem {
-	return manifest.Problem{File: w.File, Line: w.Line, Message: fmt.Sprintf("the waiver of %q %s", w.Rule, message), Remedy: remedy}
+func (w Waiver) problem(message, remedy string) diag.Problem {
+	return diag.Problem{File: w.File, Line: w.Line, Message: fmt.Sprintf("the waiver of %q %s", w.Rule, message), Remedy: remedy}
 }
 
-func (w Waiver) check() manifest.Problems {
+func (w Waiver) check() diag.Problems {
 	if !slices.ContainsFunc(Rules(), func(rule *Rule) bool { return rule.ID == w.Rule }) {
-		return manifest.Problems{w.problem("names no rule", "use the id that the finding shows")}
+		return diag.Problems{w.problem("names no rule", "use the id that the finding shows")}
 	}
 	if strings.TrimSpace(w.Reason) == "" {
-		return manifest.Problems{w.problem("has no reason", "say why the finding is acceptable")}
+		return diag.Problems{w.problem("has no reason", "say why the finding is acceptable")}
 	}
 	return nil
 }
 
 // waive turns waived findings into warnings, and notes the waivers that match none.
-func (a *auditor) waive(waivers []Waiver) (notes manifest.Problems, err error) {
-	var problems manifest.Problems
+func (a *auditor) waive(waivers []Waiver) (notes diag.Problems, err error) {
+	var problems diag.Problems
 	for _, object := range a.index.Objects {
 		for key, value := range manifest.Fields(object.Node, "metadata", "annotations") {
 			if rule, ok := strings.CutPrefix(key, WaiverPrefix); ok {

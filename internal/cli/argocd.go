@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/generators"
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -70,7 +71,7 @@ func argoOnlyParameter() (string, error) {
 
 // misreadByArgoCD warns where the plugin's ApplicationSet would miss a tenant.
 // Argo CD reads the first document of one file, as YAML 1.1.
-func misreadByArgoCD(fleet *schemas.Fleet) manifest.Problems {
+func misreadByArgoCD(fleet *schemas.Fleet) diag.Problems {
 	file := fleet.File()
 	if delivery := fleet.Spec.Delivery; delivery == nil || delivery.ArgoCD == nil || !delivery.ArgoCD.Plugin {
 		return nil
@@ -81,15 +82,15 @@ func misreadByArgoCD(fleet *schemas.Fleet) manifest.Problems {
 	}
 	first := firstDocument(file)
 	if filepath.Base(file) != generators.ArgoPluginFile || manifest.Text(first, "kind") != schemas.TenantSetKind {
-		return fleet.Locate(manifest.Problems{{
+		return fleet.Locate(diag.Problems{{
 			Warning: true, Field: "spec.delivery.argocd.plugin",
 			Message: "Argo CD looks for the tenants in the first document of " + generators.ArgoPluginFile, Remedy: "put the TenantSet there",
 		}})
 	}
-	var problems manifest.Problems
+	var problems diag.Problems
 	for i, tenant := range manifest.Items(first, "spec", "tenants") {
 		if name := manifest.Get(tenant, "name"); name != nil && name.Style == 0 && slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, name.Value) {
-			problems = append(problems, manifest.Problem{
+			problems = append(problems, diag.Problem{
 				Warning: true, Field: fmt.Sprintf("spec.tenants[%d].name", i),
 				Message: "Argo CD reads " + name.Value + " as a boolean, and would make no Application for this tenant", Remedy: "put it in quotes",
 			})

@@ -10,6 +10,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/audit/reach"
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/source"
@@ -34,12 +35,12 @@ func readCluster(cmd *cobra.Command, paths []string, mesh *reach.Mesh) ([]manife
 	for _, set := range sets {
 		plan, err := render.Prepare(render.Input{Documents: inputOf(set, others, len(sets) > 1), Sources: source.Folder(filepath.Dir(set.File))})
 		if err != nil {
-			problems = append(problems, manifest.ProblemsOf(err)...)
+			problems = append(problems, diag.ProblemsOf(err)...)
 			continue
 		}
 		printProblems(cmd.ErrOrStderr(), plan.Warnings)
 		output, err := plan.Documents(plan.UnitNames())
-		rendered, problems = append(rendered, output...), append(problems, manifest.ProblemsOf(err)...)
+		rendered, problems = append(rendered, output...), append(problems, diag.ProblemsOf(err)...)
 		mesh.TrustDomain = cmp.Or(mesh.TrustDomain, plan.Fleet.Spec.Mesh.TrustDomain)
 		others = slices.DeleteFunc(others, func(document manifest.Document) bool { return isSource(plan.Fleet, document.File) })
 	}
@@ -63,19 +64,19 @@ func isWithin(folder, file string) bool {
 }
 
 // readOnce reads a file once, however many of the paths lead to it.
-func readOnce(cmd *cobra.Command, paths []string) (documents []manifest.Document, problems manifest.Problems) {
+func readOnce(cmd *cobra.Command, paths []string) (documents []manifest.Document, problems diag.Problems) {
 	seen := map[string]bool{}
 	for _, path := range paths {
 		files, err := manifest.Files(path)
-		problems = append(problems, manifest.ProblemsOf(err)...)
+		problems = append(problems, diag.ProblemsOf(err)...)
 		if err == nil && len(files) == 0 {
-			problems = append(problems, manifest.Problem{File: path, Message: "holds no YAML or JSON file", Remedy: "check the path"})
+			problems = append(problems, diag.Problem{File: path, Message: "holds no YAML or JSON file", Remedy: "check the path"})
 		}
 		for _, file := range files {
 			if key := absolute(file); !seen[key] {
 				seen[key] = true
 				parsed, err := readObjects(file, cmd.InOrStdin())
-				documents, problems = append(documents, parsed...), append(problems, manifest.ProblemsOf(err)...)
+				documents, problems = append(documents, parsed...), append(problems, diag.ProblemsOf(err)...)
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/diff"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
@@ -59,7 +60,7 @@ func compare(cmd *cobra.Command, oldPath, newPath string) (*diff.Report, error) 
 		before, _, oldErr = readSide(cmd, oldPath)
 	}
 	after, plan, newErr := readSide(cmd, newPath)
-	if err := slices.Concat(manifest.ProblemsOf(oldErr), manifest.ProblemsOf(newErr)).Err(); err != nil {
+	if err := slices.Concat(diag.ProblemsOf(oldErr), diag.ProblemsOf(newErr)).Err(); err != nil {
 		return nil, err
 	}
 	report, err := diff.Compare(before, after)
@@ -117,8 +118,8 @@ func isTree(dir string, records []manifest.Record) bool {
 }
 
 // naming says which of two inputs a problem is about.
-func naming(path string, err error) manifest.Problems {
-	problems := manifest.ProblemsOf(err)
+func naming(path string, err error) diag.Problems {
+	problems := diag.ProblemsOf(err)
 	for i := range problems {
 		if problems[i].File == "" {
 			problems[i].File = path

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/etcd"
-	"tenantset.dev/tenantset/internal/manifest"
 )
 
 func newEtcdCommand() *cobra.Command {
@@ -93,7 +93,7 @@ func retiredOnly(targets []etcdTarget) []etcdTarget {
 
 func applyToEtcd(cmd *cobra.Command, targets []etcdTarget, options etcd.Options) error {
 	targets = slices.DeleteFunc(targets, func(target etcdTarget) bool { return len(target.tenants) == 0 })
-	return eachEtcd(cmd, targets, func(session *etcd.Session, target etcdTarget) manifest.Problems {
+	return eachEtcd(cmd, targets, func(session *etcd.Session, target etcdTarget) diag.Problems {
 		options, changes, verb := options, 0, "made"
 		if options.DryRun {
 			verb = "to make (dry run)"
@@ -125,10 +125,10 @@ It exits 1 if it finds any. Orphans show only with PATH and without --only.`,
 				return err
 			}
 			faults := 0
-			err = eachEtcd(cmd, targets, func(session *etcd.Session, target etcdTarget) manifest.Problems {
+			err = eachEtcd(cmd, targets, func(session *etcd.Session, target etcdTarget) diag.Problems {
 				found, err := verifyEtcd(cmd, session, target)
 				faults += found
-				return manifest.ProblemsOf(err)
+				return diag.ProblemsOf(err)
 			})
 			if err == nil && faults > 0 {
 				return errFindings
@@ -161,18 +161,18 @@ func verifyEtcd(cmd *cobra.Command, session *etcd.Session, target etcdTarget) (f
 }
 
 // eachEtcd goes on after a cluster that fails, since the others do not depend on it.
-func eachEtcd(cmd *cobra.Command, targets []etcdTarget, work func(*etcd.Session, etcdTarget) manifest.Problems) error {
+func eachEtcd(cmd *cobra.Command, targets []etcdTarget, work func(*etcd.Session, etcdTarget) diag.Problems) error {
 	if len(targets) == 0 {
 		fmt.Fprintln(cmd.OutOrStdout(), "nothing to do: no such namespace is on an etcd whose users this TenantSet makes")
 	}
-	var all manifest.Problems
+	var all diag.Problems
 	for _, target := range targets {
 		// Otherwise a Job's log would be empty for minutes.
 		target.config.Waiting = func(cause error) {
 			fmt.Fprintf(cmd.ErrOrStderr(), "%s: waiting up to %v: %v\n", target.name, target.config.Timeout, cause)
 		}
 		session, err := etcd.Connect(cmd.Context(), target.config)
-		problems := manifest.ProblemsOf(err)
+		problems := diag.ProblemsOf(err)
 		if err == nil {
 			problems = work(session, target)
 			session.Close()

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/etcd"
-	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
 
@@ -39,7 +39,7 @@ type etcdFlags struct {
 	tenant       etcd.Tenant
 	passwordFile string
 
-	problems manifest.Problems
+	problems diag.Problems
 }
 
 func (f *etcdFlags) add(command *cobra.Command) {
@@ -66,7 +66,7 @@ func (f *etcdFlags) addWanted(command *cobra.Command) {
 }
 
 func (f *etcdFlags) fail(flag, remedy, format string, args ...any) {
-	f.problems = append(f.problems, manifest.Problem{Field: "--" + flag, Message: fmt.Sprintf(format, args...), Remedy: remedy})
+	f.problems = append(f.problems, diag.Problem{Field: "--" + flag, Message: fmt.Sprintf(format, args...), Remedy: remedy})
 }
 
 // targets checks all of the input before anything is sent to any etcd.
@@ -97,7 +97,7 @@ func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcdTarget, er
 	}
 	fleet, err := loadEtcdFleet(cmd, args[0])
 	if err != nil {
-		return nil, append(f.problems, manifest.ProblemsOf(err)...)
+		return nil, append(f.problems, diag.ProblemsOf(err)...)
 	}
 	targets := f.fleetTargets(fleet)
 	return targets, f.problems.Err()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/etcd"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/schemas"
@@ -35,7 +36,7 @@ func (f *etcdFlags) fleetTargets(fleet *schemas.Fleet) []etcdTarget {
 		}
 	}
 	if f.cluster != "" && !slices.Contains(names, f.cluster) {
-		f.fail("cluster", schemas.Suggest(f.cluster, names, "use a name from spec.etcd"), "the TenantSet makes users on no etcd named %q", f.cluster)
+		f.fail("cluster", diag.Suggest(f.cluster, names, "use a name from spec.etcd"), "the TenantSet makes users on no etcd named %q", f.cluster)
 	}
 	if len(targets) > 1 && (f.config.Endpoints != nil || f.config.ServerName != "") {
 		f.fail("cluster", "choose the one that they are for", "is required with --endpoints or --server-name, since there are several etcds")

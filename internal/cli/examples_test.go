@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/source"
@@ -90,7 +91,7 @@ func checkFragment(dir string, beside []manifest.Document, fill func(spec *yaml.
 		if err = checkSet(append(documents, beside...), dir); err == nil {
 			return nil
 		}
-		if least == nil || len(manifest.ProblemsOf(err)) < len(manifest.ProblemsOf(least)) {
+		if least == nil || len(diag.ProblemsOf(err)) < len(diag.ProblemsOf(least)) {
 			least = err
 		}
 	}

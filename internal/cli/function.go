@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"tenantset.dev/tenantset/fn"
-	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 const (
@@ -33,7 +33,7 @@ func runAsFunction(root *cobra.Command) {
 		if err != nil {
 			return err
 		}
-		options := fn.Options{Only: only, Warn: func(warning error) { printProblems(cmd.ErrOrStderr(), manifest.ProblemsOf(warning)) }}
+		options := fn.Options{Only: only, Warn: func(warning error) { printProblems(cmd.ErrOrStderr(), diag.ProblemsOf(warning)) }}
 		switch {
 		case len(args) == 1:
 			config, err := os.Open(args[0])

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"io"
 
-	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/diag"
 )
 
-func printProblems(stderr io.Writer, problems manifest.Problems) {
+func printProblems(stderr io.Writer, problems diag.Problems) {
 	failure, warning := styled(stderr, red)("error"), styled(stderr, yellow)("warning")
 	for _, problem := range problems {
 		severity := failure

@@ -13,7 +13,7 @@ import (
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/audit/format"
 	"tenantset.dev/tenantset/internal/audit/reach"
-	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 // question is the flags of reach.
@@ -87,10 +87,10 @@ func (q *question) answer(cmd *cobra.Command, paths []string) error {
 	}
 	// A mistyped target would have no policies, and so admit everyone.
 	if !index.HasNamespace(q.call.To.Namespace) {
-		return manifest.Problem{Field: "--to", Message: fmt.Sprintf("the input holds nothing of namespace %q", q.call.To.Namespace), Remedy: "check the name, and give that namespace's manifests"}
+		return diag.Problem{Field: "--to", Message: fmt.Sprintf("the input holds nothing of namespace %q", q.call.To.Namespace), Remedy: "check the name, and give that namespace's manifests"}
 	}
 	if !index.HasNamespace(q.call.From.Namespace) {
-		printProblems(cmd.ErrOrStderr(), manifest.Problems{{Warning: true, Field: "--from", Message: fmt.Sprintf("the input holds nothing of namespace %q", q.call.From.Namespace)}})
+		printProblems(cmd.ErrOrStderr(), diag.Problems{{Warning: true, Field: "--from", Message: fmt.Sprintf("the input holds nothing of namespace %q", q.call.From.Namespace)}})
 	}
 	q.call.From.ServiceAccount = cmp.Or(q.account, q.call.From.ServiceAccount)
 	verdict := evaluator.Evaluate(q.call)
@@ -101,10 +101,10 @@ func (q *question) answer(cmd *cobra.Command, paths []string) error {
 }
 
 // complete checks the flags, and moves those that need reading into the call.
-func (q *question) complete() (problems manifest.Problems) {
+func (q *question) complete() (problems diag.Problems) {
 	require := func(holds bool, flag, remedy string) {
 		if !holds {
-			problems = append(problems, manifest.Problem{Field: flag, Message: "is missing or invalid", Remedy: remedy})
+			problems = append(problems, diag.Problem{Field: flag, Message: "is missing or invalid", Remedy: remedy})
 		}
 	}
 	q.call.Protocol, q.call.Headers, q.call.Claims = reach.Protocol(strings.ToUpper(q.protocol)), map[string]string{}, map[string][]string{}
@@ -132,7 +132,7 @@ func (e endpoint) pod(index *cluster.Index) (cluster.Pod, error) {
 	if named {
 		var found bool
 		if pod, found = index.Workload(namespace, workload); !found {
-			return pod, manifest.Problem{
+			return pod, diag.Problem{
 				Field: e.flag, Message: fmt.Sprintf("the input has no workload or Service with pods named %s", e.name),
 				Remedy: fmt.Sprintf("check the name, or give the namespace alone and %s-labels", e.flag),
 			}

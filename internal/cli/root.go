@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 // The exit codes.
@@ -44,7 +44,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.Is(err, errFindings):
 		return exitFindings
 	default:
-		printProblems(stderr, manifest.ProblemsOf(err))
+		printProblems(stderr, diag.ProblemsOf(err))
 		return exitFailed
 	}
 }

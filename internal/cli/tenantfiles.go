@@ -6,13 +6,14 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
 
 // unreadTenantFile warns if PATH is the TenantSet's file and a team's file lies
 // beside it, since a render without that file takes the team's access away.
-func unreadTenantFile(path string, fleet *schemas.Fleet) manifest.Problems {
+func unreadTenantFile(path string, fleet *schemas.Fleet) diag.Problems {
 	if path != fleet.File() {
 		return nil
 	}
@@ -25,7 +26,7 @@ func unreadTenantFile(path string, fleet *schemas.Fleet) manifest.Problems {
 				continue
 			}
 			if documents, _ := manifest.Read(file, nil); slices.ContainsFunc(documents, schemas.IsTenant) {
-				return manifest.Problems{{Warning: true, File: file, Message: "holds a Tenant document that is not read", Remedy: "give the folder " + dir + " as PATH"}}
+				return diag.Problems{{Warning: true, File: file, Message: "holds a Tenant document that is not read", Remedy: "give the folder " + dir + " as PATH"}}
 			}
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/internal/render"
-	"tenantset.dev/tenantset/internal/scope"
 	"tenantset.dev/tenantset/schemas"
 )
 
@@ -34,7 +34,7 @@ type Description struct {
 type release struct {
 	*schemas.Release
 	users    members
-	accounts []scope.Account
+	accounts []operator.Account
 }
 
 type etcd struct {

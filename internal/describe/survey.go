@@ -9,8 +9,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/internal/render"
-	"tenantset.dev/tenantset/internal/scope"
 	"tenantset.dev/tenantset/schemas"
 )
 
@@ -53,7 +53,7 @@ func (s *survey) add(unit *manifest.Unit) int {
 func (s *survey) addObject(component string, object *yaml.RNode) {
 	id, spec := manifest.IDOf(object), manifest.Get(object.YNode(), "spec")
 	s.kinds[manifest.ID{Group: id.Group, Kind: id.Kind}] = true
-	for _, image := range scope.Images(object) {
+	for _, image := range operator.Images(object) {
 		s.images[image] = true
 	}
 	switch id.Kind {

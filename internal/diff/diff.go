@@ -11,6 +11,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -23,7 +24,7 @@ type Side struct {
 // Report is the differences between two fleets.
 type Report struct {
 	// Losses is what the guard against lost tenants refuses. The caller sets it.
-	Losses manifest.Problems
+	Losses diag.Problems
 
 	before, after *fleet
 	changes       []change

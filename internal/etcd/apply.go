@@ -9,19 +9,19 @@ import (
 	"go.etcd.io/etcd/api/v3/authpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
 
-	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 // Apply brings each tenant to its wanted state, which for a retired one is no
 // access. A tenant that is refused does not stop the others; an etcd that stops
 // answering does. The result holds every error and warning.
-func (s *Session) Apply(ctx context.Context, owner Owner, tenants []Tenant, options Options) manifest.Problems {
-	var problems manifest.Problems
+func (s *Session) Apply(ctx context.Context, owner Owner, tenants []Tenant, options Options) diag.Problems {
+	var problems diag.Problems
 	if err := s.requireAuth(ctx, options); err != nil {
 		return append(problems, problemOf("", err))
 	}
 	for _, unsafe := range s.unsafeServers(ctx) {
-		problems = append(problems, manifest.Problem{Warning: true, Message: unsafe})
+		problems = append(problems, diag.Problem{Warning: true, Message: unsafe})
 	}
 	run := applier{Session: s, owner: owner, options: options, batch: map[string]Tenant{}}
 	for _, t := range tenants {
@@ -41,7 +41,7 @@ func (s *Session) Apply(ctx context.Context, owner Owner, tenants []Tenant, opti
 		}
 		problems = append(problems, problemOf(t.Namespace, err))
 		if left := len(tenants) - i - 1; !isRefusal(err) && left > 0 {
-			return append(problems, manifest.Problem{Message: fmt.Sprintf("stopped with %d more namespaces to go", left), Remedy: "run it again"})
+			return append(problems, diag.Problem{Message: fmt.Sprintf("stopped with %d more namespaces to go", left), Remedy: "run it again"})
 		}
 	}
 	return problems
@@ -186,7 +186,7 @@ func (a applier) grantKeys(steps *plan, t Tenant, found *state) {
 	}
 }
 
-func (a applier) warnings(t Tenant) manifest.Problems {
+func (a applier) warnings(t Tenant) diag.Problems {
 	if !t.Adopt || t.Retired {
 		return nil
 	}
@@ -194,7 +194,7 @@ func (a applier) warnings(t Tenant) manifest.Problems {
 	if len(roles) == 0 {
 		return nil
 	}
-	return manifest.Problems{{
+	return diag.Problems{{
 		Warning: true, Field: t.Namespace,
 		Message: fmt.Sprintf("the adopted prefix %s/ is also covered by role %s", t.Prefix, strings.Join(roles, ", ")),
 		Remedy:  "revoke that grant once the move is done",

@@ -12,7 +12,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 const (
@@ -64,11 +64,11 @@ func isRefusal(err error) bool {
 }
 
 // problemOf places an error at a namespace, or at the cluster where that is empty.
-func problemOf(namespace string, err error) manifest.Problem {
+func problemOf(namespace string, err error) diag.Problem {
 	if r, ok := errors.AsType[refusal](err); ok {
-		return manifest.Problem{Field: namespace, Message: r.message, Remedy: r.remedy}
+		return diag.Problem{Field: namespace, Message: r.message, Remedy: r.remedy}
 	}
-	return manifest.Problem{Field: namespace, Message: err.Error()}
+	return diag.Problem{Field: namespace, Message: err.Error()}
 }
 
 var errUnconfirmed = errors.New("something keeps undoing the changes")

@@ -9,9 +9,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	clientv3 "go.etcd.io/etcd/client/v3"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/etcd"
 	"tenantset.dev/tenantset/internal/etcd/etcdtest"
-	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/testenv"
 )
 
@@ -70,7 +70,7 @@ func (s *server) connect() *etcd.Session {
 	return session
 }
 
-func (s *server) try(owner etcd.Owner, options etcd.Options, tenants ...etcd.Tenant) (changes []string, problems manifest.Problems) {
+func (s *server) try(owner etcd.Owner, options etcd.Options, tenants ...etcd.Tenant) (changes []string, problems diag.Problems) {
 	options.Report = func(_, change string) { changes = append(changes, change) }
 	problems = s.session.Apply(s.t.Context(), owner, tenants, options)
 	return changes, problems

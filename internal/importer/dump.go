@@ -8,8 +8,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // object is one object of a dump.
@@ -38,17 +38,17 @@ type dump struct {
 
 // checkKeys refuses a key in the wrong case or a garbled kind, which would drop a tenant or its people without a word.
 func checkKeys(documents []manifest.Document) error {
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, document := range documents {
 		node := document.Object.YNode()
 		key, want := manifest.Miscased(node)
 		if isObject := manifest.Get(node, "kind") != nil || want == "apiVersion" || want == "kind"; key != "" && isObject {
-			problems = append(problems, manifest.Problem{
-				File: document.File, Line: document.Line(), Field: key, Message: "is not a known field", Remedy: schemas.Suggest(key, []string{want}, ""),
+			problems = append(problems, diag.Problem{
+				File: document.File, Line: document.Line(), Field: key, Message: "is not a known field", Remedy: diag.Suggest(key, []string{want}, ""),
 			})
 		}
 		if id := manifest.IDOf(document.Object); manifest.HasGarbledKind(id) {
-			problems = append(problems, manifest.Problem{
+			problems = append(problems, diag.Problem{
 				File: document.File, Line: document.Line(), Field: "kind", Message: fmt.Sprintf("%.80q is a kind that no cluster serves", id.Kind), Remedy: "correct its spelling",
 			})
 		}

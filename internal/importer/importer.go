@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -48,7 +49,7 @@ type importer struct {
 	centralSeldon map[string]bool
 }
 
-// Import returns a TenantSet that renders. An error is a manifest.Problem or several.
+// Import returns a TenantSet that renders. An error is a diag.Problem or several.
 func Import(documents []manifest.Document, options Options) (Result, error) {
 	if err := checkKeys(documents); err != nil {
 		return Result{}, err
@@ -65,7 +66,7 @@ func Import(documents []manifest.Document, options Options) (Result, error) {
 	m.importPlatform()
 	m.findLeftovers()
 	if len(m.tenants) == 0 {
-		return Result{}, manifest.Problem{
+		return Result{}, diag.Problem{
 			Message: "the dump holds no Kubeflow Profile, and no namespace that ModelMesh or Seldon Core serves",
 			Remedy:  "dump profiles, namespaces, deployments and the rest that `tenantset import --help` lists",
 		}

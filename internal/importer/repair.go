@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 )
@@ -25,23 +26,23 @@ func (m *importer) repair(set *yaml.RNode) error {
 			return nil
 		}
 		doomed := map[*yaml.Node]bool{}
-		for _, problem := range manifest.ProblemsOf(err) {
+		for _, problem := range diag.ProblemsOf(err) {
 			if node := m.leaveOut(set.YNode(), problem); node != nil {
 				doomed[node] = true
 			}
 		}
 		if len(doomed) == 0 {
-			return slices.DeleteFunc(manifest.ProblemsOf(err), func(problem manifest.Problem) bool { return problem.Warning })
+			return slices.DeleteFunc(diag.ProblemsOf(err), func(problem diag.Problem) bool { return problem.Warning })
 		}
 		remove(set.YNode(), doomed)
 		if len(manifest.Items(set.YNode(), "spec", "tenants")) == 0 {
-			return manifest.Problem{Message: "no namespace of the dump can be a tenant:\n" + (&Notes{notCarried: m.notes[notCarried]}).Text("")}
+			return diag.Problem{Message: "no namespace of the dump can be a tenant:\n" + (&Notes{notCarried: m.notes[notCarried]}).Text("")}
 		}
 	}
 }
 
 // leaveOut returns the smallest part of the set without which a problem is gone, or nil.
-func (m *importer) leaveOut(set *yaml.Node, problem manifest.Problem) *yaml.Node {
+func (m *importer) leaveOut(set *yaml.Node, problem diag.Problem) *yaml.Node {
 	if !problem.Warning && problem.Field == "spec.mesh.knative.localCalls" {
 		m.notes.add(notCarried, "spec.mesh.knative, since localCalls %s. Add it with another localCalls.", problem.Message)
 		return manifest.Get(set, "spec", "mesh", "knative")

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/profiles"
+	"tenantset.dev/tenantset/internal/operator/profiles"
 	"tenantset.dev/tenantset/schemas"
 )
 

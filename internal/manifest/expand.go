@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 // Limits on the shape of a file. The deepest CRDs nest about 40 levels.
@@ -41,7 +43,7 @@ func (e *expander) expand(node *yaml.Node) error {
 }
 
 func (e *expander) refuse(node *yaml.Node, message, remedy string) error {
-	return Problem{File: e.file, Line: node.Line, Message: message, Remedy: remedy}
+	return diag.Problem{File: e.file, Line: node.Line, Message: message, Remedy: remedy}
 }
 
 func (e *expander) measure(node *yaml.Node, depth int) (extent, error) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 // Document is one YAML document, or one item of a List, and where it came from.
@@ -41,7 +43,7 @@ func Parse(file string, data []byte) ([]Document, error) {
 func Scan(file string, data []byte, visit func(Document) error) error {
 	text, err := Normalize(data)
 	if err != nil {
-		return Problem{File: file, Message: err.Error(), Remedy: "save it as UTF-8"}
+		return diag.Problem{File: file, Message: err.Error(), Remedy: "save it as UTF-8"}
 	}
 	expander := newExpander(file)
 	accept := func(node *yaml.Node) error {
@@ -129,7 +131,7 @@ func unwrap(document Document, visit func(Document) error) error {
 	case strings.HasSuffix(Text(node, "kind"), "List") && valueIndex(node, "items") >= 0 && Text(node, "metadata", "name") == "":
 		items = Items(node, "items")
 		if list := Get(node, "items"); list != nil && list.Kind != yaml.SequenceNode {
-			return Problem{File: document.File, Line: list.Line, Field: "items", Message: "is not a list", Remedy: `begin each item with "- "`}
+			return diag.Problem{File: document.File, Line: list.Line, Field: "items", Message: "is not a list", Remedy: `begin each item with "- "`}
 		}
 		inheritKind(node, items)
 	default:

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -115,7 +116,7 @@ func TestReadReportsEveryBadFileOfAFolder(t *testing.T) {
 		}
 	}
 	_, err := manifest.Read(dir, nil)
-	if problems := manifest.ProblemsOf(err); len(problems) != 2 || filepath.Base(problems[0].File) != "b.YML" || filepath.Base(problems[1].File) != "c.json" {
+	if problems := diag.ProblemsOf(err); len(problems) != 2 || filepath.Base(problems[0].File) != "b.YML" || filepath.Base(problems[1].File) != "c.json" {
 		t.Errorf("got %v", err)
 	}
 }

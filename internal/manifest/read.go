@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 // MaxFileBytes is the largest file or standard input that any command reads.
@@ -28,7 +30,7 @@ func Read(path string, stdin io.Reader) ([]Document, error) {
 		return nil, err
 	}
 	var documents []Document
-	var problems Problems
+	var problems diag.Problems
 	for _, file := range files {
 		name, data, err := ReadFile(file, stdin, MaxFileBytes)
 		if err == nil {
@@ -36,7 +38,7 @@ func Read(path string, stdin io.Reader) ([]Document, error) {
 			parsed, err = Parse(name, data)
 			documents = append(documents, parsed...)
 		}
-		problems = append(problems, ProblemsOf(err)...)
+		problems = append(problems, diag.ProblemsOf(err)...)
 	}
 	return documents, problems.Err()
 }
@@ -122,13 +124,13 @@ func ReadAll(name string, reader io.Reader, limit int64) ([]byte, error) {
 }
 
 // TooLarge is the refusal of a file over limit bytes.
-func TooLarge(name string, limit int64) Problem {
-	return Problem{File: name, Message: fmt.Sprintf("is larger than %d MiB", limit>>20), Remedy: "split it into several files"}
+func TooLarge(name string, limit int64) diag.Problem {
+	return diag.Problem{File: name, Message: fmt.Sprintf("is larger than %d MiB", limit>>20), Remedy: "split it into several files"}
 }
 
-func unreadable(path string, err error) Problem {
+func unreadable(path string, err error) diag.Problem {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathError.Err
 	}
-	return Problem{File: path, Message: "cannot be read: " + err.Error(), Remedy: "check the path and its permissions"}
+	return diag.Problem{File: path, Message: "cannot be read: " + err.Error(), Remedy: "check the path and its permissions"}
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 var (
@@ -15,25 +17,25 @@ var (
 )
 
 // unknownAliasProblem gives the line in place of the name, which may be an unquoted password that begins with a star.
-func unknownAliasProblem(file string, text []byte, name string) Problem {
-	problem := Problem{File: file, Message: "has an alias with no anchor before it", Remedy: "define the anchor, or quote a value that begins with *"}
+func unknownAliasProblem(file string, text []byte, name string) diag.Problem {
+	problem := diag.Problem{File: file, Message: "has an alias with no anchor before it", Remedy: "define the anchor, or quote a value that begins with *"}
 	if found := regexp.MustCompile(`\*` + name + `(?:[^\w-]|$)`).FindIndex(text); found != nil {
 		problem.Line = 1 + bytes.Count(text[:found[0]], []byte("\n"))
 	}
 	return problem
 }
 
-func syntaxProblem(file string, text []byte, err error) Problem {
+func syntaxProblem(file string, text []byte, err error) diag.Problem {
 	if match := unknownAnchor.FindStringSubmatch(err.Error()); match != nil {
 		return unknownAliasProblem(file, text, match[1])
 	}
-	problem := Problem{File: file, Message: "is not valid YAML: " + err.Error(), Remedy: "correct the syntax"}
+	problem := diag.Problem{File: file, Message: "is not valid YAML: " + err.Error(), Remedy: "correct the syntax"}
 	if match := yamlErrorLine.FindStringSubmatch(err.Error()); match != nil {
 		problem.Line, _ = strconv.Atoi(match[1])
 		problem.Message = "is not valid YAML: " + err.Error()[len(match[0]):]
 	}
 	if strings.Contains(problem.Message, "exceeded max depth") {
-		return Problem{File: file, Line: problem.Line, Message: fmt.Sprintf("nests deeper than %d levels", MaxDepth), Remedy: "flatten it"}
+		return diag.Problem{File: file, Line: problem.Line, Message: fmt.Sprintf("nests deeper than %d levels", MaxDepth), Remedy: "flatten it"}
 	}
 	// The parser stumbles at or just before a line that looks right and is not.
 	number := 0
@@ -45,13 +47,13 @@ func syntaxProblem(file string, text []byte, err error) Problem {
 		}
 		switch content := bytes.TrimLeft(line, " -"); {
 		case bytes.HasPrefix(content, []byte("\t")):
-			return Problem{File: file, Line: number, Message: "is indented with a tab, which YAML forbids", Remedy: "indent with spaces"}
+			return diag.Problem{File: file, Line: number, Message: "is indented with a tab, which YAML forbids", Remedy: "indent with spaces"}
 		case bytes.HasPrefix(content, []byte("\u00a0")):
-			return Problem{File: file, Line: number, Message: "is indented with a no-break space", Remedy: "indent with ordinary spaces"}
+			return diag.Problem{File: file, Line: number, Message: "is indented with a no-break space", Remedy: "indent with ordinary spaces"}
 		case spaceAfterKey.Match(content):
-			return Problem{File: file, Line: number, Message: "has a no-break space after a key", Remedy: "use an ordinary space"}
+			return diag.Problem{File: file, Line: number, Message: "has a no-break space after a key", Remedy: "use an ordinary space"}
 		case bytes.HasPrefix(line, []byte("```")):
-			return Problem{File: file, Line: number, Message: "has a Markdown code fence", Remedy: "remove the lines that begin with ```"}
+			return diag.Problem{File: file, Line: number, Message: "has a Markdown code fence", Remedy: "remove the lines that begin with ```"}
 		}
 	}
 	return problem

@@ -3,6 +3,7 @@ package render
 import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -15,11 +16,11 @@ func (p *Plan) Documents(units []string) ([]manifest.Document, error) {
 		if err != nil {
 			return nil, err
 		}
-		place := manifest.Problem{Field: "spec"}
+		place := diag.Problem{Field: "spec"}
 		if tenant := p.Fleet.Tenant(name); tenant != nil {
 			place.Field = tenant.Path.String()
 		}
-		place = p.Fleet.Locate(manifest.Problems{place})[0]
+		place = p.Fleet.Locate(diag.Problems{place})[0]
 		for _, object := range unit.Objects() {
 			manifest.Walk(object.YNode(), func(node *yaml.Node) { node.Line = place.Line })
 			documents = append(documents, manifest.Document{Object: object, File: place.File})

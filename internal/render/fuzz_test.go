@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/testenv"
@@ -38,7 +39,7 @@ func checkRefusedOrWhole(t *testing.T, text []byte) {
 		input.Sources = nil
 		plan, err = render.Prepare(input)
 	}
-	for _, problem := range manifest.ProblemsOf(err) {
+	for _, problem := range diag.ProblemsOf(err) {
 		if problem.Remedy == "" {
 			t.Fatalf("no remedy for %q in:\n%s", problem, text)
 		}

@@ -11,6 +11,7 @@ import (
 	"tenantset.dev/tenantset/generators"
 	"tenantset.dev/tenantset/internal/audit"
 	"tenantset.dev/tenantset/internal/audit/reach"
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -24,7 +25,7 @@ type patchAudit struct {
 	batch    []patchedUnit
 	audited  map[string]int
 	shared   []manifest.Document
-	problems manifest.Problems
+	problems diag.Problems
 }
 
 type patchedUnit struct {
@@ -61,7 +62,7 @@ func (a *patchAudit) kindOf(unit patchedUnit) string {
 }
 
 // finish returns all that was found.
-func (a *patchAudit) finish() manifest.Problems {
+func (a *patchAudit) finish() diag.Problems {
 	a.flush()
 	return a.problems
 }
@@ -86,7 +87,7 @@ func (a *patchAudit) flush() {
 			switch {
 			case len(at) == 0:
 			case harmsOnlyItsOwner(finding):
-				a.problems = append(a.problems, manifest.Problem{Warning: true, Field: at[0].String(), Message: finding.Message, Remedy: finding.Remedy})
+				a.problems = append(a.problems, diag.Problem{Warning: true, Field: at[0].String(), Message: finding.Message, Remedy: finding.Remedy})
 			default:
 				a.refuse(at, fmt.Sprintf("breaks isolation (%s): %s", finding.Rule, finding.Message))
 			}
@@ -106,8 +107,8 @@ func (a *patchAudit) refuse(suspects []*field.Path, message string) {
 	if len(suspects) > 1 {
 		message += fmt.Sprintf("; the cause may also be in %v, on the same object", suspects[1:])
 	}
-	if !slices.ContainsFunc(a.problems, func(p manifest.Problem) bool { return !p.Warning && p.Field == at }) {
-		a.problems = append(a.problems, manifest.Problem{Field: at, Message: message, Remedy: patchRemedy})
+	if !slices.ContainsFunc(a.problems, func(p diag.Problem) bool { return !p.Warning && p.Field == at }) {
+		a.problems = append(a.problems, diag.Problem{Field: at, Message: message, Remedy: patchRemedy})
 	}
 }
 
@@ -129,7 +130,7 @@ func (a *patchAudit) audit(units []patchedUnit) map[string][]audit.Finding {
 		options.Neighbours = append(options.Neighbours, audit.Neighbour{Namespace: namespace.Name, Labels: namespace.Labels, Set: fleet.Name, Tenant: namespace.Tenant.Name})
 	}
 	report, err := audit.Run(documents, options)
-	for _, problem := range manifest.ProblemsOf(err) {
+	for _, problem := range diag.ProblemsOf(err) {
 		i := slices.IndexFunc(units, func(unit patchedUnit) bool { return unit.Name == problem.File })
 		if i >= 0 {
 			finding := audit.Finding{Object: problem.Field}

@@ -10,9 +10,10 @@ import (
 	"slices"
 
 	"tenantset.dev/tenantset/generators"
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/profiles"
-	"tenantset.dev/tenantset/internal/scope"
+	"tenantset.dev/tenantset/internal/operator"
+	"tenantset.dev/tenantset/internal/operator/profiles"
 	"tenantset.dev/tenantset/internal/source"
 	"tenantset.dev/tenantset/schemas"
 )
@@ -29,7 +30,7 @@ type Input struct {
 // Plan is a render that can no longer fail on its input.
 type Plan struct {
 	Fleet    *schemas.Fleet
-	Warnings manifest.Problems
+	Warnings diag.Problems
 	// Selected is the names of the units that Units yields, in apply order.
 	Selected []string
 	// OnUnit, if set, is called as each unit is made, possibly from several goroutines.
@@ -47,7 +48,7 @@ func Load(documents []manifest.Document) (*schemas.Fleet, error) {
 	return schemas.Load(documents, builtins)
 }
 
-// Prepare checks the input and the selected units. The error is manifest.Problems.
+// Prepare checks the input and the selected units. The error is diag.Problems.
 func Prepare(input Input) (*Plan, error) {
 	fleet, err := Load(input.Documents)
 	if err != nil {
@@ -70,16 +71,16 @@ func Prepare(input Input) (*Plan, error) {
 	return plan, nil
 }
 
-func compile(fleet *schemas.Fleet, sources source.Loader) ([]*scope.Template, manifest.Problems) {
-	var templates []*scope.Template
-	var problems manifest.Problems
+func compile(fleet *schemas.Fleet, sources source.Loader) ([]*operator.Template, diag.Problems) {
+	var templates []*operator.Template
+	var problems diag.Problems
 	for _, release := range fleet.Releases {
 		install, err := installOf(release, sources)
 		if err != nil {
 			problems = append(problems, sourceProblem(release, err))
 			continue
 		}
-		template, found := scope.Compile(install, release)
+		template, found := operator.Compile(install, release)
 		templates, problems = append(templates, template), append(problems, found...)
 	}
 	return templates, problems
@@ -97,18 +98,18 @@ func installOf(release *schemas.Release, sources source.Loader) ([]manifest.Docu
 	return sources.Load(release.Source)
 }
 
-func sourceProblem(release *schemas.Release, err error) manifest.Problem {
-	problem := manifest.Problem{Field: release.Path.Child("source").String(), Message: err.Error()}
+func sourceProblem(release *schemas.Release, err error) diag.Problem {
+	problem := diag.Problem{Field: release.Path.Child("source").String(), Message: err.Error()}
 	if errors.Is(err, source.ErrNotFound) {
 		problem.Remedy = "give a path relative to the TenantSet; under kpt or in a container, put the install among the function's items"
-	} else if _, explained := errors.AsType[manifest.Problem](err); !explained {
+	} else if _, explained := errors.AsType[diag.Problem](err); !explained {
 		problem.Remedy = "keep the whole install in the repository"
 	}
 	return problem
 }
 
 // choose turns the names asked for into units in apply order.
-func (p *Plan) choose(only []string) manifest.Problems {
+func (p *Plan) choose(only []string) diag.Problems {
 	all := p.UnitNames()
 	if len(only) == 0 {
 		p.Selected = slices.DeleteFunc(all, func(name string) bool { return name == manifest.DeliveryUnit })
@@ -124,15 +125,15 @@ func (p *Plan) choose(only []string) manifest.Problems {
 			delete(wanted, name)
 		}
 	}
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, name := range only {
 		switch {
 		case !wanted[name]:
 		case name == manifest.DeliveryUnit:
-			problems = append(problems, manifest.Problem{Field: "spec.delivery", Message: "is not set, so there is no delivery unit", Remedy: "set argocd or flux there"})
+			problems = append(problems, diag.Problem{Field: "spec.delivery", Message: "is not set, so there is no delivery unit", Remedy: "set argocd or flux there"})
 		default:
-			problems = append(problems, manifest.Problem{
-				Message: fmt.Sprintf("there is no unit %q to select", name), Remedy: schemas.Suggest(name, all, "add it to spec.tenants"),
+			problems = append(problems, diag.Problem{
+				Message: fmt.Sprintf("there is no unit %q to select", name), Remedy: diag.Suggest(name, all, "add it to spec.tenants"),
 			})
 		}
 	}
@@ -151,8 +152,8 @@ func (p *Plan) UnitNames() []string {
 	return names
 }
 
-func (p *Plan) checkTenants() manifest.Problems {
-	var problems manifest.Problems
+func (p *Plan) checkTenants() diag.Problems {
+	var problems diag.Problems
 	sound := map[string]bool{}
 	patches := &patchAudit{plan: p, audited: map[string]int{}}
 	var tenants []*schemas.ResolvedTenant
@@ -175,7 +176,7 @@ func (p *Plan) checkTenants() manifest.Problems {
 }
 
 // Template returns a release as it was compiled.
-func (p *Plan) Template(release *schemas.Release) *scope.Template {
+func (p *Plan) Template(release *schemas.Release) *operator.Template {
 	return p.generator.Template(release)
 }
 
@@ -204,5 +205,5 @@ func (p *Plan) Unit(name string) (*manifest.Unit, error) {
 
 // Locate returns an error's problems with the file and line of the fields that they name.
 func (p *Plan) Locate(err error) error {
-	return p.Fleet.Locate(manifest.ProblemsOf(err)).Err()
+	return p.Fleet.Locate(diag.ProblemsOf(err)).Err()
 }

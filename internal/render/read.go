@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/source"
 	"tenantset.dev/tenantset/schemas"
@@ -19,10 +20,10 @@ func Read(path string, stdin io.Reader) (Input, error) {
 		return Input{}, err
 	}
 	input := Input{Sources: source.Folder(".")}
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, file := range files {
 		documents, err := readFile(file, stdin, file != path)
-		input.Documents, problems = append(input.Documents, documents...), append(problems, manifest.ProblemsOf(err)...)
+		input.Documents, problems = append(input.Documents, documents...), append(problems, diag.ProblemsOf(err)...)
 		if slices.ContainsFunc(documents, schemas.IsTenantSet) {
 			input.Sources = source.Folder(filepath.Dir(file))
 		}

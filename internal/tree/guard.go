@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -19,7 +20,7 @@ const RetireRemedy = "put it back with `state: Retired`, and remove it once that
 // unless the later ones say that it is meant. Records come from a tree, from a
 // kpt package or from a TenantSet. Each earlier record is judged by itself, so
 // before may be a tree that a killed run left half way.
-func Guard(before, after []manifest.Record) manifest.Problems {
+func Guard(before, after []manifest.Record) diag.Problems {
 	g := newGuard(before, after)
 	if g.checkSet(before) {
 		g.checkDeliveryName()
@@ -48,7 +49,7 @@ type guard struct {
 	// successors maps a tenant's former name to its new one.
 	successors map[string]string
 	homes      map[string]home
-	problems   manifest.Problems
+	problems   diag.Problems
 }
 
 // home is where a namespace is after the change.
@@ -66,7 +67,7 @@ func index(records []manifest.Record) map[string]manifest.Record {
 }
 
 func (g *guard) fail(field, remedy, format string, args ...any) {
-	g.problems = append(g.problems, manifest.Problem{Field: field, Message: fmt.Sprintf(format, args...), Remedy: remedy})
+	g.problems = append(g.problems, diag.Problem{Field: field, Message: fmt.Sprintf(format, args...), Remedy: remedy})
 }
 
 // below returns a field's child, or "" for records that came from no TenantSet.

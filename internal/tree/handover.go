@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -23,18 +24,18 @@ const maxNamed = 3
 // changes units. The former unit does not prune them and the new one never
 // knew them, so a controller or someone's access would stay for good.
 // It is for a change that Guard lets pass.
-func GuardHandovers(before, after Side) manifest.Problems {
+func GuardHandovers(before, after Side) diag.Problems {
 	g := newGuard(before.Records, after.Records)
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, was := range before.Records {
-		problems = append(problems, manifest.ProblemsOf(g.checkHandover(was, before, after))...)
+		problems = append(problems, diag.ProblemsOf(g.checkHandover(was, before, after))...)
 	}
 	return problems
 }
 
 // GuardSelection reports a render of some units that would write half of a
 // rename or a move, after which two units hold a namespace, or none does.
-func GuardSelection(before, after []manifest.Record, selected []string) manifest.Problems {
+func GuardSelection(before, after []manifest.Record, selected []string) diag.Problems {
 	g := newGuard(before, after)
 	for _, was := range before {
 		for _, namespace := range was.Namespaces {
@@ -106,7 +107,7 @@ func (g *guard) escapesPruning(was manifest.Record, object *yaml.RNode) bool {
 	return !slices.ContainsFunc(was.Namespaces, func(n manifest.NamespaceRecord) bool { return n.Name == id.Namespace && n.State == retired })
 }
 
-func (g *guard) leftBehind(formerUnit string, now home, objects []string) manifest.Problem {
+func (g *guard) leftBehind(formerUnit string, now home, objects []string) diag.Problem {
 	slices.Sort(objects)
 	named := strings.Join(objects[:min(len(objects), maxNamed)], ", ")
 	if more := len(objects) - maxNamed; more > 0 {
@@ -118,5 +119,5 @@ func (g *guard) leftBehind(formerUnit string, now home, objects []string) manife
 	} else if _, unitStays := g.after[formerUnit]; !unitStays && now.MovedFrom == formerUnit {
 		remedy = "keep tenant " + formerUnit + " with `namespaces: []` until it has synced, so that it prunes them"
 	}
-	return manifest.Problem{Field: field, Message: fmt.Sprintf("the %s from %s comes with the removal of %s, which nothing would prune", change, formerUnit, named), Remedy: remedy}
+	return diag.Problem{Field: field, Message: fmt.Sprintf("the %s from %s comes with the removal of %s, which nothing would prune", change, formerUnit, named), Remedy: remedy}
 }

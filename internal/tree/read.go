@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -33,10 +34,10 @@ func Read(dir string) (*Tree, error) {
 	if err := fs.WalkDir(os.DirFS(dir), ".", t.list); err != nil {
 		return nil, err
 	}
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, unit := range slices.Sorted(maps.Keys(t.files)) {
 		record, err := t.readRecord(unit)
-		problems = append(problems, manifest.ProblemsOf(err)...)
+		problems = append(problems, diag.ProblemsOf(err)...)
 		// A record of another name came with a copied folder, which is not ours.
 		if record.Unit == unit {
 			t.Records = append(t.Records, record)
@@ -129,9 +130,9 @@ func (t *Tree) path(file string) string {
 	return filepath.Join(t.dir, filepath.FromSlash(file))
 }
 
-func (t *Tree) failure(file, what string, err error) manifest.Problem {
+func (t *Tree) failure(file, what string, err error) diag.Problem {
 	if cause := errors.Unwrap(err); cause != nil {
 		err = cause
 	}
-	return manifest.Problem{File: t.path(file), Message: what + ": " + err.Error(), Remedy: "check the folder's permissions and free space, and run again"}
+	return diag.Problem{File: t.path(file), Message: what + ": " + err.Error(), Remedy: "check the folder's permissions and free space, and run again"}
 }

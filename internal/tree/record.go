@@ -5,6 +5,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -42,7 +43,7 @@ func DecodeRecord(document manifest.Document) (manifest.Record, error) {
 	err := manifest.Decode(document.Object.YNode(), &stored)
 	switch {
 	case stored.Kind == recordKind && stored.APIVersion != recordAPIVersion:
-		return manifest.Record{}, manifest.Problem{
+		return manifest.Record{}, diag.Problem{
 			File:    document.File,
 			Message: fmt.Sprintf("has the format %.80q, and this tenantset knows only %s", stored.APIVersion, recordAPIVersion),
 			Remedy:  "use the tenantset that wrote it, or a later one",
@@ -54,6 +55,6 @@ func DecodeRecord(document manifest.Document) (manifest.Record, error) {
 	return stored.Spec, nil
 }
 
-func damaged(file string) manifest.Problem {
-	return manifest.Problem{File: file, Message: "is not a unit's record", Remedy: restoreRemedy}
+func damaged(file string) diag.Problem {
+	return diag.Problem{File: file, Message: "is not a unit's record", Remedy: restoreRemedy}
 }

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -92,7 +93,7 @@ type comparison struct {
 	stage    func(file string, content []byte) error
 	wanted   map[string]bool
 	changes  []Change
-	problems manifest.Problems
+	problems diag.Problems
 }
 
 // compare returns the changes in the order in which they are safe to make.
@@ -194,5 +195,5 @@ func (c *comparison) deleteUnit(unit string) {
 }
 
 func (c *comparison) refuse(file, message, remedy string) {
-	c.problems = append(c.problems, manifest.Problem{File: c.path(file), Message: message, Remedy: remedy})
+	c.problems = append(c.problems, diag.Problem{File: c.path(file), Message: message, Remedy: remedy})
 }

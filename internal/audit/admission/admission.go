@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -50,17 +51,17 @@ func ServerOf(config *yaml.Node) Server {
 	return Server{}
 }
 
-// Read returns every webhook of an index. An error is manifest.Problems.
+// Read returns every webhook of an index. An error is diag.Problems.
 func Read(index *cluster.Index) ([]*Webhook, error) {
 	var webhooks []*Webhook
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, object := range index.Of(cluster.ValidatingWebhooks, cluster.MutatingWebhooks) {
 		if list := manifest.Get(object.Node, "webhooks"); list != nil && list.Kind != yaml.SequenceNode {
 			problems = append(problems, object.Problem(list, "has webhooks that are not a list", `begin each with "- "`))
 		}
 		for _, node := range manifest.Items(object.Node, "webhooks") {
 			webhook, err := newWebhook(object, node)
-			if problems = append(problems, manifest.ProblemsOf(err)...); err == nil {
+			if problems = append(problems, diag.ProblemsOf(err)...); err == nil {
 				webhooks = append(webhooks, webhook)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -60,14 +61,14 @@ type Index struct {
 }
 
 // New indexes documents. Objects that name no namespace go to defaultNamespace,
-// or to "default". An error is manifest.Problems.
+// or to "default". An error is diag.Problems.
 func New(documents []manifest.Document, defaultNamespace string) (*Index, error) {
 	index := &Index{byID: map[manifest.ID]*Object{}, byKind: map[Kind][]*Object{}, namespaces: map[string]*Namespace{}}
 	var objects []*Object
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, document := range documents {
 		object, err := newObject(document)
-		problems = append(problems, manifest.ProblemsOf(err)...)
+		problems = append(problems, diag.ProblemsOf(err)...)
 		if object != nil {
 			objects = append(objects, object)
 		}

@@ -10,6 +10,7 @@ import (
 	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -54,8 +55,8 @@ func (o *Object) At(node *yaml.Node) Place {
 }
 
 // Problem is an error in the object that keeps it from being judged.
-func (o *Object) Problem(node *yaml.Node, message, remedy string) manifest.Problem {
-	return manifest.Problem{File: o.File, Line: o.At(node).Line, Field: o.String(), Message: message, Remedy: remedy}
+func (o *Object) Problem(node *yaml.Node, message, remedy string) diag.Problem {
+	return diag.Problem{File: o.File, Line: o.At(node).Line, Field: o.String(), Message: message, Remedy: remedy}
 }
 
 // Decode reads a part of the object as the API server would: keys are case
@@ -97,7 +98,7 @@ func newObject(document manifest.Document) (*Object, error) {
 	node := document.Object.YNode()
 	object := &Object{ID: manifest.IDOf(document.Object), Node: node, File: document.File, Source: document.Object}
 	refuse := func(message, remedy string) (*Object, error) {
-		return nil, manifest.Problem{File: document.File, Line: node.Line, Message: message, Remedy: remedy}
+		return nil, diag.Problem{File: document.File, Line: node.Line, Message: message, Remedy: remedy}
 	}
 	if node.Kind != yaml.MappingNode {
 		return refuse("is not a Kubernetes object", "give manifests, or leave the file out")
@@ -106,7 +107,7 @@ func newObject(document manifest.Document) (*Object, error) {
 		return refuse(fmt.Sprintf("has the key %q in the wrong case", key), "write "+want)
 	}
 	if key := repeatedKey(node); key != nil {
-		return nil, manifest.Problem{
+		return nil, diag.Problem{
 			File: document.File, Line: key.Line, Message: fmt.Sprintf("has the key %q twice, and only the last would count", key.Value),
 			Remedy: `put "---" between objects, or keep one of the two`,
 		}

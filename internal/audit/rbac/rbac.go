@@ -10,6 +10,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -92,14 +93,14 @@ type Model struct {
 	bySubject map[Subject][]*Binding
 }
 
-// New resolves the bindings of an index. An error is manifest.Problems.
+// New resolves the bindings of an index. An error is diag.Problems.
 func New(index *cluster.Index) (*Model, error) {
 	roles, problems := readRoles(index)
 	model := &Model{bySubject: map[Subject][]*Binding{}}
 	for _, object := range index.Of(cluster.ClusterRoleBindings, cluster.RoleBindings) {
 		binding, err := newBinding(object)
 		if err != nil {
-			problems = append(problems, manifest.ProblemsOf(err)...)
+			problems = append(problems, diag.ProblemsOf(err)...)
 			continue
 		}
 		binding.Role = roles[binding.RoleRef]

@@ -9,18 +9,19 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-func readRoles(index *cluster.Index) (map[manifest.ID]*Role, manifest.Problems) {
+func readRoles(index *cluster.Index) (map[manifest.ID]*Role, diag.Problems) {
 	roles := map[manifest.ID]*Role{}
 	for name, role := range builtInRoles() {
 		roles[manifest.ID{Group: rbacv1.GroupName, Kind: cluster.ClusterRoles.Kind, Name: name}] = role
 	}
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, object := range index.Of(cluster.ClusterRoles, cluster.Roles) {
 		role, err := newRole(object)
-		problems = append(problems, manifest.ProblemsOf(err)...)
+		problems = append(problems, diag.ProblemsOf(err)...)
 		roles[object.ID] = role
 	}
 	var labelled, aggregating []*Role

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -139,7 +140,7 @@ type Evaluator struct {
 	services       map[string][]*cluster.Object
 }
 
-// Load indexes documents and compiles their policies. An error is manifest.Problems.
+// Load indexes documents and compiles their policies. An error is diag.Problems.
 func Load(documents []manifest.Document, mesh Mesh) (*Evaluator, error) {
 	index, err := cluster.New(documents, "")
 	if err != nil {
@@ -148,7 +149,7 @@ func Load(documents []manifest.Document, mesh Mesh) (*Evaluator, error) {
 	return New(index, mesh)
 }
 
-// New compiles the policies of an index. An error is manifest.Problems.
+// New compiles the policies of an index. An error is diag.Problems.
 func New(index *cluster.Index, mesh Mesh) (*Evaluator, error) {
 	e := &Evaluator{
 		index:          index,
@@ -161,15 +162,15 @@ func New(index *cluster.Index, mesh Mesh) (*Evaluator, error) {
 	for _, service := range index.Of(cluster.Services) {
 		e.services[service.Namespace] = append(e.services[service.Namespace], service)
 	}
-	var problems manifest.Problems
+	var problems diag.Problems
 	for _, object := range index.Of(cluster.NetworkPolicies) {
-		problems = append(problems, manifest.ProblemsOf(e.addNetworkPolicy(object))...)
+		problems = append(problems, diag.ProblemsOf(e.addNetworkPolicy(object))...)
 	}
 	for _, object := range index.Of(cluster.AuthorizationPolicies) {
-		problems = append(problems, manifest.ProblemsOf(e.addAuthorizationPolicy(object))...)
+		problems = append(problems, diag.ProblemsOf(e.addAuthorizationPolicy(object))...)
 	}
 	for _, object := range oldestFirst(index.Of(cluster.PeerAuthentications)) {
-		problems = append(problems, manifest.ProblemsOf(e.addPeerAuthentication(object))...)
+		problems = append(problems, diag.ProblemsOf(e.addPeerAuthentication(object))...)
 	}
 	return e, problems.Err()
 }

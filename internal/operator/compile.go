@@ -1,0 +1,176 @@
+package operator
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// Template is a compiled release. It is never changed, so copies can be made from it at once.
+type Template struct {
+	Release *schemas.Release
+	// Shared is what the cluster needs once.
+	Shared []*yaml.RNode
+	// Accounts has an entry for every object of the install, in its order.
+	Accounts []Account
+	// CustomResources is what a tenant's people need rights on, sorted.
+	CustomResources []schema.GroupResource
+	// NeededSecrets is the Secrets that its pods need and that nothing in a copy makes.
+	NeededSecrets []string
+
+	objects   []stencil
+	workloads []workload
+	// renamed gives the name in a copy of each object that has another in the install.
+	renamed map[ref]string
+}
+
+// stencil is one object of a copy, with placeholders.
+type stencil struct {
+	object *yaml.RNode
+	goes   destination
+}
+
+// destination is where a copy's object is put.
+type destination int
+
+const (
+	toHome destination = iota
+	toEachWatched
+	// toCluster objects get the home namespace as a suffix to their name.
+	toCluster
+)
+
+// compiler is the state of one Compile. Its passes take objects out of the
+// install as they drop or share them; what remains is copied for each tenant.
+type compiler struct {
+	release  *schemas.Release
+	catalog  catalog
+	objects  []*yaml.RNode
+	shared   []*yaml.RNode
+	origins  map[*yaml.RNode]origin
+	accounts []*Account
+	goes     map[*yaml.RNode]destination
+	renamed  map[ref]string
+	// installedReplicas is each object's spec.replicas before any patch.
+	installedReplicas map[*yaml.RNode]string
+	// oldNamespaces is where upstream would have put the operator.
+	oldNamespaces []string
+	// writesWebhooks says that the install lets its operator change webhook configurations.
+	writesWebhooks bool
+	// servingSecretName is the Secret of the certificate that the engine added, if it did.
+	servingSecretName string
+	// lost is the rights that were dropped and the scopes that were guessed, for one warning.
+	lost     []string
+	problems diag.Problems
+}
+
+// Compile scopes a release's install. The template is nil if the problems hold an error.
+func Compile(install []manifest.Document, release *schemas.Release) (*Template, diag.Problems) {
+	c := &compiler{
+		release: release,
+		origins: map[*yaml.RNode]origin{},
+		goes:    map[*yaml.RNode]destination{},
+		renamed: map[ref]string{},
+	}
+	if release.Install == schemas.External {
+		return c.template(), nil
+	}
+	// Within a stage all errors are found; a later stage would only repeat them.
+	stages := [][]func(){
+		{func() { c.load(install) }},
+		{c.noteReplicas, c.applyPatches, c.dropListed, c.addListed, c.leaveToOthers},
+		{c.findOldNamespaces, c.sortObjects, c.checkQuantities, c.editControllers, c.scopeRBAC, c.scopeWebhooks, c.checkSecrets},
+		{c.moveHome, c.rename, c.labelPods, c.completeCertificates, c.checkNames, c.checkPlaceholders},
+	}
+	for _, passes := range stages {
+		for _, pass := range passes {
+			pass()
+		}
+		if c.problems.Err() != nil {
+			return nil, c.problems
+		}
+	}
+	template := c.template()
+	c.reportLosses(template)
+	return template, c.problems
+}
+
+func (c *compiler) template() *Template {
+	t := &Template{
+		Release: c.release, Shared: c.shared, renamed: c.renamed,
+		CustomResources: c.customResources(), NeededSecrets: c.neededSecrets(), workloads: c.workloads(),
+	}
+	for _, account := range c.accounts {
+		t.Accounts = append(t.Accounts, *account)
+	}
+	for _, object := range c.objects {
+		t.objects = append(t.objects, stencil{object: object, goes: c.goes[object]})
+	}
+	return t
+}
+
+func (c *compiler) customResources() []schema.GroupResource {
+	var resources []schema.GroupResource
+	for resource, found := range c.catalog.resources {
+		if found == namespaced {
+			resources = append(resources, resource)
+		}
+	}
+	for _, name := range c.release.CustomResources {
+		resources = append(resources, schema.ParseGroupResource(name))
+	}
+	slices.SortFunc(resources, func(a, b schema.GroupResource) int { return strings.Compare(a.String(), b.String()) })
+	return slices.Compact(resources)
+}
+
+func (c *compiler) reportLosses(template *Template) {
+	source := c.release.Path.Child("source")
+	if len(c.lost) > 0 && !c.release.Reviewed {
+		slices.Sort(c.lost)
+		c.warn(source, "read `tenantset describe`, name the reads that it needs in clusterReads, then set reviewed: true",
+			"%s runs without %s", c.release.Name, strings.Join(slices.Compact(c.lost), ", "))
+	}
+	// A built-in profile was reviewed against one install, and this may be another.
+	if c.release.ReviewedHere {
+		return
+	}
+	c.reportLeftovers()
+	for _, name := range template.NeededSecrets {
+		c.warn(source, "create it in each namespace, then set reviewed: true", "%s needs the Secret %s, which its install does not make", c.release.Name, name)
+	}
+}
+
+func (c *compiler) fail(path *field.Path, remedy, format string, args ...any) {
+	c.problems = append(c.problems, problemAt(path, remedy, format, args...))
+}
+
+func (c *compiler) warn(path *field.Path, remedy, format string, args ...any) {
+	c.fail(path, remedy, format, args...)
+	c.problems[len(c.problems)-1].Warning = true
+}
+
+// refuse reports an object that cannot be made safe.
+func (c *compiler) refuse(object *yaml.RNode, reason, remedy string) {
+	c.fail(c.release.Path.Child("source"), remedy, "%s %s", c.describe(object), reason)
+}
+
+// entryPath is the path of an entry in a list that the release's own entries
+// joined after those of its built-in profile.
+func (c *compiler) entryPath(list string, index, builtin int) *field.Path {
+	if index < builtin {
+		return c.release.Path.Child("profile")
+	}
+	return c.release.Path.Child(list).Index(index - builtin)
+}
+
+func problemAt(path *field.Path, remedy, format string, args ...any) diag.Problem {
+	return diag.Problem{Field: path.String(), Message: fmt.Sprintf(format, args...), Remedy: remedy}
+}

@@ -1,0 +1,145 @@
+package operator
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// load copies the install, so that two releases can share a source.
+func (c *compiler) load(install []manifest.Document) {
+	for _, document := range install {
+		place := ""
+		if document.File != "" {
+			place = fmt.Sprintf("%s:%d", document.File, document.Line())
+		}
+		source, id := c.release.Path.Child("source"), manifest.IDOf(document.Object)
+		switch key, want := manifest.Miscased(document.Object.YNode()); {
+		case key != "":
+			c.fail(source, "write it as "+want, "the document at %s has the key %s in the wrong case", place, key)
+		case !isObject(document.Object):
+			c.fail(source, "give the install as plain manifests; render a chart with `helm template` first",
+				"the document at %s lacks an apiVersion, a kind or a name", place)
+		case manifest.HasGarbledKind(id):
+			c.fail(source, "correct its spelling", "the document at %s has the kind %.80q, which no cluster serves", place, id.Kind)
+		default:
+			c.admit(cleaned(document.Object), place)
+		}
+	}
+	if len(install) == 0 {
+		c.fail(c.release.Path.Child("source"), "give the path of the operator's install", "%s holds no objects", c.release.Source)
+	}
+}
+
+func isObject(object *yaml.RNode) bool {
+	id := manifest.IDOf(object)
+	return id.Kind != "" && id.Name != "" && manifest.Text(object.YNode(), "apiVersion") != ""
+}
+
+// cleaned returns a copy without what a cluster, a host or tenantset wrote on the object.
+func cleaned(object *yaml.RNode) *yaml.RNode {
+	node := manifest.Clone(object.YNode())
+	readBooleansAsKubectl(yaml.NewRNode(node))
+	manifest.Walk(node, dropShadowedKeys)
+	metadata := manifest.Get(node, "metadata")
+	for _, key := range []string{"creationTimestamp", "generation", "managedFields", "ownerReferences", "resourceVersion", "selfLink", "uid"} {
+		manifest.Delete(metadata, key)
+	}
+	for _, marks := range []string{"labels", "annotations"} {
+		for key := range manifest.TextMap(metadata, marks) {
+			domain, _, _ := strings.Cut(key, "/")
+			if strings.HasSuffix(domain, "config.kubernetes.io") || strings.HasSuffix(domain, "config.k8s.io") || domain == "internal.kpt.dev" ||
+				domain == schemas.Group && key != manifest.FilledByAnnotation || key == "kubectl.kubernetes.io/last-applied-configuration" {
+				manifest.Delete(metadata, marks, key)
+			}
+		}
+		deleteIfEmpty(metadata, marks)
+	}
+	return manifest.Tidy(node)
+}
+
+// dropShadowedKeys keeps the last of a repeated key, as kubectl does. Charts
+// often repeat a label, and kustomize refuses to read that.
+func dropShadowedKeys(node *yaml.Node) {
+	if node.Kind != yaml.MappingNode {
+		return
+	}
+	seen := map[string]bool{}
+	for i := len(node.Content) - 2; i >= 0; i -= 2 {
+		key := node.Content[i].Value
+		if seen[key] {
+			node.Content = slices.Delete(node.Content, i, i+2)
+		}
+		seen[key] = true
+	}
+}
+
+func (c *compiler) applyPatches() {
+	list, builtin := c.release.Patches, len(c.release.Builtin.Patches)
+	if c.release.Source == "" {
+		// A built-in profile's patches bring upstream's install up to its own.
+		list, builtin = list[builtin:], 0
+	}
+	patches, problems := ParsePatches(list, func(i int) *field.Path { return c.entryPath("patches", i, builtin) })
+	if len(problems) == 0 {
+		problems = slices.Concat(patches.Apply(c.objects), patches.Unmatched())
+	}
+	c.problems = append(c.problems, problems...)
+	for _, object := range c.objects {
+		if patches.Deleted(object) {
+			c.drop(object, "a patch deletes it")
+		}
+	}
+}
+
+func (c *compiler) dropListed() {
+	for i, entry := range c.release.Drop {
+		for _, object := range c.listed(entry, c.entryPath("drop", i, len(c.release.Builtin.Drop))) {
+			c.drop(object, "the profile drops it")
+		}
+	}
+}
+
+// listed finds the objects that a profile names.
+func (c *compiler) listed(entry schemas.ObjectReference, path *field.Path) []*yaml.RNode {
+	var found []*yaml.RNode
+	var others []string
+	for _, object := range c.objects {
+		if id := manifest.IDOf(object); id.Kind == entry.Kind && id.Name == entry.Name {
+			found = append(found, object)
+		} else if id.Kind == entry.Kind {
+			others = append(others, id.Name)
+		}
+	}
+	if len(found) == 0 && !entry.Optional {
+		c.fail(path, diag.Suggest(entry.Name, others, "remove the entry"), "the install has no %s %s", entry.Kind, entry.Name)
+	}
+	return found
+}
+
+func (c *compiler) addListed() {
+	for i := range c.release.Objects {
+		object := yaml.NewRNode(manifest.Value(&c.release.Objects[i]))
+		builtin := len(c.release.Builtin.Objects)
+		switch path := c.entryPath("objects", i, builtin); {
+		case !isObject(object):
+			c.fail(path, "write a whole Kubernetes object", "lacks an apiVersion, a kind or a name")
+		case find(c.objects, refOf(object)) == nil:
+			c.add(cleaned(object), "the profile adds it")
+		case i >= builtin:
+			c.fail(path, "change it with a patch, or list it under drop as well", "the install already has %s", refOf(object))
+		case manifest.Annotation(object, manifest.FilledByAnnotation) != "":
+			// The install's own object takes the place of the profile's, and has the same writer.
+			writer := manifest.Annotation(object, manifest.FilledByAnnotation)
+			manifest.PutAnnotation(find(c.objects, refOf(object)), manifest.FilledByAnnotation, writer)
+		}
+	}
+	c.catalog = newCatalog(c.objects)
+}

@@ -1,0 +1,137 @@
+package operator
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// moveHome puts the placeholder wherever the structure shows that the old namespace is meant.
+func (c *compiler) moveHome() {
+	for _, object := range c.objects {
+		if c.goes[object] != toCluster {
+			manifest.SetText(object.YNode(), herePlaceholder, "metadata", "namespace")
+		}
+		manifest.Walk(object.YNode(), c.moveNamespaceFields)
+		c.moveSettings(object)
+		c.moveInjection(object)
+		if kindOf(object) == "Certificate" {
+			c.moveCertificateNames(object)
+		}
+		for _, rule := range manifest.Items(object.YNode(), "rules") {
+			if slices.Equal(manifest.Texts(rule, "resources"), []string{"namespaces"}) {
+				c.moveNames(manifest.Items(rule, "resourceNames"))
+			}
+		}
+		for _, webhook := range manifest.Items(object.YNode(), "webhooks") {
+			if service := manifest.Get(webhook, "clientConfig", "service"); service != nil {
+				manifest.SetText(service, homePlaceholder, "namespace")
+			}
+		}
+	}
+	for _, service := range ofKind(c.objects, "Service") {
+		for _, namespace := range c.oldNamespaces {
+			c.replaceHost(nameOf(service)+"."+namespace, nameOf(service)+"."+homePlaceholder)
+		}
+	}
+}
+
+// checkPlaceholders refuses a placeholder that nothing would fill.
+func (c *compiler) checkPlaceholders() {
+	check := func(objects []*yaml.RNode, fill func(string) string, reason, remedy string) {
+		for _, object := range objects {
+			unfilled := false
+			manifest.Walk(object.YNode(), func(node *yaml.Node) {
+				unfilled = unfilled || strings.Contains(node.Value, placeholderStart) && strings.Contains(fill(node.Value), placeholderStart)
+			})
+			if unfilled {
+				c.refuse(object, reason, remedy)
+			}
+		}
+	}
+	check(c.objects, func(text string) string { return Instance{Watches: []string{"a"}}.fillText(text, "a") },
+		"has an unknown placeholder", "use "+homePlaceholder+", "+watchedPlaceholder+" or "+herePlaceholder)
+	check(c.shared, func(text string) string { return text },
+		"has a placeholder, but is one for the cluster and has no tenant's namespace", "remove the placeholder, or list the object under drop")
+}
+
+func namesNamespace(name string) bool {
+	return strings.Contains(strings.ToLower(name), "namespace") || name == "matchNames"
+}
+
+// moveNamespaceFields moves a field that says it holds namespaces and holds the old one.
+func (c *compiler) moveNamespaceFields(node *yaml.Node) {
+	for key, value := range manifest.Fields(node) {
+		if namesNamespace(key) {
+			c.moveNames(append(slices.Clone(manifest.Items(value)), value))
+		}
+	}
+}
+
+func (c *compiler) moveNames(names []*yaml.Node) {
+	for _, name := range names {
+		if slices.Contains(c.oldNamespaces, name.Value) {
+			*name = *manifest.String(homePlaceholder)
+		}
+	}
+}
+
+// moveSettings moves a flag or variable that says it holds a namespace, or holds "namespace/name" of one of the install's objects.
+func (c *compiler) moveSettings(object *yaml.RNode) {
+	for _, setting := range allSettings(object) {
+		namespace, name, hasName := strings.Cut(setting.value(), "/")
+		switch {
+		case !slices.Contains(c.oldNamespaces, namespace):
+		case !hasName && namesNamespace(setting.name):
+			setting.set(homePlaceholder)
+		case hasName && !namesImage(setting.name) && c.makes(name):
+			setting.set(homePlaceholder + "/" + name)
+		}
+	}
+}
+
+func (c *compiler) makes(name string) bool {
+	return slices.ContainsFunc(madeNames(c.objects), func(made ref) bool { return made.name == name })
+}
+
+func (c *compiler) moveInjection(object *yaml.RNode) {
+	for _, annotation := range []string{injectFromCertificate, injectFromSecret} {
+		if _, name, found := strings.Cut(manifest.Annotation(object, annotation), "/"); found {
+			manifest.PutAnnotation(object, annotation, homePlaceholder+"/"+name)
+		}
+	}
+}
+
+// moveCertificateNames moves "x.namespace.svc", also where x is no Service of the install's.
+func (c *compiler) moveCertificateNames(certificate *yaml.RNode) {
+	spec := manifest.Get(certificate.YNode(), "spec")
+	for _, name := range append(slices.Clone(manifest.Items(spec, "dnsNames")), manifest.Get(spec, "commonName")) {
+		labels := strings.Split(manifest.Text(name), ".")
+		at := slices.Index(labels, "svc") - 1
+		if at < 0 && len(labels) == 2 {
+			at = 1
+		}
+		if at > 0 && slices.Contains(c.oldNamespaces, labels[at]) {
+			labels[at] = homePlaceholder
+			name.Value = strings.Join(labels, ".")
+		}
+	}
+	dropLongCommonName(certificate)
+}
+
+// replaceHost rewrites a Service's "name.namespace" where it stands as a whole host name.
+func (c *compiler) replaceHost(old, replacement string) {
+	host := regexp.MustCompile(`(^|[^\w-])` + regexp.QuoteMeta(old) + `(\.svc\b|[^\w.-]|$)`)
+	template := "${1}" + strings.ReplaceAll(replacement, "$", "$$") + "${2}"
+	for _, object := range c.objects {
+		manifest.Walk(object.YNode(), func(node *yaml.Node) {
+			if strings.Contains(node.Value, old) {
+				node.Value = host.ReplaceAllString(node.Value, template)
+			}
+		})
+	}
+}

@@ -1,0 +1,268 @@
+package operator
+
+import (
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// demotedSuffix tells a demoted role or binding from a namespaced one of its name.
+const demotedSuffix = "-from-cluster"
+
+// rbacScoper turns an install's roles and bindings into ones that stay within a tenant.
+type rbacScoper struct {
+	*compiler
+	// roles is every Role and ClusterRole as the install has it.
+	roles map[*yaml.RNode]rbacv1.ClusterRole
+	// demoted gives the Role that stands for a ClusterRole, or "" where no rule was left.
+	demoted map[*yaml.RNode]string
+	// readsGranted is the entries of clusterReads that the install has a right for.
+	readsGranted map[string]bool
+}
+
+func (c *compiler) scopeRBAC() {
+	s := rbacScoper{compiler: c, roles: map[*yaml.RNode]rbacv1.ClusterRole{}, demoted: map[*yaml.RNode]string{}, readsGranted: map[string]bool{}}
+	for _, object := range ofKind(c.objects, "Role", "ClusterRole") {
+		var role rbacv1.ClusterRole
+		c.decode(object, &role)
+		s.roles[object] = role
+		c.writesWebhooks = c.writesWebhooks || slices.ContainsFunc(role.Rules, grantsWebhookWrites)
+	}
+	for _, role := range ofKind(c.objects, "Role") {
+		setRules(role, c.namespacedRules(role, s.roles[role].Rules, Copied, "it is namespaced"))
+	}
+	for _, binding := range ofKind(c.objects, "RoleBinding", "ClusterRoleBinding") {
+		s.scopeBinding(binding)
+	}
+	for _, role := range ofKind(c.objects, "ClusterRole") {
+		if c.goes[role] != toCluster {
+			s.settleClusterRole(role)
+		}
+	}
+	s.checkProfile()
+	s.checkControllersAreBound()
+	s.serveEachWatched()
+}
+
+func (c *compiler) decode(object *yaml.RNode, into any) bool {
+	err := manifest.Decode(object.YNode(), into)
+	if err != nil {
+		c.refuse(object, "is malformed: "+err.Error(), "correct it in the source, or with a patch")
+	}
+	return err == nil
+}
+
+func setRules(role *yaml.RNode, rules []rbacv1.PolicyRule) {
+	manifest.Set(role.YNode(), manifest.Value(append([]rbacv1.PolicyRule{}, rules...)), "rules")
+}
+
+func (s *rbacScoper) scopeBinding(object *yaml.RNode) {
+	var binding rbacv1.RoleBinding
+	if !s.decode(object, &binding) {
+		return
+	}
+	subjects := s.ownSubjects(object, binding.Subjects)
+	if len(subjects) == 0 {
+		s.drop(object, "none of its subjects belongs to the install")
+		return
+	}
+	manifest.Set(object.YNode(), manifest.Value(subjects), "subjects")
+	if binding.RoleRef.Kind != "ClusterRole" && binding.Kind == "RoleBinding" {
+		return
+	}
+	role := find(s.objects, ref{"ClusterRole", binding.RoleRef.Name})
+	if role == nil && binding.RoleRef.Name == "cluster-admin" {
+		role = s.ownClusterAdmin()
+	}
+	if binding.Kind == "ClusterRoleBinding" {
+		s.grantClusterReads(binding.Name, subjects, s.rulesOf(role, binding.RoleRef.Name))
+		setName(object, s.demotedName(ref{"RoleBinding", binding.Name}))
+		manifest.SetText(object.YNode(), "RoleBinding", "kind")
+		s.record(object, Narrowed, "becomes a RoleBinding in each watched namespace")
+	}
+	s.goes[object] = toEachWatched
+	switch name := binding.RoleRef.Name; {
+	case role == nil && strings.HasPrefix(name, "system:"):
+		s.drop(object, "ClusterRole "+name+" is the cluster's own; clusterReads can keep what it asks")
+		if len(s.clusterReadRules(s.rulesOf(nil, name))) == 0 {
+			s.lost = append(s.lost, "ClusterRole "+name)
+		}
+	case role == nil:
+		s.lost = append(s.lost, "the cluster rights of ClusterRole "+name)
+	case s.bindsAsItIs(role):
+	case s.demote(role) == "":
+		s.drop(object, "its role has no namespaced rule")
+	default:
+		manifest.Set(object.YNode(), manifest.Value(roleRef("Role", s.demoted[role])), "roleRef")
+	}
+}
+
+func roleRef(kind, name string) rbacv1.RoleRef {
+	return rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: name}
+}
+
+// rulesOf returns a ClusterRole's rules, with those that it aggregates from the install.
+func (s *rbacScoper) rulesOf(role *yaml.RNode, name string) []rbacv1.PolicyRule {
+	if role == nil {
+		return builtinClusterRules(name)
+	}
+	var rules []rbacv1.PolicyRule
+	reached := []*yaml.RNode{role}
+	for i := 0; i < len(reached); i++ {
+		rules = append(rules, s.roles[reached[i]].Rules...)
+		for _, other := range ofKind(s.objects, "ClusterRole") {
+			if !slices.Contains(reached, other) && s.goes[other] != toCluster && aggregates(s.roles[reached[i]], s.roles[other]) {
+				reached = append(reached, other)
+			}
+		}
+	}
+	return rules
+}
+
+// builtinClusterRules returns the rules of the cluster's own roles that clusterReads can draw on.
+func builtinClusterRules(name string) []rbacv1.PolicyRule {
+	switch name {
+	case "cluster-admin":
+		return []rbacv1.PolicyRule{{APIGroups: []string{"*"}, Resources: []string{"*"}, Verbs: []string{"*"}}}
+	case "system:auth-delegator":
+		return []rbacv1.PolicyRule{{APIGroups: []string{"*"}, Resources: []string{"tokenreviews", "subjectaccessreviews"}, Verbs: []string{"create"}}}
+	}
+	return nil
+}
+
+func aggregates(role, other rbacv1.ClusterRole) bool {
+	return role.AggregationRule != nil && slices.ContainsFunc(role.AggregationRule.ClusterRoleSelectors, func(selector metav1.LabelSelector) bool {
+		parsed, err := metav1.LabelSelectorAsSelector(&selector)
+		return err == nil && parsed.Matches(labels.Set(other.Labels))
+	})
+}
+
+// demote adds the Role that stands for a ClusterRole, and returns its name.
+func (s *rbacScoper) demote(clusterRole *yaml.RNode) string {
+	if name, done := s.demoted[clusterRole]; done {
+		return name
+	}
+	rules := s.namespacedRules(clusterRole, s.rulesOf(clusterRole, ""), Narrowed, "holds only in the watched namespaces")
+	name := ""
+	if len(rules) > 0 {
+		name = s.demotedName(ref{"Role", nameOf(clusterRole)})
+		role := manifest.From(rbacv1.Role{TypeMeta: RBACType("Role"), ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: rules})
+		s.origins[role], s.goes[role] = s.origins[clusterRole], toEachWatched
+		s.objects = slices.Insert(slices.Clone(s.objects), slices.Index(s.objects, clusterRole), role)
+	}
+	s.demoted[clusterRole] = name
+	return name
+}
+
+func (s *rbacScoper) demotedName(wanted ref) string {
+	wanted.name = s.withoutOldNamespace(wanted.name)
+	for find(s.objects, wanted) != nil {
+		wanted.name += demotedSuffix
+	}
+	return wanted.name
+}
+
+// withoutOldNamespace removes the suffix by which charts keep cluster-scoped names apart.
+func (c *compiler) withoutOldNamespace(name string) string {
+	for _, namespace := range c.oldNamespaces {
+		if short, found := strings.CutSuffix(name, "-"+namespace); found && short != "" {
+			return short
+		}
+	}
+	return name
+}
+
+// RBACType is the type of a role or binding.
+func RBACType(kind string) metav1.TypeMeta {
+	return metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind}
+}
+
+func (s *rbacScoper) grantClusterReads(binding string, subjects []rbacv1.Subject, rules []rbacv1.PolicyRule) {
+	reads := s.clusterReadRules(rules)
+	if len(reads) == 0 {
+		return
+	}
+	for _, rule := range reads {
+		s.readsGranted[qualified(rule.APIGroups[0], rule.Resources[0])] = true
+	}
+	for i := range subjects {
+		subjects[i].Namespace = strings.Replace(subjects[i].Namespace, herePlaceholder, homePlaceholder, 1)
+	}
+	meta := metav1.ObjectMeta{
+		Name:        s.withoutOldNamespace(binding) + "-reads",
+		Annotations: map[string]string{manifest.IntendedAnnotation: "clusterReads names these"},
+	}
+	for _, object := range []*yaml.RNode{
+		manifest.From(rbacv1.ClusterRole{TypeMeta: RBACType("ClusterRole"), ObjectMeta: meta, Rules: reads}),
+		manifest.From(rbacv1.ClusterRoleBinding{TypeMeta: RBACType("ClusterRoleBinding"), ObjectMeta: meta, Subjects: subjects, RoleRef: roleRef("ClusterRole", meta.Name)}),
+	} {
+		s.add(object, "grants the reads that clusterReads names")
+		s.goes[object] = toCluster
+	}
+}
+
+// settleClusterRole shares a ClusterRole that something besides the copies may use.
+func (s *rbacScoper) settleClusterRole(object *yaml.RNode) {
+	role := s.roles[object]
+	name, wasBound := s.demoted[object]
+	aggregated := role.AggregationRule != nil
+	for key := range role.Labels {
+		aggregated = aggregated || strings.Contains(key, "aggregate-to")
+	}
+	if role.AggregationRule != nil {
+		// Kubernetes writes these rules, and would fight a GitOps tool over them.
+		manifest.Delete(object.YNode(), "rules")
+	}
+	switch {
+	case slices.Contains(s.release.KeepClusterRoles, role.Name):
+		s.shareRole(object, "the operator's code names it; only RoleBindings refer to it")
+	case aggregated:
+		s.shareRole(object, "it takes part in aggregation")
+	case !wasBound:
+		s.shareRole(object, "no copy is bound to it, but users or the operator may refer to it")
+	case name == "":
+		s.drop(object, "it has no namespaced rule")
+	default:
+		s.record(object, Narrowed, "becomes Role "+name+" in each watched namespace")
+		s.take(object)
+	}
+}
+
+func (s *rbacScoper) shareRole(object *yaml.RNode, reason string) {
+	s.share(object, reason)
+	for _, rule := range s.roles[object].Rules {
+		s.recordPart(object, describeRule(rule), Shared, "it is in the ClusterRole, which no tenant holds over the cluster")
+	}
+}
+
+func (s *rbacScoper) checkProfile() {
+	builtin := s.release.Builtin
+	for i, name := range s.release.ClusterReads {
+		resource, path := schema.ParseGroupResource(name), s.entryPath("clusterReads", i, len(builtin.ClusterReads))
+		switch scope := s.catalog.ofResource(resource.Group, resource.Resource); {
+		case scope == namespaced:
+			s.fail(path, "remove it: a copy can already read them in its own namespaces", "%s is namespaced, so this would read other tenants' objects", name)
+		case scope == unknownReach:
+			s.fail(path, "check the spelling, or add its CRD to the source", "it is not known whether %s is cluster-scoped", name)
+		case !s.readsGranted[name] && i >= len(builtin.ClusterReads):
+			s.fail(path, "remove the entry", "the install gives the operator no cluster-wide read of %s", name)
+		}
+	}
+	var names []string
+	for _, role := range ofKind(s.shared, "ClusterRole") {
+		names = append(names, nameOf(role))
+	}
+	for i, name := range s.release.KeepClusterRoles {
+		if !slices.Contains(names, name) && i >= len(builtin.KeepClusterRoles) {
+			s.fail(s.entryPath("keepClusterRoles", i, len(builtin.KeepClusterRoles)), diag.Suggest(name, names, "remove the entry"), "the install has no ClusterRole %s", name)
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package operator
+
+import (
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// namespacedRules returns the part of a role's rules that a Role can safely
+// hold, and accounts for each rule. Nothing namespaced is trimmed, since an
+// operator that creates Roles must hold what it grants.
+func (c *compiler) namespacedRules(role *yaml.RNode, rules []rbacv1.PolicyRule, fate Fate, reason string) []rbacv1.PolicyRule {
+	var kept []rbacv1.PolicyRule
+	for _, rule := range c.spellOutWildcards(role, rules) {
+		if len(rule.NonResourceURLs) > 0 {
+			c.recordPart(role, describeRule(rule), Dropped, "a Role cannot hold non-resource URLs")
+		}
+		for _, group := range rule.APIGroups {
+			var home, unknown, cluster []string
+			for _, resource := range rule.Resources {
+				switch c.catalog.ofResource(group, resource) {
+				case namespaced:
+					home = append(home, resource)
+				case unknownReach:
+					unknown = append(unknown, resource)
+				case clusterWide:
+					cluster = append(cluster, resource)
+				}
+			}
+			if len(home) > 0 {
+				c.recordPart(role, describeRule(narrowed(rule, group, home...)), fate, reason)
+			}
+			for _, resource := range unknown {
+				c.recordPart(role, describeRule(narrowed(rule, group, resource)), fate, "its scope is unknown; if it is cluster-scoped, the right is lost")
+				c.lost = append(c.lost, withoutSubresource(group, resource)+" if cluster-scoped")
+			}
+			if len(home)+len(unknown) > 0 {
+				kept = append(kept, narrowed(rule, group, slices.Concat(home, unknown)...))
+			}
+			for _, resource := range cluster {
+				kept = append(kept, c.withoutClusterRight(role, narrowed(rule, group, resource))...)
+			}
+		}
+	}
+	c.noteEscalation(role, kept)
+	return kept
+}
+
+// withoutClusterRight accounts for a rule on one cluster-scoped resource, and
+// returns the one part of it that works from a Role: reading one's own Namespace.
+func (c *compiler) withoutClusterRight(role *yaml.RNode, rule rbacv1.PolicyRule) []rbacv1.PolicyRule {
+	name := qualified(rule.APIGroups[0], rule.Resources[0])
+	switch {
+	case slices.Contains(c.release.ClusterReads, name):
+		c.recordPart(role, describeRule(rule), Narrowed, "clusterReads keeps the verbs that only read")
+	case name == "namespaces" && allows(rule.Verbs, "get"):
+		c.recordPart(role, describeRule(rule), Narrowed, "it may only get the Namespace that the Role is in")
+		if len(rule.Verbs) > 1 || rule.Verbs[0] != "get" {
+			c.lost = append(c.lost, "other namespaces")
+		}
+		rule.Verbs = []string{"get"}
+		return []rbacv1.PolicyRule{rule}
+	case len(readVerbs(name, rule.Verbs)) == len(rule.Verbs):
+		c.recordPart(role, describeRule(rule), Dropped, "a cluster read that clusterReads does not name")
+		c.lost = append(c.lost, withoutSubresource(rule.APIGroups[0], rule.Resources[0]))
+	default:
+		c.recordPart(role, describeRule(rule), Dropped, "a write to the cluster, which no tenant gets")
+		c.lost = append(c.lost, withoutSubresource(rule.APIGroups[0], rule.Resources[0]))
+	}
+	return nil
+}
+
+// clusterReadRules returns what of the rules the profile's clusterReads keeps.
+func (c *compiler) clusterReadRules(rules []rbacv1.PolicyRule) []rbacv1.PolicyRule {
+	var kept []rbacv1.PolicyRule
+	for _, name := range c.release.ClusterReads {
+		resource := schema.ParseGroupResource(name)
+		for _, rule := range rules {
+			verbs := readVerbs(name, rule.Verbs)
+			if allows(rule.APIGroups, resource.Group) && allows(rule.Resources, resource.Resource) && len(verbs) > 0 {
+				rule = narrowed(rule, resource.Group, resource.Resource)
+				rule.Verbs = verbs
+				kept = append(kept, rule)
+			}
+		}
+	}
+	return kept
+}
+
+// readVerbs returns those of the verbs that change nothing. A review is a question, asked with "create".
+func readVerbs(resource string, verbs []string) []string {
+	reads := []string{"get", "list", "watch"}
+	if resource == "tokenreviews.authentication.k8s.io" || resource == "subjectaccessreviews.authorization.k8s.io" {
+		reads = []string{"create"}
+	}
+	return slices.DeleteFunc(reads, func(verb string) bool { return !allows(verbs, verb) })
+}
+
+func allows(list []string, value string) bool {
+	return slices.Contains(list, value) || slices.Contains(list, "*")
+}
+
+func narrowed(rule rbacv1.PolicyRule, group string, resources ...string) rbacv1.PolicyRule {
+	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: resources, Verbs: rule.Verbs, ResourceNames: rule.ResourceNames}
+}
+
+func qualified(group, resource string) string {
+	return schema.GroupResource{Group: group, Resource: resource}.String()
+}
+
+func withoutSubresource(group, resource string) string {
+	parent, _, _ := strings.Cut(resource, "/")
+	return qualified(group, parent)
+}
+
+// describeRule gives "get, list on pods, deployments.apps".
+func describeRule(rule rbacv1.PolicyRule) string {
+	targets := slices.Clone(rule.NonResourceURLs)
+	for _, group := range rule.APIGroups {
+		for _, resource := range rule.Resources {
+			targets = append(targets, qualified(group, resource))
+		}
+	}
+	text := strings.Join(rule.Verbs, ", ") + " on " + strings.Join(targets, ", ")
+	if len(rule.ResourceNames) > 0 {
+		text += " named " + strings.Join(rule.ResourceNames, ", ")
+	}
+	return text
+}

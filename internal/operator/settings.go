@@ -1,0 +1,120 @@
+package operator
+
+import (
+	"encoding/json"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas"
+)
+
+// setPullSecrets passes the pull Secrets on to the pods that the operator creates.
+func (u *tuner) setPullSecrets() {
+	if place := u.Release.SettingsIn; place != nil && place.PullSecrets != "" && len(u.Images.PullSecrets) > 0 {
+		settings := manifest.Map()
+		manifest.Set(settings, manifest.Value(u.Images.PullSecrets), place.PullSecrets)
+		u.mergeSettingNodes(settings)
+	}
+}
+
+func (u *tuner) mergeSettings(settings *runtime.RawExtension) {
+	if settings != nil && u.Release.SettingsIn != nil {
+		u.mergeSettingNodes(manifest.Value(settings))
+	}
+}
+
+func (u *tuner) mergeSettingNodes(settings *yaml.Node) {
+	place := u.Release.SettingsIn
+	wanted := ref{"ConfigMap", place.ConfigMap}
+	if name, renamed := u.renamed[wanted]; renamed {
+		wanted.name = name
+	}
+	configMap := u.find(wanted)
+	switch {
+	case configMap == nil:
+		u.problems = append(u.problems, problemAt(u.Release.Path.Child("settingsIn"), "name a ConfigMap of the install", "the install has no %s", wanted))
+	case place.File != "":
+		u.mergeFile(configMap, place.File, settings, false)
+	default:
+		for key, value := range manifest.Fields(settings) {
+			old := []byte(manifest.Text(configMap.YNode(), "data", key))
+			switch {
+			case manifest.IsNull(value):
+				manifest.Delete(configMap.YNode(), "data", key)
+			case len(validation.IsConfigMapKey(key)) > 0:
+				u.problems = append(u.problems, problemAt(u.path.Child("settings"), "use letters, digits, '-', '_' and '.'", "%.80q cannot be a key of a ConfigMap", key))
+			case value.Kind == yaml.ScalarNode && json.Valid(old) && isJSON(string(old)) && !json.Valid([]byte(value.Value)):
+				u.problems = append(u.problems, problemAt(u.path.Child("settings", key), "write it as a mapping, which is merged", "is not JSON, as the operator expects"))
+			case value.Kind == yaml.ScalarNode:
+				manifest.SetText(configMap.YNode(), value.Value, "data", key)
+			default:
+				u.mergeFile(configMap, key, value, true)
+			}
+		}
+	}
+}
+
+func (u *tuner) mergeFile(configMap *yaml.RNode, file string, settings *yaml.Node, newAsJSON bool) {
+	old := manifest.Text(configMap.YNode(), "data", file)
+	content, err := manifest.ParseValue(old)
+	if err != nil {
+		u.problems = append(u.problems, problemAt(u.path.Child("settings"), "change it with a patch",
+			"%s of %s is neither YAML nor JSON: %v", file, refOf(configMap), err))
+		return
+	}
+	text := manifest.String(old)
+	writeFile(text, manifest.Merge(content, settings), isJSON(old) || old == "" && newAsJSON)
+	manifest.Set(configMap.YNode(), text, "data", file)
+}
+
+// chooseRuntimes keeps the runtimes that the tuning lists, and merges or adds those with a spec.
+func (u *tuner) chooseRuntimes() {
+	kind := u.Release.RuntimeKind
+	if u.Tuning.Runtimes == nil || kind == nil {
+		return
+	}
+	var known []string
+	own := map[string]*yaml.RNode{}
+	u.objects = slices.DeleteFunc(u.objects, func(s stencil) bool {
+		isRuntime := kindOf(s.object) == kind.Kind
+		if isRuntime {
+			known, own[nameOf(s.object)] = append(known, nameOf(s.object)), s.object
+		}
+		return isRuntime
+	})
+	for i, entry := range u.Tuning.Runtimes {
+		object, path := own[entry.Name], u.path.Child("runtimes").Index(i).Child("name")
+		switch {
+		case u.find(ref{kind.Kind, entry.Name}) != nil:
+			u.problems = append(u.problems, problemAt(path, "keep one entry", "%s is listed twice", entry.Name))
+			continue
+		case object == nil && entry.Spec == nil:
+			u.problems = append(u.problems, problemAt(path, diag.Suggest(entry.Name, known, "give it a spec"),
+				"%s has no runtime %s", u.Release.ProfileName, entry.Name))
+			continue
+		case object == nil:
+			object = newRuntime(kind, entry.Name)
+		}
+		if entry.Spec != nil {
+			manifest.Set(object.YNode(), manifest.Merge(manifest.Get(object.YNode(), "spec"), manifest.Value(entry.Spec)), "spec")
+		}
+		if access := NodeAccess(object); access != "" {
+			u.problems = append(u.problems, problemAt(u.path.Child("runtimes").Index(i).Child("spec"), "remove that", "would give the tenant the node, through %s", access))
+		}
+		u.objects = append(u.objects, stencil{object: object})
+	}
+}
+
+func newRuntime(kind *schemas.RuntimeKind, name string) *yaml.RNode {
+	node := manifest.Map()
+	manifest.SetText(node, kind.APIVersion, "apiVersion")
+	manifest.SetText(node, kind.Kind, "kind")
+	manifest.SetText(node, name, "metadata", "name")
+	manifest.SetText(node, herePlaceholder, "metadata", "namespace")
+	return yaml.NewRNode(node)
+}

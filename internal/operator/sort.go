@@ -1,0 +1,211 @@
+package operator
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// findOldNamespaces works out where upstream meant the operator to run. Many
+// installs say so only in a binding's subjects or a webhook's Service.
+func (c *compiler) findOldNamespaces() {
+	note := func(namespace string) {
+		if namespace != "" && namespace != homePlaceholder && !slices.Contains(c.oldNamespaces, namespace) {
+			c.oldNamespaces = append(c.oldNamespaces, namespace)
+		}
+	}
+	for _, object := range c.objects {
+		if podSpec(object) != nil {
+			note(manifest.IDOf(object).Namespace)
+		}
+		for _, subject := range manifest.Items(object.YNode(), "subjects") {
+			var decoded rbacv1.Subject
+			_ = manifest.Decode(subject, &decoded) // scopeRBAC reports a malformed one
+			if account := asServiceAccount(decoded); account.Kind == rbacv1.ServiceAccountKind && c.hasServiceAccount(account.Namespace, account.Name) {
+				note(account.Namespace)
+			}
+		}
+		for _, webhook := range manifest.Items(object.YNode(), "webhooks") {
+			if service := manifest.Get(webhook, "clientConfig", "service"); find(c.objects, ref{"Service", manifest.Text(service, "name")}) != nil {
+				note(manifest.Text(service, "namespace"))
+			}
+		}
+	}
+	if len(c.oldNamespaces) == 0 {
+		for _, object := range ofKind(c.objects, "Namespace") {
+			note(nameOf(object))
+		}
+	}
+}
+
+// hasServiceAccount reports whether the install makes a ServiceAccount or runs
+// a pod as it. An object with no namespace may be meant for any.
+func (c *compiler) hasServiceAccount(namespace, name string) bool {
+	return slices.ContainsFunc(c.objects, func(object *yaml.RNode) bool {
+		declared := manifest.IDOf(object).Namespace
+		return (declared == "" || declared == namespace) && (refOf(object) == ref{"ServiceAccount", name} || accountOf(object) == name)
+	})
+}
+
+func (c *compiler) isOldNamespace(namespace string) bool {
+	return namespace == "" || namespace == homePlaceholder || slices.Contains(c.oldNamespaces, namespace)
+}
+
+// sortObjects takes out what no copy has. Roles, bindings and webhooks have passes of their own.
+func (c *compiler) sortObjects() {
+	for _, object := range c.objects {
+		c.demoteRuntime(object)
+		id := manifest.IDOf(object)
+		scope := c.catalog.ofKind(id)
+		if scope == clusterWide {
+			manifest.Delete(object.YNode(), "metadata", "namespace")
+		}
+		helmOnly, accessKinds := isHelmOnly(object), accessKindsOf(id.Group)
+		unhook(object)
+		switch kind := kindOf(object); {
+		case helmOnly:
+			c.drop(object, "Helm runs it only to test, roll back or uninstall")
+		case accessKinds != nil && !slices.Contains(accessKinds, id.Kind):
+			c.refuse(object, "is of a kind that "+id.Group+" does not have", diag.Suggest(id.Kind, accessKinds, "list it under drop"))
+		case kind == "Namespace":
+			c.drop(object, "each copy runs in its tenant's namespace")
+		case kind == "APIService":
+			c.refuse(object, "serves an API group for the whole cluster, so only one copy could exist",
+				"install the operator once and use install: External, or list the object under drop if the operator works without it")
+		case kind == "CustomResourceDefinition":
+			c.shareCRD(object)
+		case slices.Contains([]string{"ClusterRole", "ClusterRoleBinding", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"}, kind):
+		case scope == clusterWide:
+			c.share(object, "it is cluster-scoped")
+		case scope == unknownReach && id.Namespace == "":
+			c.refuse(object, "is of a kind whose scope is unknown", "add its CRD to the source, give it a namespace there, or list it under drop")
+		case !c.isOldNamespace(id.Namespace):
+			c.drop(object, "it is in "+id.Namespace+", which is not the operator's namespace")
+			c.lost = append(c.lost, id.String())
+		case kind == "NetworkPolicy" || kind == "AuthorizationPolicy" || kind == "PeerAuthentication":
+			c.drop(object, "the tenant's own policies decide who may call")
+		case kind == "LimitRange" || kind == "ResourceQuota" && manifest.Get(object.YNode(), "spec", "scopeSelector") == nil:
+			c.drop(object, "it is sized for the operator, and would limit all of the tenant's pods")
+		default:
+			c.checkRepeatable(object)
+		}
+	}
+	for i, entry := range c.release.PerNamespace {
+		for _, object := range c.listed(entry, c.entryPath("perNamespace", i, len(c.release.Builtin.PerNamespace))) {
+			c.goes[object] = toEachWatched
+		}
+	}
+}
+
+func (c *compiler) demoteRuntime(object *yaml.RNode) {
+	if runtime := c.release.RuntimeKind; runtime != nil && kindOf(object) == runtime.ClusterKind {
+		manifest.SetText(object.YNode(), runtime.Kind, "kind")
+		manifest.SetText(object.YNode(), homePlaceholder, "metadata", "namespace")
+		c.record(object, Narrowed, "becomes a "+runtime.Kind)
+	}
+}
+
+// isHelmOnly finds the hooks that `helm template` prints although an install never runs them.
+func isHelmOnly(object *yaml.RNode) bool {
+	hooks := manifest.Annotation(object, "helm.sh/hook")
+	return hooks != "" && !strings.Contains(hooks, "install") && !strings.Contains(hooks, "upgrade")
+}
+
+// unhook makes a hook an ordinary object. Argo CD would run it before the Namespace exists, and then delete it.
+// A sync wave goes too, since Argo CD takes no new commit while it waits for a wave to be healthy.
+func unhook(object *yaml.RNode) {
+	for _, key := range []string{
+		"helm.sh/hook", "helm.sh/hook-weight", "helm.sh/hook-delete-policy",
+		manifest.ArgoHookAnnotation, "argocd.argoproj.io/hook-delete-policy", manifest.ArgoSyncWaveAnnotation,
+	} {
+		manifest.Delete(object.YNode(), "metadata", "annotations", key)
+	}
+	deleteIfEmpty(object.YNode(), "metadata", "annotations")
+}
+
+// checkRepeatable deals with what would be one for the cluster although its object is namespaced.
+func (c *compiler) checkRepeatable(object *yaml.RNode) {
+	if kindOf(object) == "Service" {
+		for _, port := range manifest.Items(object.YNode(), "spec", "ports") {
+			manifest.Delete(port, "nodePort")
+		}
+		manifest.Delete(object.YNode(), "spec", "externalIPs")
+		manifest.Delete(object.YNode(), "spec", "loadBalancerIP")
+		if manifest.Text(object.YNode(), "spec", "clusterIP") != "None" {
+			manifest.Delete(object.YNode(), "spec", "clusterIP")
+			manifest.Delete(object.YNode(), "spec", "clusterIPs")
+		}
+	}
+	if host := publicHost(object); host != "" && !strings.Contains(host, placeholderStart) {
+		c.drop(object, "every copy would claim the host "+host+"; a patch can put "+homePlaceholder+" into it")
+		c.lost = append(c.lost, c.origins[object].account.Object)
+	}
+	// A Role loses its rules on cluster-scoped kinds in a later pass.
+	if access := NodeAccess(object); access != "" && kindOf(object) != "Role" {
+		c.refuse(object, "uses "+access+", which would give each tenant the node",
+			"remove that with a patch, list the object under drop, or install the operator once and use install: External")
+	}
+}
+
+// publicHost returns the first host name that an object claims at an ingress, or "".
+func publicHost(object *yaml.RNode) string {
+	spec := manifest.Get(object.YNode(), "spec")
+	hosts := []string{""}
+	switch kindOf(object) {
+	case "Ingress":
+		for _, rule := range manifest.Items(spec, "rules") {
+			hosts = append(hosts, manifest.Text(rule, "host"))
+		}
+	case "HTTPRoute":
+		hosts = append(hosts, manifest.Texts(spec, "hostnames")...)
+	}
+	return cmp.Or(hosts...)
+}
+
+// checkSecrets keeps secret values out of the output.
+func (c *compiler) checkSecrets() {
+	for _, secret := range ofKind(c.objects, "Secret") {
+		if holdsValue(secret) {
+			c.refuse(secret, "holds a value that would be committed to Git and be the same for every tenant",
+				"list it under drop and create it in each namespace; for a webhook's key, set webhookCertificate")
+		}
+		manifest.Delete(secret.YNode(), "data")
+		manifest.Delete(secret.YNode(), "stringData")
+		if kind := manifest.Text(secret.YNode(), "type"); strings.HasPrefix(kind, "kubernetes.io/") && kind != "kubernetes.io/service-account-token" {
+			// Those types cannot be created without their keys.
+			manifest.Delete(secret.YNode(), "type")
+		}
+		c.record(secret, Copied, "created empty and never overwritten")
+	}
+}
+
+func holdsValue(secret *yaml.RNode) bool {
+	for _, section := range []string{"data", "stringData"} {
+		for _, value := range manifest.Fields(secret.YNode(), section) {
+			if manifest.Text(value) != "" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *compiler) neededSecrets() []string {
+	made := madeNames(c.objects)
+	var needed []string
+	for _, object := range c.objects {
+		eachReference(object, func(use reference) {
+			if use.kind == "Secret" && use.required && !slices.Contains(made, use.ref()) {
+				needed = append(needed, use.name.Value)
+			}
+		})
+	}
+	slices.Sort(needed)
+	return slices.Compact(needed)
+}

@@ -1,0 +1,78 @@
+package operator
+
+import (
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+const (
+	// coreResources is all that is namespaced in the core group.
+	coreResources = "bindings configmaps endpoints events limitranges persistentvolumeclaims persistentvolumeclaims/finalizers persistentvolumeclaims/status " +
+		"pods pods/attach pods/binding pods/ephemeralcontainers pods/eviction pods/exec pods/finalizers pods/log pods/portforward pods/proxy pods/resize pods/status " +
+		"podtemplates replicationcontrollers replicationcontrollers/scale replicationcontrollers/status resourcequotas resourcequotas/status " +
+		"configmaps/finalizers secrets secrets/finalizers serviceaccounts serviceaccounts/token services services/finalizers services/proxy services/status"
+	// usualGroups is the API groups, besides the core and RBAC's, that an operator with every right is likely to write.
+	usualGroups = "apps autoscaling batch cert-manager.io coordination.k8s.io discovery.k8s.io events.k8s.io gateway.networking.k8s.io " +
+		"monitoring.coreos.com networking.istio.io networking.k8s.io policy resource.k8s.io route.openshift.io snapshot.storage.k8s.io"
+)
+
+// writesOwnNamespace reports whether a rule's wildcard would let a Role change
+// the Namespace that it is in, whose labels keep the tenant's pods off the node.
+func writesOwnNamespace(rule rbacv1.PolicyRule) bool {
+	return allows(rule.APIGroups, "") && slices.Contains(rule.Resources, "*") && len(verbsAmong(rule, "update", "patch", "delete")) > 0
+}
+
+func verbsAmong(rule rbacv1.PolicyRule, verbs ...string) []string {
+	return slices.DeleteFunc(verbs, func(verb string) bool { return !allows(rule.Verbs, verb) })
+}
+
+// spellOutWildcards replaces each such rule by ones that leave the Namespace out, since RBAC cannot subtract.
+func (c *compiler) spellOutWildcards(role *yaml.RNode, rules []rbacv1.PolicyRule) []rbacv1.PolicyRule {
+	var spelt []rbacv1.PolicyRule
+	for _, rule := range rules {
+		if !writesOwnNamespace(rule) {
+			spelt = append(spelt, rule)
+			continue
+		}
+		c.recordPart(role, describeRule(rule), Narrowed, "its writes are spelt out, since the wildcard would reach the Namespace itself")
+		add := func(groups, resources, verbs []string) {
+			if len(groups) > 0 && len(verbs) > 0 {
+				spelt = append(spelt, rbacv1.PolicyRule{APIGroups: groups, Resources: resources, Verbs: verbs, ResourceNames: rule.ResourceNames})
+			}
+		}
+		add([]string{""}, strings.Fields(coreResources), rule.Verbs)
+		groups := slices.DeleteFunc(slices.Clone(rule.APIGroups), func(group string) bool { return group == "" })
+		if slices.Contains(groups, "*") {
+			add([]string{"*"}, []string{"*"}, verbsAmong(rule, "get", "list", "watch", "create", "deletecollection"))
+			// With escalate or bind, it could give itself the wildcard back.
+			add([]string{rbacv1.GroupName}, []string{"roles", "rolebindings"}, verbsAmong(rule, "update", "patch", "delete"))
+			groups = strings.Fields(usualGroups)
+			for resource := range c.catalog.resources {
+				groups = append(groups, resource.Group)
+			}
+			slices.Sort(groups)
+			c.lost = append(c.lost, "writes to API groups that only its wildcard names")
+		}
+		add(slices.Compact(groups), []string{"*"}, rule.Verbs)
+	}
+	return spelt
+}
+
+// ownClusterAdmin stands in for cluster-admin, so that it is narrowed as the install's own roles are.
+func (s *rbacScoper) ownClusterAdmin() *yaml.RNode {
+	name := s.release.ProfileName + "-cluster-admin"
+	object := find(s.objects, ref{"ClusterRole", name})
+	if object == nil {
+		role := rbacv1.ClusterRole{TypeMeta: RBACType("ClusterRole"), ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: builtinClusterRules("cluster-admin")}
+		object = manifest.From(role)
+		s.add(object, "stands in for cluster-admin")
+		s.roles[object] = role
+	}
+	return object
+}

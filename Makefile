@@ -10,6 +10,8 @@ ENGINE ?= docker
 IMAGE ?= tenantset:dev
 # More flags for go test, as in: make e2e TESTFLAGS='-v -run Webhook'
 TESTFLAGS ?=
+# Flags for tools/bench, as in: make bench BENCHFLAGS='-rows patch'
+BENCHFLAGS ?=
 
 # $(call each,COMMAND) runs a command in every Go module.
 each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
@@ -35,7 +37,7 @@ e2e: ## Install real servers and hosts, and test against them
 
 bench: build ## Measure speed and memory beside helm and kustomize, then run the Go benchmarks
 	scripts/install-programs.sh e2e
-	cd tools && PATH='$(TENANTSET_PROGRAMS)/bin':"$$PATH" go run ./bench -tenantset '$(CURDIR)/bin/tenantset'
+	cd tools && PATH='$(TENANTSET_PROGRAMS)/bin':"$$PATH" go run ./bench $(BENCHFLAGS)
 	go test -run='^$$' -bench=. -benchmem $(TESTFLAGS) ./...
 
 lint: ## Install golangci-lint and run it on every module

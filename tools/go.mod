@@ -3,7 +3,6 @@ module tenantset.dev/tenantset/tools
 go 1.26.0
 
 require (
-	go.yaml.in/yaml/v3 v3.0.5
 	golang.org/x/tools v0.49.0
 	k8s.io/apiextensions-apiserver v0.37.0
 	k8s.io/apimachinery v0.37.0

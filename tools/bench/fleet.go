@@ -5,6 +5,19 @@ import (
 	"strings"
 )
 
+const setFile = "tenantset.yaml"
+
+// fleet is a TenantSet of any size, with ModelMesh on a shared etcd, Seldon and the mesh.
+type fleet struct {
+	name string
+	// seldonVersion is empty for the built-in version.
+	seldonVersion string
+	// releases and defaults are more lines for spec.operators and spec.defaults.
+	releases, defaults string
+	// tenant returns a tenant's entry, and its Tenant document if it has one.
+	tenant func(number int) (entry, document string)
+}
+
 const fleetHead = `apiVersion: tenantset.dev/v1alpha1
 kind: TenantSet
 metadata:
@@ -17,7 +30,7 @@ spec:
     - name: modelmesh
     - name: seldon
       profile: seldon-core
-  etcd:
+%s  etcd:
     - name: main
       endpoints: [https://etcd.etcd.svc:2379]
       adminSecretRef: {name: etcd-admin}
@@ -30,22 +43,73 @@ spec:
   defaults:
     operators: [{name: modelmesh}, {name: seldon}]
     etcd: {cluster: main}
-  tenants:
+%s  tenants:
 `
+
+// files returns the text of each of the fleet's files, by its path.
+func (f fleet) files(tenants int) map[string]string {
+	releases := f.releases
+	if f.seldonVersion != "" {
+		releases = "      version: " + f.seldonVersion + "\n" + releases
+	}
+	var set strings.Builder
+	fmt.Fprintf(&set, fleetHead, releases, f.defaults)
+	files := map[string]string{}
+	for number := range tenants {
+		entry, document := f.tenant(number)
+		set.WriteString(entry)
+		if document != "" {
+			files["tenants/"+tenantName(number)+".yaml"] = document
+		}
+	}
+	files[setFile] = set.String()
+	return files
+}
+
+// upgraded is the fleet with a newer Seldon.
+func (f fleet) upgraded() fleet {
+	f.name, f.seldonVersion = f.name+"-upgraded", "1.18.2"
+	return f
+}
 
 func tenantName(number int) string { return fmt.Sprintf("team-%05d", number) }
 
-// fleet is a TenantSet with ModelMesh, Seldon and the mesh on.
-func fleet(tenants int) string {
-	var text strings.Builder
-	text.WriteString(fleetHead)
-	for number := range tenants {
-		fmt.Fprintf(&text, "    - name: %[1]s\n      admins: [{kind: Group, name: %[1]s-admins}]\n      quota: {requests.cpu: \"20\"}\n", tenantName(number))
-	}
-	return text.String()
+const plainTenant = `    - name: %[1]s
+      admins: [{kind: Group, name: %[1]s-admins}]
+      quota: {requests.cpu: "20"}
+`
+
+// plain has tenants that differ only in name.
+func plain() fleet {
+	return fleet{name: "plain", tenant: func(number int) (string, string) {
+		return fmt.Sprintf(plainTenant, tenantName(number)), ""
+	}}
 }
 
-// resourceList is what a host hands to a generator.
-func resourceList(config string) string {
-	return "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems: []\nfunctionConfig:\n  " + strings.ReplaceAll(config, "\n", "\n  ")
+const defaultPatch = `    patches:
+      - target: {kind: Deployment}
+        patch: |
+          metadata:
+            labels: {cost-center: "42"}
+`
+
+// onePatch has one patch in defaults.
+func onePatch() fleet {
+	f := plain()
+	f.name, f.defaults = "one-patch", defaultPatch
+	return f
+}
+
+const ownPatch = `      patches:
+        - target: {kind: Deployment}
+          patch: |
+            metadata:
+              labels: {cost-center: "%d"}
+`
+
+// ownPatches has a different patch for each tenant.
+func ownPatches() fleet {
+	return fleet{name: "own-patches", tenant: func(number int) (string, string) {
+		return fmt.Sprintf(plainTenant, tenantName(number)) + fmt.Sprintf(ownPatch, number), ""
+	}}
 }

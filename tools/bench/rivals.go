@@ -40,19 +40,31 @@ func units(stream string) (shared string, tenants []string) {
 	return shared, tenants
 }
 
-// writeChart writes a chart that ranges over the tenants and prints the same objects. It does
-// less work than tenantset: a line that is computed, such as a Job's name, is given as a value.
-func (b *bench) writeChart(chart, rendered string) {
-	shared, tenants := units(b.read(rendered))
-	if b.err != nil {
-		return
-	}
+// chart returns the folder of a chart that ranges over the plain fleet's tenants and prints the same objects.
+func (w *workspace) chart(tenants int) string {
+	return w.once("chart", func(dir string) {
+		shared, tenantUnits := units(w.read(w.rendered(plain(), tenants)))
+		if w.err != nil {
+			return
+		}
+		template, values := templateOf(tenantUnits)
+		asJSON, _ := json.Marshal(values) // maps of strings always encode
+		w.write(dir+"/Chart.yaml", "apiVersion: v2\nname: bench\nversion: 1.0.0\n")
+		w.write(dir+"/values.yaml", "tenants: "+string(asJSON))
+		w.write(dir+"/templates/shared.yaml", shared)
+		w.write(dir+"/templates/tenants.yaml", "{{- range .Values.tenants }}\n"+template+"{{- end }}\n")
+	})
+}
+
+// templateOf returns one template for all the units, and each unit's values. It does less work
+// than tenantset: a line that is computed, such as a Job's name, is given as a value.
+func templateOf(tenants []string) (template string, values []map[string]string) {
 	lines := make([][]string, len(tenants))
-	values := make([]map[string]string, len(tenants))
+	values = make([]map[string]string, len(tenants))
 	for i, unit := range tenants {
 		lines[i], values[i] = strings.Split(unit, "\n"), map[string]string{"name": tenantName(i)}
 	}
-	var template []string
+	var templateLines []string
 	for number, line := range lines[0] {
 		for i := range tenants {
 			if lines[i][number] != strings.ReplaceAll(lines[0][number], tenantName(0), tenantName(i)) {
@@ -64,35 +76,34 @@ func (b *bench) writeChart(chart, rendered string) {
 				values[i][fmt.Sprint("line", number)] = lines[i][number]
 			}
 		}
-		template = append(template, strings.ReplaceAll(line, tenantName(0), "{{ .name }}"))
+		templateLines = append(templateLines, strings.ReplaceAll(line, tenantName(0), "{{ .name }}"))
 	}
-	asJSON, _ := json.Marshal(values) // maps of strings always encode
-	b.write(chart+"/Chart.yaml", "apiVersion: v2\nname: bench\nversion: 1.0.0\n")
-	b.write(chart+"/values.yaml", "tenants: "+string(asJSON))
-	b.write(chart+"/templates/shared.yaml", shared)
-	b.write(chart+"/templates/tenants.yaml", "{{- range .Values.tenants }}\n"+strings.Join(template, "\n")+"{{- end }}\n")
+	return strings.Join(templateLines, "\n"), values
 }
 
-func (b *bench) checkSameObjects(ours, theirs string) {
-	sorted := func(name string) []string { return slices.Sorted(slices.Values(documents(b.read(name)))) }
-	if b.err == nil && !slices.Equal(sorted(ours), sorted(theirs)) {
-		b.err = errors.New("the chart does not print the same objects")
+func (w *workspace) checkSameObjects(ours, theirs string) {
+	sorted := func(name string) []string { return slices.Sorted(slices.Values(documents(w.read(name)))) }
+	if w.err == nil && !slices.Equal(sorted(ours), sorted(theirs)) {
+		w.err = errors.New("the chart does not print the same objects")
 	}
 }
 
-// writeOverlays writes one tenant's objects as a base, and an overlay for each tenant that
+// overlays returns a folder with one tenant's objects as a base, and an overlay for each tenant that
 // only sets the namespace and a suffix. That is as many objects, but not isolated ones.
-func (b *bench) writeOverlays(dir, rendered string) {
-	_, tenants := units(b.read(rendered))
-	if b.err != nil {
-		return
-	}
-	b.write(dir+"/base/objects.yaml", tenants[0])
-	b.write(dir+"/base/kustomization.yaml", "resources: [objects.yaml]\n")
-	var names []string
-	for i := range tenants {
-		names = append(names, tenantName(i))
-		b.write(dir+"/"+names[i]+"/kustomization.yaml", fmt.Sprintf("resources: [../base]\nnamespace: %s\nnameSuffix: -%[1]s\n", names[i]))
-	}
-	b.write(dir+"/kustomization.yaml", "resources: ["+strings.Join(names, ", ")+"]\n")
+func (w *workspace) overlays(tenants int) string {
+	const overlay = "resources: [../base]\nnamespace: %s\nnameSuffix: -%[1]s\n"
+	return w.once("overlays", func(dir string) {
+		_, tenantUnits := units(w.read(w.rendered(plain(), tenants)))
+		if w.err != nil {
+			return
+		}
+		w.write(dir+"/base/objects.yaml", tenantUnits[0])
+		w.write(dir+"/base/kustomization.yaml", "resources: [objects.yaml]\n")
+		var names []string
+		for i := range tenantUnits {
+			names = append(names, tenantName(i))
+			w.write(dir+"/"+names[i]+"/kustomization.yaml", fmt.Sprintf(overlay, names[i]))
+		}
+		w.write(dir+"/kustomization.yaml", "resources: ["+strings.Join(names, ", ")+"]\n")
+	})
 }

@@ -128,7 +128,7 @@ func unwrap(document Document, visit func(Document) error) error {
 	case IsNull(node):
 		return nil
 	case node.Kind == yaml.SequenceNode:
-	case strings.HasSuffix(Text(node, "kind"), "List") && valueIndex(node, "items") >= 0 && Text(node, "metadata", "name") == "":
+	case isList(node):
 		items = Items(node, "items")
 		if list := Get(node, "items"); list != nil && list.Kind != yaml.SequenceNode {
 			return diag.Problem{File: document.File, Line: list.Line, Field: "items", Message: "is not a list", Remedy: `begin each item with "- "`}
@@ -143,6 +143,11 @@ func unwrap(document Document, visit func(Document) error) error {
 		}
 	}
 	return nil
+}
+
+func isList(node *yaml.Node) bool {
+	return strings.HasSuffix(Text(node, "kind"), "List") && valueIndex(node, "items") >= 0 &&
+		Text(node, "metadata", "name") == ""
 }
 
 // inheritKind fills in what the API server leaves off the items of a typed list.

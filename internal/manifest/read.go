@@ -100,15 +100,18 @@ func ReadFile(path string, stdin io.Reader, limit int64) (name string, data []by
 
 // ReadAll reads a stream, and refuses more than limit bytes: unread, where the stream is a file.
 func ReadAll(name string, reader io.Reader, limit int64) ([]byte, error) {
+	const largestPart = 4 << 20
+	size := int64(4 << 10)
 	if file, isFile := reader.(fs.File); isFile {
 		if info, err := file.Stat(); err == nil && info.Size() > limit {
 			return nil, TooLarge(name, limit)
+		} else if err == nil {
+			size = info.Size() + bytes.MinRead
 		}
 	}
 	// The parts are joined only once they are known to fit, so that a refusal takes no more memory than the limit.
-	const firstPart, largestPart = 4 << 10, 4 << 20
 	var parts [][]byte
-	for size, total := firstPart, int64(0); ; size = min(2*size, largestPart) {
+	for total := int64(0); ; size = min(2*size, largestPart) {
 		part := make([]byte, size)
 		count, err := io.ReadFull(reader, part)
 		parts, total = append(parts, part[:count]), total+int64(count)
@@ -116,6 +119,9 @@ func ReadAll(name string, reader io.Reader, limit int64) ([]byte, error) {
 		case total > limit:
 			return nil, TooLarge(name, limit)
 		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+			if len(parts) == 1 {
+				return parts[0], nil
+			}
 			return bytes.Join(parts, nil), nil
 		case err != nil:
 			return nil, unreadable(name, err)

@@ -47,7 +47,8 @@ linters:
           list-mode: lax
           files:
             - ${config-path}/generators/**
-            - ${config-path}/internal/operator/profiles/**
+            - ${config-path}/internal/fleet/**
+            - ${config-path}/internal/netplan/**
             - ${config-path}/internal/operator/**
             - "!$test"
           deny:
@@ -56,11 +57,44 @@ linters:
             - {pkg: math/rand, desc: *pure}
             - {pkg: crypto/rand, desc: *pure}
         # Each rule below lists all of our packages that one package may import.
+        diag:
+          list-mode: lax
+          files: ["${config-path}/internal/diag/**", "!$test"]
+          deny: &layers [{pkg: tenantset.dev/tenantset, desc: imports go one way; see docs/development.md}]
         manifest:
           list-mode: lax
           files: ["${config-path}/internal/manifest/**", "!$test"]
-          deny: &layers [{pkg: tenantset.dev/tenantset, desc: imports go one way; see docs/development.md}]
+          deny: *layers
           allow:
+            - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
+        v1alpha1:
+          list-mode: lax
+          files: ["${config-path}/schemas/v1alpha1/**", "!$test"]
+          deny: *layers
+        input:
+          list-mode: lax
+          files: ["${config-path}/internal/input/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/schemas/v1alpha1
+            - tenantset.dev/tenantset/internal/manifest
+            - tenantset.dev/tenantset/internal/diag
+        netplan:
+          list-mode: lax
+          files: ["${config-path}/internal/netplan/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/schemas/v1alpha1
+            - tenantset.dev/tenantset/internal/diag
+        fleet:
+          list-mode: lax
+          files: ["${config-path}/internal/fleet/**", "!$test"]
+          deny: *layers
+          allow:
+            - tenantset.dev/tenantset/internal/input
+            - tenantset.dev/tenantset/internal/netplan
+            - tenantset.dev/tenantset/schemas/v1alpha1
             - tenantset.dev/tenantset/internal/manifest
             - tenantset.dev/tenantset/internal/diag
         schemas:
@@ -69,6 +103,9 @@ linters:
           deny: *layers
           allow:
             - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/fleet
+            - tenantset.dev/tenantset/internal/input
+            - tenantset.dev/tenantset/internal/netplan
             - tenantset.dev/tenantset/internal/manifest
             - tenantset.dev/tenantset/internal/diag
         certmanager:
@@ -76,17 +113,18 @@ linters:
           files: ["${config-path}/internal/certmanager/**", "!$test"]
           deny: *layers
           allow:
-            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/schemas/v1alpha1
             - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
-        scope:
+        operator:
           list-mode: lax
           files: ["${config-path}/internal/operator/**", "!$test"]
           deny: *layers
           allow:
             - tenantset.dev/tenantset/internal/operator
+            - tenantset.dev/tenantset/internal/patch
             - tenantset.dev/tenantset/internal/certmanager
-            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/fleet
+            - tenantset.dev/tenantset/schemas/v1alpha1
             - tenantset.dev/tenantset/internal/manifest
             - tenantset.dev/tenantset/internal/diag
         generators:
@@ -95,18 +133,23 @@ linters:
           deny: *layers
           allow:
             - tenantset.dev/tenantset/generators
-            - tenantset.dev/tenantset/internal/certmanager
             - tenantset.dev/tenantset/internal/operator
-            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/patch
+            - tenantset.dev/tenantset/internal/certmanager
+            - tenantset.dev/tenantset/internal/fleet
+            - tenantset.dev/tenantset/internal/netplan
+            - tenantset.dev/tenantset/internal/input
+            - tenantset.dev/tenantset/schemas/v1alpha1
             - tenantset.dev/tenantset/internal/manifest
             - tenantset.dev/tenantset/internal/diag
-        profiles:
+        patch:
           list-mode: lax
-          files: ["${config-path}/internal/operator/profiles/**", "!$test"]
+          files: ["${config-path}/internal/patch/**", "!$test"]
           deny: *layers
           allow:
-            - tenantset.dev/tenantset/internal/operator/profiles
-            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/patch
+            - tenantset.dev/tenantset/internal/fleet
+            - tenantset.dev/tenantset/schemas/v1alpha1
             - tenantset.dev/tenantset/internal/manifest
             - tenantset.dev/tenantset/internal/diag
         etcd:
@@ -114,8 +157,8 @@ linters:
           files: ["${config-path}/internal/etcd/*.go", "!$test"]
           deny: *layers
           allow:
-            - tenantset.dev/tenantset/internal/etcd
-            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/fleet
+            - tenantset.dev/tenantset/schemas/v1alpha1
             - tenantset.dev/tenantset/internal/manifest
             - tenantset.dev/tenantset/internal/diag
         audit:
@@ -139,7 +182,6 @@ linters:
           files: ["${config-path}/internal/tree/**", "!$test"]
           deny: *layers
           allow:
-            - tenantset.dev/tenantset/internal/tree
             - tenantset.dev/tenantset/internal/manifest
             - tenantset.dev/tenantset/internal/diag
         source:
@@ -147,7 +189,6 @@ linters:
           files: ["${config-path}/internal/source/**", "!$test"]
           deny: *layers
           allow:
-            - tenantset.dev/tenantset/internal/source
             - tenantset.dev/tenantset/internal/manifest
             - tenantset.dev/tenantset/internal/diag
         render:
@@ -155,13 +196,14 @@ linters:
           files: ["${config-path}/internal/render/**", "!$test"]
           deny: *layers
           allow:
-            - tenantset.dev/tenantset/internal/render
             - tenantset.dev/tenantset/generators
+            - tenantset.dev/tenantset/internal/patch
             - tenantset.dev/tenantset/internal/audit
-            - tenantset.dev/tenantset/internal/operator/profiles
             - tenantset.dev/tenantset/internal/operator
             - tenantset.dev/tenantset/internal/source
-            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/fleet
+            - tenantset.dev/tenantset/internal/input
+            - tenantset.dev/tenantset/schemas/v1alpha1
             - tenantset.dev/tenantset/internal/manifest
             - tenantset.dev/tenantset/internal/diag
         describe:
@@ -171,7 +213,8 @@ linters:
           allow:
             - tenantset.dev/tenantset/internal/render
             - tenantset.dev/tenantset/internal/operator
-            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/fleet
+            - tenantset.dev/tenantset/schemas/v1alpha1
             - tenantset.dev/tenantset/internal/manifest
             - tenantset.dev/tenantset/internal/diag
         importer:
@@ -180,8 +223,10 @@ linters:
           deny: *layers
           allow:
             - tenantset.dev/tenantset/internal/render
-            - tenantset.dev/tenantset/internal/operator/profiles
-            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/operator
+            - tenantset.dev/tenantset/internal/fleet
+            - tenantset.dev/tenantset/internal/netplan
+            - tenantset.dev/tenantset/schemas/v1alpha1
             - tenantset.dev/tenantset/internal/manifest
             - tenantset.dev/tenantset/internal/diag
         fn:
@@ -189,11 +234,12 @@ linters:
           files: ["${config-path}/fn/**", "!$test"]
           deny: *layers
           allow:
-            - tenantset.dev/tenantset/fn
             - tenantset.dev/tenantset/internal/render
             - tenantset.dev/tenantset/internal/source
             - tenantset.dev/tenantset/internal/tree
-            - tenantset.dev/tenantset/schemas
+            - tenantset.dev/tenantset/internal/fleet
+            - tenantset.dev/tenantset/internal/input
+            - tenantset.dev/tenantset/schemas/v1alpha1
             - tenantset.dev/tenantset/internal/manifest
             - tenantset.dev/tenantset/internal/diag
     errcheck:

@@ -16,7 +16,7 @@ BENCHFLAGS ?=
 # $(call each,COMMAND) runs a command in every Go module.
 each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
 
-.PHONY: help build image test e2e bench lint vet format generate check-generated
+.PHONY: help build image test e2e bench lint vet format generate check-generated check-api
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -59,3 +59,6 @@ generate: ## Rewrite generated files, and tidy every go.mod
 
 check-generated: ## Fail if `make generate` changes anything
 	scripts/check-unchanged.sh $(MAKE) generate
+
+check-api: ## Fail if a Go name of the last release is gone or has changed
+	cd tools && go run ./apicheck ./schemas ./generators ./fn

@@ -2,7 +2,6 @@ package fn
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -11,21 +10,21 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/tree"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // earlierOutput is the items that an earlier run made for this set.
 type earlierOutput struct {
-	fleet *schemas.Fleet
+	fleet *fleet.Fleet
 	// records is by the unit's folder in the package.
 	records map[string]manifest.Record
 	unitOf  map[*yaml.RNode]string
 }
 
-func (r *request) earlierOutput(fleet *schemas.Fleet) (earlierOutput, diag.Problems) {
-	e := earlierOutput{fleet: fleet, records: map[string]manifest.Record{}, unitOf: map[*yaml.RNode]string{}}
+func (r *request) earlierOutput(resolved *fleet.Fleet) (earlierOutput, diag.Problems) {
+	e := earlierOutput{fleet: resolved, records: map[string]manifest.Record{}, unitOf: map[*yaml.RNode]string{}}
 	var problems diag.Problems
 	setFolders := r.setFolders()
 	for _, item := range r.items {
@@ -121,11 +120,8 @@ func (e earlierOutput) guard(after tree.Side, only []string) diag.Problems {
 		problems = append(problems, tree.GuardSelection(before, after.Records, only)...)
 	}
 	for _, unit := range slices.Sorted(maps.Keys(vanished)) {
-		problems = append(problems, diag.Problem{
-			Field:   "spec.tenants",
-			Message: fmt.Sprintf("tenant %s is gone and was not retired", unit),
-			Remedy:  tree.RetireRemedy,
-		})
+		problems = append(problems, diag.Errorf(diag.Spec("tenants"), tree.RetireRemedy,
+			"tenant %s is gone and was not retired", unit))
 	}
 	return problems
 }

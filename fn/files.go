@@ -9,8 +9,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // packageAnnotation is the absolute folder of the kpt package that an item's path is relative to.
@@ -58,7 +58,7 @@ func (r *request) placeConfig() {
 		return
 	}
 	copies := slices.DeleteFunc(slices.Clone(r.items), func(item manifest.Document) bool {
-		return !schemas.IsTenantSet(item) || manifest.IDOf(item.Object) != manifest.IDOf(r.config.Object)
+		return !input.IsTenantSet(item) || manifest.IDOf(item.Object) != manifest.IDOf(r.config.Object)
 	})
 	if len(copies) == 1 {
 		r.config.File = copies[0].File
@@ -72,7 +72,7 @@ func (r *request) folder() string { return path.Dir(r.config.File) }
 func (r *request) setFolders() map[string]bool {
 	folders := map[string]bool{}
 	for _, item := range r.items {
-		if item.File != "" && schemas.IsTenantSet(item) {
+		if item.File != "" && input.IsTenantSet(item) {
 			folders[path.Dir(item.File)] = true
 		}
 	}

@@ -12,9 +12,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/source"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // Hosts still read and write these beside their internal spellings.
@@ -46,7 +46,7 @@ func readResourceList(in io.Reader) (*request, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, notAResourceList("is empty")
 	}
-	if err := schemas.CheckTenantCount(manifest.StdinName, data); err != nil {
+	if err := input.CheckTenantCount(manifest.StdinName, data); err != nil {
 		return nil, err
 	}
 	list, err := parseResourceList(data)
@@ -116,7 +116,7 @@ func notAResourceList(message string) error {
 
 func readPluginInput(config, in io.Reader) (*request, error) {
 	r := &request{}
-	data, err := manifest.ReadAll("", config, schemas.MaxTenantSetMiB<<20)
+	data, err := manifest.ReadAll("", config, input.MaxTenantSetMiB<<20)
 	if err != nil {
 		return nil, err
 	}
@@ -155,21 +155,21 @@ func (r *request) functionSpec() string {
 
 // inputDocuments returns the TenantSet, and the items that a render may read.
 func (r *request) inputDocuments() ([]manifest.Document, error) {
-	configured := r.config.Object != nil && schemas.IsTenantSet(r.config)
+	configured := r.config.Object != nil && input.IsTenantSet(r.config)
 	var documents []manifest.Document
 	if configured {
 		documents = append(documents, r.config)
 	}
 	setFolders := r.setFolders()
 	for _, item := range r.items {
-		isOwnTenant := schemas.IsTenant(item) && (!configured || !r.liesWithAnotherSet(item.File, setFolders))
+		isOwnTenant := input.IsTenant(item) && (!configured || !r.liesWithAnotherSet(item.File, setFolders))
 		// Beside a functionConfig, a TenantSet is its copy or another step's.
-		if schemas.IsTenantSet(item) && !configured || isOwnTenant || manifest.Annotation(item.Object, source.Annotation) != "" {
+		if input.IsTenantSet(item) && !configured || isOwnTenant || manifest.Annotation(item.Object, source.Annotation) != "" {
 			documents = append(documents, item)
 		}
 	}
 	documents, err := expanded(documents)
-	if i := slices.IndexFunc(documents, schemas.IsTenantSet); i >= 0 {
+	if i := slices.IndexFunc(documents, input.IsTenantSet); i >= 0 {
 		r.config = documents[i]
 	}
 	return documents, err

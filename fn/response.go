@@ -11,10 +11,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/tree"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // ranKind is the marker that kustomize-plugin/*/must-have-run.yaml looks for.
@@ -40,7 +41,7 @@ func (r *response) sortItems(earlier earlierOutput, sources sources, partial boo
 	for _, item := range r.items {
 		unit, id := earlier.unitOf[item.Object], manifest.IDOf(item.Object)
 		isLocal := manifest.Annotation(item.Object, tree.LocalConfig) == "true"
-		isInput := schemas.IsTenantSet(item) || schemas.IsTenant(item)
+		isInput := input.IsTenantSet(item) || input.IsTenant(item)
 		report := func(warning bool, message, remedy string) {
 			problems = append(problems, diag.Problem{Warning: warning, File: item.File, Message: fmt.Sprint(id, " ", message), Remedy: remedy})
 		}
@@ -81,7 +82,7 @@ func markLocal(object *yaml.RNode) {
 // localObject returns an object that only a host ever sees.
 func localObject(kind, name string) *yaml.RNode {
 	object := manifest.From(metav1.PartialObjectMetadata{
-		TypeMeta: metav1.TypeMeta{APIVersion: schemas.Group + "/v1", Kind: kind}, ObjectMeta: metav1.ObjectMeta{Name: name},
+		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.Group + "/v1", Kind: kind}, ObjectMeta: metav1.ObjectMeta{Name: name},
 	})
 	markLocal(object)
 	return object

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/source"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // sources finds operators' installs among the items, and outside a package also
@@ -36,11 +36,11 @@ func (s sources) Load(name string) ([]manifest.Document, error) {
 }
 
 // hold reports whether an item is part of a release's install, which is cluster-wide and must not be applied.
-func (s sources) hold(item manifest.Document, fleet *schemas.Fleet) bool {
+func (s sources) hold(item manifest.Document, resolved *fleet.Fleet) bool {
 	if isKptfile(item) {
 		return false
 	}
-	return manifest.Annotation(item.Object, source.Annotation) != "" || slices.ContainsFunc(fleet.Releases, func(release *schemas.Release) bool {
+	return manifest.Annotation(item.Object, source.Annotation) != "" || slices.ContainsFunc(resolved.Releases, func(release *fleet.Release) bool {
 		return release.Source != "" && s.among.Holds(item, release.Source)
 	})
 }

@@ -10,7 +10,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const bufferBytes = 64 << 10
@@ -114,7 +114,7 @@ func (r *request) results(problems diag.Problems) sdk.Results {
 			result.File = &sdk.File{Path: problem.File}
 		}
 		if r.config.Object != nil && problem.Field != "" && problem.File == r.config.File {
-			result.ResourceRef = &sdk.ResourceRef{APIVersion: schemas.APIVersion, Kind: schemas.TenantSetKind, Name: manifest.IDOf(r.config.Object).Name}
+			result.ResourceRef = &sdk.ResourceRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.TenantSetKind, Name: manifest.IDOf(r.config.Object).Name}
 		}
 		results = append(results, result)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const (
@@ -28,9 +28,9 @@ func accessObjects(s site, resources []schema.GroupResource) []*yaml.RNode {
 	tenant := s.namespace.Tenant
 	// Every namespace has this Role, so it is where one without fences says why.
 	viewer := role(s, viewerRole, resources, "get", "list", "watch")
-	if s.namespace.State == schemas.Staged {
+	if s.namespace.State == v1alpha1.Staged {
 		intended(viewer, "state: Staged emits no fences")
-	} else if tenant.Isolation == schemas.Open {
+	} else if tenant.Isolation == v1alpha1.Open {
 		intended(viewer, "isolation: Open emits no fences")
 	}
 	if syncsWithoutPruning(s.fleet) {
@@ -38,7 +38,7 @@ func accessObjects(s site, resources []schema.GroupResource) []*yaml.RNode {
 		manifest.PutAnnotation(viewer, manifest.MarkPrefix+"state", string(s.namespace.State))
 	}
 	admins, viewers := tenant.Admins, tenant.Viewers
-	if s.namespace.State == schemas.Retired {
+	if s.namespace.State == v1alpha1.Retired {
 		admins, viewers = nil, nil
 	}
 	admin := role(s, adminRole, resources, "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection")
@@ -61,7 +61,7 @@ func role(s site, name string, resources []schema.GroupResource, verbs ...string
 	return manifest.From(rbacv1.Role{TypeMeta: operator.RBACType("Role"), ObjectMeta: s.meta(name), Rules: rules})
 }
 
-func bindings(s site, ownRole, builtinRole string, people []schemas.Subject) []*yaml.RNode {
+func bindings(s site, ownRole, builtinRole string, people []v1alpha1.Subject) []*yaml.RNode {
 	subjects := make([]rbacv1.Subject, len(people))
 	for i, person := range people {
 		subjects[i] = rbacv1.Subject{Kind: person.Kind, Name: person.Name, APIGroup: rbacv1.GroupName}

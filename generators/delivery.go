@@ -3,16 +3,16 @@ package generators
 import (
 	"path"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
 )
 
-func deliveryUnit(fleet *schemas.Fleet) *manifest.Unit {
+func deliveryUnit(resolved *fleet.Fleet) *manifest.Unit {
 	unit := &manifest.Unit{Name: manifest.DeliveryUnit}
-	if delivery := fleet.Spec.Delivery; delivery.Flux != nil {
-		addFlux(unit, fleet, delivery.Flux)
+	if delivery := resolved.Spec.Delivery; delivery.Flux != nil {
+		addFlux(unit, resolved, delivery.Flux)
 	} else {
-		addArgoCD(unit, fleet, delivery.ArgoCD)
+		addArgoCD(unit, resolved, delivery.ArgoCD)
 	}
 	return unit
 }

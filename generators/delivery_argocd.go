@@ -6,8 +6,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const (
@@ -15,7 +17,7 @@ const (
 	// argoPluginName is the name and version in kustomize-plugin/argocd/plugin.yaml.
 	argoPluginName = "tenantset-v1"
 	// ArgoPluginFile is the file that the plugin discovers, and in which Argo CD finds the tenants' names.
-	ArgoPluginFile = "tenantset.yaml"
+	ArgoPluginFile = input.ArgoPluginFile
 )
 
 type argoProject struct {
@@ -26,7 +28,7 @@ type argoProject struct {
 }
 
 type argoDestination struct {
-	schemas.ArgoCDDestination
+	v1alpha1.ArgoCDDestination
 	Namespace string `json:"namespace"`
 }
 
@@ -34,11 +36,11 @@ type argoDestination struct {
 type argoApplication struct {
 	Metadata metav1.ObjectMeta `json:"metadata"`
 	Spec     struct {
-		Project           string                    `json:"project"`
-		Source            argoSource                `json:"source"`
-		Destination       schemas.ArgoCDDestination `json:"destination"`
-		SyncPolicy        argoSyncPolicy            `json:"syncPolicy"`
-		IgnoreDifferences []argoIgnored             `json:"ignoreDifferences"`
+		Project           string                     `json:"project"`
+		Source            argoSource                 `json:"source"`
+		Destination       v1alpha1.ArgoCDDestination `json:"destination"`
+		SyncPolicy        argoSyncPolicy             `json:"syncPolicy"`
+		IgnoreDifferences []argoIgnored              `json:"ignoreDifferences"`
 	} `json:"spec"`
 }
 
@@ -128,16 +130,16 @@ type argoMatrix struct {
 
 // argoFleet is what the objects for Argo CD are made from.
 type argoFleet struct {
-	*schemas.ArgoCD
+	*v1alpha1.ArgoCD
 	set string
 	// name is the project's. It leaves room for a dot and a tenant's name, which a template appends.
 	name string
 }
 
-func addArgoCD(unit *manifest.Unit, fleet *schemas.Fleet, settings *schemas.ArgoCD) {
-	argo := argoFleet{settings, fleet.Name, manifest.Fit(fleet.Spec.Delivery.Name, manifest.MaxNameLength-1-manifest.MaxLabelLength)}
+func addArgoCD(unit *manifest.Unit, resolved *fleet.Fleet, settings *v1alpha1.ArgoCD) {
+	argo := argoFleet{settings, resolved.Name, manifest.Fit(resolved.Spec.Delivery.Name, manifest.MaxNameLength-1-manifest.MaxLabelLength)}
 	unit.Add("project", newCustomResource(argoAPIVersion, "AppProject", metav1.ObjectMeta{Name: argo.name, Namespace: argo.Namespace}, argoProject{
-		Description:  "The units of TenantSet " + fleet.Name,
+		Description:  "The units of TenantSet " + resolved.Name,
 		SourceRepos:  []string{argo.RepoURL},
 		Destinations: []argoDestination{{argo.Destination, "*"}},
 		// A source may bring any kind, and Argo CD cannot prune a kind that has left this list.

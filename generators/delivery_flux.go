@@ -6,8 +6,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // deliveryGroups spreads tenants so that no object lists too many of them. All
@@ -19,14 +20,14 @@ func groupOf(tenant string) string { return manifest.Hash(tenant)[:1] }
 // fluxSpec has no "wait": a Kustomization that waits for a sick tenant holds one
 // of the controller's few workers, and so delays the others.
 type fluxSpec struct {
-	SourceRef          schemas.FluxSource `json:"sourceRef"`
-	Path               string             `json:"path"`
-	DependsOn          []fluxDependency   `json:"dependsOn,omitempty"`
-	Interval           string             `json:"interval"`
-	RetryInterval      string             `json:"retryInterval"`
-	Prune              bool               `json:"prune"`
-	DeletionPolicy     string             `json:"deletionPolicy"`
-	ServiceAccountName string             `json:"serviceAccountName,omitempty"`
+	SourceRef          v1alpha1.FluxSource `json:"sourceRef"`
+	Path               string              `json:"path"`
+	DependsOn          []fluxDependency    `json:"dependsOn,omitempty"`
+	Interval           string              `json:"interval"`
+	RetryInterval      string              `json:"retryInterval"`
+	Prune              bool                `json:"prune"`
+	DeletionPolicy     string              `json:"deletionPolicy"`
+	ServiceAccountName string              `json:"serviceAccountName,omitempty"`
 }
 
 type fluxDependency struct {
@@ -35,10 +36,10 @@ type fluxDependency struct {
 
 // addFlux puts each tenant's Kustomization in a file that no other file lists.
 // A Kustomization for each group applies whatever lies in the group's folder.
-func addFlux(unit *manifest.Unit, fleet *schemas.Fleet, flux *schemas.Flux) {
+func addFlux(unit *manifest.Unit, resolved *fleet.Fleet, flux *v1alpha1.Flux) {
 	kustomization := func(name, folder string, dependsOn ...fluxDependency) *yaml.RNode {
 		// Flux labels what it applies with the name.
-		meta := metav1.ObjectMeta{Name: manifest.Fit(fleet.Spec.Delivery.Name+"."+name, manifest.MaxLabelLength), Namespace: flux.Namespace}
+		meta := metav1.ObjectMeta{Name: manifest.Fit(resolved.Spec.Delivery.Name+"."+name, manifest.MaxLabelLength), Namespace: flux.Namespace}
 		return newCustomResource(fluxGroup+"/v1", "Kustomization", meta, fluxSpec{
 			SourceRef: flux.SourceRef, Path: "./" + folder, DependsOn: dependsOn,
 			Interval: flux.Interval, RetryInterval: "1m",
@@ -53,7 +54,7 @@ func addFlux(unit *manifest.Unit, fleet *schemas.Fleet, flux *schemas.Flux) {
 		unit.Folders = append(unit.Folders, folder)
 		unit.Add("groups", kustomization(manifest.DeliveryUnit+"."+string(digit), path.Join(unitPath(flux.Path, manifest.DeliveryUnit), folder)))
 	}
-	for _, tenant := range fleet.Tenants {
+	for _, tenant := range resolved.Tenants {
 		object := kustomization(tenant.Name, unitPath(flux.Path, tenant.Name), afterShared)
 		manifest.PutLabel(object, manifest.TenantLabel, tenant.Name)
 		// The prefix keeps a tenant named "kustomization" from being read as the folder's list of files.

@@ -7,8 +7,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // A namespace leaves a tenant that stays in two commits. In the first, that
@@ -16,9 +16,9 @@ import (
 // In the second, the units may sync in either order and nothing is deleted.
 
 // heirsOf maps each tenant that hands over a namespace to the tenants that take one.
-func heirsOf(fleet *schemas.Fleet) map[string][]*schemas.ResolvedTenant {
-	heirs := map[string][]*schemas.ResolvedTenant{}
-	for namespace := range fleet.Namespaces() {
+func heirsOf(resolved *fleet.Fleet) map[string][]*fleet.ResolvedTenant {
+	heirs := map[string][]*fleet.ResolvedTenant{}
+	for namespace := range resolved.Namespaces() {
 		if from := namespace.Unit(); from != namespace.Tenant.Name && !slices.Contains(heirs[from], namespace.Tenant) {
 			heirs[from] = append(heirs[from], namespace.Tenant)
 		}
@@ -27,9 +27,9 @@ func heirsOf(fleet *schemas.Fleet) map[string][]*schemas.ResolvedTenant {
 }
 
 // Contributors returns the tenants whose objects a unit may hold: its own, and those that take over a namespace.
-func (g *Generator) Contributors(unit string) []*schemas.ResolvedTenant {
+func (g *Generator) Contributors(unit string) []*fleet.ResolvedTenant {
 	if tenant := g.fleet.Tenant(unit); tenant != nil {
-		return append([]*schemas.ResolvedTenant{tenant}, g.heirs[unit]...)
+		return append([]*fleet.ResolvedTenant{tenant}, g.heirs[unit]...)
 	}
 	return nil
 }
@@ -56,7 +56,7 @@ func (g *Generator) Unit(name string) (*manifest.Unit, diag.Problems) {
 
 // add adds what was made for one namespace, and remembers if another unit still holds it.
 // What a controller has in the other namespaces that it watches goes with those.
-func (u *TenantUnit) add(namespace *schemas.ResolvedNamespace, made *manifest.Unit, holders map[string]string) {
+func (u *TenantUnit) add(namespace *fleet.ResolvedNamespace, made *manifest.Unit, holders map[string]string) {
 	for _, component := range made.Components {
 		u.Add(component.Name, component.Objects...)
 		for _, object := range component.Objects {
@@ -68,7 +68,7 @@ func (u *TenantUnit) add(namespace *schemas.ResolvedNamespace, made *manifest.Un
 }
 
 // holdersOf maps each of a tenant's namespaces to the unit that holds it.
-func holdersOf(tenant *schemas.ResolvedTenant) map[string]string {
+func holdersOf(tenant *fleet.ResolvedTenant) map[string]string {
 	holders := map[string]string{}
 	for _, namespace := range tenant.Namespaces {
 		holders[namespace.Name] = namespace.Unit()

@@ -11,8 +11,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/certmanager"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // The keys of the Secret that ModelMesh reads.
@@ -32,7 +33,7 @@ func etcdObjects(s site) []*yaml.RNode {
 		objects = etcdJobObjects(s)
 	}
 	// While a namespace is Staged, a cluster-scope ModelMesh still writes its Secret.
-	if s.namespace.State != schemas.Active {
+	if s.namespace.State != v1alpha1.Active {
 		return objects
 	}
 	switch {
@@ -66,7 +67,7 @@ type secretContents struct {
 
 // etcdSecretKeys returns the Secret's keys that hold no secret. With a password,
 // etcd_connection is a template for External Secrets.
-func etcdSecretKeys(placement *schemas.EtcdPlacement, endpoints []string, has secretContents) map[string]string {
+func etcdSecretKeys(placement *fleet.EtcdPlacement, endpoints []string, has secretContents) map[string]string {
 	connection := etcdConnection{Endpoints: strings.Join(endpoints, ","), RootPrefix: placement.Prefix, OverrideAuthority: placement.Cluster.ServerName}
 	keys := map[string]string{"endpoints": connection.Endpoints, "root_prefix": connection.RootPrefix}
 	if bundle := placement.Cluster.CABundle; bundle != "" {
@@ -97,7 +98,7 @@ func etcdSecret(s site, keys map[string]string) *yaml.RNode {
 		data[key] = []byte(value)
 	}
 	return manifest.From(corev1.Secret{
-		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}, ObjectMeta: s.meta(schemas.EtcdSecretName), Data: data,
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}, ObjectMeta: s.meta(fleet.EtcdSecretName), Data: data,
 	})
 }
 
@@ -123,12 +124,12 @@ const (
 	renewalSpread = 30 * day
 )
 
-func clientCertificate(s site, issuer schemas.IssuerReference, lifetime time.Duration) *yaml.RNode {
+func clientCertificate(s site, issuer v1alpha1.IssuerReference, lifetime time.Duration) *yaml.RNode {
 	name := s.namespace.Name
 	hash, _ := strconv.ParseUint(manifest.Hash(name), 16, 64) // Ten hex digits cannot fail.
 	return newCertificate(s, certmanager.CertificateSpec{
-		SecretName: schemas.EtcdSecretName,
-		CommonName: schemas.EtcdUser(name),
+		SecretName: fleet.EtcdSecretName,
+		CommonName: fleet.EtcdUser(name),
 		// Each rotation changes the duration and the key's size, and cert-manager reissues for either.
 		Duration:    &metav1.Duration{Duration: lifetime - time.Duration(s.namespace.Etcd.Rotation)*time.Second},
 		RenewBefore: &metav1.Duration{Duration: latestRenewal + time.Duration(hash%uint64(renewalSpread/time.Minute))*time.Minute},

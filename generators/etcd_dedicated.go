@@ -14,12 +14,13 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/certmanager"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const (
-	dedicatedName       = schemas.EtcdSecretName
+	dedicatedName       = fleet.EtcdSecretName
 	dedicatedSelfSigned = dedicatedName + "-selfsigned"
 	dedicatedCA         = dedicatedName + "-ca"
 	dedicatedServer     = dedicatedName + "-server"
@@ -111,7 +112,7 @@ func dedicatedService(s site) *yaml.RNode {
 }
 
 func dedicatedNetworkPolicy(s site) *yaml.RNode {
-	from := func(pods *metav1.LabelSelector, port schemas.Port) networkingv1.NetworkPolicyIngressRule {
+	from := func(pods *metav1.LabelSelector, port v1alpha1.Port) networkingv1.NetworkPolicyIngressRule {
 		return networkingv1.NetworkPolicyIngressRule{
 			From:  []networkingv1.NetworkPolicyPeer{{PodSelector: pods}},
 			Ports: []networkingv1.NetworkPolicyPort{tcpPort(port)},

@@ -11,22 +11,23 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/certmanager"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // sharedEtcdObjects returns a guard for each issuer that an etcd trusts. It does
 // not wait for a tenant to use the issuer, since anyone can order from it.
-func sharedEtcdObjects(fleet *schemas.Fleet) []*yaml.RNode {
-	guards := map[string]*schemas.CertManagerCredentials{}
-	for _, cluster := range fleet.Spec.Etcd {
+func sharedEtcdObjects(resolved *fleet.Fleet) []*yaml.RNode {
+	guards := map[string]*v1alpha1.CertManagerCredentials{}
+	for _, cluster := range resolved.Spec.Etcd {
 		if settings := cluster.CertManager(); settings != nil {
 			guards[settings.IssuerRef.Name] = settings
 		}
 	}
 	var objects []*yaml.RNode
 	for _, issuer := range slices.Sorted(maps.Keys(guards)) {
-		objects = append(objects, issuerGuard(fleet, guards[issuer])...)
+		objects = append(objects, issuerGuard(resolved, guards[issuer])...)
 	}
 	keep(objects...)
 	return objects
@@ -34,7 +35,7 @@ func sharedEtcdObjects(fleet *schemas.Fleet) []*yaml.RNode {
 
 // issuerGuard lets a namespace order only its own client certificate. To etcd,
 // whoever has a certificate for a name is that user, root included.
-func issuerGuard(fleet *schemas.Fleet, settings *schemas.CertManagerCredentials) []*yaml.RNode {
+func issuerGuard(resolved *fleet.Fleet, settings *v1alpha1.CertManagerCredentials) []*yaml.RNode {
 	const apiVersion = "admissionregistration.k8s.io/v1"
 	// The name is the issuer's and not the set's, so that a renamed set updates its guard and leaves none behind.
 	meta := metav1.ObjectMeta{Name: manifest.Fit("tenantset-etcd-issuer-"+settings.IssuerRef.Name, manifest.MaxNameLength)}
@@ -58,7 +59,7 @@ func issuerGuard(fleet *schemas.Fleet, settings *schemas.CertManagerCredentials)
 				{Name: "names-the-issuer", Expression: fmt.Sprintf("object.spec.issuerRef.name == '%s'", settings.IssuerRef.Name)},
 				{Name: "changes-the-spec", Expression: "oldObject == null || object.spec != oldObject.spec"},
 			},
-			Validations: guardRules(fleet, settings),
+			Validations: guardRules(resolved, settings),
 		},
 	}
 	binding := admissionv1.ValidatingAdmissionPolicyBinding{
@@ -68,8 +69,8 @@ func issuerGuard(fleet *schemas.Fleet, settings *schemas.CertManagerCredentials)
 	return []*yaml.RNode{manifest.From(policy), manifest.From(binding)}
 }
 
-func guardRules(fleet *schemas.Fleet, settings *schemas.CertManagerCredentials) []admissionv1.Validation {
-	exempt := append([]string{fleet.Spec.AdminNamespace}, settings.ExemptNamespaces...)
+func guardRules(resolved *fleet.Fleet, settings *v1alpha1.CertManagerCredentials) []admissionv1.Validation {
+	exempt := append([]string{resolved.Spec.AdminNamespace}, settings.ExemptNamespaces...)
 	// cert-manager is not exempt from these, because its ingress shim writes Certificates for anyone.
 	forCertificates := func(message, expression string) admissionv1.Validation {
 		return admissionv1.Validation{
@@ -85,8 +86,8 @@ func guardRules(fleet *schemas.Fleet, settings *schemas.CertManagerCredentials) 
 			Expression: fmt.Sprintf("request.kind.kind != 'CertificateRequest' || request.userInfo.username == 'system:serviceaccount:%s:%s'", account.Namespace, account.Name),
 			Message:    "only cert-manager may write a CertificateRequest for this issuer",
 		},
-		forCertificates("commonName must be "+schemas.EtcdUser("<namespace>"),
-			fmt.Sprintf("object.spec.?commonName.orValue('') == '%s' + request.namespace", schemas.EtcdUser(""))),
+		forCertificates("commonName must be "+fleet.EtcdUser("<namespace>"),
+			fmt.Sprintf("object.spec.?commonName.orValue('') == '%s' + request.namespace", fleet.EtcdUser(""))),
 		forCertificates("usages must have client auth, and besides only digital signature and key encipherment",
 			"object.spec.?usages.orValue([]).exists(u, u == 'client auth') && object.spec.usages.all(u, u in "+celList("client auth", "digital signature", "key encipherment")+")"),
 		forCertificates("duration must be at most "+clientLifetime.String(),

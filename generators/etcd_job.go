@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 // Nothing in it depends on the tenant, so that a rename or a move runs nothing.
 func etcdJobObjects(s site) []*yaml.RNode {
 	apply, needed := etcdApplyJob(s)
-	if s.namespace.State != schemas.Retired {
+	if s.namespace.State != v1alpha1.Retired {
 		return append(needed, apply)
 	}
 	revoke := etcdJob(s, "revoke", etcdJobPod(s, "revoke"))

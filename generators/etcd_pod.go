@@ -6,13 +6,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const nobody = 65534
 
 // hardenedPod meets the restricted Pod Security Standard and OpenShift's restricted SCC.
-func hardenedPod(fleet *schemas.Fleet, container corev1.Container) corev1.PodSpec {
+func hardenedPod(resolved *fleet.Fleet, container corev1.Container) corev1.PodSpec {
 	container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
 	container.SecurityContext = &corev1.SecurityContext{
 		AllowPrivilegeEscalation: new(false),
@@ -23,7 +24,7 @@ func hardenedPod(fleet *schemas.Fleet, container corev1.Container) corev1.PodSpe
 		RunAsNonRoot:   new(true),
 		SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 	}
-	if fleet.Spec.Platform != schemas.OpenShift {
+	if resolved.Spec.Platform != v1alpha1.OpenShift {
 		id := new(int64(nobody))
 		security.RunAsUser, security.RunAsGroup, security.FSGroup = id, id, id
 	}

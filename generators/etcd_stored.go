@@ -8,15 +8,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 type externalSecretSpec struct {
-	RefreshInterval string                        `json:"refreshInterval,omitempty"`
-	SecretStoreRef  *schemas.SecretStoreReference `json:"secretStoreRef"`
-	Target          externalSecretTarget          `json:"target"`
-	Data            []externalSecretValue         `json:"data"`
+	RefreshInterval string                         `json:"refreshInterval,omitempty"`
+	SecretStoreRef  *v1alpha1.SecretStoreReference `json:"secretStoreRef"`
+	Target          externalSecretTarget           `json:"target"`
+	Data            []externalSecretValue          `json:"data"`
 }
 
 type externalSecretTarget struct {
@@ -41,11 +42,11 @@ type remoteRef struct {
 }
 
 type storeSource struct {
-	StoreRef *schemas.SecretStoreReference `json:"storeRef"`
+	StoreRef *v1alpha1.SecretStoreReference `json:"storeRef"`
 }
 
 // read adds a value. The first one's store becomes the common one.
-func (spec *externalSecretSpec) read(placement *schemas.EtcdPlacement, name string, from schemas.StoredValue) {
+func (spec *externalSecretSpec) read(placement *fleet.EtcdPlacement, name string, from v1alpha1.StoredValue) {
 	value := externalSecretValue{SecretKey: name, RemoteRef: remoteRef{placement.Expand(from.Key), placement.Expand(from.Property)}}
 	if spec.SecretStoreRef == nil {
 		spec.SecretStoreRef = from.SecretStoreRef
@@ -56,7 +57,7 @@ func (spec *externalSecretSpec) read(placement *schemas.EtcdPlacement, name stri
 }
 
 // copyTo reads a value and puts it, as it is, under a key of the Secret.
-func (spec *externalSecretSpec) copyTo(placement *schemas.EtcdPlacement, key, name string, from *schemas.StoredValue) {
+func (spec *externalSecretSpec) copyTo(placement *fleet.EtcdPlacement, key, name string, from *v1alpha1.StoredValue) {
 	if from != nil {
 		spec.read(placement, name, *from)
 		spec.Target.Template.Data[key] = "{{ ." + name + " }}"
@@ -69,12 +70,12 @@ func newExternalSecret(meta metav1.ObjectMeta, spec externalSecretSpec) *yaml.RN
 
 func tenantSecretSpec(creationPolicy string, keys map[string]string) externalSecretSpec {
 	return externalSecretSpec{Target: externalSecretTarget{
-		Name: schemas.EtcdSecretName, CreationPolicy: creationPolicy, Template: &externalSecretTemplate{Data: keys},
+		Name: fleet.EtcdSecretName, CreationPolicy: creationPolicy, Template: &externalSecretTemplate{Data: keys},
 	}}
 }
 
 func tenantExternalSecret(s site, spec externalSecretSpec) *yaml.RNode {
-	object := newExternalSecret(s.meta(schemas.EtcdSecretName), spec)
+	object := newExternalSecret(s.meta(fleet.EtcdSecretName), spec)
 	if rotation := s.namespace.Etcd.Rotation; rotation > 0 {
 		// External Secrets reads the store again when any annotation changes.
 		manifest.PutAnnotation(object, rotationAnnotation, strconv.Itoa(int(rotation)))
@@ -102,7 +103,7 @@ func storedCredentials(s site) *yaml.RNode {
 }
 
 // mergedPassword has External Secrets add the two keys that hold the password, and leave cert-manager's alone.
-func mergedPassword(s site, password *schemas.StoredPassword, connection string) *yaml.RNode {
+func mergedPassword(s site, password *v1alpha1.StoredPassword, connection string) *yaml.RNode {
 	spec := tenantSecretSpec("Merge", map[string]string{connectionKey: connection})
 	spec.copyTo(s.namespace.Etcd, passwordKey, "password", &password.StoredValue)
 	return tenantExternalSecret(s, spec)
@@ -110,7 +111,7 @@ func mergedPassword(s site, password *schemas.StoredPassword, connection string)
 
 // jobPassword brings a namespace's password to the admin namespace. Each rotation
 // has a Secret of its own, so that its Job cannot start on the password before.
-func jobPassword(s site, password *schemas.StoredPassword) (name string, object *yaml.RNode) {
+func jobPassword(s site, password *v1alpha1.StoredPassword) (name string, object *yaml.RNode) {
 	placement, from := s.namespace.Etcd, password.StoredValue
 	from.SecretStoreRef = password.AdminSecretStoreRef
 	var spec externalSecretSpec

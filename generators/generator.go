@@ -4,38 +4,38 @@ import (
 	"sync"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // Generator makes the units of one fleet. Its methods may be called at once.
 type Generator struct {
-	fleet     *schemas.Fleet
-	templates map[*schemas.Release]*operator.Template
+	fleet     *fleet.Fleet
+	templates map[*fleet.Release]*operator.Template
 	shared    []operator.SharedObject
-	heirs     map[string][]*schemas.ResolvedTenant
+	heirs     map[string][]*fleet.ResolvedTenant
 
 	mutex sync.Mutex
 	tuned map[variationKey]*operator.Template
 }
 
 // New returns a generator, given a template for each of the fleet's releases.
-func New(fleet *schemas.Fleet, templates []*operator.Template) (*Generator, diag.Problems) {
-	g := &Generator{fleet: fleet, heirs: heirsOf(fleet), templates: map[*schemas.Release]*operator.Template{}, tuned: map[variationKey]*operator.Template{}}
+func New(resolved *fleet.Fleet, templates []*operator.Template) (*Generator, diag.Problems) {
+	g := &Generator{fleet: resolved, heirs: heirsOf(resolved), templates: map[*fleet.Release]*operator.Template{}, tuned: map[variationKey]*operator.Template{}}
 	var problems diag.Problems
 	g.shared, problems = operator.Share(templates)
 	for _, template := range templates {
 		release := template.Release
 		g.templates[release] = template
-		_, found := template.Tune(operator.Variation{Tuning: release.Tuning}, release.Path)
+		_, found := template.Tune(operator.Variation{Tuning: release.Tuning}, release.At)
 		problems = append(problems, found...)
 	}
 	return g, append(problems, g.checkClusterNames()...)
 }
 
 // Template returns a release as it was compiled.
-func (g *Generator) Template(release *schemas.Release) *operator.Template {
+func (g *Generator) Template(release *fleet.Release) *operator.Template {
 	return g.templates[release]
 }
 

@@ -8,9 +8,9 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator"
-	"tenantset.dev/tenantset/schemas"
 )
 
 const (
@@ -37,13 +37,13 @@ func recreateOnSync(object *yaml.RNode) {
 }
 
 // deliveredByArgoCD reports whether the set has its own Applications, which hold nothing but its units.
-func deliveredByArgoCD(fleet *schemas.Fleet) bool {
-	return fleet.Spec.Delivery != nil && fleet.Spec.Delivery.ArgoCD != nil
+func deliveredByArgoCD(resolved *fleet.Fleet) bool {
+	return resolved.Spec.Delivery != nil && resolved.Spec.Delivery.ArgoCD != nil
 }
 
 // syncsWithoutPruning reports whether Argo CD leaves in the cluster what a unit no longer holds.
-func syncsWithoutPruning(fleet *schemas.Fleet) bool {
-	return deliveredByArgoCD(fleet) && !*fleet.Spec.Delivery.ArgoCD.Prune
+func syncsWithoutPruning(resolved *fleet.Fleet) bool {
+	return deliveredByArgoCD(resolved) && !*resolved.Spec.Delivery.ArgoCD.Prune
 }
 
 // addOptions adds to one of Argo CD's lists, in which a source or a patch may have options too.
@@ -62,11 +62,11 @@ func addOptions(object *yaml.RNode, annotation string, options ...string) {
 }
 
 // markForGitOps tells Argo CD and Flux how to apply a finished object.
-func markForGitOps(fleet *schemas.Fleet, object *yaml.RNode) {
-	setWave(fleet, object)
+func markForGitOps(resolved *fleet.Fleet, object *yaml.RNode) {
+	setWave(resolved, object)
 	protectOthersFields(object)
 	if manifest.IDOf(object).Group == rbacv1.GroupName {
-		markRBAC(fleet, object)
+		markRBAC(resolved, object)
 	}
 	// A Job cannot be changed. Ours are named by their content, and an operator's must be made anew.
 	if node := object.YNode(); manifest.Text(node, "kind") == "Job" && manifest.Text(node, "spec", "template", "metadata", "labels", operator.OperatorLabel) != "" {
@@ -81,12 +81,12 @@ func markForGitOps(fleet *schemas.Fleet, object *yaml.RNode) {
 // markRBAC works around Argo CD's way of applying RBAC objects. It runs
 // `kubectl auth reconcile` first, which becomes a second owner of each field
 // that it writes. A later apply can change such a field, but cannot remove it.
-func markRBAC(fleet *schemas.Fleet, object *yaml.RNode) {
+func markRBAC(resolved *fleet.Fleet, object *yaml.RNode) {
 	if isBinding(object) {
 		// Argo CD drops an empty list before it compares, so it would not see the last subject go.
 		manifest.PutAnnotation(object, hasSubjectsAnnotation, strconv.FormatBool(!grantsNothing(object)))
 	}
-	if deliveredByArgoCD(fleet) {
+	if deliveredByArgoCD(resolved) {
 		// An empty value replaces the marks against pruning that a namespace's move left.
 		for _, key := range []string{argoSyncOptions, argoCompareOptions} {
 			manifest.PutAnnotation(object, key, manifest.Annotation(object, key))

@@ -9,21 +9,23 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/netplan"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // targetHeader is where the activator looks first for the namespace to forward to.
 const targetHeader = "request.headers[Knative-Serving-Namespace]"
 
 // activatorPorts take HTTP/1, HTTP/2 and Knative's own TLS.
-func activatorPorts() []schemas.Port { return []schemas.Port{8012, 8013, 8112} }
+func activatorPorts() []v1alpha1.Port { return []v1alpha1.Port{8012, 8013, 8112} }
 
 // sharedPolicies guards the activator and the local gateways. Every model admits
 // them and sees only them, so whoever reaches them reaches every model.
-func sharedPolicies(fleet *schemas.Fleet) []*yaml.RNode {
-	mesh, plan := &fleet.Spec.Mesh, &fleet.LocalCalls
+func sharedPolicies(resolved *fleet.Fleet) []*yaml.RNode {
+	mesh, plan := &resolved.Spec.Mesh, &resolved.LocalCalls
 	knative := mesh.Knative
-	if knative == nil || !hasFences(fleet) {
+	if knative == nil || !hasFences(resolved) {
 		return nil
 	}
 	platform := mesh.KnativePlatform()
@@ -31,7 +33,7 @@ func sharedPolicies(fleet *schemas.Fleet) []*yaml.RNode {
 	activator := func(name string) metav1.ObjectMeta {
 		return metav1.ObjectMeta{Name: policyName(name), Namespace: knative.Activator.Namespace}
 	}
-	objects := []*yaml.RNode{guardPorts(fleet, "activator", knative.Activator, activatorPorts(), callers)}
+	objects := []*yaml.RNode{guardPorts(resolved, "activator", knative.Activator, activatorPorts(), callers)}
 	if *knative.Meshed {
 		objects = append(objects, authorizationPolicy(activator("activator"), knative.Activator.PodLabels, deny,
 			newMeshRule(meshSource{NotNamespaces: callers}, meshOperation{Ports: portTexts(activatorPorts())})))
@@ -39,11 +41,11 @@ func sharedPolicies(fleet *schemas.Fleet) []*yaml.RNode {
 	// A local gateway's listener is plain HTTP. It sees no identity, so an Istio policy would stop
 	// the ingress gateway as well, and nothing there can hold a tenant to its own models.
 	gatewayCallers := platform
-	if knative.LocalCalls == schemas.AnyTenant {
+	if knative.LocalCalls == v1alpha1.AnyTenant {
 		gatewayCallers = callers
 	}
 	for _, gateway := range plan.Gateways {
-		objects = append(objects, guardPorts(fleet, gateway.Name, gateway.Workload, gateway.Ports, gatewayCallers))
+		objects = append(objects, guardPorts(resolved, gateway.Name, gateway.Workload, gateway.Ports, gatewayCallers))
 	}
 	for _, object := range objects {
 		keep(withIntent(object, knative.Intent()))
@@ -57,8 +59,8 @@ func sharedPolicies(fleet *schemas.Fleet) []*yaml.RNode {
 }
 
 // hasFences is false while a whole fleet is moving in. A guard would then cut off callers and protect no model.
-func hasFences(fleet *schemas.Fleet) bool {
-	for namespace := range fleet.Namespaces() {
+func hasFences(resolved *fleet.Fleet) bool {
+	for namespace := range resolved.Namespaces() {
 		if namespace.Fenced() {
 			return true
 		}
@@ -68,7 +70,7 @@ func hasFences(fleet *schemas.Fleet) bool {
 
 // routeRules holds a namespace to the models that it may name, by header and by
 // Host, which the activator falls back to. The last rule is for a repeated header, of which Envoy may match any value.
-func routeRules(knative *schemas.Knative, route schemas.ActivatorRoute, platform []string) []meshRule {
+func routeRules(knative *v1alpha1.Knative, route netplan.ActivatorRoute, platform []string) []meshRule {
 	ports := portTexts(activatorPorts())
 	var hosts []string
 	for _, namespace := range route.MayName {
@@ -90,12 +92,12 @@ func routeRules(knative *schemas.Knative, route schemas.ActivatorRoute, platform
 
 // guardPorts is NetworkPolicy's nearest thing to a DENY. A policy isolates every
 // port of its pods, so the others stay closed unless it opens them again.
-func guardPorts(fleet *schemas.Fleet, name string, pods schemas.Workload, ports []schemas.Port, callers []string) *yaml.RNode {
+func guardPorts(resolved *fleet.Fleet, name string, pods v1alpha1.Workload, ports []v1alpha1.Port, callers []string) *yaml.RNode {
 	rules := []networkingv1.NetworkPolicyIngressRule{{From: []networkingv1.NetworkPolicyPeer{{NamespaceSelector: namespacesNamed(callers...)}}, Ports: tcpPorts(ports)}}
-	if fleet.OpensOtherPorts(pods) {
+	if resolved.OpensOtherPorts(pods) {
 		rules = append(rules, networkingv1.NetworkPolicyIngressRule{Ports: allPortsBut(ports)})
-	} else if fleet.Spec.Mesh.Knative.OtherPorts == "" {
-		rules = append(rules, scrapeRules(fleet, ports)...)
+	} else if resolved.Spec.Mesh.Knative.OtherPorts == "" {
+		rules = append(rules, scrapeRules(resolved, ports)...)
 	}
 	meta := metav1.ObjectMeta{Name: policyName(name), Namespace: pods.Namespace}
 	return networkPolicy(meta, metav1.LabelSelector{MatchLabels: pods.PodLabels}, rules...)
@@ -103,15 +105,15 @@ func guardPorts(fleet *schemas.Fleet, name string, pods schemas.Workload, ports 
 
 // scrapeRules keeps the platform's Prometheus on pods whose other ports are closed by default. That default counts
 // on Kubeflow's own policies to admit what the pods need, and before 26.03 it has none there.
-func scrapeRules(fleet *schemas.Fleet, guarded []schemas.Port) []networkingv1.NetworkPolicyIngressRule {
+func scrapeRules(resolved *fleet.Fleet, guarded []v1alpha1.Port) []networkingv1.NetworkPolicyIngressRule {
 	const knativeMetrics, mergedMetrics, envoyMetrics = 9090, 15020, 15090
-	ports := slices.DeleteFunc([]schemas.Port{knativeMetrics, mergedMetrics, envoyMetrics}, func(port schemas.Port) bool {
+	ports := slices.DeleteFunc([]v1alpha1.Port{knativeMetrics, mergedMetrics, envoyMetrics}, func(port v1alpha1.Port) bool {
 		return slices.Contains(guarded, port)
 	})
 	// A tenant's own entries are left out, since what a tenant sets reaches only its namespaces.
-	var scrapers []schemas.Caller
-	for _, server := range fleet.Spec.Defaults.Monitoring {
-		scrapers = append(scrapers, schemas.Caller{Workload: server})
+	var scrapers []netplan.Caller
+	for _, server := range resolved.Spec.Defaults.Monitoring {
+		scrapers = append(scrapers, netplan.Caller{Workload: server})
 	}
 	peers, _ := networkPeers(scrapers)
 	if len(peers) == 0 || len(ports) == 0 {
@@ -122,8 +124,8 @@ func scrapeRules(fleet *schemas.Fleet, guarded []schemas.Port) []networkingv1.Ne
 
 // allPortsBut takes sorted TCP ports. A network plugin that ignores endPort opens
 // only the first port of a range, so a range begins at each of a gateway's usual ports.
-func allPortsBut(guarded []schemas.Port) []networkingv1.NetworkPolicyPort {
-	starts := []schemas.Port{1, 80, 443, 8080, 8443, 15021, math.MaxUint16 + 1}
+func allPortsBut(guarded []v1alpha1.Port) []networkingv1.NetworkPolicyPort {
+	starts := []v1alpha1.Port{1, 80, 443, 8080, 8443, 15021, math.MaxUint16 + 1}
 	for _, port := range guarded {
 		starts = append(starts, port, port+1)
 	}

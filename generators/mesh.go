@@ -7,8 +7,10 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/internal/netplan"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const injectLabel = "sidecar.istio.io/inject"
@@ -16,15 +18,15 @@ const injectLabel = "sidecar.istio.io/inject"
 // meshPolicies returns a namespace's fences in the mesh, and the policies for each opening in them.
 func meshPolicies(s site) []*yaml.RNode {
 	mesh := &s.fleet.Spec.Mesh
-	if mesh.Mode != schemas.Sidecar || !s.namespace.Fenced() {
+	if !s.fleet.Mesh().Identity || !s.namespace.Fenced() {
 		return nil
 	}
-	openings := slices.DeleteFunc(slices.Clone(openingsOf(s)), func(opening schemas.Opening) bool { return opening.OutsideMesh })
+	openings := slices.DeleteFunc(slices.Clone(openingsOf(s)), func(opening netplan.Opening) bool { return opening.OutsideMesh })
 	objects := []*yaml.RNode{
 		peerAuthentication(s.meta(fenceName), nil, nil),
 		authorizationPolicy(s.meta(fenceName), nil, allow, meshRule{From: []meshFrom{{meshSource{Namespaces: trusted(s.namespace)}}}}),
 	}
-	if s.namespace.Owner == schemas.OwnedByKubeflow {
+	if s.namespace.Owner == v1alpha1.OwnedByKubeflow {
 		objects = append(objects, closeProfilePaths(s, openings))
 	}
 	keep(objects...)
@@ -39,7 +41,7 @@ func meshPolicies(s site) []*yaml.RNode {
 }
 
 // allowGrant names no source where a caller has no identity. NetworkPolicy then tells it from others.
-func allowGrant(mesh *schemas.Mesh, grant schemas.Grant) meshRule {
+func allowGrant(mesh *v1alpha1.Mesh, grant netplan.Grant) meshRule {
 	operation := meshOperation{Ports: portTexts(grant.Ports)}
 	if grant.Path != "" {
 		operation.Methods, operation.Paths = []string{"GET"}, []string{grant.Path}
@@ -62,17 +64,17 @@ func allowGrant(mesh *schemas.Mesh, grant schemas.Grant) meshRule {
 // plaintextExceptions relaxes mTLS on the ports that callers without an identity need.
 // Istio applies only the oldest policy that selects a pod, so each also
 // carries the ports of every other opening that may lead to one of its pods.
-func plaintextExceptions(s site, openings []schemas.Opening) []*yaml.RNode {
-	plaintext := slices.DeleteFunc(slices.Clone(openings), func(opening schemas.Opening) bool { return len(opening.PlaintextPorts()) == 0 })
+func plaintextExceptions(s site, openings []netplan.Opening) []*yaml.RNode {
+	plaintext := slices.DeleteFunc(slices.Clone(openings), func(opening netplan.Opening) bool { return len(opening.PlaintextPorts()) == 0 })
 	var objects []*yaml.RNode
 	for i, opening := range plaintext {
-		samePods := func(other schemas.Opening) bool {
+		samePods := func(other netplan.Opening) bool {
 			return other.Family == opening.Family && maps.Equal(other.PodLabels, opening.PodLabels)
 		}
 		if slices.ContainsFunc(plaintext[:i], samePods) {
 			continue
 		}
-		var ports []schemas.Port
+		var ports []v1alpha1.Port
 		for _, other := range plaintext {
 			if opening.MayShareAPod(other) {
 				ports = append(ports, other.PlaintextPorts()...)
@@ -85,15 +87,15 @@ func plaintextExceptions(s site, openings []schemas.Opening) []*yaml.RNode {
 
 // meshLabels has Istio inject a namespace's pods. Its label would override a choice of revision.
 func meshLabels(s site) map[string]string {
-	if s.fleet.Spec.Mesh.Mode != schemas.Sidecar || s.namespace.State == schemas.Staged || s.namespace.Labels["istio.io/rev"] != "" {
+	if !s.fleet.Mesh().Sidecars || s.namespace.State == v1alpha1.Staged || s.namespace.Labels["istio.io/rev"] != "" {
 		return nil
 	}
 	return map[string]string{"istio-injection": "enabled"}
 }
 
 // keepJobOutOfMesh keeps the sidecar, which never exits, from an install's Job, unless the install has chosen.
-func keepJobOutOfMesh(fleet *schemas.Fleet, object *yaml.RNode) {
-	if fleet.Spec.Mesh.Mode != schemas.Sidecar {
+func keepJobOutOfMesh(resolved *fleet.Fleet, object *yaml.RNode) {
+	if !resolved.Mesh().Sidecars {
 		return
 	}
 	job := object.YNode()
@@ -114,6 +116,6 @@ func injection(pod *yaml.Node) string {
 	return cmp.Or(manifest.Text(pod, "metadata", "labels", injectLabel), manifest.Text(pod, "metadata", "annotations", injectLabel))
 }
 
-func sharesWithGateway(namespace *schemas.ResolvedNamespace, operator *schemas.ResolvedOperator) bool {
+func sharesWithGateway(namespace *fleet.ResolvedNamespace, operator *fleet.ResolvedOperator) bool {
 	return slices.Contains(namespace.Network.GatewayProfiles, operator.Release.ProfileName)
 }

@@ -7,7 +7,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/internal/netplan"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // The fields of Istio's security API that the policies use. Istio's own types
@@ -51,9 +52,9 @@ type (
 		NotValues []string `json:"notValues,omitempty"`
 	}
 	authenticationSpec struct {
-		Selector workloadSelector          `json:"selector,omitzero"`
-		MTLS     mtlsMode                  `json:"mtls"`
-		Ports    map[schemas.Port]mtlsMode `json:"portLevelMtls,omitempty"`
+		Selector workloadSelector           `json:"selector,omitzero"`
+		MTLS     mtlsMode                   `json:"mtls"`
+		Ports    map[v1alpha1.Port]mtlsMode `json:"portLevelMtls,omitempty"`
 	}
 	mtlsMode struct {
 		Mode string `json:"mode"`
@@ -72,8 +73,8 @@ func authorizationPolicy(meta metav1.ObjectMeta, podLabels map[string]string, ac
 }
 
 // peerAuthentication requires mTLS on every port but the given ones.
-func peerAuthentication(meta metav1.ObjectMeta, podLabels map[string]string, plaintext []schemas.Port) *yaml.RNode {
-	spec := authenticationSpec{workloadSelector{podLabels}, mtlsMode{"STRICT"}, map[schemas.Port]mtlsMode{}}
+func peerAuthentication(meta metav1.ObjectMeta, podLabels map[string]string, plaintext []v1alpha1.Port) *yaml.RNode {
+	spec := authenticationSpec{workloadSelector{podLabels}, mtlsMode{"STRICT"}, map[v1alpha1.Port]mtlsMode{}}
 	for _, port := range plaintext {
 		spec.Ports[port] = mtlsMode{"PERMISSIVE"}
 	}
@@ -85,7 +86,7 @@ func newMeshRule(source meshSource, operation meshOperation, when ...meshConditi
 }
 
 // identities returns how the mesh knows callers: by ServiceAccount where they have one, and otherwise by namespace.
-func identities(mesh *schemas.Mesh, callers []schemas.Caller) (principals, namespaces []string) {
+func identities(mesh *v1alpha1.Mesh, callers []netplan.Caller) (principals, namespaces []string) {
 	for _, caller := range callers {
 		if caller.ServiceAccount != "" {
 			principals = append(principals, mesh.TrustDomain+"/ns/"+caller.Namespace+"/sa/"+caller.ServiceAccount)
@@ -103,7 +104,7 @@ func distinct(lists ...[]string) []string {
 	return slices.Compact(values)
 }
 
-func portTexts(ports []schemas.Port) []string {
+func portTexts(ports []v1alpha1.Port) []string {
 	texts := make([]string, len(ports))
 	for i, port := range ports {
 		texts[i] = strconv.Itoa(int(port))

@@ -7,15 +7,16 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/internal/netplan"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // closeProfilePaths cancels the rule with which a Kubeflow Profile opens three
 // paths on every pod to everyone. Only a DENY can, and a DENY also beats our own
 // ALLOWs, so it spares each opened port's callers on that port.
-func closeProfilePaths(s site, openings []schemas.Opening) *yaml.RNode {
+func closeProfilePaths(s site, openings []netplan.Opening) *yaml.RNode {
 	paths := []string{"/healthz", "/metrics", "/wait-for-drain"}
-	callers := map[schemas.Port][]schemas.Caller{}
+	callers := map[v1alpha1.Port][]netplan.Caller{}
 	for _, opening := range openings {
 		for _, grant := range opening.Grants {
 			for _, port := range grant.Ports {
@@ -40,11 +41,11 @@ func closeProfilePaths(s site, openings []schemas.Opening) *yaml.RNode {
 }
 
 // strangers matches everyone but the tenant, the gateway that the Profile's owner comes through, and the callers.
-func strangers(s site, callers []schemas.Caller) meshSource {
+func strangers(s site, callers []netplan.Caller) meshSource {
 	mesh := &s.fleet.Spec.Mesh
-	principals, namespaces := identities(mesh, append([]schemas.Caller{{Workload: mesh.IngressGateway}}, callers...))
+	principals, namespaces := identities(mesh, append([]netplan.Caller{{Workload: mesh.IngressGateway}}, callers...))
 	source := meshSource{NotPrincipals: principals, NotNamespaces: distinct(trusted(s.namespace), namespaces)}
-	if (schemas.Grant{Callers: callers}).TakesPlaintext() {
+	if (netplan.Grant{Callers: callers}).TakesPlaintext() {
 		// On the pods that the opening is not for, STRICT mTLS stops those without an identity.
 		source.Principals = []string{"*"}
 	}

@@ -7,8 +7,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const (
@@ -19,19 +20,19 @@ const (
 
 func namespaceObjects(s site) []*yaml.RNode {
 	var objects []*yaml.RNode
-	if s.namespace.Owner == schemas.OwnedByTenantSet {
+	if s.namespace.Owner == v1alpha1.OwnedByTenantSet {
 		objects = append(objects, newNamespace(metav1.ObjectMeta{
 			Name: s.namespace.Name, Labels: namespaceLabels(s), Annotations: s.namespace.Annotations,
 		}))
 	}
-	if len(s.namespace.Quota) > 0 && s.namespace.Owner != schemas.OwnedByKubeflow {
+	if len(s.namespace.Quota) > 0 && s.namespace.Owner != v1alpha1.OwnedByKubeflow {
 		quota := manifest.From(corev1.ResourceQuota{
 			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ResourceQuota"},
 			ObjectMeta: s.meta(quotaName),
 			Spec:       corev1.ResourceQuotaSpec{Hard: s.namespace.Quota},
 		})
 		// The tenant's own workloads outlive its entry. Until then, a quota that leaves the TenantSet must go.
-		if s.namespace.State == schemas.Retired {
+		if s.namespace.State == v1alpha1.Retired {
 			keep(quota)
 		}
 		objects = append(objects, quota)
@@ -43,7 +44,7 @@ func namespaceLabels(s site) map[string]string {
 	// Istio's init container is beyond "baseline" unless its CNI plugin is
 	// installed, and a namespace that is moving in may run anything.
 	mode := enforcePodSecurity
-	if s.fleet.Spec.Mesh.Mode == schemas.Sidecar || !s.namespace.Fenced() {
+	if s.fleet.Mesh().Sidecars || !s.namespace.Fenced() {
 		mode = warnPodSecurity
 	}
 	labels := podSecurityLabels(s.fleet, mode)
@@ -58,8 +59,8 @@ func namespaceLabels(s site) map[string]string {
 // podSecurityLabels keeps pods off the node's network and disk, where no policy
 // would hold. The model pods that operators make cannot meet "restricted".
 // OpenShift does this through its own constraints, and writes these labels itself.
-func podSecurityLabels(fleet *schemas.Fleet, mode string) map[string]string {
-	if fleet.Spec.Platform == schemas.OpenShift {
+func podSecurityLabels(resolved *fleet.Fleet, mode string) map[string]string {
+	if resolved.Spec.Platform == v1alpha1.OpenShift {
 		return map[string]string{}
 	}
 	return map[string]string{mode: "baseline"}

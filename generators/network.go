@@ -11,7 +11,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/internal/netplan"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // networkPolicies returns a namespace's network fence, and a policy for each opening in it.
@@ -38,9 +39,9 @@ func networkPolicies(s site) []*yaml.RNode {
 	return objects
 }
 
-func podSelector(s site, opening schemas.Opening) metav1.LabelSelector {
+func podSelector(s site, opening netplan.Opening) metav1.LabelSelector {
 	// Under a mesh both layers keep to the selectors that Istio has, so that they open the same pods.
-	if opening.LabelKey != "" && s.fleet.Spec.Mesh.Mode == schemas.NoMesh {
+	if opening.LabelKey != "" && !s.fleet.Mesh().Identity {
 		return metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: opening.LabelKey, Operator: metav1.LabelSelectorOpExists}}}
 	}
 	selector := metav1.LabelSelector{MatchLabels: opening.PodLabels}
@@ -53,26 +54,26 @@ func podSelector(s site, opening schemas.Opening) metav1.LabelSelector {
 
 // networkGrants adds the port on which a sidecar serves its pod's metrics with its
 // own. Istio points Prometheus there by default, and none of its policies covers it.
-func networkGrants(s site, opening schemas.Opening) []schemas.Grant {
+func networkGrants(s site, opening netplan.Opening) []netplan.Grant {
 	const mergedMetricsPort = 15020
-	if opening.Intent != schemas.MonitoringIntent || opening.OutsideMesh || s.fleet.Spec.Mesh.Mode != schemas.Sidecar {
+	if opening.Intent != netplan.MonitoringIntent || opening.OutsideMesh || !s.fleet.Mesh().Sidecars {
 		return opening.Grants
 	}
 	// Monitoring's grants all have the same callers, and the network knows no paths.
-	merged := schemas.Grant{Callers: opening.Grants[0].Callers, Ports: []schemas.Port{mergedMetricsPort}}
+	merged := netplan.Grant{Callers: opening.Grants[0].Callers, Ports: []v1alpha1.Port{mergedMetricsPort}}
 	for _, grant := range opening.Grants {
 		merged.Ports = append(merged.Ports, grant.Ports...)
 	}
 	slices.Sort(merged.Ports)
 	merged.Ports = slices.Compact(merged.Ports)
-	return []schemas.Grant{merged}
+	return []netplan.Grant{merged}
 }
 
 // networkPeers returns no peers both where anyone may call and where the fence
 // admits every caller already. Only the first needs a rule.
-func networkPeers(callers []schemas.Caller) (peers []networkingv1.NetworkPolicyPeer, needed bool) {
+func networkPeers(callers []netplan.Caller) (peers []networkingv1.NetworkPolicyPeer, needed bool) {
 	for i, caller := range callers {
-		samePods := func(other schemas.Caller) bool {
+		samePods := func(other netplan.Caller) bool {
 			return other.Namespace == caller.Namespace && maps.Equal(other.PodLabels, caller.PodLabels)
 		}
 		switch {
@@ -127,7 +128,7 @@ func namespacesNamed(names ...string) *metav1.LabelSelector {
 	}}
 }
 
-func tcpPorts(ports []schemas.Port) []networkingv1.NetworkPolicyPort {
+func tcpPorts(ports []v1alpha1.Port) []networkingv1.NetworkPolicyPort {
 	var entries []networkingv1.NetworkPolicyPort
 	for _, port := range ports {
 		entries = append(entries, tcpPort(port))
@@ -135,7 +136,7 @@ func tcpPorts(ports []schemas.Port) []networkingv1.NetworkPolicyPort {
 	return entries
 }
 
-func tcpPort(port schemas.Port) networkingv1.NetworkPolicyPort {
+func tcpPort(port v1alpha1.Port) networkingv1.NetworkPolicyPort {
 	return networkingv1.NetworkPolicyPort{Protocol: new(corev1.ProtocolTCP), Port: new(intstr.FromInt32(int32(port)))}
 }
 

@@ -7,36 +7,37 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/operator"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // maxTuned bounds the cache, so that memory stays flat when every tenant has settings of its own.
 const maxTuned = 64
 
 type variationKey struct {
-	release   *schemas.Release
+	release   *fleet.Release
 	variation string
 }
 
 // variation is how a namespace's copy of a release differs from its template.
-func (g *Generator) variation(namespace *schemas.ResolvedNamespace, choice *schemas.ResolvedOperator) (operator.Variation, variationKey) {
+func (g *Generator) variation(namespace *fleet.ResolvedNamespace, choice *fleet.ResolvedOperator) (operator.Variation, variationKey) {
 	spec := &g.fleet.Spec
 	variation := operator.Variation{Tuning: choice.Tuning, Images: spec.Images}
-	when := func(condition schemas.Condition, holds bool) {
+	when := func(condition v1alpha1.Condition, holds bool) {
 		if holds {
 			variation.Conditions = append(variation.Conditions, condition)
 		}
 	}
-	when(schemas.OnOpenShift, spec.Platform == schemas.OpenShift)
-	when(schemas.WithSidecars, spec.Mesh.Mode == schemas.Sidecar)
-	when(schemas.WithReloader, namespace.Etcd != nil && namespace.Etcd.RestartsByReloader())
-	when(schemas.WithGateway, sharesWithGateway(namespace, choice))
+	when(v1alpha1.OnOpenShift, spec.Platform == v1alpha1.OpenShift)
+	when(v1alpha1.WithSidecars, g.fleet.Mesh().Sidecars)
+	when(v1alpha1.WithReloader, namespace.Etcd != nil && namespace.Etcd.RestartsByReloader())
+	when(v1alpha1.WithGateway, sharesWithGateway(namespace, choice))
 	text, _ := json.Marshal(variation) // it was decoded from JSON
 	return variation, variationKey{choice.Release, string(text)}
 }
 
-func (g *Generator) tune(namespace *schemas.ResolvedNamespace, choice *schemas.ResolvedOperator) (*operator.Template, diag.Problems) {
+func (g *Generator) tune(namespace *fleet.ResolvedNamespace, choice *fleet.ResolvedOperator) (*operator.Template, diag.Problems) {
 	variation, key := g.variation(namespace, choice)
 	g.mutex.Lock()
 	template, cached := g.tuned[key]
@@ -44,7 +45,7 @@ func (g *Generator) tune(namespace *schemas.ResolvedNamespace, choice *schemas.R
 	if cached {
 		return template, nil
 	}
-	template, problems := g.templates[choice.Release].Tune(variation, choice.Path)
+	template, problems := g.templates[choice.Release].Tune(variation, choice.At)
 	if len(problems) == 0 {
 		g.mutex.Lock()
 		defer g.mutex.Unlock()
@@ -59,14 +60,14 @@ func (g *Generator) tune(namespace *schemas.ResolvedNamespace, choice *schemas.R
 // operatorCopy is the objects that one release has in one namespace's name.
 type operatorCopy struct {
 	operator.Copy
-	choice    *schemas.ResolvedOperator
-	namespace *schemas.ResolvedNamespace
+	choice    *fleet.ResolvedOperator
+	namespace *fleet.ResolvedNamespace
 	// name is the profile, and the instance id if there is one.
 	name string
 }
 
 // operatorCopies returns the copies that run in a namespace, or what a retired one keeps of them.
-func (g *Generator) operatorCopies(namespace *schemas.ResolvedNamespace) ([]operatorCopy, diag.Problems) {
+func (g *Generator) operatorCopies(namespace *fleet.ResolvedNamespace) ([]operatorCopy, diag.Problems) {
 	var copies []operatorCopy
 	var problems diag.Problems
 	for _, choice := range namespace.Operators {
@@ -78,7 +79,7 @@ func (g *Generator) operatorCopies(namespace *schemas.ResolvedNamespace) ([]oper
 		problems = append(problems, found...)
 		if instance.Guest && choice.Tuning.Settings != nil {
 			problems = append(problems, diag.Problem{
-				Field:   choice.Path.String(),
+				At: choice.At, Field: choice.At.String(),
 				Message: fmt.Sprintf("%s has settings, but all copies of %s in a namespace read one ConfigMap", choice.Release.Name, choice.Release.ProfileName),
 				Remedy:  "give them to the release without an instanceID, or else to the one whose id comes first",
 			})
@@ -90,7 +91,7 @@ func (g *Generator) operatorCopies(namespace *schemas.ResolvedNamespace) ([]oper
 				keepContent(object)
 			}
 		}
-		if namespace.State == schemas.Retired {
+		if namespace.State == v1alpha1.Retired {
 			made = operator.Copy{Objects: g.retire(made.Objects)}
 		}
 		copies = append(copies, operatorCopy{Copy: made, choice: choice, namespace: namespace, name: template.Operator()})
@@ -114,9 +115,9 @@ func (g *Generator) retire(objects []*yaml.RNode) []*yaml.RNode {
 	return kept
 }
 
-func instanceOf(namespace *schemas.ResolvedNamespace, choice *schemas.ResolvedOperator) operator.Instance {
+func instanceOf(namespace *fleet.ResolvedNamespace, choice *fleet.ResolvedOperator) operator.Instance {
 	instance := operator.Instance{Watches: choice.Watches}
-	if namespace.State == schemas.Retired {
+	if namespace.State == v1alpha1.Retired {
 		instance.Watches = []string{namespace.Name}
 	}
 	for _, other := range namespace.Operators {

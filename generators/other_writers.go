@@ -5,13 +5,12 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // holdsData reports whether an operator's object is created empty for someone else to fill.
@@ -47,13 +46,13 @@ func protectOthersFields(object *yaml.RNode) {
 // isLeftToTenant reports whether an operator's object is left out, for the tenant to create.
 // Only Flux can create an object and never apply it again. Under Argo CD, keeping
 // its content would rest on an option that the user's Application may lack.
-func isLeftToTenant(fleet *schemas.Fleet, object *yaml.RNode) bool {
-	byFlux := fleet.Spec.Delivery != nil && fleet.Spec.Delivery.Flux != nil
+func isLeftToTenant(resolved *fleet.Fleet, object *yaml.RNode) bool {
+	byFlux := resolved.Spec.Delivery != nil && resolved.Spec.Delivery.Flux != nil
 	return !byFlux && manifest.Annotation(object, manifest.FilledByAnnotation) == "tenant"
 }
 
 // LeftToTenants returns the objects that a release needs in a namespace, and that no unit holds.
-func (g *Generator) LeftToTenants(release *schemas.Release) []manifest.ID {
+func (g *Generator) LeftToTenants(release *fleet.Release) []manifest.ID {
 	var ids []manifest.ID
 	for _, object := range g.templates[release].Instantiate(operator.Instance{Watches: []string{"any"}}).Objects {
 		if id := manifest.IDOf(object); isLeftToTenant(g.fleet, object) {
@@ -64,10 +63,10 @@ func (g *Generator) LeftToTenants(release *schemas.Release) []manifest.ID {
 }
 
 // leaveToTenant comes after the patches, so that one that targets such an object is no error.
-func (u *TenantUnit) leaveToTenant(fleet *schemas.Fleet) diag.Problems {
+func (u *TenantUnit) leaveToTenant(resolved *fleet.Fleet) diag.Problems {
 	var left []*yaml.RNode
 	u.remove(func(object *yaml.RNode) bool {
-		if isLeftToTenant(fleet, object) {
+		if isLeftToTenant(resolved, object) {
 			left = append(left, object)
 			return true
 		}
@@ -81,7 +80,7 @@ func (u *TenantUnit) leaveToTenant(fleet *schemas.Fleet) diag.Problems {
 			if !u.changesOutput(patch) {
 				id := manifest.IDOf(object)
 				problems = append(problems, diag.Problem{
-					Warning: true, Field: patch.String(),
+					Warning: true, At: patch, Field: patch.String(),
 					Message: fmt.Sprintf("has no effect, because the tenant creates the %s %s itself", id.Kind, id.Name),
 					Remedy:  "remove the patch, and make the change where the tenant creates it",
 				})
@@ -91,9 +90,9 @@ func (u *TenantUnit) leaveToTenant(fleet *schemas.Fleet) diag.Problems {
 	return problems
 }
 
-func (u *TenantUnit) changesOutput(patch *field.Path) bool {
+func (u *TenantUnit) changesOutput(patch *diag.Path) bool {
 	for _, patches := range u.Patched {
-		if slices.ContainsFunc(patches, func(other *field.Path) bool { return other.String() == patch.String() }) {
+		if slices.ContainsFunc(patches, func(other *diag.Path) bool { return other.String() == patch.String() }) {
 			return true
 		}
 	}

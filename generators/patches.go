@@ -6,30 +6,30 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // HasPatches reports whether any patch is applied to a tenant's unit.
-func HasPatches(tenant *schemas.ResolvedTenant) bool {
-	return len(tenant.Patches) > 0 || slices.ContainsFunc(tenant.Namespaces, func(namespace *schemas.ResolvedNamespace) bool {
-		return slices.ContainsFunc(namespace.Operators, func(choice *schemas.ResolvedOperator) bool { return len(choice.Patches) > 0 })
+func HasPatches(tenant *fleet.ResolvedTenant) bool {
+	return len(tenant.Patches) > 0 || slices.ContainsFunc(tenant.Namespaces, func(namespace *fleet.ResolvedNamespace) bool {
+		return slices.ContainsFunc(namespace.Operators, func(choice *fleet.ResolvedOperator) bool { return len(choice.Patches) > 0 })
 	})
 }
 
 // patch applies each copy's patches and then the tenant's. They reach only the
 // objects inside its namespaces: no webhook configuration, Namespace or etcd Job.
 // Nor do they reach a binding without subjects, or one could give a retired tenant its access back.
-func (u *TenantUnit) patch(tenant *schemas.ResolvedTenant, copies []operatorCopy) diag.Problems {
+func (u *TenantUnit) patch(tenant *fleet.ResolvedTenant, copies []operatorCopy) diag.Problems {
 	if !HasPatches(tenant) {
 		return nil
 	}
-	u.Patched = map[*yaml.RNode][]*field.Path{}
+	u.Patched = map[*yaml.RNode][]*diag.Path{}
 	inside := func(objects []*yaml.RNode) []*yaml.RNode {
 		names := tenant.NamespaceNames()
 		return slices.DeleteFunc(slices.Clone(objects), func(object *yaml.RNode) bool {
@@ -37,15 +37,15 @@ func (u *TenantUnit) patch(tenant *schemas.ResolvedTenant, copies []operatorCopy
 		})
 	}
 	// Retiring a namespace takes away what its patches were for, and must not need them removed.
-	allActive := !slices.ContainsFunc(tenant.Namespaces, func(n *schemas.ResolvedNamespace) bool { return n.State != schemas.Active })
+	allActive := !slices.ContainsFunc(tenant.Namespaces, func(n *fleet.ResolvedNamespace) bool { return n.State != v1alpha1.Active })
 	var problems diag.Problems
 	for _, made := range copies {
-		problems = append(problems, u.apply(made.choice.Patches, made.choice.Path.Child("patches"), inside(made.Objects), len(made.Controllers) > 0)...)
+		problems = append(problems, u.apply(made.choice.Patches, made.choice.At.Child("patches"), inside(made.Objects), len(made.Controllers) > 0)...)
 	}
-	return append(problems, u.apply(tenant.Patches, tenant.PatchesPath, inside(u.Objects()), allActive)...)
+	return append(problems, u.apply(tenant.Patches, tenant.PatchesAt, inside(u.Objects()), allActive)...)
 }
 
-func (u *TenantUnit) apply(list []schemas.Patch, path *field.Path, objects []*yaml.RNode, mustMatch bool) diag.Problems {
+func (u *TenantUnit) apply(list []v1alpha1.Patch, path *diag.Path, objects []*yaml.RNode, mustMatch bool) diag.Problems {
 	if len(list) == 0 {
 		return nil
 	}
@@ -69,7 +69,7 @@ func (u *TenantUnit) apply(list []schemas.Patch, path *field.Path, objects []*ya
 		u.Patched[object] = append(u.Patched[object], touched...)
 		at := touched[len(touched)-1]
 		if harm, remedy := before[i].harmedIn(object); harm != "" {
-			problems = append(problems, diag.Problem{Field: at.String(), Message: fmt.Sprintf("%s %s", harm, manifest.IDOf(object)), Remedy: remedy})
+			problems = append(problems, diag.Errorf(at, remedy, "%s %s", harm, manifest.IDOf(object)))
 		}
 	}
 	u.remove(patches.Deleted)

@@ -3,7 +3,8 @@ package generators
 import (
 	"strings"
 
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // prepareForRestarts finishes a patched copy. Only where a quota may be full does a controller give up its old pod
@@ -16,9 +17,9 @@ func (c operatorCopy) prepareForRestarts() {
 	}
 }
 
-func quotaMayRefusePods(namespace *schemas.ResolvedNamespace) bool {
+func quotaMayRefusePods(namespace *fleet.ResolvedNamespace) bool {
 	// Whoever makes the Namespace may give it a quota that the TenantSet does not show.
-	if namespace.Owner != schemas.OwnedByTenantSet {
+	if namespace.Owner != v1alpha1.OwnedByTenantSet {
 		return true
 	}
 	for resource := range namespace.Quota {

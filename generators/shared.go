@@ -5,8 +5,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // Shared returns what the cluster has once for the whole set.
@@ -29,8 +29,8 @@ func (g *Generator) Shared() *manifest.Unit {
 
 // adminNamespace is there even before a Job needs it, so that the unit is never
 // empty and etcd's admin Secret has somewhere to go first.
-func adminNamespace(fleet *schemas.Fleet) *yaml.RNode {
-	return newNamespace(metav1.ObjectMeta{Name: fleet.Spec.AdminNamespace, Labels: podSecurityLabels(fleet, enforcePodSecurity)})
+func adminNamespace(resolved *fleet.Fleet) *yaml.RNode {
+	return newNamespace(metav1.ObjectMeta{Name: resolved.Spec.AdminNamespace, Labels: podSecurityLabels(resolved, enforcePodSecurity)})
 }
 
 func newNamespace(meta metav1.ObjectMeta) *yaml.RNode {

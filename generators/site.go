@@ -4,15 +4,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // site is what the generators of one namespace work from.
 type site struct {
-	fleet     *schemas.Fleet
-	namespace *schemas.ResolvedNamespace
+	fleet     *fleet.Fleet
+	namespace *fleet.ResolvedNamespace
 	// controllers is the operators' workloads that run in the namespace.
 	controllers []operator.Controller
 }
@@ -28,6 +28,6 @@ func intended(object *yaml.RNode, reason string) {
 }
 
 // podDefaults gives a workload of our own the set's mirrors and pull Secrets.
-func podDefaults(fleet *schemas.Fleet, object *yaml.RNode) {
-	operator.UseImages(object, fleet.Spec.Images)
+func podDefaults(resolved *fleet.Fleet, object *yaml.RNode) {
+	operator.UseImages(object, resolved.Spec.Images)
 }

@@ -4,25 +4,24 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // TenantUnit is one tenant's unit, and what its patches did to it.
 type TenantUnit struct {
 	*manifest.Unit
 	// Patched gives the fields of the patches that changed or deleted each object, in order.
-	Patched map[*yaml.RNode][]*field.Path
+	Patched map[*yaml.RNode][]*diag.Path
 	// heldBy names the unit of each object that is moving in from another tenant.
 	heldBy map[*yaml.RNode]string
 }
 
 // Tenant returns all of one tenant. The unit is of no use if the problems hold an error.
-func (g *Generator) Tenant(tenant *schemas.ResolvedTenant) (TenantUnit, diag.Problems) {
+func (g *Generator) Tenant(tenant *fleet.ResolvedTenant) (TenantUnit, diag.Problems) {
 	unit := TenantUnit{Unit: &manifest.Unit{Name: tenant.Name}, heldBy: map[*yaml.RNode]string{}}
 	holders := holdersOf(tenant)
 	var copies []operatorCopy
@@ -61,7 +60,7 @@ func (u *TenantUnit) remove(unwanted func(*yaml.RNode) bool) {
 	u.Components = slices.DeleteFunc(u.Components, func(c manifest.Component) bool { return len(c.Objects) == 0 })
 }
 
-func (g *Generator) addNamespace(unit *manifest.Unit, namespace *schemas.ResolvedNamespace, copies []operatorCopy) {
+func (g *Generator) addNamespace(unit *manifest.Unit, namespace *fleet.ResolvedNamespace, copies []operatorCopy) {
 	s := site{fleet: g.fleet, namespace: namespace}
 	for _, made := range copies {
 		s.controllers = append(s.controllers, made.Controllers...)

@@ -8,8 +8,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // Argo CD starts a sync wave only when the objects of the wave before it are
@@ -25,18 +25,18 @@ const (
 )
 
 // setWave leaves a wave that a patch has set.
-func setWave(fleet *schemas.Fleet, object *yaml.RNode) {
-	if wave := waveOf(fleet, object); wave != defaultWave && manifest.Annotation(object, manifest.ArgoSyncWaveAnnotation) == "" {
+func setWave(resolved *fleet.Fleet, object *yaml.RNode) {
+	if wave := waveOf(resolved, object); wave != defaultWave && manifest.Annotation(object, manifest.ArgoSyncWaveAnnotation) == "" {
 		manifest.PutAnnotation(object, manifest.ArgoSyncWaveAnnotation, wave)
 	}
 }
 
-func waveOf(fleet *schemas.Fleet, object *yaml.RNode) string {
+func waveOf(resolved *fleet.Fleet, object *yaml.RNode) string {
 	id, stage := manifest.IDOf(object), manifest.StageOf(object)
 	switch {
 	case id.Kind == "AppProject":
 		return foundationWave
-	case deliveredByArgoCD(fleet):
+	case deliveredByArgoCD(resolved):
 		// With several waves, Argo CD also waits for health after an apply has failed in the last.
 		// Within one wave it goes by kind: Namespaces first, and NetworkPolicies second.
 		return lastWave
@@ -63,12 +63,12 @@ func (g *Generator) checkWaves(unit TenantUnit) diag.Problems {
 			cmp.Or(manifest.Annotation(object, manifest.ArgoHookAnnotation), "Skip") == "Skip" {
 			continue
 		}
-		id, field := manifest.IDOf(object), "spec.operators"
+		id, at := manifest.IDOf(object), diag.Spec("operators")
 		if patches := unit.Patched[object]; len(patches) > 0 {
-			field = patches[len(patches)-1].String()
+			at = patches[len(patches)-1]
 		}
 		return diag.Problems{{
-			Warning: true, Field: field,
+			Warning: true, At: at, Field: at.String(),
 			Message: fmt.Sprintf("a patch gives %s %s its own sync wave or hook, so Argo CD will take no new commit "+
 				"for a tenant while it waits for an unhealthy object", id.Kind, id.Name),
 			Remedy: "remove that annotation from the patch",

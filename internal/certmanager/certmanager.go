@@ -6,7 +6,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // Group is cert-manager's API group.
@@ -14,15 +14,15 @@ const Group = "cert-manager.io"
 
 // CertificateSpec is the part of a Certificate's spec that tenantset sets.
 type CertificateSpec struct {
-	SecretName  string                  `json:"secretName"`
-	CommonName  string                  `json:"commonName,omitempty"`
-	DNSNames    []string                `json:"dnsNames,omitempty"`
-	IsCA        bool                    `json:"isCA,omitempty"`
-	Duration    *metav1.Duration        `json:"duration,omitempty"`
-	RenewBefore *metav1.Duration        `json:"renewBefore,omitempty"`
-	Usages      []string                `json:"usages,omitempty"`
-	PrivateKey  PrivateKey              `json:"privateKey,omitzero"`
-	IssuerRef   schemas.IssuerReference `json:"issuerRef"`
+	SecretName  string                   `json:"secretName"`
+	CommonName  string                   `json:"commonName,omitempty"`
+	DNSNames    []string                 `json:"dnsNames,omitempty"`
+	IsCA        bool                     `json:"isCA,omitempty"`
+	Duration    *metav1.Duration         `json:"duration,omitempty"`
+	RenewBefore *metav1.Duration         `json:"renewBefore,omitempty"`
+	Usages      []string                 `json:"usages,omitempty"`
+	PrivateKey  PrivateKey               `json:"privateKey,omitzero"`
+	IssuerRef   v1alpha1.IssuerReference `json:"issuerRef"`
 }
 
 // PrivateKey is how a Certificate's key is made.
@@ -58,8 +58,8 @@ func CAIssuer(meta metav1.ObjectMeta, secret string) *yaml.RNode {
 }
 
 // LocalIssuer refers to an Issuer in the Certificate's own namespace.
-func LocalIssuer(name string) schemas.IssuerReference {
-	return schemas.IssuerReference{Name: name, Kind: "Issuer", Group: Group}
+func LocalIssuer(name string) v1alpha1.IssuerReference {
+	return v1alpha1.IssuerReference{Name: name, Kind: "Issuer", Group: Group}
 }
 
 func object(kind string, meta metav1.ObjectMeta, spec any) *yaml.RNode {

@@ -11,23 +11,23 @@ import (
 	"tenantset.dev/tenantset/internal/cli"
 	"tenantset.dev/tenantset/internal/testenv"
 	"tenantset.dev/tenantset/internal/testenv/randomset"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // faultyTenants sort after every drawn tenant, and some fail only when their objects are made.
-func faultyTenants() []schemas.Tenant {
-	with := func(choice schemas.OperatorChoice, patches ...schemas.Patch) schemas.Tenant {
-		tenant := schemas.Tenant{Name: "zz"}
-		tenant.Operators, tenant.Patches = []schemas.OperatorChoice{choice}, patches
+func faultyTenants() []v1alpha1.Tenant {
+	with := func(choice v1alpha1.OperatorChoice, patches ...v1alpha1.Patch) v1alpha1.Tenant {
+		tenant := v1alpha1.Tenant{Name: "zz"}
+		tenant.Operators, tenant.Patches = []v1alpha1.OperatorChoice{choice}, patches
 		return tenant
 	}
-	seldon := schemas.OperatorChoice{Name: "seldon"}
-	return []schemas.Tenant{
+	seldon := v1alpha1.OperatorChoice{Name: "seldon"}
+	return []v1alpha1.Tenant{
 		{Name: "zz_"},
-		with(schemas.OperatorChoice{Name: "unknown"}),
-		with(seldon, schemas.Patch{Target: &schemas.PatchTarget{Kind: "Unknown"}, Patch: "spec: {}"}),
-		with(seldon, schemas.Patch{Target: &schemas.PatchTarget{Kind: "Deployment"}, Patch: "[{op: remove, path: /absent}]"}),
-		with(seldon, schemas.Patch{Target: &schemas.PatchTarget{Kind: "Deployment"}, Patch: "spec: {template: {spec: {hostPID: true}}}"}),
+		with(v1alpha1.OperatorChoice{Name: "unknown"}),
+		with(seldon, v1alpha1.Patch{Target: &v1alpha1.PatchTarget{Kind: "Unknown"}, Patch: "spec: {}"}),
+		with(seldon, v1alpha1.Patch{Target: &v1alpha1.PatchTarget{Kind: "Deployment"}, Patch: "[{op: remove, path: /absent}]"}),
+		with(seldon, v1alpha1.Patch{Target: &v1alpha1.PatchTarget{Kind: "Deployment"}, Patch: "spec: {template: {spec: {hostPID: true}}}"}),
 	}
 }
 
@@ -50,7 +50,7 @@ func TestOutputIsAllOrNothing(t *testing.T) {
 		}
 
 		// The first change alone would rewrite every tenant's files.
-		set.Spec.Defaults.Viewers = []schemas.Subject{{Kind: "User", Name: "new"}}
+		set.Spec.Defaults.Viewers = []v1alpha1.Subject{{Kind: "User", Name: "new"}}
 		set.Spec.Tenants = append(set.Spec.Tenants, rapid.SampledFrom(faultyTenants()).Draw(rt, "fault"))
 		faulty := randomset.YAML(rt, set)
 		for _, args := range [][]string{{"render", "-"}, {"render", "-", "--out", tree}} {

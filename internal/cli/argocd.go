@@ -6,17 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"tenantset.dev/tenantset/generators"
-	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
 )
 
 const argoParametersVariable = "ARGOCD_APP_PARAMETERS"
@@ -41,7 +36,7 @@ func newArgoCDCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if slices.Contains(plan.Selected, manifest.DeliveryUnit) && len(misreadByArgoCD(plan.Fleet)) > 0 {
+			if slices.Contains(plan.Selected, manifest.DeliveryUnit) && len(plan.Fleet.Input.MisreadByArgoCD()) > 0 {
 				return errors.New("the ApplicationSet would not find every tenant; do what the warnings above say")
 			}
 			return plan.Write(cmd.OutOrStdout())
@@ -67,45 +62,4 @@ func argoOnlyParameter() (string, error) {
 		lists = append(append(lists, parameter.String), parameter.Array...)
 	}
 	return strings.Join(lists, ","), nil
-}
-
-// misreadByArgoCD warns where the plugin's ApplicationSet would miss a tenant.
-// Argo CD reads the first document of one file, as YAML 1.1.
-func misreadByArgoCD(fleet *schemas.Fleet) diag.Problems {
-	file := fleet.File()
-	if delivery := fleet.Spec.Delivery; delivery == nil || delivery.ArgoCD == nil || !delivery.ArgoCD.Plugin {
-		return nil
-	}
-	// Standard input and a pipe cannot be read again.
-	if info, _ := os.Stat(file); info == nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	first := firstDocument(file)
-	if filepath.Base(file) != generators.ArgoPluginFile || manifest.Text(first, "kind") != schemas.TenantSetKind {
-		return fleet.Locate(diag.Problems{{
-			Warning: true, Field: "spec.delivery.argocd.plugin",
-			Message: "Argo CD looks for the tenants in the first document of " + generators.ArgoPluginFile, Remedy: "put the TenantSet there",
-		}})
-	}
-	var problems diag.Problems
-	for i, tenant := range manifest.Items(first, "spec", "tenants") {
-		if name := manifest.Get(tenant, "name"); name != nil && name.Style == 0 && slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, name.Value) {
-			problems = append(problems, diag.Problem{
-				Warning: true, Field: fmt.Sprintf("spec.tenants[%d].name", i),
-				Message: "Argo CD reads " + name.Value + " as a boolean, and would make no Application for this tenant", Remedy: "put it in quotes",
-			})
-		}
-	}
-	return fleet.Locate(problems)
-}
-
-// firstDocument returns what Argo CD reads of a file, or nil. manifest.Read would skip an empty document and unwrap a List.
-func firstDocument(file string) *yaml.Node {
-	_, data, err := manifest.ReadFile(file, nil, manifest.MaxFileBytes)
-	var document yaml.Node
-	if err != nil || yaml.Unmarshal(data, &document) != nil || len(document.Content) == 0 {
-		return nil
-	}
-	first, _ := manifest.Expand(file, document.Content[0]) // It was expanded a moment ago.
-	return first
 }

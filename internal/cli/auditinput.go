@@ -11,10 +11,11 @@ import (
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/audit/reach"
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/source"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // readCluster reads every PATH, and puts each TenantSet's output in its place.
@@ -26,7 +27,7 @@ func readCluster(cmd *cobra.Command, paths []string, mesh *reach.Mesh) ([]manife
 	}
 	var sets, others, rendered []manifest.Document
 	for _, document := range documents {
-		if schemas.IsTenantSet(document) {
+		if input.IsTenantSet(document) {
 			sets = append(sets, document)
 		} else {
 			others = append(others, document)
@@ -49,13 +50,13 @@ func readCluster(cmd *cobra.Command, paths []string, mesh *reach.Mesh) ([]manife
 
 // inputOf returns a set with its Tenant documents. Among several sets, those are the ones under its own folder.
 func inputOf(set manifest.Document, others []manifest.Document, several bool) []manifest.Document {
-	input := []manifest.Document{set}
+	in := []manifest.Document{set}
 	for _, document := range others {
 		if !several || isWithin(filepath.Dir(set.File), document.File) {
-			input = append(input, document)
+			in = append(in, document)
 		}
 	}
-	return input
+	return in
 }
 
 func isWithin(folder, file string) bool {
@@ -89,7 +90,7 @@ func readObjects(file string, stdin io.Reader) ([]manifest.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := schemas.CheckTenantCount(name, data); err != nil {
+	if err := input.CheckTenantCount(name, data); err != nil {
 		return nil, err
 	}
 	return manifest.Parse(name, data)
@@ -103,9 +104,9 @@ func absolute(path string) string {
 }
 
 // isSource reports a file that a set reads as an operator's install, and that is not applied as it is.
-func isSource(fleet *schemas.Fleet, file string) bool {
-	return slices.ContainsFunc(fleet.Releases, func(release *schemas.Release) bool {
-		return release.Source != "" && isWithin(filepath.Join(filepath.Dir(fleet.File()), release.Source), file)
+func isSource(resolved *fleet.Fleet, file string) bool {
+	return slices.ContainsFunc(resolved.Releases, func(release *fleet.Release) bool {
+		return release.Source != "" && isWithin(filepath.Join(filepath.Dir(resolved.File()), release.Source), file)
 	})
 }
 

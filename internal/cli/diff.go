@@ -10,10 +10,10 @@ import (
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/diff"
+	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/tree"
-	"tenantset.dev/tenantset/schemas"
 )
 
 func newDiffCommand() *cobra.Command {
@@ -92,15 +92,15 @@ func readSide(cmd *cobra.Command, path string) (diff.Side, *render.Plan, error) 
 			}}, nil, nil
 		}
 	}
-	input, err := render.Read(path, cmd.InOrStdin())
+	in, err := render.Read(path, cmd.InOrStdin())
 	if err != nil {
 		return diff.Side{}, nil, err
 	}
-	plan, err := render.Prepare(input)
+	plan, err := render.Prepare(in)
 	if err != nil {
 		return diff.Side{}, nil, naming(path, err)
 	}
-	printProblems(cmd.ErrOrStderr(), unreadTenantFile(path, plan.Fleet))
+	printProblems(cmd.ErrOrStderr(), plan.Fleet.Input.UnreadTenantFile(path))
 	plan.OnUnit = countUnits(cmd, len(plan.Selected))
 	return diff.Side{Records: plan.Fleet.Records(), Unit: plan.Unit}, plan, nil
 }
@@ -113,8 +113,8 @@ func isTree(dir string, records []manifest.Record) bool {
 	if slices.ContainsFunc(records, func(record manifest.Record) bool { return record.Unit == manifest.SharedUnit }) {
 		return true
 	}
-	input, err := render.Read(dir, nil)
-	return err == nil && !slices.ContainsFunc(input.Documents, schemas.IsTenantSet)
+	in, err := render.Read(dir, nil)
+	return err == nil && !slices.ContainsFunc(in.Documents, input.IsTenantSet)
 }
 
 // naming says which of two inputs a problem is about.

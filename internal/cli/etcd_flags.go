@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -12,7 +11,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/etcd"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/internal/fleet"
 )
 
 // etcdTarget is one etcd and what to do there.
@@ -39,7 +38,7 @@ type etcdFlags struct {
 	tenant       etcd.Tenant
 	passwordFile string
 
-	problems diag.Problems
+	diag.Collector
 }
 
 func (f *etcdFlags) add(command *cobra.Command) {
@@ -65,9 +64,7 @@ func (f *etcdFlags) addWanted(command *cobra.Command) {
 	flags.BoolVar(&f.tenant.Adopt, "adopt", false, "without PATH: accept a prefix that holds keys, or that another role covers")
 }
 
-func (f *etcdFlags) fail(flag, remedy, format string, args ...any) {
-	f.problems = append(f.problems, diag.Problem{Field: "--" + flag, Message: fmt.Sprintf(format, args...), Remedy: remedy})
-}
+func flagPath(name string) *diag.Path { return diag.NewPath("--" + name) }
 
 // targets checks all of the input before anything is sent to any etcd.
 func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcdTarget, error) {
@@ -78,29 +75,29 @@ func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcdTarget, er
 	}
 	for _, flag := range misplaced {
 		if cmd.Flags().Changed(flag) {
-			f.fail(flag, "leave it out", "%s", message)
+			f.Fail(flagPath(flag), "leave it out", "%s", message)
 		}
 	}
 	// An unset variable in a script must not widen a run to every tenant, or send it to another etcd.
 	for _, flag := range []string{"endpoints", "cluster", "only"} {
 		if given := cmd.Flags().Lookup(flag); given.Changed && strings.Trim(given.Value.String(), "[]") == "" {
-			f.fail(flag, "give a value, or leave it out", "is empty")
+			f.Fail(flagPath(flag), "give a value, or leave it out", "is empty")
 		}
 	}
 	if f.config.Timeout <= 0 {
-		f.fail("timeout", "write it like 30s", "must be above zero")
+		f.Fail(flagPath("timeout"), "write it like 30s", "must be above zero")
 	}
 	f.checkEndpoints()
 	if len(args) == 0 {
 		target := f.namespaceTarget()
-		return []etcdTarget{target}, f.problems.Err()
+		return []etcdTarget{target}, f.Problems.Err()
 	}
-	fleet, err := loadEtcdFleet(cmd, args[0])
+	resolved, err := loadEtcdFleet(cmd, args[0])
 	if err != nil {
-		return nil, append(f.problems, diag.ProblemsOf(err)...)
+		return nil, append(f.Problems, diag.ProblemsOf(err)...)
 	}
-	targets := f.fleetTargets(fleet)
-	return targets, f.problems.Err()
+	targets := f.fleetTargets(resolved)
+	return targets, f.Problems.Err()
 }
 
 func (f *etcdFlags) checkEndpoints() {
@@ -110,26 +107,26 @@ func (f *etcdFlags) checkEndpoints() {
 			endpoint != address.Scheme+"://"+address.Host || !strings.HasPrefix(f.config.Endpoints[0], address.Scheme+":")
 	}) {
 		// The value stays out of the message, since a URL can hold a password.
-		f.fail("endpoints", "write each like https://etcd.example.com:2379, with one scheme, a port, and no user or path", "is not a list of endpoints")
+		f.Fail(flagPath("endpoints"), "write each like https://etcd.example.com:2379, with one scheme, a port, and no user or path", "is not a list of endpoints")
 	}
 }
 
 func (f *etcdFlags) namespaceTarget() etcdTarget {
 	const required = "is required without a PATH"
 	if len(f.config.Endpoints) == 0 {
-		f.fail("endpoints", "give etcd's client URLs", required)
+		f.Fail(flagPath("endpoints"), "give etcd's client URLs", required)
 	}
 	for _, name := range [][2]string{{"cluster-id", f.owner.ClusterID}, {"set", f.owner.Set}, {"namespace", f.tenant.Namespace}} {
 		if flag, value := name[0], name[1]; value == "" {
-			f.fail(flag, "give it as the namespace's Job does", required)
+			f.Fail(flagPath(flag), "give it as the namespace's Job does", required)
 		} else if len(validation.IsDNS1123Label(value)) > 0 {
-			f.fail(flag, "use 1 to 63 lower-case letters, digits and '-'", "%.80q is not a valid name", value)
+			f.Fail(flagPath(flag), "use 1 to 63 lower-case letters, digits and '-'", "%.80q is not a valid name", value)
 		}
 	}
 	if f.tenant.Prefix == "" {
-		f.fail("prefix", "give the namespace's root_prefix, such as tenants/fraud", required)
-	} else if !schemas.IsEtcdPrefix(f.tenant.Prefix) {
-		f.fail("prefix", schemas.EtcdPrefixRule, "%.80q is not a valid prefix", f.tenant.Prefix)
+		f.Fail(flagPath("prefix"), "give the namespace's root_prefix, such as tenants/fraud", required)
+	} else if !fleet.IsEtcdPrefix(f.tenant.Prefix) {
+		f.Fail(flagPath("prefix"), fleet.EtcdPrefixRule, "%.80q is not a valid prefix", f.tenant.Prefix)
 	}
 	tenant, config := f.tenant, f.config
 	tenant.Login = etcd.ByCertificate
@@ -142,12 +139,12 @@ func (f *etcdFlags) namespaceTarget() etcdTarget {
 
 func (f *etcdFlags) readAdmin(dir string) etcd.Admin {
 	if f.adminDir == "" {
-		f.fail("admin-dir", "name a folder with ca.crt, and tls.crt and tls.key or username and password", "is required")
+		f.Fail(flagPath("admin-dir"), "name a folder with ca.crt, and tls.crt and tls.key or username and password", "is required")
 		return etcd.Admin{}
 	}
 	admin, err := etcd.ReadAdmin(dir)
 	if err != nil {
-		f.fail("admin-dir", "", "%v", err)
+		f.Fail(flagPath("admin-dir"), "", "%v", err)
 	}
 	return admin
 }
@@ -155,7 +152,7 @@ func (f *etcdFlags) readAdmin(dir string) etcd.Admin {
 func (f *etcdFlags) readPassword(flag, path string) string {
 	password, err := etcd.ReadPassword(path)
 	if err != nil {
-		f.fail(flag, "", "%v", err)
+		f.Fail(flagPath(flag), "", "%v", err)
 	}
 	return password
 }

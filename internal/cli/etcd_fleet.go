@@ -10,39 +10,40 @@ import (
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/etcd"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/render"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // fleetTargets returns a target for each etcd whose users the TenantSet makes.
-func (f *etcdFlags) fleetTargets(fleet *schemas.Fleet) []etcdTarget {
+func (f *etcdFlags) fleetTargets(resolved *fleet.Fleet) []etcdTarget {
 	for _, name := range f.only {
-		if fleet.Tenant(name) == nil {
-			f.fail("only", "use the names in spec.tenants", "no tenant is named %q", name)
+		if resolved.Tenant(name) == nil {
+			f.Fail(flagPath("only"), "use the names in spec.tenants", "no tenant is named %q", name)
 		}
 	}
 	var names []string
 	var targets []etcdTarget
-	for i := range fleet.Spec.Etcd {
-		cluster := &fleet.Spec.Etcd[i]
+	for i := range resolved.Spec.Etcd {
+		cluster := &resolved.Spec.Etcd[i]
 		if !cluster.HasJobs() {
 			continue
 		}
 		names = append(names, cluster.Name)
 		if f.cluster == "" || f.cluster == cluster.Name {
-			if target := f.clusterTarget(fleet, cluster); target.whole || len(target.tenants) > 0 {
+			if target := f.clusterTarget(resolved, cluster); target.whole || len(target.tenants) > 0 {
 				targets = append(targets, target)
 			}
 		}
 	}
 	if f.cluster != "" && !slices.Contains(names, f.cluster) {
-		f.fail("cluster", diag.Suggest(f.cluster, names, "use a name from spec.etcd"), "the TenantSet makes users on no etcd named %q", f.cluster)
+		f.Fail(flagPath("cluster"), diag.Suggest(f.cluster, names, "use a name from spec.etcd"), "the TenantSet makes users on no etcd named %q", f.cluster)
 	}
 	if len(targets) > 1 && (f.config.Endpoints != nil || f.config.ServerName != "") {
-		f.fail("cluster", "choose the one that they are for", "is required with --endpoints or --server-name, since there are several etcds")
+		f.Fail(flagPath("cluster"), "choose the one that they are for", "is required with --endpoints or --server-name, since there are several etcds")
 	}
 	if f.adminDir == "" && len(targets) > 1 {
-		f.fail("admin-dir", "name a folder that has a folder of credentials for each etcd", "is required")
+		f.Fail(flagPath("admin-dir"), "name a folder that has a folder of credentials for each etcd", "is required")
 		return nil
 	}
 	for i := range targets {
@@ -56,16 +57,16 @@ func (f *etcdFlags) fleetTargets(fleet *schemas.Fleet) []etcdTarget {
 	return targets
 }
 
-func (f *etcdFlags) clusterTarget(fleet *schemas.Fleet, cluster *schemas.EtcdCluster) etcdTarget {
+func (f *etcdFlags) clusterTarget(resolved *fleet.Fleet, cluster *v1alpha1.EtcdCluster) etcdTarget {
 	target := etcdTarget{
 		name: cluster.Name, config: f.config, enableAuth: cluster.EnableAuth, whole: len(f.only) == 0,
-		owner: etcd.Owner{ClusterID: fleet.Spec.ClusterID, Set: fleet.Name, RenamedFrom: fleet.Spec.RenamedFrom},
+		owner: etcd.Owner{ClusterID: resolved.Spec.ClusterID, Set: resolved.Name, RenamedFrom: resolved.Spec.RenamedFrom},
 	}
 	target.config.ServerName = cmp.Or(f.config.ServerName, cluster.ServerName)
 	if len(f.config.Endpoints) == 0 {
 		target.config.Endpoints = cluster.Endpoints
 	}
-	for namespace := range fleet.Namespaces() {
+	for namespace := range resolved.Namespaces() {
 		if namespace.Etcd == nil || !namespace.Etcd.Cluster.SameServers(cluster) {
 			continue
 		}
@@ -77,10 +78,10 @@ func (f *etcdFlags) clusterTarget(fleet *schemas.Fleet, cluster *schemas.EtcdClu
 	return target
 }
 
-func (f *etcdFlags) etcdTenant(namespace *schemas.ResolvedNamespace) etcd.Tenant {
+func (f *etcdFlags) etcdTenant(namespace *fleet.ResolvedNamespace) etcd.Tenant {
 	tenant := etcd.Tenant{
 		Namespace: namespace.Name, Prefix: namespace.Etcd.Prefix, Login: etcd.ByCertificate,
-		Adopt: namespace.Etcd.Adopt, Retired: namespace.State == schemas.Retired,
+		Adopt: namespace.Etcd.Adopt, Retired: namespace.State == v1alpha1.Retired,
 	}
 	if namespace.Etcd.Cluster.Credentials.ByPassword() {
 		tenant.Login = etcd.ByPassword
@@ -92,7 +93,7 @@ func (f *etcdFlags) etcdTenant(namespace *schemas.ResolvedNamespace) etcd.Tenant
 }
 
 // loadEtcdFleet does not compile the operators' sources, on which nothing in etcd depends.
-func loadEtcdFleet(cmd *cobra.Command, path string) (*schemas.Fleet, error) {
+func loadEtcdFleet(cmd *cobra.Command, path string) (*fleet.Fleet, error) {
 	input, err := render.Read(path, cmd.InOrStdin())
 	if err != nil {
 		return nil, err

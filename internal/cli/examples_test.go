@@ -9,10 +9,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/source"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // checkExample checks a yaml block of the docs: a TenantSet, another complete
@@ -25,7 +26,7 @@ func checkExample(text, dir string) error {
 		return err
 	case len(documents) == 0:
 		return errors.New("is empty")
-	case slices.ContainsFunc(documents, schemas.IsTenantSet):
+	case slices.ContainsFunc(documents, input.IsTenantSet):
 		return checkSet(documents, dir)
 	}
 	first := documents[0].Object.YNode()
@@ -34,7 +35,7 @@ func checkExample(text, dir string) error {
 		return checkFragment(dir, nil, func(spec *yaml.Node) { manifest.Overlay(spec, first) })
 	case strings.HasPrefix(text, "# tenant:"):
 		return checkFragment(dir, nil, func(spec *yaml.Node) { putTenant(spec, first) })
-	case schemas.IsTenant(documents[0]):
+	case input.IsTenant(documents[0]):
 		return checkFragment(dir, documents, func(*yaml.Node) {})
 	}
 	for _, document := range documents {
@@ -101,8 +102,8 @@ func checkFragment(dir string, beside []manifest.Document, fill func(spec *yaml.
 // checkSet renders a TenantSet. Upstream's installs are not in the repository,
 // so one that names a source outside fixtures/ is only resolved.
 func checkSet(documents []manifest.Document, dir string) error {
-	fleet, err := render.Load(documents)
-	if err != nil || slices.ContainsFunc(fleet.Releases, func(release *schemas.Release) bool {
+	resolved, err := render.Load(documents)
+	if err != nil || slices.ContainsFunc(resolved.Releases, func(release *fleet.Release) bool {
 		return release.Source != "" && !strings.HasPrefix(release.Source, "fixtures/")
 	}) {
 		return err

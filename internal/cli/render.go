@@ -62,8 +62,8 @@ func prepare(cmd *cobra.Command, path string, only []string) (*render.Plan, erro
 		return nil, err
 	}
 	printProblems(cmd.ErrOrStderr(), plan.Warnings)
-	printProblems(cmd.ErrOrStderr(), unreadTenantFile(path, plan.Fleet))
-	printProblems(cmd.ErrOrStderr(), misreadByArgoCD(plan.Fleet))
+	printProblems(cmd.ErrOrStderr(), plan.Fleet.Input.UnreadTenantFile(path))
+	printProblems(cmd.ErrOrStderr(), plan.Fleet.Input.MisreadByArgoCD())
 	plan.OnUnit = countUnits(cmd, len(plan.Selected))
 	return plan, nil
 }

@@ -12,9 +12,10 @@ import (
 	"slices"
 	"strings"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/internal/render"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // Description is a whole TenantSet.
@@ -22,7 +23,7 @@ type Description struct {
 	name                         string
 	tenants, namespaces, objects int
 	// inactive is the namespaces in each state other than Active.
-	inactive      map[schemas.State][]string
+	inactive      map[v1alpha1.State][]string
 	releases      []*release
 	etcds         []*etcd
 	costs         costs
@@ -32,23 +33,23 @@ type Description struct {
 }
 
 type release struct {
-	*schemas.Release
+	*fleet.Release
 	users    members
 	accounts []operator.Account
 }
 
 type etcd struct {
-	*schemas.EtcdCluster
+	*v1alpha1.EtcdCluster
 	users members
 }
 
 // members is tenants, each with its namespaces unless it has just one, named as itself.
 type members []string
 
-func (m *members) add(tenant *schemas.ResolvedTenant, uses func(*schemas.ResolvedNamespace) bool) {
+func (m *members) add(tenant *fleet.ResolvedTenant, uses func(*fleet.ResolvedNamespace) bool) {
 	var names []string
 	for _, namespace := range tenant.Namespaces {
-		if namespace.State != schemas.Retired && uses(namespace) {
+		if namespace.State != v1alpha1.Retired && uses(namespace) {
 			names = append(names, namespace.Name)
 		}
 	}
@@ -63,11 +64,11 @@ func (m *members) add(tenant *schemas.ResolvedTenant, uses func(*schemas.Resolve
 
 // Plan describes a render of the whole fleet.
 func Plan(plan *render.Plan) (*Description, error) {
-	fleet := plan.Fleet
-	d := &Description{name: fleet.Name, tenants: len(fleet.Tenants), inactive: map[schemas.State][]string{}, groups: failureGroups(fleet)}
-	for namespace := range fleet.Namespaces() {
+	resolved := plan.Fleet
+	d := &Description{name: resolved.Name, tenants: len(resolved.Tenants), inactive: map[v1alpha1.State][]string{}, groups: failureGroups(resolved)}
+	for namespace := range resolved.Namespaces() {
 		d.namespaces++
-		if namespace.State != schemas.Active {
+		if namespace.State != v1alpha1.Active {
 			d.inactive[namespace.State] = append(d.inactive[namespace.State], namespace.Name)
 		}
 	}
@@ -84,20 +85,20 @@ func Plan(plan *render.Plan) (*Description, error) {
 }
 
 func (d *Description) placeTenants(plan *render.Plan) {
-	fleet := plan.Fleet
-	for _, chosen := range fleet.Releases {
+	resolved := plan.Fleet
+	for _, chosen := range resolved.Releases {
 		entry := &release{Release: chosen, accounts: plan.Template(chosen).Accounts}
-		for _, tenant := range fleet.Tenants {
-			entry.users.add(tenant, func(namespace *schemas.ResolvedNamespace) bool { return chooses(namespace, chosen) })
+		for _, tenant := range resolved.Tenants {
+			entry.users.add(tenant, func(namespace *fleet.ResolvedNamespace) bool { return chooses(namespace, chosen) })
 		}
 		d.releases = append(d.releases, entry)
 	}
 	byName := map[string]*etcd{}
-	for i, cluster := range fleet.Spec.Etcd {
-		byName[cluster.Name] = &etcd{EtcdCluster: &fleet.Spec.Etcd[i]}
+	for i, cluster := range resolved.Spec.Etcd {
+		byName[cluster.Name] = &etcd{EtcdCluster: &resolved.Spec.Etcd[i]}
 	}
-	for _, tenant := range fleet.Tenants {
-		used := map[string]*schemas.EtcdCluster{}
+	for _, tenant := range resolved.Tenants {
+		used := map[string]*v1alpha1.EtcdCluster{}
 		for _, namespace := range tenant.Namespaces {
 			if namespace.Etcd != nil {
 				used[namespace.Etcd.Cluster.Name] = namespace.Etcd.Cluster
@@ -105,12 +106,12 @@ func (d *Description) placeTenants(plan *render.Plan) {
 		}
 		for name, cluster := range used {
 			byName[name] = cmp.Or(byName[name], &etcd{EtcdCluster: cluster})
-			byName[name].users.add(tenant, func(n *schemas.ResolvedNamespace) bool { return n.Etcd != nil && n.Etcd.Cluster.Name == name })
+			byName[name].users.add(tenant, func(n *fleet.ResolvedNamespace) bool { return n.Etcd != nil && n.Etcd.Cluster.Name == name })
 		}
 	}
 	d.etcds = slices.SortedFunc(maps.Values(byName), func(a, b *etcd) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-func chooses(namespace *schemas.ResolvedNamespace, release *schemas.Release) bool {
-	return slices.ContainsFunc(namespace.Operators, func(operator *schemas.ResolvedOperator) bool { return operator.Release == release })
+func chooses(namespace *fleet.ResolvedNamespace, release *fleet.Release) bool {
+	return slices.ContainsFunc(namespace.Operators, func(operator *fleet.ResolvedOperator) bool { return operator.Release == release })
 }

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // maxNamesInNode keeps the picture of a large fleet as small as that of a small one.
@@ -18,14 +19,14 @@ type failureGroup struct {
 	shared, own []string
 }
 
-func failureGroups(fleet *schemas.Fleet) []*failureGroup {
+func failureGroups(resolved *fleet.Fleet) []*failureGroup {
 	var groups []*failureGroup
 	byNeeds := map[string]*failureGroup{}
-	for namespace := range fleet.Namespaces() {
-		if namespace.State != schemas.Active {
+	for namespace := range resolved.Namespaces() {
+		if namespace.State != v1alpha1.Active {
 			continue
 		}
-		needs := needsOf(fleet, namespace)
+		needs := needsOf(resolved, namespace)
 		key := fmt.Sprintf("%q %q", needs.shared, needs.own)
 		if byNeeds[key] == nil {
 			byNeeds[key], groups = needs, append(groups, needs)
@@ -35,16 +36,16 @@ func failureGroups(fleet *schemas.Fleet) []*failureGroup {
 	return groups
 }
 
-func needsOf(fleet *schemas.Fleet, namespace *schemas.ResolvedNamespace) *failureGroup {
+func needsOf(resolved *fleet.Fleet, namespace *fleet.ResolvedNamespace) *failureGroup {
 	needs := &failureGroup{}
 	if etcd := namespace.Etcd; etcd != nil && etcd.Cluster.Dedicated != nil {
 		needs.own = append(needs.own, "etcd "+etcd.Cluster.Name)
 	} else if etcd != nil {
-		needs.shared = append(needs.shared, "etcd "+entriesOf(fleet, etcd.Cluster))
+		needs.shared = append(needs.shared, "etcd "+entriesOf(resolved, etcd.Cluster))
 	}
 	for _, operator := range namespace.Operators {
 		release := operator.Release
-		if release.Install == schemas.External {
+		if release.Install == v1alpha1.External {
 			needs.shared = append(needs.shared, "cluster-wide "+release.Name)
 		} else {
 			needs.own = append(needs.own, release.Name)
@@ -53,16 +54,16 @@ func needsOf(fleet *schemas.Fleet, namespace *schemas.ResolvedNamespace) *failur
 			needs.shared = append(needs.shared, "conversion webhook of "+release.ProfileName)
 		}
 	}
-	if fleet.Spec.Mesh.Knative != nil && usesKnative(namespace) {
+	if resolved.Spec.Mesh.Knative != nil && usesKnative(namespace) {
 		needs.shared = append(needs.shared, "Knative")
 	}
 	return needs
 }
 
 // entriesOf names every entry for the same servers, since they fail as one.
-func entriesOf(fleet *schemas.Fleet, cluster *schemas.EtcdCluster) string {
+func entriesOf(resolved *fleet.Fleet, cluster *v1alpha1.EtcdCluster) string {
 	var names []string
-	for _, entry := range fleet.Spec.Etcd {
+	for _, entry := range resolved.Spec.Etcd {
 		if entry.SameServers(cluster) {
 			names = append(names, entry.Name)
 		}
@@ -95,10 +96,10 @@ func (d *Description) Mermaid() string {
 	return picture.String()
 }
 
-func usesKnative(namespace *schemas.ResolvedNamespace) bool {
+func usesKnative(namespace *fleet.ResolvedNamespace) bool {
 	for _, operator := range namespace.Operators {
 		for _, pods := range operator.Release.Pods {
-			if slices.ContainsFunc(pods.Serves, func(served schemas.ServedPorts) bool { return served.Knative }) {
+			if slices.ContainsFunc(pods.Serves, func(served v1alpha1.ServedPorts) bool { return served.Knative }) {
 				return true
 			}
 		}

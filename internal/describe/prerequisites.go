@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // checklist is what a cluster must have, each said once.
@@ -43,16 +44,16 @@ func (s *survey) usesGroup(suffix string) bool {
 	return false
 }
 
-func (c *checklist) addPlatform(fleet *schemas.Fleet, found *survey) {
+func (c *checklist) addPlatform(resolved *fleet.Fleet, found *survey) {
 	admits := found.usesGroup("admissionregistration.k8s.io")
-	mesh, delivery := fleet.Spec.Mesh, fleet.Spec.Delivery
+	mesh, delivery := resolved.Spec.Mesh, resolved.Spec.Delivery
 	c.add(admits, "Kubernetes 1.30 or later, for admission policies and webhooks' match conditions")
-	c.add(fleet.Spec.Platform == schemas.OpenShift, "OpenShift, which gives the pods their user ids")
+	c.add(resolved.Spec.Platform == v1alpha1.OpenShift, "OpenShift, which gives the pods their user ids")
 	c.add(found.kinds[manifest.ID{Group: "networking.k8s.io", Kind: "NetworkPolicy"}], "a network plugin that enforces NetworkPolicy")
 	c.add(found.usesGroup("cert-manager.io"), "cert-manager, with its CA injector")
 	c.add(found.usesGroup("external-secrets.io"), "External Secrets Operator")
 	c.add(found.usesGroup("monitoring.coreos.com"), "Prometheus Operator's CRDs")
-	c.add(mesh.Mode == schemas.Sidecar, "Istio with sidecars, in the trust domain %s", mesh.TrustDomain)
+	c.add(resolved.Mesh().Sidecars, "Istio with sidecars, in the trust domain %s", mesh.TrustDomain)
 	if mesh.Knative != nil {
 		c.add(true, "Knative Serving in the namespace %s, used by no other TenantSet", mesh.Knative.Namespace)
 		c.add(*mesh.Knative.Meshed, "sidecars on Knative's pods, and mesh-compatibility-mode: enabled in its ConfigMap config-network")
@@ -68,8 +69,8 @@ func (c *checklist) addPlatform(fleet *schemas.Fleet, found *survey) {
 	}
 }
 
-func (c *checklist) addRelease(plan *render.Plan, release *schemas.Release, found *survey) {
-	if release.Install == schemas.External {
+func (c *checklist) addRelease(plan *render.Plan, release *fleet.Release, found *survey) {
+	if release.Install == v1alpha1.External {
 		c.add(true, "a cluster-wide %s operator, with its CRDs", release.ProfileName)
 		return
 	}
@@ -93,9 +94,9 @@ func (c *checklist) addRelease(plan *render.Plan, release *schemas.Release, foun
 	}
 }
 
-func (c *checklist) addEtcd(fleet *schemas.Fleet) {
+func (c *checklist) addEtcd(resolved *fleet.Fleet) {
 	seen := map[string]bool{}
-	for namespace := range fleet.Namespaces() {
+	for namespace := range resolved.Namespaces() {
 		if namespace.Etcd == nil || seen[namespace.Etcd.Cluster.Name] {
 			continue
 		}
@@ -105,39 +106,39 @@ func (c *checklist) addEtcd(fleet *schemas.Fleet) {
 		if cluster.Dedicated != nil {
 			continue
 		}
-		c.add(true, "etcd %s at %s, in version %s", cluster.Name, strings.Join(cluster.Endpoints, ", "), schemas.SafeEtcdVersions)
+		c.add(true, "etcd %s at %s, in version %s", cluster.Name, strings.Join(cluster.Endpoints, ", "), fleet.SafeEtcdVersions)
 		c.add(cluster.HasJobs() && !cluster.EnableAuth, "authentication turned on in etcd %s", cluster.Name)
 		c.add(!cluster.HasJobs(), "a user in etcd %s for each of its namespaces, made by the etcd's owner", cluster.Name)
 		if cluster.HasJobs() {
-			c.add(true, "the Secret %s/%s with root's credentials for etcd %s", fleet.Spec.AdminNamespace, cluster.AdminSecretRef.Name, cluster.Name)
+			c.add(true, "the Secret %s/%s with root's credentials for etcd %s", resolved.Spec.AdminNamespace, cluster.AdminSecretRef.Name, cluster.Name)
 		}
 		if settings := cluster.CertManager(); settings != nil {
 			c.add(true, "the %s %s, trusted by etcd %s and used for nothing else", settings.IssuerRef.Kind, settings.IssuerRef.Name, cluster.Name)
 		}
 		if existing := cluster.Credentials.ExistingSecret; existing != nil {
-			c.add(true, "the Secret %s in each namespace on etcd %s", schemas.EtcdSecretName, cluster.Name)
+			c.add(true, "the Secret %s in each namespace on etcd %s", fleet.EtcdSecretName, cluster.Name)
 			if password := existing.PasswordSecretRef; password != nil {
-				c.add(true, "the Secret %s/%s with the password of each namespace on etcd %s", fleet.Spec.AdminNamespace, password.Name, cluster.Name)
+				c.add(true, "the Secret %s/%s with the password of each namespace on etcd %s", resolved.Spec.AdminNamespace, password.Name, cluster.Name)
 			}
 		}
 	}
 }
 
-func (c *checklist) addNamespaces(fleet *schemas.Fleet) {
-	owned, labelled := map[schemas.NamespaceOwner][]string{}, map[string][]string{}
+func (c *checklist) addNamespaces(resolved *fleet.Fleet) {
+	owned, labelled := map[v1alpha1.NamespaceOwner][]string{}, map[string][]string{}
 	var toInject []string
-	for namespace := range fleet.Namespaces() {
+	for namespace := range resolved.Namespaces() {
 		owned[namespace.Owner] = append(owned[namespace.Owner], namespace.Name)
-		if fleet.Spec.Mesh.Mode == schemas.Sidecar && namespace.Owner == schemas.OwnedExternally && namespace.Fenced() {
+		if resolved.Mesh().Sidecars && namespace.Owner == v1alpha1.OwnedExternally && namespace.Fenced() {
 			toInject = append(toInject, namespace.Name)
 		}
 		for _, label := range namespace.FenceLabels() {
-			if namespace.Owner != schemas.OwnedByTenantSet {
+			if namespace.Owner != v1alpha1.OwnedByTenantSet {
 				labelled[label] = append(labelled[label], namespace.Name)
 			}
 		}
 	}
-	external, profiles := owned[schemas.OwnedExternally], owned[schemas.OwnedByKubeflow]
+	external, profiles := owned[v1alpha1.OwnedExternally], owned[v1alpha1.OwnedByKubeflow]
 	c.add(len(external) > 0, "namespaces that someone else creates: %s", strings.Join(external, ", "))
 	c.add(len(toInject) > 0, "sidecar injection, without which no mesh policy holds, in the namespaces %s", strings.Join(toInject, ", "))
 	c.add(len(profiles) > 0, "Kubeflow Profiles: %s", strings.Join(profiles, ", "))
@@ -147,7 +148,7 @@ func (c *checklist) addNamespaces(fleet *schemas.Fleet) {
 }
 
 // addNamed adds the objects that the output names and does not hold.
-func (c *checklist) addNamed(fleet *schemas.Fleet, found *survey) {
+func (c *checklist) addNamed(resolved *fleet.Fleet, found *survey) {
 	for _, store := range slices.Sorted(maps.Keys(found.secretStores)) {
 		c.add(true, "the %s, in reach of each namespace that reads from it", store)
 	}
@@ -158,7 +159,7 @@ func (c *checklist) addNamed(fleet *schemas.Fleet, found *survey) {
 	for _, class := range slices.Sorted(maps.Keys(found.priorityClasses)) {
 		c.add(true, "the PriorityClass %s", class)
 	}
-	for _, secret := range fleet.Spec.Images.PullSecrets {
+	for _, secret := range resolved.Spec.Images.PullSecrets {
 		c.add(true, "the pull Secret %s in each namespace", secret.Name)
 	}
 }

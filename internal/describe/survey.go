@@ -8,16 +8,16 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/internal/render"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // survey is what the rendered objects show.
 type survey struct {
 	plan       *render.Plan
-	namespaces map[string]*schemas.ResolvedNamespace
+	namespaces map[string]*fleet.ResolvedNamespace
 	costs      costs
 	images     map[string]bool
 	// kinds has no namespaces or names. crds is the names of those that are installed.
@@ -29,7 +29,7 @@ type survey struct {
 
 func newSurvey(plan *render.Plan) *survey {
 	s := &survey{
-		plan: plan, namespaces: map[string]*schemas.ResolvedNamespace{}, costs: costs{}, images: map[string]bool{}, kinds: map[manifest.ID]bool{},
+		plan: plan, namespaces: map[string]*fleet.ResolvedNamespace{}, costs: costs{}, images: map[string]bool{}, kinds: map[manifest.ID]bool{},
 		crds: map[string]bool{}, storageClasses: map[string]bool{}, priorityClasses: map[string]bool{}, secretStores: map[string]bool{},
 	}
 	for namespace := range plan.Fleet.Namespaces() {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const pageWidth = 110
@@ -86,7 +86,7 @@ func (d *Description) writePlacement(p *page) {
 }
 
 func (r *release) origin() string {
-	if r.Install == schemas.External {
+	if r.Install == v1alpha1.External {
 		return "External"
 	}
 	return "from " + cmp.Or(r.Source, "the built-in install")

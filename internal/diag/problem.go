@@ -15,7 +15,9 @@ type Problem struct {
 	// File and Line are zero where they are not known.
 	File string
 	Line int
-	// Field is a path such as spec.tenants[2].name.
+	// At is the field of the input that is wrong, if there is one. Locate finds its file and line.
+	At *Path
+	// Field is what the user is shown: the text of At, or else a flag or an object. It is never parsed.
 	Field   string
 	Message string
 	Remedy  string

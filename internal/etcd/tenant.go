@@ -5,7 +5,7 @@ import (
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/internal/fleet"
 )
 
 // Owner is one TenantSet on one Kubernetes cluster.
@@ -44,9 +44,9 @@ type Tenant struct {
 }
 
 // user names both the namespace's user and its role.
-func (t Tenant) user() string { return schemas.EtcdUser(t.Namespace) }
+func (t Tenant) user() string { return fleet.EtcdUser(t.Namespace) }
 
-func namespaceOf(user string) (string, bool) { return strings.CutPrefix(user, schemas.EtcdUser("")) }
+func namespaceOf(user string) (string, bool) { return strings.CutPrefix(user, fleet.EtcdUser("")) }
 
 // span is the keys from start up to, but not including, end. As in etcd, an
 // empty end stands for the one key and "\x00" for all that follow it.

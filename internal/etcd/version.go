@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/internal/fleet"
 )
 
 // unsafeServers describes each endpoint that lets a tenant past its grant. One
@@ -21,8 +21,8 @@ func (s *Session) unsafeServers(ctx context.Context) []string {
 			if probe(ctx, s.config, endpoint) != nil {
 				return
 			}
-			if status, err := s.client.Status(ctx, endpoint); err == nil && schemas.EtcdVersionIsUnsafe(status.Version) {
-				unsafe[i] = fmt.Sprintf("%s runs etcd %s, in which a user can get past its grants; upgrade to %s", endpoint, status.Version, schemas.SafeEtcdVersions)
+			if status, err := s.client.Status(ctx, endpoint); err == nil && fleet.EtcdVersionIsUnsafe(status.Version) {
+				unsafe[i] = fmt.Sprintf("%s runs etcd %s, in which a user can get past its grants; upgrade to %s", endpoint, status.Version, fleet.SafeEtcdVersions)
 			}
 		})
 	}

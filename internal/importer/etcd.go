@@ -10,8 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // What stands in for values that neither the dump nor the options give.
@@ -31,7 +32,7 @@ type connection struct {
 }
 
 func (m *importer) connection(namespace, secretName string) connection {
-	secret := m.core("Secret", namespace, cmp.Or(secretName, schemas.EtcdSecretName))
+	secret := m.core("Secret", namespace, cmp.Or(secretName, fleet.EtcdSecretName))
 	text := []byte(manifest.Text(secret.node, "stringData", "etcd_connection"))
 	if len(text) == 0 {
 		text, _ = base64.StdEncoding.DecodeString(manifest.Text(secret.node, "data", "etcd_connection")) // Then it is no JSON either.
@@ -85,12 +86,12 @@ func fullEndpoint(endpoint, scheme, namespace string) string {
 func (m *importer) placeOnEtcd(namespace string, found connection) {
 	if !found.known {
 		m.notes.addFor(namespace, toProvide, "the dump has no readable etcd_connection in the Secret %s, so etcd's endpoints and the prefix are guesses. "+
-			"Correct them: with another prefix ModelMesh finds none of its models.", schemas.EtcdSecretName)
+			"Correct them: with another prefix ModelMesh finds none of its models.", fleet.EtcdSecretName)
 	}
 	if found.prefix == "" {
 		m.notes.addFor(namespace, notCarried, "the empty root_prefix, which is all of etcd. The namespace gets a prefix of its own and must load its models again.")
 	}
-	choice := schemas.EtcdChoice{Cluster: m.etcdCluster(found), Prefix: found.prefix}
+	choice := v1alpha1.EtcdChoice{Cluster: m.etcdCluster(found), Prefix: found.prefix}
 	if found.prefix != "" {
 		choice.Adopt = new(true)
 	}
@@ -99,8 +100,8 @@ func (m *importer) placeOnEtcd(namespace string, found connection) {
 
 // etcdCluster returns the name of the entry for some endpoints, which it adds if need be.
 func (m *importer) etcdCluster(found connection) string {
-	cluster := schemas.EtcdCluster{Name: "main", Endpoints: found.endpoints, Restart: schemas.RestartByReloader}
-	if i := slices.IndexFunc(m.spec.Etcd, func(other schemas.EtcdCluster) bool { return other.SameServers(&cluster) }); i >= 0 {
+	cluster := v1alpha1.EtcdCluster{Name: "main", Endpoints: found.endpoints, Restart: v1alpha1.RestartByReloader}
+	if i := slices.IndexFunc(m.spec.Etcd, func(other v1alpha1.EtcdCluster) bool { return other.SameServers(&cluster) }); i >= 0 {
 		return m.spec.Etcd[i].Name
 	}
 	suffix := ""
@@ -108,17 +109,17 @@ func (m *importer) etcdCluster(found connection) string {
 		suffix = "-" + strconv.Itoa(count+1)
 		cluster.Name = "etcd" + suffix
 	}
-	cluster.AdminSecretRef = &schemas.NameReference{Name: "etcd-admin" + suffix}
+	cluster.AdminSecretRef = &v1alpha1.NameReference{Name: "etcd-admin" + suffix}
 	m.notes.add(toProvide, "The Secret %s in the admin namespace, with root's credentials for etcd %s, whose authentication must be on.", cluster.AdminSecretRef.Name, cluster.Name)
 	if slices.ContainsFunc(found.endpoints, func(endpoint string) bool { return strings.HasPrefix(endpoint, "https://") }) {
-		issuer := schemas.IssuerReference{Name: "etcd-clients" + suffix}
-		cluster.ServerName, cluster.Credentials = found.serverName, &schemas.EtcdCredentials{CertManager: &schemas.CertManagerCredentials{IssuerRef: issuer}}
+		issuer := v1alpha1.IssuerReference{Name: "etcd-clients" + suffix}
+		cluster.ServerName, cluster.Credentials = found.serverName, &v1alpha1.EtcdCredentials{CertManager: &v1alpha1.CertManagerCredentials{IssuerRef: issuer}}
 		m.notes.add(toProvide, "The ClusterIssuer %s, whose certificates etcd %s trusts. Or choose other credentials for it.", issuer.Name, cluster.Name)
 	} else {
-		password := &schemas.SecretKeyReference{Name: "etcd-$(NAMESPACE)"}
-		cluster.Credentials = &schemas.EtcdCredentials{ExistingSecret: &schemas.ExistingSecretCredentials{PasswordSecretRef: password}}
+		password := &v1alpha1.SecretKeyReference{Name: "etcd-$(NAMESPACE)"}
+		cluster.Credentials = &v1alpha1.EtcdCredentials{ExistingSecret: &v1alpha1.ExistingSecretCredentials{PasswordSecretRef: password}}
 		m.notes.add(toProvide, "etcd %s has no TLS, so each namespace needs a new password: in the Secret etcd-<namespace> in the admin namespace, "+
-			"and with the user _<namespace> in its own Secret %s.", cluster.Name, schemas.EtcdSecretName)
+			"and with the user _<namespace> in its own Secret %s.", cluster.Name, fleet.EtcdSecretName)
 	}
 	m.notes.add(toProvide, "Stakater Reloader, or set the etcd's restart to None.")
 	m.notes.add(notCarried, "etcd's passwords, keys and certificates. Each namespace gets a user of its own.")

@@ -16,7 +16,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // revisionLabel chooses one of several Istio installs, unless istio-injection overrides it.
@@ -36,8 +36,8 @@ type Result struct {
 type importer struct {
 	dump
 	options Options
-	spec    schemas.TenantSetSpec
-	tenants map[string]*schemas.Tenant
+	spec    v1alpha1.TenantSetSpec
+	tenants map[string]*v1alpha1.Tenant
 	notes   Notes
 	// releaseOf names the release of each distinct definition.
 	releaseOf map[string]string
@@ -55,7 +55,7 @@ func Import(documents []manifest.Document, options Options) (Result, error) {
 		return Result{}, err
 	}
 	m := &importer{
-		dump: newDump(documents), options: options, tenants: map[string]*schemas.Tenant{}, releaseOf: map[string]string{},
+		dump: newDump(documents), options: options, tenants: map[string]*v1alpha1.Tenant{}, releaseOf: map[string]string{},
 		ownSeldon: map[string]bool{}, centralSeldon: map[string]bool{},
 	}
 	m.importProfiles()
@@ -71,13 +71,13 @@ func Import(documents []manifest.Document, options Options) (Result, error) {
 			Remedy:  "dump profiles, namespaces, deployments and the rest that `tenantset import --help` lists",
 		}
 	}
-	m.spec.Defaults.Isolation = schemas.Open
+	m.spec.Defaults.Isolation = v1alpha1.Open
 	m.notes.add(afterwards, "Tenants move in without network or mesh fences. Declare their shares, then remove `isolation: Open` from spec.defaults.")
 	for _, name := range slices.Sorted(maps.Keys(m.tenants)) {
 		m.spec.Tenants = append(m.spec.Tenants, *m.tenants[name])
 	}
-	set := schemas.TenantSet{Spec: m.spec}
-	set.APIVersion, set.Kind, set.Name = schemas.APIVersion, schemas.TenantSetKind, options.Name
+	set := v1alpha1.TenantSet{Spec: m.spec}
+	set.APIVersion, set.Kind, set.Name = v1alpha1.APIVersion, v1alpha1.TenantSetKind, options.Name
 	document := manifest.From(set)
 	if err := m.repair(document); err != nil {
 		return Result{}, err
@@ -87,12 +87,12 @@ func Import(documents []manifest.Document, options Options) (Result, error) {
 }
 
 // tenant returns the tenant of a namespace, and makes it if need be.
-func (m *importer) tenant(namespace string) *schemas.Tenant {
+func (m *importer) tenant(namespace string) *v1alpha1.Tenant {
 	if m.tenants[namespace] == nil {
-		tenant := &schemas.Tenant{Name: namespace}
-		tenant.NamespaceOwner = schemas.OwnedExternally
+		tenant := &v1alpha1.Tenant{Name: namespace}
+		tenant.NamespaceOwner = v1alpha1.OwnedExternally
 		if namespace == manifest.SharedUnit || namespace == manifest.DeliveryUnit {
-			tenant.Name, tenant.Namespaces = namespace+"-tenant", []schemas.Namespace{{Name: namespace}}
+			tenant.Name, tenant.Namespaces = namespace+"-tenant", []v1alpha1.Namespace{{Name: namespace}}
 		}
 		m.tenants[namespace] = tenant
 	}
@@ -100,12 +100,12 @@ func (m *importer) tenant(namespace string) *schemas.Tenant {
 }
 
 // choose has a release serve a namespace. Installs that are alike become one release.
-func (m *importer) choose(namespace string, release schemas.Operator) {
+func (m *importer) choose(namespace string, release v1alpha1.Operator) {
 	definition, _ := json.Marshal(release) // Its raw parts came from an encoder.
 	name := m.releaseOf[string(definition)]
 	if name == "" {
 		name = release.Name
-		for n := 2; slices.ContainsFunc(m.spec.Operators, func(other schemas.Operator) bool { return other.Name == name }); n++ {
+		for n := 2; slices.ContainsFunc(m.spec.Operators, func(other v1alpha1.Operator) bool { return other.Name == name }); n++ {
 			name = release.Name + "-" + strconv.Itoa(n)
 		}
 		if name != release.Name {
@@ -114,8 +114,8 @@ func (m *importer) choose(namespace string, release schemas.Operator) {
 		m.releaseOf[string(definition)], m.spec.Operators = name, append(m.spec.Operators, release)
 	}
 	tenant := m.tenant(namespace)
-	if !slices.ContainsFunc(tenant.Operators, func(chosen schemas.OperatorChoice) bool { return chosen.Name == name }) {
-		tenant.Operators = append(tenant.Operators, schemas.OperatorChoice{Name: name})
+	if !slices.ContainsFunc(tenant.Operators, func(chosen v1alpha1.OperatorChoice) bool { return chosen.Name == name }) {
+		tenant.Operators = append(tenant.Operators, v1alpha1.OperatorChoice{Name: name})
 	}
 }
 
@@ -124,10 +124,10 @@ func (m *importer) importPlatform() {
 	for name, tenant := range m.tenants {
 		namespace := m.namespace(name)
 		if manifest.Text(namespace.node, "metadata", "annotations", "openshift.io/sa.scc.uid-range") != "" {
-			m.spec.Platform = schemas.OpenShift
+			m.spec.Platform = v1alpha1.OpenShift
 		}
-		if tenant.NamespaceOwner == schemas.OwnedByKubeflow || m.injected(name) {
-			m.spec.Mesh.Mode = schemas.Sidecar
+		if tenant.NamespaceOwner == v1alpha1.OwnedByKubeflow || m.injected(name) {
+			m.spec.Mesh.Mode = v1alpha1.Sidecar
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.tenants)) {

@@ -9,17 +9,17 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/importer"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/testenv"
-	"tenantset.dev/tenantset/schemas"
 )
 
 // imported is an import's whole output, and its TenantSet as a render sees it.
 type imported struct {
 	t *testing.T
-	*schemas.Fleet
+	*fleet.Fleet
 	text string
 }
 

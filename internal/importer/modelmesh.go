@@ -8,8 +8,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const (
@@ -39,13 +40,13 @@ func (m *importer) importModelMesh() error {
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(local)) {
 		c := local[namespace]
-		release := schemas.Operator{Name: modelMeshProfile, Tuning: m.tuningOf(c, ours.controller)}
+		release := v1alpha1.Operator{Name: modelMeshProfile, Tuning: m.tuningOf(c, ours.controller)}
 		release.Settings = raw(m.modelMeshSettings(namespace, ours, "model-serving-config-defaults"))
 		m.choose(namespace, release)
 		m.placeOnEtcd(namespace, m.connection(namespace, c.env("ETCD_SECRET_NAME")))
 		m.checkTakeover(c, ours.controller)
 		if len(m.clusterWide) > 0 {
-			m.tenant(namespace).State = schemas.Staged
+			m.tenant(namespace).State = v1alpha1.Staged
 		}
 	}
 	return nil
@@ -55,7 +56,7 @@ func (m *importer) importModelMesh() error {
 func (m *importer) centrallyServed(central controller, local map[string]controller) []string {
 	served := map[string]bool{}
 	for _, secret := range m.all("", "Secret") {
-		if name := cmp.Or(central.env("ETCD_SECRET_NAME"), schemas.EtcdSecretName); secret.Name == name {
+		if name := cmp.Or(central.env("ETCD_SECRET_NAME"), fleet.EtcdSecretName); secret.Name == name {
 			served[secret.Namespace] = strings.HasSuffix(m.connection(secret.Namespace, name).prefix, "/mm_ns/"+secret.Namespace)
 		}
 	}
@@ -72,11 +73,11 @@ func (m *importer) centrallyServed(central controller, local map[string]controll
 }
 
 func (m *importer) importClusterScope(central controller, served []string, ours builtin) {
-	release := schemas.Operator{Name: modelMeshProfile}
+	release := v1alpha1.Operator{Name: modelMeshProfile}
 	if central.node != nil {
 		release.Tuning = m.tuningOf(central, ours.controller)
 		// One controller's size and replicas are no measure for a copy in each namespace.
-		release.Resources, release.Replicas = schemas.Resources{}, nil
+		release.Resources, release.Replicas = v1alpha1.Resources{}, nil
 		release.Settings = raw(m.modelMeshSettings(central.Namespace, ours, "model-serving-config-defaults", "model-serving-config"))
 	} else {
 		m.notes.add(deleteFirst, "The cluster-scope ModelMesh controller and its webhook, which the dump lacks. It deletes the objects of any other ModelMesh controller.")
@@ -86,7 +87,7 @@ func (m *importer) importClusterScope(central controller, served []string, ours 
 	root := m.connection(central.Namespace, secret)
 	for _, namespace := range served {
 		m.choose(namespace, release)
-		m.tenant(namespace).State = schemas.Staged
+		m.tenant(namespace).State = v1alpha1.Staged
 		own := m.connection(namespace, secret)
 		if !own.known && namespace != central.Namespace {
 			own = root
@@ -141,8 +142,8 @@ func (m *importer) modelMeshSettings(namespace string, ours builtin, configMaps 
 }
 
 // clusterRuntimes turns ModelMesh's ClusterServingRuntimes, which a namespaced controller cannot see, into a release's.
-func (m *importer) clusterRuntimes() []schemas.Runtime {
-	var runtimes []schemas.Runtime
+func (m *importer) clusterRuntimes() []v1alpha1.Runtime {
+	var runtimes []v1alpha1.Runtime
 	all := m.all(servingGroup, "ClusterServingRuntime")
 	if len(all) == 0 {
 		m.notes.add(toProvide, "The dump has no ClusterServingRuntimes, so tenants get the built-in runtimes. Carry over any of your own in the release's runtimes.")
@@ -153,7 +154,7 @@ func (m *importer) clusterRuntimes() []schemas.Runtime {
 		case maySayASecret("spec", spec):
 			m.notes.add(notCarried, "%s, which may hold a secret. Add it to the release's runtimes, with references to Secrets.", runtime.ID)
 		default:
-			runtimes = append(runtimes, schemas.Runtime{Name: runtime.Name, Spec: raw(spec)})
+			runtimes = append(runtimes, v1alpha1.Runtime{Name: runtime.Name, Spec: raw(spec)})
 		}
 	}
 	return runtimes

@@ -9,14 +9,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // importNamespaceMetadata copies the labels and annotations of a Namespace that the TenantSet takes over.
 // The first server-side apply would otherwise remove those that `kubectl apply` had set.
 func (m *importer) importNamespaceMetadata(name string) {
 	tenant, namespace := m.tenants[name], m.namespace(name)
-	if tenant.NamespaceOwner != schemas.OwnedByTenantSet {
+	if tenant.NamespaceOwner != v1alpha1.OwnedByTenantSet {
 		return
 	}
 	if namespace.node == nil {
@@ -38,7 +38,7 @@ func (m *importer) carriedMetadata(namespace object, kind string) map[string]str
 		case isWrittenAutomatically(key):
 		case belongsToDeliveryTool(key):
 			leaveOut("which belongs to the tool that applies the Namespace now. Have that tool stop, without deleting it.")
-		case m.spec.Platform == schemas.OpenShift && isSyncedPodSecurityLabel(namespace, key):
+		case m.spec.Platform == v1alpha1.OpenShift && isSyncedPodSecurityLabel(namespace, key):
 			leaveOut("which OpenShift keeps up to date. If you set it yourself, add it to namespaceLabels.")
 		case len(validation.IsQualifiedName(key)) > 0, kind == "label" && len(validation.IsValidLabelValue(value)) > 0:
 			leaveOut("which is not valid.")

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const rbacGroup = "rbac.authorization.k8s.io"
@@ -26,13 +26,13 @@ func (m *importer) importProfiles() {
 		m.importProfile(profile)
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		m.tenant(name).NamespaceOwner = schemas.OwnedByKubeflow
-		m.choose(name, schemas.Operator{Name: "kserve"})
+		m.tenant(name).NamespaceOwner = v1alpha1.OwnedByKubeflow
+		m.choose(name, v1alpha1.Operator{Name: "kserve"})
 	}
 	if len(names) == 0 {
 		return
 	}
-	m.spec.Mesh.Knative = &schemas.Knative{LocalCalls: schemas.OwnTenantBestEffort}
+	m.spec.Mesh.Knative = &v1alpha1.Knative{LocalCalls: v1alpha1.OwnTenantBestEffort}
 	m.notes.add(toProvide, "spec.mesh assumes Kubeflow's usual install: Istio sidecars, KServe, and Knative in the mesh. Choose knative.localCalls, "+
 		"or remove knative if the cluster has none.")
 	m.notes.add(afterwards, "The first tenant that leaves `isolation: Open` closes Knative's activator and local gateway for the whole cluster. "+
@@ -62,8 +62,8 @@ func (m *importer) importProfile(profile object) {
 	}
 }
 
-func subjectOf(node *yaml.Node) schemas.Subject {
-	subject := schemas.Subject{Kind: cmp.Or(manifest.Text(node, "kind"), "User"), Name: manifest.Text(node, "name")}
+func subjectOf(node *yaml.Node) v1alpha1.Subject {
+	subject := v1alpha1.Subject{Kind: cmp.Or(manifest.Text(node, "kind"), "User"), Name: manifest.Text(node, "name")}
 	if subject.Kind == "ServiceAccount" {
 		subject.Namespace = manifest.Text(node, "namespace")
 	}
@@ -99,12 +99,12 @@ func (m *importer) importPeople() {
 	}
 	for _, tenant := range m.tenants {
 		tenant.Admins = distinct(tenant.Admins)
-		tenant.Viewers = slices.DeleteFunc(distinct(tenant.Viewers), func(viewer schemas.Subject) bool { return slices.Contains(tenant.Admins, viewer) })
+		tenant.Viewers = slices.DeleteFunc(distinct(tenant.Viewers), func(viewer v1alpha1.Subject) bool { return slices.Contains(tenant.Admins, viewer) })
 	}
 }
 
-func distinct(subjects []schemas.Subject) []schemas.Subject {
-	slices.SortFunc(subjects, func(a, b schemas.Subject) int {
+func distinct(subjects []v1alpha1.Subject) []v1alpha1.Subject {
+	slices.SortFunc(subjects, func(a, b v1alpha1.Subject) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})
 	return slices.Compact(subjects)

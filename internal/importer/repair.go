@@ -3,9 +3,7 @@ package importer
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -13,9 +11,6 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 )
-
-// entryField splits spec.tenants[2].admins[1].name into the list, 2, admins and 1.
-var entryField = regexp.MustCompile(`^spec\.(tenants|operators)\[(\d+)\](?:\.(\w+)(?:\[(\d+)\])?)?`)
 
 // repair leaves out what a cluster may have and a TenantSet may not, such as a
 // tenant in kube-system, and says so. Asking the render keeps its rules in one place.
@@ -47,20 +42,21 @@ func (m *importer) leaveOut(set *yaml.Node, problem diag.Problem) *yaml.Node {
 		m.notes.add(notCarried, "spec.mesh.knative, since localCalls %s. Add it with another localCalls.", problem.Message)
 		return manifest.Get(set, "spec", "mesh", "knative")
 	}
-	match := entryField.FindStringSubmatch(problem.Field)
-	if problem.Warning || match == nil {
+	// The steps of spec.tenants[2].admins[1] and of any shorter path, padded with empty ones.
+	steps := append(problem.At.Steps(), make([]diag.Step, 5)...)
+	list, index, field, item := steps[1].Key, steps[2], steps[3].Key, steps[4]
+	if problem.Warning || !index.InList || list != "tenants" && list != "operators" {
 		return nil
 	}
-	index, _ := strconv.Atoi(match[2])
-	entry, field := manifest.Items(set, "spec", match[1])[index], match[3]
+	entry := manifest.Items(set, "spec", list)[index.Index]
 	name, part := manifest.Text(entry, "name"), manifest.Get(entry, field)
-	if item, err := strconv.Atoi(match[4]); err == nil && item < len(manifest.Items(part)) {
-		part = part.Content[item]
+	if item.InList && item.Index < len(manifest.Items(part)) {
+		part = part.Content[item.Index]
 	}
 	switch {
-	case match[1] == "operators" && part != nil && field != "name":
+	case list == "operators" && part != nil && field != "name":
 		m.notes.add(notCarried, "The %s of release %s: %s.", field, name, problem.Message)
-	case match[1] == "operators":
+	case list == "operators":
 		return nil
 	case field == "etcd" && manifest.Get(part, "prefix") != nil:
 		m.notes.addFor(name, notCarried, "the etcd prefix: %s. The namespace gets a prefix of its own and must load its models again.", problem.Message)

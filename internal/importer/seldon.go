@@ -8,7 +8,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/internal/netplan"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const (
@@ -31,7 +32,7 @@ func (m *importer) importSeldon() error {
 			m.centralSeldon[c.Namespace] = true
 			continue
 		}
-		release := schemas.Operator{Name: "seldon", ProfileName: seldonProfile, InstanceID: c.env("CONTROLLER_ID"), Tuning: m.tuningOf(c, ours.controller)}
+		release := v1alpha1.Operator{Name: "seldon", ProfileName: seldonProfile, InstanceID: c.env("CONTROLLER_ID"), Tuning: m.tuningOf(c, ours.controller)}
 		release.Env, release.Settings = m.seldonEnv(c), raw(m.seldonSettings(c.Namespace, ours))
 		for namespace := range strings.SplitSeq(watched, ",") {
 			m.chooseSeldon(namespace, release)
@@ -48,7 +49,7 @@ func (m *importer) importSeldon() error {
 				m.centralSeldon[namespace] = true
 				continue
 			}
-			release := schemas.Operator{Name: "seldon", ProfileName: seldonProfile}
+			release := v1alpha1.Operator{Name: "seldon", ProfileName: seldonProfile}
 			_, release.Version, _ = strings.Cut(manifest.Text(subscription.node, "status", "installedCSV"), ".v")
 			m.chooseSeldon(namespace, release)
 			m.notes.addFor(namespace, notCarried, "the Seldon operator's settings, since the dump has its Subscription and not its Deployment.")
@@ -58,7 +59,7 @@ func (m *importer) importSeldon() error {
 		switch {
 		case m.ownSeldon[model.Namespace]:
 		case len(m.centralSeldon) > 0:
-			m.choose(model.Namespace, schemas.Operator{Name: "seldon-central", ProfileName: seldonProfile, Install: schemas.External})
+			m.choose(model.Namespace, v1alpha1.Operator{Name: "seldon-central", ProfileName: seldonProfile, Install: v1alpha1.External})
 		default:
 			m.notes.addFor(model.Namespace, notCarried, "SeldonDeployments that no operator in the dump serves.")
 		}
@@ -66,7 +67,7 @@ func (m *importer) importSeldon() error {
 	return nil
 }
 
-func (m *importer) chooseSeldon(namespace string, release schemas.Operator) {
+func (m *importer) chooseSeldon(namespace string, release v1alpha1.Operator) {
 	m.choose(namespace, release)
 	m.ownSeldon[namespace] = true
 }
@@ -136,12 +137,12 @@ func (m *importer) fence(namespace string) {
 	case m.namespace(namespace).label(seldonFence) != "":
 		tenant.FenceLabelSet = new(true)
 	// As the owner we would also label it for sidecars, which a namespace without them has not asked for.
-	case tenant.NamespaceOwner != schemas.OwnedByKubeflow && (m.spec.Mesh.Mode != schemas.Sidecar || m.injected(namespace)):
-		tenant.NamespaceOwner = schemas.OwnedByTenantSet
+	case tenant.NamespaceOwner != v1alpha1.OwnedByKubeflow && (!netplan.CapabilitiesOf(m.spec.Mesh.Mode).Sidecars || m.injected(namespace)):
+		tenant.NamespaceOwner = v1alpha1.OwnedByTenantSet
 		m.notes.addFor(namespace, toProvide, "the TenantSet takes over the Namespace object, to give it the label %s. "+
 			"If someone else must own it, label it and set namespaceOwner: External and fenceLabelSet: true.", seldonFence)
 	default:
-		tenant.State = schemas.Staged
+		tenant.State = v1alpha1.Staged
 		m.notes.addFor(namespace, toProvide, "run `kubectl label namespace NAME %s=NAME`, then set fenceLabelSet: true and remove `state: Staged`.", seldonFence)
 	}
 }

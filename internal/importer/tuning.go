@@ -12,7 +12,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator/profiles"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // builtin is the install that a profile brings. What a cluster has in common with it need not be written down.
@@ -31,8 +31,8 @@ func builtinOf(profile, image string) (builtin, error) {
 }
 
 // tuningOf returns how a controller's Deployment differs from ours, and its version in any case.
-func (m *importer) tuningOf(theirs, ours controller) schemas.Tuning {
-	var tuning schemas.Tuning
+func (m *importer) tuningOf(theirs, ours controller) v1alpha1.Tuning {
+	var tuning v1alpha1.Tuning
 	var image string
 	image, tuning.Version = manifest.SplitImage(manifest.Text(theirs.container, "image"))
 	if usual, _ := manifest.SplitImage(manifest.Text(ours.container, "image")); strings.TrimPrefix(image, "docker.io/") != strings.TrimPrefix(usual, "docker.io/") {

@@ -1,5 +1,7 @@
 package manifest
 
+import "tenantset.dev/tenantset/internal/diag"
+
 // Record is what a unit holds that a later render could lose, and what its
 // TenantSet says about renames and moves. Trees store it, so fields are only ever added.
 type Record struct {
@@ -14,8 +16,8 @@ type Record struct {
 	Namespaces   []NamespaceRecord `json:"namespaces,omitempty"`
 	// Files is filled in by whoever writes the unit.
 	Files []string `json:"files,omitempty"`
-	// Field is the tenant's place in a TenantSet. It is not stored.
-	Field string `json:"-"`
+	// At is the tenant's place in a TenantSet. It is not stored.
+	At *diag.Path `json:"-"`
 }
 
 // NamespaceRecord is one of the namespaces in a unit.
@@ -29,8 +31,8 @@ type NamespaceRecord struct {
 	// Etcd is zero where the namespace uses none.
 	Etcd          EtcdRecord `json:"etcd,omitzero"`
 	EtcdMovedFrom EtcdRecord `json:"etcdMovedFrom,omitzero"`
-	// Field is the namespace's place in a TenantSet. It is not stored.
-	Field string `json:"-"`
+	// At is the namespace's place in a TenantSet. It is not stored.
+	At *diag.Path `json:"-"`
 }
 
 // EtcdRecord is a place in etcd.

@@ -88,13 +88,13 @@ func (c *compiler) servingSecret(configuration *yaml.RNode, service string) stri
 			}
 		}
 	}
-	path := c.release.Path.Child("webhookCertificate")
+	path := c.release.At.Child("webhookCertificate")
 	if mounted = slices.Compact(mounted); len(mounted) == 1 && !c.certificateMakes(mounted[0]) {
-		c.warn(path, "if the operator reads tls.crt and tls.key there, say so with webhookCertificate: {secretName: "+mounted[0]+"}",
+		c.Warn(path, "if the operator reads tls.crt and tls.key there, say so with webhookCertificate: {secretName: "+mounted[0]+"}",
 			"%s has no certificate for a tenant's namespace, so cert-manager will put one into the Secret %s", c.describe(configuration), mounted[0])
 		return mounted[0]
 	}
-	c.warn(path, "name the Secret that the operator serves it from, or list the object under drop",
+	c.Warn(path, "name the Secret that the operator serves it from, or list the object under drop",
 		"nothing in the install fills the caBundle of %s, so the API server could not call it", c.describe(configuration))
 	return ""
 }

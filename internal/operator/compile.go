@@ -1,22 +1,21 @@
 package operator
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // Template is a compiled release. It is never changed, so copies can be made from it at once.
 type Template struct {
-	Release *schemas.Release
+	Release *fleet.Release
 	// Shared is what the cluster needs once.
 	Shared []*yaml.RNode
 	// Accounts has an entry for every object of the install, in its order.
@@ -51,7 +50,7 @@ const (
 // compiler is the state of one Compile. Its passes take objects out of the
 // install as they drop or share them; what remains is copied for each tenant.
 type compiler struct {
-	release  *schemas.Release
+	release  *fleet.Release
 	catalog  catalog
 	objects  []*yaml.RNode
 	shared   []*yaml.RNode
@@ -68,19 +67,19 @@ type compiler struct {
 	// servingSecretName is the Secret of the certificate that the engine added, if it did.
 	servingSecretName string
 	// lost is the rights that were dropped and the scopes that were guessed, for one warning.
-	lost     []string
-	problems diag.Problems
+	lost []string
+	diag.Collector
 }
 
 // Compile scopes a release's install. The template is nil if the problems hold an error.
-func Compile(install []manifest.Document, release *schemas.Release) (*Template, diag.Problems) {
+func Compile(install []manifest.Document, release *fleet.Release) (*Template, diag.Problems) {
 	c := &compiler{
 		release: release,
 		origins: map[*yaml.RNode]origin{},
 		goes:    map[*yaml.RNode]destination{},
 		renamed: map[ref]string{},
 	}
-	if release.Install == schemas.External {
+	if release.Install == v1alpha1.External {
 		return c.template(), nil
 	}
 	// Within a stage all errors are found; a later stage would only repeat them.
@@ -94,13 +93,13 @@ func Compile(install []manifest.Document, release *schemas.Release) (*Template, 
 		for _, pass := range passes {
 			pass()
 		}
-		if c.problems.Err() != nil {
-			return nil, c.problems
+		if c.Problems.Err() != nil {
+			return nil, c.Problems
 		}
 	}
 	template := c.template()
 	c.reportLosses(template)
-	return template, c.problems
+	return template, c.Problems
 }
 
 func (c *compiler) template() *Template {
@@ -132,10 +131,10 @@ func (c *compiler) customResources() []schema.GroupResource {
 }
 
 func (c *compiler) reportLosses(template *Template) {
-	source := c.release.Path.Child("source")
+	source := c.release.At.Child("source")
 	if len(c.lost) > 0 && !c.release.Reviewed {
 		slices.Sort(c.lost)
-		c.warn(source, "read `tenantset describe`, name the reads that it needs in clusterReads, then set reviewed: true",
+		c.Warn(source, "read `tenantset describe`, name the reads that it needs in clusterReads, then set reviewed: true",
 			"%s runs without %s", c.release.Name, strings.Join(slices.Compact(c.lost), ", "))
 	}
 	// A built-in profile was reviewed against one install, and this may be another.
@@ -144,33 +143,20 @@ func (c *compiler) reportLosses(template *Template) {
 	}
 	c.reportLeftovers()
 	for _, name := range template.NeededSecrets {
-		c.warn(source, "create it in each namespace, then set reviewed: true", "%s needs the Secret %s, which its install does not make", c.release.Name, name)
+		c.Warn(source, "create it in each namespace, then set reviewed: true", "%s needs the Secret %s, which its install does not make", c.release.Name, name)
 	}
-}
-
-func (c *compiler) fail(path *field.Path, remedy, format string, args ...any) {
-	c.problems = append(c.problems, problemAt(path, remedy, format, args...))
-}
-
-func (c *compiler) warn(path *field.Path, remedy, format string, args ...any) {
-	c.fail(path, remedy, format, args...)
-	c.problems[len(c.problems)-1].Warning = true
 }
 
 // refuse reports an object that cannot be made safe.
 func (c *compiler) refuse(object *yaml.RNode, reason, remedy string) {
-	c.fail(c.release.Path.Child("source"), remedy, "%s %s", c.describe(object), reason)
+	c.Fail(c.release.At.Child("source"), remedy, "%s %s", c.describe(object), reason)
 }
 
 // entryPath is the path of an entry in a list that the release's own entries
 // joined after those of its built-in profile.
-func (c *compiler) entryPath(list string, index, builtin int) *field.Path {
+func (c *compiler) entryPath(list string, index, builtin int) *diag.Path {
 	if index < builtin {
-		return c.release.Path.Child("profile")
+		return c.release.At.Child("profile")
 	}
-	return c.release.Path.Child(list).Index(index - builtin)
-}
-
-func problemAt(path *field.Path, remedy, format string, args ...any) diag.Problem {
-	return diag.Problem{Field: path.String(), Message: fmt.Sprintf(format, args...), Remedy: remedy}
+	return c.release.At.Child(list).Index(index - builtin)
 }

@@ -32,7 +32,7 @@ func (c *compiler) noteEscalation(role *yaml.RNode, held []rbacv1.PolicyRule) {
 	}
 	c.recordPart(role, "escalate or bind", Narrowed, "kept, so the tenant can give itself "+escalationReach)
 	if !c.release.ReviewedHere {
-		c.warn(c.release.Path.Child("source"), "remove those verbs with a patch if the operator works without them, or else set reviewed: true",
+		c.Warn(c.release.At.Child("source"), "remove those verbs with a patch if the operator works without them, or else set reviewed: true",
 			"%s has escalate or bind, so a tenant can give itself %s; it could lift its quota and Pod Security level", c.describe(role), escalationReach)
 	}
 }

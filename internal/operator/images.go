@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // Images returns every image that an object names, in pods, flags, variables and ConfigMaps.
@@ -22,7 +22,7 @@ func Images(object *yaml.RNode) []string {
 }
 
 // UseImages applies a TenantSet's mirrors to an object, and its pull Secrets if that is a workload.
-func UseImages(object *yaml.RNode, images schemas.Images) {
+func UseImages(object *yaml.RNode, images v1alpha1.Images) {
 	if len(images.Mirrors) > 0 {
 		rewriteImages(object, func(image string) string { return mirrored(image, images.Mirrors) })
 	}
@@ -34,12 +34,12 @@ func UseImages(object *yaml.RNode, images schemas.Images) {
 	}
 }
 
-func mirrored(image string, mirrors []schemas.Mirror) string {
+func mirrored(image string, mirrors []v1alpha1.Mirror) string {
 	parsed, err := imageref.ParseNormalizedNamed(image)
 	if err != nil {
 		return image
 	}
-	var best schemas.Mirror
+	var best v1alpha1.Mirror
 	for _, mirror := range mirrors {
 		if strings.HasPrefix(parsed.Name()+"/", mirror.From+"/") && len(mirror.From) > len(best.From) {
 			best = mirror

@@ -16,7 +16,7 @@ func (c *compiler) reportLeftovers() {
 	for _, object := range c.objects {
 		for _, setting := range allSettings(object) {
 			if strings.HasPrefix(setting.value(), "kube-system/") && !slices.Contains(c.oldNamespaces, "kube-system") {
-				c.warn(c.release.Path.Child("source"), "take it out with removeFlags or a patch, or set reviewed: true",
+				c.Warn(c.release.At.Child("source"), "take it out with removeFlags or a patch, or set reviewed: true",
 					"%s has %s=%s, and a copy has no rights in kube-system", c.describe(object), setting.name, setting.value())
 			}
 		}
@@ -28,7 +28,7 @@ func (c *compiler) reportLeftovers() {
 				continue
 			}
 			if line := finder.firstIn(object); line != "" {
-				c.warn(c.release.Path.Child("source"),
+				c.Warn(c.release.At.Child("source"),
 					"if it means the namespace, put "+homePlaceholder+" there with setFlags, setEnv or a patch; if not, set reviewed: true",
 					"%s still mentions %s: %.120q", c.describe(object), namespace, line)
 			}

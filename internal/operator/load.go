@@ -5,12 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // load copies the install, so that two releases can share a source.
@@ -20,21 +19,21 @@ func (c *compiler) load(install []manifest.Document) {
 		if document.File != "" {
 			place = fmt.Sprintf("%s:%d", document.File, document.Line())
 		}
-		source, id := c.release.Path.Child("source"), manifest.IDOf(document.Object)
+		source, id := c.release.At.Child("source"), manifest.IDOf(document.Object)
 		switch key, want := manifest.Miscased(document.Object.YNode()); {
 		case key != "":
-			c.fail(source, "write it as "+want, "the document at %s has the key %s in the wrong case", place, key)
+			c.Fail(source, "write it as "+want, "the document at %s has the key %s in the wrong case", place, key)
 		case !isObject(document.Object):
-			c.fail(source, "give the install as plain manifests; render a chart with `helm template` first",
+			c.Fail(source, "give the install as plain manifests; render a chart with `helm template` first",
 				"the document at %s lacks an apiVersion, a kind or a name", place)
 		case manifest.HasGarbledKind(id):
-			c.fail(source, "correct its spelling", "the document at %s has the kind %.80q, which no cluster serves", place, id.Kind)
+			c.Fail(source, "correct its spelling", "the document at %s has the kind %.80q, which no cluster serves", place, id.Kind)
 		default:
 			c.admit(cleaned(document.Object), place)
 		}
 	}
 	if len(install) == 0 {
-		c.fail(c.release.Path.Child("source"), "give the path of the operator's install", "%s holds no objects", c.release.Source)
+		c.Fail(c.release.At.Child("source"), "give the path of the operator's install", "%s holds no objects", c.release.Source)
 	}
 }
 
@@ -56,7 +55,7 @@ func cleaned(object *yaml.RNode) *yaml.RNode {
 		for key := range manifest.TextMap(metadata, marks) {
 			domain, _, _ := strings.Cut(key, "/")
 			if strings.HasSuffix(domain, "config.kubernetes.io") || strings.HasSuffix(domain, "config.k8s.io") || domain == "internal.kpt.dev" ||
-				domain == schemas.Group && key != manifest.FilledByAnnotation || key == "kubectl.kubernetes.io/last-applied-configuration" {
+				domain == v1alpha1.Group && key != manifest.FilledByAnnotation || key == "kubectl.kubernetes.io/last-applied-configuration" {
 				manifest.Delete(metadata, marks, key)
 			}
 		}
@@ -87,11 +86,11 @@ func (c *compiler) applyPatches() {
 		// A built-in profile's patches bring upstream's install up to its own.
 		list, builtin = list[builtin:], 0
 	}
-	patches, problems := ParsePatches(list, func(i int) *field.Path { return c.entryPath("patches", i, builtin) })
+	patches, problems := ParsePatches(list, func(i int) *diag.Path { return c.entryPath("patches", i, builtin) })
 	if len(problems) == 0 {
 		problems = slices.Concat(patches.Apply(c.objects), patches.Unmatched())
 	}
-	c.problems = append(c.problems, problems...)
+	c.Problems = append(c.Problems, problems...)
 	for _, object := range c.objects {
 		if patches.Deleted(object) {
 			c.drop(object, "a patch deletes it")
@@ -108,7 +107,7 @@ func (c *compiler) dropListed() {
 }
 
 // listed finds the objects that a profile names.
-func (c *compiler) listed(entry schemas.ObjectReference, path *field.Path) []*yaml.RNode {
+func (c *compiler) listed(entry v1alpha1.ObjectReference, path *diag.Path) []*yaml.RNode {
 	var found []*yaml.RNode
 	var others []string
 	for _, object := range c.objects {
@@ -119,7 +118,7 @@ func (c *compiler) listed(entry schemas.ObjectReference, path *field.Path) []*ya
 		}
 	}
 	if len(found) == 0 && !entry.Optional {
-		c.fail(path, diag.Suggest(entry.Name, others, "remove the entry"), "the install has no %s %s", entry.Kind, entry.Name)
+		c.Fail(path, diag.Suggest(entry.Name, others, "remove the entry"), "the install has no %s %s", entry.Kind, entry.Name)
 	}
 	return found
 }
@@ -130,11 +129,11 @@ func (c *compiler) addListed() {
 		builtin := len(c.release.Builtin.Objects)
 		switch path := c.entryPath("objects", i, builtin); {
 		case !isObject(object):
-			c.fail(path, "write a whole Kubernetes object", "lacks an apiVersion, a kind or a name")
+			c.Fail(path, "write a whole Kubernetes object", "lacks an apiVersion, a kind or a name")
 		case find(c.objects, refOf(object)) == nil:
 			c.add(cleaned(object), "the profile adds it")
 		case i >= builtin:
-			c.fail(path, "change it with a patch, or list it under drop as well", "the install already has %s", refOf(object))
+			c.Fail(path, "change it with a patch, or list it under drop as well", "the install already has %s", refOf(object))
 		case manifest.Annotation(object, manifest.FilledByAnnotation) != "":
 			// The install's own object takes the place of the profile's, and has the same writer.
 			writer := manifest.Annotation(object, manifest.FilledByAnnotation)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/api/filters/patchjson6902"
 	"sigs.k8s.io/kustomize/api/filters/patchstrategicmerge"
 	"sigs.k8s.io/kustomize/api/types"
@@ -17,13 +16,13 @@ import (
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // Patches is a list of kustomize-style patches, and what they have done so far.
 type Patches struct {
 	entries []*patch
-	touched map[*yaml.RNode][]*field.Path
+	touched map[*yaml.RNode][]*diag.Path
 	deleted map[*yaml.RNode]bool
 	offered []manifest.ID
 }
@@ -33,18 +32,18 @@ type patch struct {
 	selects  func(*yaml.RNode) bool
 	kind     string
 	optional bool
-	path     *field.Path
+	path     *diag.Path
 	matched  bool
 }
 
 // ParsePatches reads patches. pathOf gives the field that each one stands in.
-func ParsePatches(list []schemas.Patch, pathOf func(index int) *field.Path) (*Patches, diag.Problems) {
-	patches := &Patches{touched: map[*yaml.RNode][]*field.Path{}, deleted: map[*yaml.RNode]bool{}}
+func ParsePatches(list []v1alpha1.Patch, pathOf func(index int) *diag.Path) (*Patches, diag.Problems) {
+	patches := &Patches{touched: map[*yaml.RNode][]*diag.Path{}, deleted: map[*yaml.RNode]bool{}}
 	var problems diag.Problems
 	for i, entry := range list {
 		parsed, err := parsePatch(entry)
 		if err != nil {
-			problems = append(problems, problemAt(pathOf(i), "write one strategic merge patch, or one JSON 6902 patch with a target", "%v", err))
+			problems = append(problems, diag.Errorf(pathOf(i), "write one strategic merge patch, or one JSON 6902 patch with a target", "%v", err))
 			continue
 		}
 		parsed.path = pathOf(i)
@@ -53,7 +52,7 @@ func ParsePatches(list []schemas.Patch, pathOf func(index int) *field.Path) (*Pa
 	return patches, problems
 }
 
-func parsePatch(entry schemas.Patch) (*patch, error) {
+func parsePatch(entry v1alpha1.Patch) (*patch, error) {
 	content, err := manifest.ParseValue(entry.Patch)
 	if err != nil {
 		return nil, fmt.Errorf("the patch cannot be read: %w", err)
@@ -79,7 +78,7 @@ func parsePatch(entry schemas.Patch) (*patch, error) {
 	return &patch{content: content, kind: target.Kind, optional: entry.Optional, selects: selects}, nil
 }
 
-func targetSelector(target *schemas.PatchTarget) (func(*yaml.RNode) bool, error) {
+func targetSelector(target *v1alpha1.PatchTarget) (func(*yaml.RNode) bool, error) {
 	names, errNames := types.NewSelectorRegex(&types.Selector{ResId: resid.ResId{
 		Gvk: resid.Gvk{Group: target.Group, Version: target.Version, Kind: target.Kind}, Name: target.Name, Namespace: target.Namespace,
 	}})
@@ -107,14 +106,14 @@ func (p *Patches) Apply(objects []*yaml.RNode) diag.Problems {
 			entry.matched, p.touched[object] = true, append(p.touched[object], entry.path)
 			switch patched, err := entry.apply(object); {
 			case err != nil:
-				problems = append(problems, problemAt(entry.path, "correct the patch or narrow its target", "does not apply to %s: %v", manifest.IDOf(object), err))
+				problems = append(problems, diag.Errorf(entry.path, "correct the patch or narrow its target", "does not apply to %s: %v", manifest.IDOf(object), err))
 			case patched == nil:
 				p.deleted[object] = true
 			case manifest.IDOf(patched) != manifest.IDOf(object):
-				problems = append(problems, problemAt(entry.path, "leave those fields as they are", "changes the kind, name or namespace of %s", manifest.IDOf(object)))
+				problems = append(problems, diag.Errorf(entry.path, "leave those fields as they are", "changes the kind, name or namespace of %s", manifest.IDOf(object)))
 			default:
 				for _, problem := range newMisfits(object, patched) {
-					problem.Field = entry.path.String()
+					problem.At, problem.Field = entry.path, entry.path.String()
 					problems = append(problems, problem)
 				}
 				*object.YNode() = *manifest.Tidy(patched.YNode()).YNode()
@@ -162,14 +161,14 @@ func (p *patch) apply(object *yaml.RNode) (patched *yaml.RNode, err error) {
 func (p *Patches) Deleted(object *yaml.RNode) bool { return p.deleted[object] }
 
 // Touched returns the fields of the patches that matched an object, in order.
-func (p *Patches) Touched(object *yaml.RNode) []*field.Path { return p.touched[object] }
+func (p *Patches) Touched(object *yaml.RNode) []*diag.Path { return p.touched[object] }
 
 // Unmatched reports each patch that has matched nothing and is not optional.
 func (p *Patches) Unmatched() diag.Problems {
 	var problems diag.Problems
 	for _, entry := range p.entries {
 		if !entry.matched && !entry.optional {
-			problems = append(problems, problemAt(entry.path, p.targets(entry.kind)+"; correct the target, or set optional: true", "matches no object"))
+			problems = append(problems, diag.Errorf(entry.path, p.targets(entry.kind)+"; correct the target, or set optional: true", "matches no object"))
 		}
 	}
 	return problems

@@ -249,11 +249,11 @@ func (s *rbacScoper) checkProfile() {
 		resource, path := schema.ParseGroupResource(name), s.entryPath("clusterReads", i, len(builtin.ClusterReads))
 		switch scope := s.catalog.ofResource(resource.Group, resource.Resource); {
 		case scope == namespaced:
-			s.fail(path, "remove it: a copy can already read them in its own namespaces", "%s is namespaced, so this would read other tenants' objects", name)
+			s.Fail(path, "remove it: a copy can already read them in its own namespaces", "%s is namespaced, so this would read other tenants' objects", name)
 		case scope == unknownReach:
-			s.fail(path, "check the spelling, or add its CRD to the source", "it is not known whether %s is cluster-scoped", name)
+			s.Fail(path, "check the spelling, or add its CRD to the source", "it is not known whether %s is cluster-scoped", name)
 		case !s.readsGranted[name] && i >= len(builtin.ClusterReads):
-			s.fail(path, "remove the entry", "the install gives the operator no cluster-wide read of %s", name)
+			s.Fail(path, "remove the entry", "the install gives the operator no cluster-wide read of %s", name)
 		}
 	}
 	var names []string
@@ -262,7 +262,7 @@ func (s *rbacScoper) checkProfile() {
 	}
 	for i, name := range s.release.KeepClusterRoles {
 		if !slices.Contains(names, name) && i >= len(builtin.KeepClusterRoles) {
-			s.fail(s.entryPath("keepClusterRoles", i, len(builtin.KeepClusterRoles)), diag.Suggest(name, names, "remove the entry"), "the install has no ClusterRole %s", name)
+			s.Fail(s.entryPath("keepClusterRoles", i, len(builtin.KeepClusterRoles)), diag.Suggest(name, names, "remove the entry"), "the install has no ClusterRole %s", name)
 		}
 	}
 }

@@ -7,8 +7,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // namesObject matches the flags and variables whose value may be an object's name.
@@ -58,8 +59,8 @@ func (c *compiler) nameInCopy(made ref) string {
 }
 
 // isCommon reports whether all copies of an operator in one namespace use the one object.
-func isCommon(release *schemas.Release, object ref) bool {
-	return release.Instances != nil && slices.ContainsFunc(release.Instances.Common, func(entry schemas.ObjectReference) bool {
+func isCommon(release *fleet.Release, object ref) bool {
+	return release.Instances != nil && slices.ContainsFunc(release.Instances.Common, func(entry v1alpha1.ObjectReference) bool {
 		return object == ref{entry.Kind, entry.Name}
 	})
 }

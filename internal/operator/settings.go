@@ -10,7 +10,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // setPullSecrets passes the pull Secrets on to the pods that the operator creates.
@@ -37,7 +37,7 @@ func (u *tuner) mergeSettingNodes(settings *yaml.Node) {
 	configMap := u.find(wanted)
 	switch {
 	case configMap == nil:
-		u.problems = append(u.problems, problemAt(u.Release.Path.Child("settingsIn"), "name a ConfigMap of the install", "the install has no %s", wanted))
+		u.problems = append(u.problems, diag.Errorf(u.Release.At.Child("settingsIn"), "name a ConfigMap of the install", "the install has no %s", wanted))
 	case place.File != "":
 		u.mergeFile(configMap, place.File, settings, false)
 	default:
@@ -47,9 +47,9 @@ func (u *tuner) mergeSettingNodes(settings *yaml.Node) {
 			case manifest.IsNull(value):
 				manifest.Delete(configMap.YNode(), "data", key)
 			case len(validation.IsConfigMapKey(key)) > 0:
-				u.problems = append(u.problems, problemAt(u.path.Child("settings"), "use letters, digits, '-', '_' and '.'", "%.80q cannot be a key of a ConfigMap", key))
+				u.problems = append(u.problems, diag.Errorf(u.path.Child("settings"), "use letters, digits, '-', '_' and '.'", "%.80q cannot be a key of a ConfigMap", key))
 			case value.Kind == yaml.ScalarNode && json.Valid(old) && isJSON(string(old)) && !json.Valid([]byte(value.Value)):
-				u.problems = append(u.problems, problemAt(u.path.Child("settings", key), "write it as a mapping, which is merged", "is not JSON, as the operator expects"))
+				u.problems = append(u.problems, diag.Errorf(u.path.Child("settings", key), "write it as a mapping, which is merged", "is not JSON, as the operator expects"))
 			case value.Kind == yaml.ScalarNode:
 				manifest.SetText(configMap.YNode(), value.Value, "data", key)
 			default:
@@ -63,7 +63,7 @@ func (u *tuner) mergeFile(configMap *yaml.RNode, file string, settings *yaml.Nod
 	old := manifest.Text(configMap.YNode(), "data", file)
 	content, err := manifest.ParseValue(old)
 	if err != nil {
-		u.problems = append(u.problems, problemAt(u.path.Child("settings"), "change it with a patch",
+		u.problems = append(u.problems, diag.Errorf(u.path.Child("settings"), "change it with a patch",
 			"%s of %s is neither YAML nor JSON: %v", file, refOf(configMap), err))
 		return
 	}
@@ -91,10 +91,10 @@ func (u *tuner) chooseRuntimes() {
 		object, path := own[entry.Name], u.path.Child("runtimes").Index(i).Child("name")
 		switch {
 		case u.find(ref{kind.Kind, entry.Name}) != nil:
-			u.problems = append(u.problems, problemAt(path, "keep one entry", "%s is listed twice", entry.Name))
+			u.problems = append(u.problems, diag.Errorf(path, "keep one entry", "%s is listed twice", entry.Name))
 			continue
 		case object == nil && entry.Spec == nil:
-			u.problems = append(u.problems, problemAt(path, diag.Suggest(entry.Name, known, "give it a spec"),
+			u.problems = append(u.problems, diag.Errorf(path, diag.Suggest(entry.Name, known, "give it a spec"),
 				"%s has no runtime %s", u.Release.ProfileName, entry.Name))
 			continue
 		case object == nil:
@@ -104,13 +104,13 @@ func (u *tuner) chooseRuntimes() {
 			manifest.Set(object.YNode(), manifest.Merge(manifest.Get(object.YNode(), "spec"), manifest.Value(entry.Spec)), "spec")
 		}
 		if access := NodeAccess(object); access != "" {
-			u.problems = append(u.problems, problemAt(u.path.Child("runtimes").Index(i).Child("spec"), "remove that", "would give the tenant the node, through %s", access))
+			u.problems = append(u.problems, diag.Errorf(u.path.Child("runtimes").Index(i).Child("spec"), "remove that", "would give the tenant the node, through %s", access))
 		}
 		u.objects = append(u.objects, stencil{object: object})
 	}
 }
 
-func newRuntime(kind *schemas.RuntimeKind, name string) *yaml.RNode {
+func newRuntime(kind *v1alpha1.RuntimeKind, name string) *yaml.RNode {
 	node := manifest.Map()
 	manifest.SetText(node, kind.APIVersion, "apiVersion")
 	manifest.SetText(node, kind.Kind, "kind")

@@ -67,8 +67,8 @@ func Share(templates []*Template) ([]SharedObject, diag.Problems) {
 	var problems diag.Problems
 	for _, id := range order {
 		winner, rival := decide(claims[id])
-		if rival != nil && !slices.ContainsFunc(problems, func(p diag.Problem) bool { return p.Field == rival.Release.Path.Child("ownsCRDs").String() }) {
-			problems = append(problems, problemAt(rival.Release.Path.Child("ownsCRDs"), "set ownsCRDs: true on exactly one of them, usually the newer",
+		if rival != nil && !slices.ContainsFunc(problems, func(p diag.Problem) bool { return p.Field == rival.Release.At.Child("ownsCRDs").String() }) {
+			problems = append(problems, diag.Errorf(rival.Release.At.Child("ownsCRDs"), "set ownsCRDs: true on exactly one of them, usually the newer",
 				"%s and %s bring different forms of %s, and a cluster has one", winner.Owner.Release.Name, rival.Release.Name, id))
 		}
 		shared = append(shared, winner)
@@ -124,7 +124,7 @@ func checkServedVersions(templates []*Template, shared []SharedObject) diag.Prob
 		for _, template := range templates {
 			for _, version := range template.neededVersions(entry.Object) {
 				if template != entry.Owner && !slices.Contains(served, version) {
-					problems = append(problems, problemAt(template.Release.Path, "move ownsCRDs to a release whose CRDs serve it, or upgrade this release",
+					problems = append(problems, diag.Errorf(template.Release.At, "move ownsCRDs to a release whose CRDs serve it, or upgrade this release",
 						"%s needs version %s of %s, and the CRD of %s serves only %s",
 						template.Release.Name, version, nameOf(entry.Object), entry.Owner.Release.Name, strings.Join(served, ", ")))
 				}

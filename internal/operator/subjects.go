@@ -69,8 +69,8 @@ func (s *rbacScoper) checkControllersAreBound() {
 			}
 		}
 	}
-	if len(accounts) > 0 && s.problems.Err() == nil {
-		s.warn(s.release.Path.Child("source"), "add its roles and bindings to the source, or correct their subjects with a patch",
+	if len(accounts) > 0 && s.Problems.Err() == nil {
+		s.Warn(s.release.At.Child("source"), "add its roles and bindings to the source, or correct their subjects with a patch",
 			"no binding is for the ServiceAccount %s, so %s would have no rights", accounts[0], s.release.Name)
 	}
 }

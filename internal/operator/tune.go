@@ -8,31 +8,30 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // Variation is all that may differ between copies of a release, their namespaces apart.
 type Variation struct {
-	Tuning     schemas.Tuning
-	Conditions []schemas.Condition
-	Images     schemas.Images
+	Tuning     v1alpha1.Tuning
+	Conditions []v1alpha1.Condition
+	Images     v1alpha1.Images
 }
 
 // tuner is the state of one Tune. It works on a copy of the template.
 type tuner struct {
 	*Template
 	Variation
-	path     *field.Path
+	path     *diag.Path
 	problems diag.Problems
 }
 
 // Tune returns the template as a variation has it. Problems are reported at path.
-func (t *Template) Tune(variation Variation, path *field.Path) (*Template, diag.Problems) {
+func (t *Template) Tune(variation Variation, path *diag.Path) (*Template, diag.Problems) {
 	tuned := *t
 	tuned.objects = slices.Clone(t.objects)
 	for i, stencil := range tuned.objects {
@@ -58,7 +57,7 @@ func (t *Template) Tune(variation Variation, path *field.Path) (*Template, diag.
 	u.eachController(u.size)
 	for _, stencil := range tuned.objects {
 		u.schedule(podSpec(stencil.object))
-		if slices.Contains(variation.Conditions, schemas.OnOpenShift) {
+		if slices.Contains(variation.Conditions, v1alpha1.OnOpenShift) {
 			dropFixedIDs(stencil.object)
 		}
 		UseImages(stencil.object, variation.Images)
@@ -94,7 +93,7 @@ func (u *tuner) setVersion() {
 		}
 	})
 	if current == "" {
-		u.problems = append(u.problems, problemAt(u.path.Child("version"), "set the image with a patch", "the controller's image has no tag to replace"))
+		u.problems = append(u.problems, diag.Errorf(u.path.Child("version"), "set the image with a patch", "the controller's image has no tag to replace"))
 		return
 	}
 	// "1.2" and "v1.2" are one version, spelt as upstream spells its tags.
@@ -128,7 +127,7 @@ func (u *tuner) envIsTrue(name string) (found bool) {
 	return found
 }
 
-func (u *tuner) applyOption(option schemas.Option) {
+func (u *tuner) applyOption(option v1alpha1.Option) {
 	u.setEnv(option.Env)
 	u.mergeSettings(option.Settings)
 	u.eachController(func(object *yaml.RNode, container *yaml.Node) {
@@ -144,7 +143,7 @@ func (u *tuner) applyOption(option schemas.Option) {
 }
 
 // grant adds rules to the Role that holds all of a copy's optional rights.
-func (u *tuner) grant(rules []schemas.Rule) {
+func (u *tuner) grant(rules []v1alpha1.Rule) {
 	meta := metav1.ObjectMeta{Name: u.Operator() + "-options", Namespace: herePlaceholder}
 	role := u.find(ref{"Role", meta.Name})
 	if role == nil {
@@ -176,7 +175,7 @@ func (u *tuner) size(object *yaml.RNode, container *yaml.Node) {
 		request, errRequest := resource.ParseQuantity(value.Value)
 		limit, errLimit := resource.ParseQuantity(manifest.Text(container, "resources", "limits", name))
 		if errRequest == nil && errLimit == nil && request.Cmp(limit) > 0 {
-			u.problems = append(u.problems, problemAt(u.path.Child("resources"), "set both the request and the limit",
+			u.problems = append(u.problems, diag.Errorf(u.path.Child("resources"), "set both the request and the limit",
 				"%s would request %s of %s, above its limit of %s", refOf(object), &request, name, &limit))
 		}
 	}

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // isController reports whether the watch switch and a tenant's tuning apply to a workload.
@@ -30,7 +29,7 @@ func (c *compiler) editControllers() {
 			removed = removeFlag(container, flag) || removed
 		}
 		if !removed && i >= len(builtin.RemoveFlags) {
-			c.fail(c.entryPath("removeFlags", i, len(builtin.RemoveFlags)), "remove the entry", "no controller has the flag %s", flag)
+			c.Fail(c.entryPath("removeFlags", i, len(builtin.RemoveFlags)), "remove the entry", "no controller has the flag %s", flag)
 		}
 	}
 	for i, flag := range release.SetFlags {
@@ -47,7 +46,7 @@ func (c *compiler) editControllers() {
 }
 
 func (c *compiler) controllerContainers() []*yaml.Node {
-	watch, path := c.release.Watch, c.release.Path.Child("watch")
+	watch, path := c.release.Watch, c.release.At.Child("watch")
 	var found []*yaml.Node
 	var workloads []string
 	for _, object := range c.objects {
@@ -61,22 +60,22 @@ func (c *compiler) controllerContainers() []*yaml.Node {
 			found = append(found, container)
 			c.record(object, Narrowed, "watches only its tenant's namespaces")
 		} else {
-			c.fail(path.Child("container"), "name a container that every controller has", "%s has no container %q", c.describe(object), watch.Container)
+			c.Fail(path.Child("container"), "name a container that every controller has", "%s has no container %q", c.describe(object), watch.Container)
 		}
 	}
 	for i, name := range watch.Workloads {
 		if !slices.Contains(workloads, name) {
-			c.fail(path.Child("workloads").Index(i), diag.Suggest(name, workloads, "remove the entry"), "the install has no workload %s", name)
+			c.Fail(path.Child("workloads").Index(i), diag.Suggest(name, workloads, "remove the entry"), "the install has no workload %s", name)
 		}
 	}
 	if len(watch.Workloads) == 0 && !slices.ContainsFunc(c.objects, c.isController) {
-		c.fail(c.release.Path.Child("source"), "give the operator's whole install", "%s has no Deployment or StatefulSet to confine", c.release.Source)
+		c.Fail(c.release.At.Child("source"), "give the operator's whole install", "%s has no Deployment or StatefulSet to confine", c.release.Source)
 	}
 	return found
 }
 
 // assignees finds the containers that a profile's flag or variable is for.
-func (c *compiler) assignees(assignment schemas.Assignment, path *field.Path) []*yaml.Node {
+func (c *compiler) assignees(assignment v1alpha1.Assignment, path *diag.Path) []*yaml.Node {
 	var found []*yaml.Node
 	for _, object := range c.objects {
 		if nameOf(object) != assignment.Workload && (assignment.Workload != "" || !c.isController(object)) {
@@ -91,15 +90,15 @@ func (c *compiler) assignees(assignment schemas.Assignment, path *field.Path) []
 		}
 	}
 	if len(found) == 0 && !assignment.Optional {
-		c.fail(path, "name a workload and a container that the install has", "%s has no container to go to", assignment.Name)
+		c.Fail(path, "name a workload and a container that the install has", "%s has no container to go to", assignment.Name)
 	}
 	return found
 }
 
-func (c *compiler) setFlags(containers []*yaml.Node, flag, value string, path *field.Path) {
+func (c *compiler) setFlags(containers []*yaml.Node, flag, value string, path *diag.Path) {
 	for _, container := range containers {
 		if runsScript(container) {
-			c.fail(path, "use a variable, or patch the container to run the program directly",
+			c.Fail(path, "use a variable, or patch the container to run the program directly",
 				"container %s runs a shell script, which would not pass %s on", manifest.Text(container, "name"), flag)
 		}
 		setFlag(container, flag, value)
@@ -107,7 +106,7 @@ func (c *compiler) setFlags(containers []*yaml.Node, flag, value string, path *f
 }
 
 func (c *compiler) setWatch(controllers []*yaml.Node) {
-	watch, path := c.release.Watch, c.release.Path.Child("watch")
+	watch, path := c.release.Watch, c.release.At.Child("watch")
 	switch {
 	case watch.Flag != "":
 		c.setFlags(controllers, watch.Flag, watchedPlaceholder, path)
@@ -134,6 +133,6 @@ func (c *compiler) setInstanceID(controllers []*yaml.Node) {
 		}
 	}
 	if id != "" && instances.LockFlag != "" {
-		c.setFlags(controllers, instances.LockFlag, id+"."+c.release.ProfileName, c.release.Path.Child("instanceID"))
+		c.setFlags(controllers, instances.LockFlag, id+"."+c.release.ProfileName, c.release.At.Child("instanceID"))
 	}
 }

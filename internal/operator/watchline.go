@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // The forms of watchedPlaceholder inside a configuration file.
@@ -21,8 +20,8 @@ const (
 	itemsPlaceholder = placeholderStart + "watchedItems)"
 )
 
-func (c *compiler) setWatchLine(line *schemas.WatchLine, at *field.Path) {
-	for _, configMap := range c.listed(schemas.ObjectReference{Kind: "ConfigMap", Name: line.Name}, at.Child("name")) {
+func (c *compiler) setWatchLine(line *v1alpha1.WatchLine, at *diag.Path) {
+	for _, configMap := range c.listed(v1alpha1.ObjectReference{Kind: "ConfigMap", Name: line.Name}, at.Child("name")) {
 		c.record(configMap, Narrowed, line.Setting+" names its tenant's namespaces")
 		if len(line.Files) == 0 {
 			manifest.SetText(configMap.YNode(), watchedPlaceholder, "data", line.Setting)
@@ -37,13 +36,13 @@ func (c *compiler) setWatchLine(line *schemas.WatchLine, at *field.Path) {
 			found = true
 			edited, err := configFile{text: text.Value, format: formatOf(name, text.Value, line)}.watching(line.Setting)
 			if err != nil {
-				c.fail(at.Child("setting"), "give its whole path, with dots between the keys", "%s in %s of %s %v", line.Setting, name, c.describe(configMap), err)
+				c.Fail(at.Child("setting"), "give its whole path, with dots between the keys", "%s in %s of %s %v", line.Setting, name, c.describe(configMap), err)
 				continue
 			}
 			*text = *manifest.String(edited)
 		}
 		if !found {
-			c.fail(at.Child("files"), "name keys of its data", "%s has none of %s", c.describe(configMap), strings.Join(line.Files, ", "))
+			c.Fail(at.Child("files"), "name keys of its data", "%s has none of %s", c.describe(configMap), strings.Join(line.Files, ", "))
 		}
 	}
 }
@@ -55,7 +54,7 @@ type fileFormat struct {
 	nested, json, first bool
 }
 
-func formatOf(name, text string, line *schemas.WatchLine) fileFormat {
+func formatOf(name, text string, line *v1alpha1.WatchLine) fileFormat {
 	const quoted = `"` + watchedPlaceholder + `"`
 	switch {
 	case strings.HasPrefix(strings.TrimSpace(text), "{"):

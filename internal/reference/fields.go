@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // schema is what the reference shows of a JSON Schema.
@@ -40,13 +40,13 @@ func fieldReference(jsonSchema string) (string, error) {
 	text.WriteString("# Fields\n\nEvery field of a TenantSet, and of a [Tenant document](tenant-files.md). " +
 		"An object that several fields hold is described once.\n")
 	page := fieldPage{titles: map[string]string{}}
-	for _, kind := range []string{schemas.TenantSetKind, schemas.TenantKind} {
+	for _, kind := range []string{v1alpha1.TenantSetKind, v1alpha1.TenantKind} {
 		for page.link(kind, kind); len(page.queue) > 0; page.queue = page.queue[1:] {
 			title, object := page.titles[page.queue[0]], root.Definitions[page.queue[0]]
 			fmt.Fprintf(&text, "\n## %s\n\n| Field | Type | Meaning |\n|---|---|---|\n", title)
 			for _, name := range slices.Sorted(maps.Keys(object.Properties)) {
 				field := object.Properties[name]
-				kind := page.typeOf(field, strings.TrimPrefix(title+"."+name, schemas.TenantSetKind+"."))
+				kind := page.typeOf(field, strings.TrimPrefix(title+"."+name, v1alpha1.TenantSetKind+"."))
 				if slices.Contains(object.Required, name) {
 					kind += ", required"
 				}

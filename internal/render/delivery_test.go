@@ -9,14 +9,14 @@ import (
 
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/testenv/randomset"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // With one wave and no hook, Argo CD never waits for health.
 func TestAUnitUnderArgoCDHasOneWave(t *testing.T) {
 	randomset.Check(t, cases, func(t *rapid.T) {
 		set := randomset.Set().Draw(t, "set")
-		set.Spec.Delivery = &schemas.Delivery{ArgoCD: &schemas.ArgoCD{RepoURL: "git.example.com/fleet", Path: "out"}}
+		set.Spec.Delivery = &v1alpha1.Delivery{ArgoCD: &v1alpha1.ArgoCD{RepoURL: "git.example.com/fleet", Path: "out"}}
 		units := unitsOf(t, set)
 		delete(units, manifest.DeliveryUnit)
 		for _, objects := range units {
@@ -39,11 +39,11 @@ func isBinding(object *yaml.RNode) bool {
 func TestRetiringOverwritesEveryBindingAndKeepsTheRest(t *testing.T) {
 	randomset.Check(t, cases, func(t *rapid.T) {
 		set := randomset.Set().Draw(t, "set")
-		set.Spec.Delivery = &schemas.Delivery{ArgoCD: &schemas.ArgoCD{RepoURL: "git.example.com/fleet", Path: "ml", Plugin: true}}
+		set.Spec.Delivery = &v1alpha1.Delivery{ArgoCD: &v1alpha1.ArgoCD{RepoURL: "git.example.com/fleet", Path: "ml", Plugin: true}}
 		tenant := &set.Spec.Tenants[len(set.Spec.Tenants)-1]
-		tenant.State = schemas.Active
+		tenant.State = v1alpha1.Active
 		active := unitsOf(t, set)[tenant.Name]
-		tenant.State = schemas.Retired
+		tenant.State = v1alpha1.Retired
 		emptied := map[manifest.ID]bool{}
 		for _, object := range unitsOf(t, set)[tenant.Name] {
 			id := manifest.IDOf(object)

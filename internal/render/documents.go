@@ -16,14 +16,14 @@ func (p *Plan) Documents(units []string) ([]manifest.Document, error) {
 		if err != nil {
 			return nil, err
 		}
-		place := diag.Problem{Field: "spec"}
+		at := diag.Spec()
 		if tenant := p.Fleet.Tenant(name); tenant != nil {
-			place.Field = tenant.Path.String()
+			at = tenant.At
 		}
-		place = p.Fleet.Locate(diag.Problems{place})[0]
+		file, line := p.Fleet.Position(at)
 		for _, object := range unit.Objects() {
-			manifest.Walk(object.YNode(), func(node *yaml.Node) { node.Line = place.Line })
-			documents = append(documents, manifest.Document{Object: object, File: place.File})
+			manifest.Walk(object.YNode(), func(node *yaml.Node) { node.Line = line })
+			documents = append(documents, manifest.Document{Object: object, File: file})
 		}
 	}
 	return documents, nil

@@ -19,14 +19,14 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/testenv/randomset"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // The sixth invariant, all or nothing, is the command's, and tested in internal/cli.
 
 const cases = 25
 
-func unitsOf(t *rapid.T, set *schemas.TenantSet) map[string][]*yaml.RNode {
+func unitsOf(t *rapid.T, set *v1alpha1.TenantSet) map[string][]*yaml.RNode {
 	input, err := render.Read("-", bytes.NewReader(randomset.YAML(t, set)))
 	if err != nil {
 		t.Fatal(err)
@@ -55,7 +55,7 @@ func textOf(t *rapid.T, objects ...*yaml.RNode) string {
 	return string(text)
 }
 
-func textsOf(t *rapid.T, set *schemas.TenantSet) map[string]string {
+func textsOf(t *rapid.T, set *v1alpha1.TenantSet) map[string]string {
 	texts := map[string]string{}
 	for name, objects := range unitsOf(t, set) {
 		texts[name] = textOf(t, objects...)
@@ -95,7 +95,7 @@ func TestChangesAreLocal(t *testing.T) {
 		set := randomset.Set().Draw(t, "set")
 		before := textsOf(t, set)
 		tenants := set.Spec.Tenants
-		check := func(change string, others []schemas.Tenant, touched ...schemas.Tenant) {
+		check := func(change string, others []v1alpha1.Tenant, touched ...v1alpha1.Tenant) {
 			set.Spec.Tenants = slices.Concat(others, touched)
 			after := textsOf(t, set)
 			for _, other := range others {

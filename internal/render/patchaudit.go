@@ -5,15 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/generators"
 	"tenantset.dev/tenantset/internal/audit"
 	"tenantset.dev/tenantset/internal/audit/reach"
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
 )
 
 const patchRemedy = "remove that from the patch; to open a workload on purpose, use shares"
@@ -30,10 +29,10 @@ type patchAudit struct {
 
 type patchedUnit struct {
 	generators.TenantUnit
-	tenant *schemas.ResolvedTenant
+	tenant *fleet.ResolvedTenant
 }
 
-func (a *patchAudit) add(tenant *schemas.ResolvedTenant, unit generators.TenantUnit) {
+func (a *patchAudit) add(tenant *fleet.ResolvedTenant, unit generators.TenantUnit) {
 	patched := patchedUnit{unit, tenant}
 	if len(unit.Patched) == 0 && len(a.releasePatches(tenant)) == 0 {
 		return
@@ -87,7 +86,7 @@ func (a *patchAudit) flush() {
 			switch {
 			case len(at) == 0:
 			case harmsOnlyItsOwner(finding):
-				a.problems = append(a.problems, diag.Problem{Warning: true, Field: at[0].String(), Message: finding.Message, Remedy: finding.Remedy})
+				a.problems = append(a.problems, diag.Problem{Warning: true, At: at[0], Field: at[0].String(), Message: finding.Message, Remedy: finding.Remedy})
 			default:
 				a.refuse(at, fmt.Sprintf("breaks isolation (%s): %s", finding.Rule, finding.Message))
 			}
@@ -102,13 +101,13 @@ func harmsOnlyItsOwner(finding audit.Finding) bool {
 
 // refuse speaks once of a patch, which under defaults would otherwise fail for every tenant.
 // Of several patches to one object, any may be the cause.
-func (a *patchAudit) refuse(suspects []*field.Path, message string) {
-	at := suspects[0].String()
+func (a *patchAudit) refuse(suspects []*diag.Path, message string) {
+	at := suspects[0]
 	if len(suspects) > 1 {
 		message += fmt.Sprintf("; the cause may also be in %v, on the same object", suspects[1:])
 	}
-	if !slices.ContainsFunc(a.problems, func(p diag.Problem) bool { return !p.Warning && p.Field == at }) {
-		a.problems = append(a.problems, diag.Problem{Field: at, Message: message, Remedy: patchRemedy})
+	if !slices.ContainsFunc(a.problems, func(p diag.Problem) bool { return !p.Warning && p.Field == at.String() }) {
+		a.problems = append(a.problems, diag.Problem{At: at, Field: at.String(), Message: message, Remedy: patchRemedy})
 	}
 }
 
@@ -124,10 +123,10 @@ func (a *patchAudit) audit(units []patchedUnit) map[string][]audit.Finding {
 	for _, unit := range units {
 		documents = append(documents, documentsOf(unit.Unit)...)
 	}
-	fleet := a.plan.Fleet
-	options := audit.Options{Mesh: reach.Mesh{TrustDomain: fleet.Spec.Mesh.TrustDomain}}
-	for namespace := range fleet.Namespaces() {
-		options.Neighbours = append(options.Neighbours, audit.Neighbour{Namespace: namespace.Name, Labels: namespace.Labels, Set: fleet.Name, Tenant: namespace.Tenant.Name})
+	resolved := a.plan.Fleet
+	options := audit.Options{Mesh: reach.Mesh{TrustDomain: resolved.Spec.Mesh.TrustDomain}}
+	for namespace := range resolved.Namespaces() {
+		options.Neighbours = append(options.Neighbours, audit.Neighbour{Namespace: namespace.Name, Labels: namespace.Labels, Set: resolved.Name, Tenant: namespace.Tenant.Name})
 	}
 	report, err := audit.Run(documents, options)
 	for _, problem := range diag.ProblemsOf(err) {
@@ -139,11 +138,11 @@ func (a *patchAudit) audit(units []patchedUnit) map[string][]audit.Finding {
 				at = a.releasePatchOf(units[i], finding)
 			}
 			if at == nil {
-				at = []*field.Path{units[i].tenant.Path}
+				at = []*diag.Path{units[i].tenant.At}
 			}
 			a.refuse(at, fmt.Sprintf("leaves an object whose isolation cannot be checked: %s %s", problem.Field, problem.Message))
 		} else {
-			a.refuse([]*field.Path{field.NewPath("spec")}, fmt.Sprintf("has patches that cannot be checked: %s %s", problem.Field, problem.Message))
+			a.refuse([]*diag.Path{diag.NewPath("spec")}, fmt.Sprintf("has patches that cannot be checked: %s %s", problem.Field, problem.Message))
 		}
 	}
 	findings := map[string][]audit.Finding{}
@@ -163,7 +162,7 @@ func documentsOf(unit *manifest.Unit) []manifest.Document {
 }
 
 // unpatched makes a tenant's unit without the patches of the tenant and of its copies of operators.
-func (a *patchAudit) unpatched(tenant *schemas.ResolvedTenant) patchedUnit {
+func (a *patchAudit) unpatched(tenant *fleet.ResolvedTenant) patchedUnit {
 	plain := *tenant
 	plain.Patches, plain.Namespaces = nil, nil
 	for _, original := range tenant.Namespaces {
@@ -182,7 +181,7 @@ func (a *patchAudit) unpatched(tenant *schemas.ResolvedTenant) patchedUnit {
 
 // patchesOf returns the patches that changed a finding's object, or else the likeliest: a
 // finding may lie elsewhere than its cause, as when a fence is deleted.
-func (u patchedUnit) patchesOf(finding audit.Finding) (at []*field.Path) {
+func (u patchedUnit) patchesOf(finding audit.Finding) (at []*diag.Path) {
 	kept, best := u.Objects(), -1
 	for object, paths := range u.Patched {
 		id, score := manifest.IDOf(object), 0
@@ -202,19 +201,19 @@ func (u patchedUnit) patchesOf(finding audit.Finding) (at []*field.Path) {
 }
 
 // releasePatches returns, by component, the patches that the TenantSet gives the releases of a tenant.
-func (a *patchAudit) releasePatches(tenant *schemas.ResolvedTenant) map[string][]*field.Path {
-	paths := map[string][]*field.Path{}
+func (a *patchAudit) releasePatches(tenant *fleet.ResolvedTenant) map[string][]*diag.Path {
+	paths := map[string][]*diag.Path{}
 	for _, namespace := range tenant.Namespaces {
 		for _, operator := range namespace.Operators {
 			if release := operator.Release; len(release.Patches) > len(release.Builtin.Patches) {
-				paths["operator-"+a.plan.Template(release).Operator()] = []*field.Path{release.Path.Child("patches")}
+				paths["operator-"+a.plan.Template(release).Operator()] = []*diag.Path{release.At.Child("patches")}
 			}
 		}
 	}
 	return paths
 }
 
-func (a *patchAudit) releasePatchOf(unit patchedUnit, finding audit.Finding) []*field.Path {
+func (a *patchAudit) releasePatchOf(unit patchedUnit, finding audit.Finding) []*diag.Path {
 	for _, component := range unit.Components {
 		if slices.ContainsFunc(component.Objects, func(o *yaml.RNode) bool { return manifest.IDOf(o).String() == finding.Object }) {
 			return a.releasePatches(unit.tenant)[component.Name]

@@ -7,15 +7,18 @@ package render
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"tenantset.dev/tenantset/generators"
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/internal/operator/profiles"
 	"tenantset.dev/tenantset/internal/source"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // Input is everything that a render depends on.
@@ -29,7 +32,7 @@ type Input struct {
 
 // Plan is a render that can no longer fail on its input.
 type Plan struct {
-	Fleet    *schemas.Fleet
+	Fleet    *fleet.Fleet
 	Warnings diag.Problems
 	// Selected is the names of the units that Units yields, in apply order.
 	Selected []string
@@ -40,41 +43,41 @@ type Plan struct {
 }
 
 // Load resolves the TenantSet among documents, without reading its sources.
-func Load(documents []manifest.Document) (*schemas.Fleet, error) {
+func Load(documents []manifest.Document) (*fleet.Fleet, error) {
 	builtins, err := profiles.Builtin()
 	if err != nil {
 		return nil, err
 	}
-	return schemas.Load(documents, builtins)
+	return fleet.Load(documents, builtins)
 }
 
 // Prepare checks the input and the selected units. The error is diag.Problems.
-func Prepare(input Input) (*Plan, error) {
-	fleet, err := Load(input.Documents)
+func Prepare(in Input) (*Plan, error) {
+	resolved, err := Load(in.Documents)
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Fleet: fleet}
-	problems := slices.Concat(fleet.Warnings, plan.choose(input.Only))
-	templates, found := compile(fleet, input.Sources)
+	plan := &Plan{Fleet: resolved}
+	problems := slices.Concat(resolved.Warnings, plan.choose(in.Only))
+	templates, found := compile(resolved, in.Sources)
 	if problems = append(problems, found...); found.Err() == nil {
-		plan.generator, found = generators.New(fleet, templates)
+		plan.generator, found = generators.New(resolved, templates)
 		problems = append(problems, found...)
 	}
 	if found.Err() == nil {
 		problems = append(problems, plan.checkTenants()...)
 	}
-	plan.Warnings = fleet.Locate(problems)
+	plan.Warnings = resolved.Locate(problems)
 	if err := plan.Warnings.Err(); err != nil {
 		return nil, err
 	}
 	return plan, nil
 }
 
-func compile(fleet *schemas.Fleet, sources source.Loader) ([]*operator.Template, diag.Problems) {
+func compile(resolved *fleet.Fleet, sources source.Loader) ([]*operator.Template, diag.Problems) {
 	var templates []*operator.Template
 	var problems diag.Problems
-	for _, release := range fleet.Releases {
+	for _, release := range resolved.Releases {
 		install, err := installOf(release, sources)
 		if err != nil {
 			problems = append(problems, sourceProblem(release, err))
@@ -86,9 +89,9 @@ func compile(fleet *schemas.Fleet, sources source.Loader) ([]*operator.Template,
 	return templates, problems
 }
 
-func installOf(release *schemas.Release, sources source.Loader) ([]manifest.Document, error) {
+func installOf(release *fleet.Release, sources source.Loader) ([]manifest.Document, error) {
 	switch {
-	case release.Install == schemas.External:
+	case release.Install == v1alpha1.External:
 		return nil, nil
 	case release.Source == "":
 		return profiles.Install(release.ProfileName)
@@ -98,8 +101,8 @@ func installOf(release *schemas.Release, sources source.Loader) ([]manifest.Docu
 	return sources.Load(release.Source)
 }
 
-func sourceProblem(release *schemas.Release, err error) diag.Problem {
-	problem := diag.Problem{Field: release.Path.Child("source").String(), Message: err.Error()}
+func sourceProblem(release *fleet.Release, err error) diag.Problem {
+	problem := diag.Problem{At: release.At.Child("source"), Field: release.At.Child("source").String(), Message: err.Error()}
 	if errors.Is(err, source.ErrNotFound) {
 		problem.Remedy = "give a path relative to the TenantSet; under kpt or in a container, put the install among the function's items"
 	} else if _, explained := errors.AsType[diag.Problem](err); !explained {
@@ -130,7 +133,8 @@ func (p *Plan) choose(only []string) diag.Problems {
 		switch {
 		case !wanted[name]:
 		case name == manifest.DeliveryUnit:
-			problems = append(problems, diag.Problem{Field: "spec.delivery", Message: "is not set, so there is no delivery unit", Remedy: "set argocd or flux there"})
+			problems = append(problems, diag.Errorf(diag.Spec("delivery"), "set argocd or flux there",
+				"is not set, so there is no delivery unit"))
 		default:
 			problems = append(problems, diag.Problem{
 				Message: fmt.Sprintf("there is no unit %q to select", name), Remedy: diag.Suggest(name, all, "add it to spec.tenants"),
@@ -156,7 +160,7 @@ func (p *Plan) checkTenants() diag.Problems {
 	var problems diag.Problems
 	sound := map[string]bool{}
 	patches := &patchAudit{plan: p, audited: map[string]int{}}
-	var tenants []*schemas.ResolvedTenant
+	var tenants []*fleet.ResolvedTenant
 	for _, name := range p.Selected {
 		tenants = append(tenants, p.generator.Contributors(name)...)
 	}
@@ -176,12 +180,12 @@ func (p *Plan) checkTenants() diag.Problems {
 }
 
 // Template returns a release as it was compiled.
-func (p *Plan) Template(release *schemas.Release) *operator.Template {
+func (p *Plan) Template(release *fleet.Release) *operator.Template {
 	return p.generator.Template(release)
 }
 
 // LeftToTenants returns the objects that a release needs in a namespace, and that no unit holds.
-func (p *Plan) LeftToTenants(release *schemas.Release) []manifest.ID {
+func (p *Plan) LeftToTenants(release *fleet.Release) []manifest.ID {
 	return p.generator.LeftToTenants(release)
 }
 
@@ -206,4 +210,10 @@ func (p *Plan) Unit(name string) (*manifest.Unit, error) {
 // Locate returns an error's problems with the file and line of the fields that they name.
 func (p *Plan) Locate(err error) error {
 	return p.Fleet.Locate(diag.ProblemsOf(err)).Err()
+}
+
+// Read reads the input at a PATH: a file, a folder or standard input.
+func Read(path string, stdin io.Reader) (Input, error) {
+	documents, folder, err := input.Read(path, stdin)
+	return Input{Documents: documents, Sources: source.Folder(folder)}, err
 }

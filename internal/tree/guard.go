@@ -28,7 +28,7 @@ func Guard(before, after []manifest.Record) diag.Problems {
 			g.checkUnit(record)
 		}
 	}
-	return g.problems
+	return g.Problems
 }
 
 func newGuard(before, after []manifest.Record) *guard {
@@ -49,7 +49,7 @@ type guard struct {
 	// successors maps a tenant's former name to its new one.
 	successors map[string]string
 	homes      map[string]home
-	problems   diag.Problems
+	diag.Collector
 }
 
 // home is where a namespace is after the change.
@@ -66,16 +66,12 @@ func index(records []manifest.Record) map[string]manifest.Record {
 	return byUnit
 }
 
-func (g *guard) fail(field, remedy, format string, args ...any) {
-	g.problems = append(g.problems, diag.Problem{Field: field, Message: fmt.Sprintf(format, args...), Remedy: remedy})
-}
-
-// below returns a field's child, or "" for records that came from no TenantSet.
-func below(field, child string) string {
-	if field == "" {
-		return ""
+// below returns a field's child, or nil for records that came from no TenantSet.
+func below(at *diag.Path, child string) *diag.Path {
+	if at == nil {
+		return nil
 	}
-	return field + "." + child
+	return at.Child(child)
 }
 
 // checkSet reports whether both sides are one set. If not, there is no point in comparing their tenants.
@@ -83,13 +79,13 @@ func (g *guard) checkSet(before []manifest.Record) bool {
 	was, now := g.before[manifest.SharedUnit], g.after[manifest.SharedUnit]
 	for _, record := range before {
 		if now.Set != "" && record.Set != now.Set && record.Set != now.RenamedFrom {
-			g.fail("metadata.name", "if it was renamed, set spec.renamedFrom: "+record.Set+"; if it is another set, give it a folder of its own",
+			g.Fail(diag.NewPath("metadata", "name"), "if it was renamed, set spec.renamedFrom: "+record.Set+"; if it is another set, give it a folder of its own",
 				"the set is named %s, and the earlier output is that of %s", now.Set, record.Set)
 			return false
 		}
 	}
 	if was.Set != now.Set && was.AdminNamespace != "" && now.AdminNamespace != "" && was.AdminNamespace != now.AdminNamespace {
-		g.fail("spec.adminNamespace", "set adminNamespace: "+was.AdminNamespace,
+		g.Fail(diag.Spec("adminNamespace"), "set adminNamespace: "+was.AdminNamespace,
 			"the rename would move the etcd Jobs to %s, away from their admin credentials", now.AdminNamespace)
 	}
 	return true
@@ -98,7 +94,7 @@ func (g *guard) checkSet(before []manifest.Record) bool {
 func (g *guard) checkDeliveryName() {
 	was, now := g.before[manifest.DeliveryUnit].DeliveryName, g.after[manifest.DeliveryUnit].DeliveryName
 	if was != "" && now != "" && was != now {
-		g.fail("spec.delivery.name", "set name: "+was+" here",
+		g.Fail(diag.Spec("delivery", "name"), "set name: "+was+" here",
 			"the delivery objects would be renamed from %s.* to %s.*, and the old ones could go on applying the same units", was, now)
 	}
 }
@@ -134,13 +130,13 @@ func (g *guard) reportVanishedTenant(was manifest.Record) bool {
 	}
 	switch _, isOld := g.before[heirs[0]]; {
 	case heirs[0] == "":
-		g.fail("spec.tenants",
+		g.Fail(diag.Spec("tenants"),
 			RetireRemedy+"; if it was renamed, give the new entry `renamedFrom: "+was.Unit+"` and `namespaces: [{name: "+strings.Join(live, "}, {name: ")+"}]`",
 			"tenant %s (namespace %s) is gone and was not retired", was.Unit, strings.Join(live, ", "))
 	case isOld:
 		return false
 	default:
-		g.fail(g.after[heirs[0]].Field, "if it was renamed, set renamedFrom: "+was.Unit, "tenant %s is gone, and %s has its namespaces", was.Unit, heirs[0])
+		g.Fail(g.after[heirs[0]].At, "if it was renamed, set renamedFrom: "+was.Unit, "tenant %s is gone, and %s has its namespaces", was.Unit, heirs[0])
 	}
 	return true
 }
@@ -150,7 +146,7 @@ func (g *guard) reportVanishedNamespace(formerUnit, unit string, namespace manif
 	if unit != formerUnit {
 		remedy = "list it in the tenant's namespaces, since a namespace cannot be renamed"
 	}
-	g.fail(cmp.Or(below(g.after[unit].Field, "namespaces"), "spec.tenants"), remedy,
+	g.Fail(cmp.Or(below(g.after[unit].At, "namespaces"), diag.Spec("tenants")), remedy,
 		"namespace %s of tenant %s is gone and was not retired", namespace.Name, formerUnit)
 }
 
@@ -161,17 +157,17 @@ func (g *guard) checkTransfer(formerUnit, unit string, was manifest.NamespaceRec
 	switch inOrder := now.unit == unit || now.unit == was.MovingTo || !unitStays && now.MovedFrom == formerUnit; {
 	case was.State == retired:
 	case !inOrder && now.MovingTo == unit:
-		g.fail(below(now.Field, "movingFrom"), "remove movingFrom, which is left from an earlier move",
+		g.Fail(below(now.At, "movingFrom"), "remove movingFrom, which is left from an earlier move",
 			"namespace %s is with tenant %s already, and would go to the unit of %s", was.Name, unit, now.unit)
 	case !inOrder && !unitStays:
 		// A unit whose folder is gone prunes nothing, so one commit will do.
-		g.fail(now.Field, "if that is meant, set movingFrom: "+formerUnit+" on the namespace",
+		g.Fail(now.At, "if that is meant, set movingFrom: "+formerUnit+" on the namespace",
 			"namespace %s would move from tenant %s to %s", was.Name, formerUnit, cmp.Or(now.MovingTo, now.unit))
 	case !inOrder:
-		g.fail(now.Field, "if that is meant, set movingFrom: "+unit+" on the namespace, and remove that once "+unit+" has synced",
+		g.Fail(now.At, "if that is meant, set movingFrom: "+unit+" on the namespace, and remove that once "+unit+" has synced",
 			"namespace %s would move from tenant %s to %s at once, and %s could prune it first", was.Name, formerUnit, now.unit, formerUnit)
 	case was.State != now.State && (now.unit != formerUnit || was.MovingTo != "" || now.MovingTo != ""):
-		g.fail(below(now.Field, "state"), "finish the rename or the move, and change the state in a later commit",
+		g.Fail(below(now.At, "state"), "finish the rename or the move, and change the state in a later commit",
 			"namespace %s would become %s while it changes hands, when nothing of it is pruned", was.Name, now.State)
 	}
 }
@@ -192,7 +188,7 @@ func (g *guard) checkEtcd(was, now manifest.NamespaceRecord) {
 		needed = "prefix: " + from.Prefix
 	}
 	if needed != "" {
-		g.fail(below(now.Field, "etcd"), "undo the change, or say that it is meant with `etcd: {movedFrom: {"+needed+"}}`",
+		g.Fail(below(now.At, "etcd"), "undo the change, or say that it is meant with `etcd: {movedFrom: {"+needed+"}}`",
 			"namespace %s would leave its data behind at %s and use %s", was.Name, describePlace(from), describePlace(to))
 	}
 }

@@ -4,10 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/testenv"
 	"tenantset.dev/tenantset/internal/tree"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const guardedSet = `
@@ -42,12 +43,12 @@ func (e edits) records(t *testing.T) []manifest.Record {
 	t.Helper()
 	documents, err := manifest.Parse("set.yaml", []byte(strings.NewReplacer(e...).Replace(guardedSet)))
 	testenv.Must(t, err)
-	builtins := map[string]schemas.BuiltinProfile{"store": {HasInstall: true, Profile: schemas.Profile{
-		UsesEtcd: true, Watch: &schemas.Watch{Env: "NAMESPACE"},
+	builtins := map[string]fleet.BuiltinProfile{"store": {HasInstall: true, Profile: v1alpha1.Profile{
+		UsesEtcd: true, Watch: &v1alpha1.Watch{Env: "NAMESPACE"},
 	}}}
-	fleet, err := schemas.Load(documents, builtins)
+	resolved, err := fleet.Load(documents, builtins)
 	testenv.Must(t, err)
-	return fleet.Records()
+	return resolved.Records()
 }
 
 func TestGuard(t *testing.T) {

@@ -40,12 +40,12 @@ func GuardSelection(before, after []manifest.Record, selected []string) diag.Pro
 	for _, was := range before {
 		for _, namespace := range was.Namespaces {
 			if now := g.homes[namespace.Name]; now.unit != "" && slices.Contains(selected, was.Unit) != slices.Contains(selected, now.unit) {
-				g.fail(now.Field, "render all units",
+				g.Fail(now.At, "render all units",
 					"namespace %s goes from tenant %s to %s, and only one of the two is selected", namespace.Name, was.Unit, now.unit)
 			}
 		}
 	}
-	return g.problems
+	return g.Problems
 }
 
 func (g *guard) checkHandover(was manifest.Record, before, after Side) error {
@@ -113,11 +113,11 @@ func (g *guard) leftBehind(formerUnit string, now home, objects []string) diag.P
 	if more := len(objects) - maxNamed; more > 0 {
 		named += fmt.Sprintf(" and %d more", more)
 	}
-	field, change, remedy := now.Field, "move", "keep them for now, and remove them in a commit after the move"
+	at, change, remedy := now.At, "move", "keep them for now, and remove them in a commit after the move"
 	if g.successors[formerUnit] == now.unit {
-		field, change, remedy = g.after[now.unit].Field, "rename", "keep them for now, and remove them in a commit after the rename"
+		at, change, remedy = g.after[now.unit].At, "rename", "keep them for now, and remove them in a commit after the rename"
 	} else if _, unitStays := g.after[formerUnit]; !unitStays && now.MovedFrom == formerUnit {
 		remedy = "keep tenant " + formerUnit + " with `namespaces: []` until it has synced, so that it prunes them"
 	}
-	return diag.Problem{Field: field, Message: fmt.Sprintf("the %s from %s comes with the removal of %s, which nothing would prune", change, formerUnit, named), Remedy: remedy}
+	return diag.Errorf(at, remedy, "the %s from %s comes with the removal of %s, which nothing would prune", change, formerUnit, named)
 }

@@ -1,5 +1,4 @@
-// Command schemagen writes the JSON Schema and the CRDs of the API types in the
-// package folder that it is given.
+// Command schemagen writes the JSON Schema and the CRDs of the API types, in the module whose folder it is given.
 package main
 
 import (
@@ -22,7 +21,7 @@ import (
 
 func main() {
 	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: schemagen PACKAGE-FOLDER")
+		fmt.Fprintln(os.Stderr, "usage: schemagen MODULE-FOLDER")
 		os.Exit(2)
 	}
 	if err := generate(os.Args[1]); err != nil {
@@ -32,7 +31,7 @@ func main() {
 }
 
 func generate(dir string) error {
-	roots, err := loader.LoadRootsWithConfig(&packages.Config{Dir: dir}, ".")
+	roots, err := loader.LoadRootsWithConfig(&packages.Config{Dir: dir}, "./schemas/v1alpha1")
 	if err != nil {
 		return err
 	}
@@ -84,7 +83,9 @@ func generate(dir string) error {
 	}
 	banner := "# Generated from the Go types by `go generate`. For validators: no cluster needs these CRDs.\n"
 	return errors.Join(
-		os.WriteFile(filepath.Join(dir, "tenantset.schema.json"), append(document, '\n'), 0o644),
-		os.WriteFile(filepath.Join(dir, "crds.yaml"), append([]byte(banner), crds...), 0o644),
+		os.WriteFile(filepath.Join(dir, "schemas/tenantset.schema.json"), append(document, '\n'), 0o644),
+		// Package input needs a copy: it cannot embed a file from another folder, and package schemas imports it.
+		os.WriteFile(filepath.Join(dir, "internal/input/tenantset.schema.json"), append(document, '\n'), 0o644),
+		os.WriteFile(filepath.Join(dir, "schemas/crds.yaml"), append([]byte(banner), crds...), 0o644),
 	)
 }

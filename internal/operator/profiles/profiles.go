@@ -12,27 +12,27 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
 )
 
 //go:embed builtin installs
 var files embed.FS
 
 // Builtin returns the built-in profiles by name.
-func Builtin() (map[string]schemas.BuiltinProfile, error) {
+func Builtin() (map[string]fleet.BuiltinProfile, error) {
 	entries, err := files.ReadDir("builtin")
 	if err != nil {
 		return nil, err
 	}
-	profiles := map[string]schemas.BuiltinProfile{}
+	profiles := map[string]fleet.BuiltinProfile{}
 	for _, entry := range entries {
 		name := strings.TrimSuffix(entry.Name(), ".yaml")
 		data, err := files.ReadFile("builtin/" + entry.Name())
 		if err != nil {
 			return nil, err
 		}
-		var profile schemas.BuiltinProfile
+		var profile fleet.BuiltinProfile
 		if err := yaml.UnmarshalStrict(data, &profile.Profile); err != nil {
 			return nil, fmt.Errorf("built-in profile %s: %w", name, err)
 		}

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // Check runs a property on a fixed seed, so that a failure repeats.
@@ -38,7 +38,7 @@ func setFlag(t *testing.T, name, value string) {
 }
 
 // YAML returns a set as a file would hold it.
-func YAML(t rapid.TB, set *schemas.TenantSet) []byte {
+func YAML(t rapid.TB, set *v1alpha1.TenantSet) []byte {
 	t.Helper()
 	text, err := manifest.AppendDocuments(nil, []*yaml.RNode{manifest.From(set)})
 	if err != nil {
@@ -49,14 +49,14 @@ func YAML(t rapid.TB, set *schemas.TenantSet) []byte {
 
 // Set draws a TenantSet of two to four tenants, whose shares name only tenants
 // before them. Write or Sources gives its sources. Example(seed) gives one outside a property.
-func Set() *rapid.Generator[*schemas.TenantSet] {
-	return rapid.Custom(func(t *rapid.T) *schemas.TenantSet {
-		set := &schemas.TenantSet{
-			TypeMeta:   metav1.TypeMeta{APIVersion: schemas.APIVersion, Kind: schemas.TenantSetKind},
+func Set() *rapid.Generator[*v1alpha1.TenantSet] {
+	return rapid.Custom(func(t *rapid.T) *v1alpha1.TenantSet {
+		set := &v1alpha1.TenantSet{
+			TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.TenantSetKind},
 			ObjectMeta: metav1.ObjectMeta{Name: oneOf(t, "set", "ml", "off", "2")},
-			Spec: schemas.TenantSetSpec{
+			Spec: v1alpha1.TenantSetSpec{
 				ClusterID: oneOf(t, "clusterID", "prod-eu", "yes"),
-				Platform:  oneOf(t, "platform", "", schemas.Kubernetes, schemas.OpenShift),
+				Platform:  oneOf(t, "platform", "", v1alpha1.Kubernetes, v1alpha1.OpenShift),
 				Images:    drawImages(t),
 				Operators: append(releases(), sourceReleases(t)...),
 				Etcd:      drawEtcd(t),
@@ -65,10 +65,10 @@ func Set() *rapid.Generator[*schemas.TenantSet] {
 			},
 		}
 		if chance(t, "platform admins") {
-			set.Spec.Defaults.Admins = []schemas.Subject{{Kind: "Group", Name: "platform"}}
+			set.Spec.Defaults.Admins = []v1alpha1.Subject{{Kind: "Group", Name: "platform"}}
 		}
 		if chance(t, "monitoring") {
-			set.Spec.Defaults.Monitoring = []schemas.Workload{{Namespace: "monitoring", PodLabels: map[string]string{"app": "prometheus"}}}
+			set.Spec.Defaults.Monitoring = []v1alpha1.Workload{{Namespace: "monitoring", PodLabels: map[string]string{"app": "prometheus"}}}
 		}
 		for range rapid.IntRange(2, 4).Draw(t, "tenants") {
 			set.Spec.Tenants = append(set.Spec.Tenants, Tenant(t, set))
@@ -77,22 +77,22 @@ func Set() *rapid.Generator[*schemas.TenantSet] {
 	})
 }
 
-func releases() []schemas.Operator {
-	return []schemas.Operator{
+func releases() []v1alpha1.Operator {
+	return []v1alpha1.Operator{
 		{Name: "modelmesh"},
 		{Name: "seldon", ProfileName: "seldon-core"},
-		{Name: "seldon-next", ProfileName: "seldon-core", Tuning: schemas.Tuning{Version: "1.18.2"}},
+		{Name: "seldon-next", ProfileName: "seldon-core", Tuning: v1alpha1.Tuning{Version: "1.18.2"}},
 		{Name: "seldon-canary", ProfileName: "seldon-core", InstanceID: "canary"},
-		{Name: "seldon-central", ProfileName: "seldon-core", Install: schemas.External},
+		{Name: "seldon-central", ProfileName: "seldon-core", Install: v1alpha1.External},
 		{Name: "kserve"},
 	}
 }
 
-func drawImages(t *rapid.T) schemas.Images {
-	images := schemas.Images{TenantSet: "registry.example.com/tenantset:v0.1.0"}
+func drawImages(t *rapid.T) v1alpha1.Images {
+	images := v1alpha1.Images{TenantSet: "registry.example.com/tenantset:v0.1.0"}
 	if chance(t, "mirrors") {
-		images.Mirrors = []schemas.Mirror{{From: "docker.io", To: "mirror.example.com/hub"}}
-		images.PullSecrets = []schemas.NameReference{{Name: "mirror"}}
+		images.Mirrors = []v1alpha1.Mirror{{From: "docker.io", To: "mirror.example.com/hub"}}
+		images.PullSecrets = []v1alpha1.NameReference{{Name: "mirror"}}
 	}
 	return images
 }
@@ -100,49 +100,49 @@ func drawImages(t *rapid.T) schemas.Images {
 // AdminSecret is the name of etcd's admin Secret in every set that has one.
 const AdminSecret = "etcd-admin-credentials"
 
-func drawEtcd(t *rapid.T) []schemas.EtcdCluster {
+func drawEtcd(t *rapid.T) []v1alpha1.EtcdCluster {
 	if chance(t, "no etcd") {
 		return nil
 	}
-	stored := func(property string) *schemas.StoredValue {
-		return &schemas.StoredValue{Key: "etcd/$(NAMESPACE)", Property: property}
+	stored := func(property string) *v1alpha1.StoredValue {
+		return &v1alpha1.StoredValue{Key: "etcd/$(NAMESPACE)", Property: property}
 	}
 	credentials := oneOf(t, "credentials",
-		&schemas.EtcdCredentials{CertManager: &schemas.CertManagerCredentials{IssuerRef: schemas.IssuerReference{Name: "etcd-clients"}}},
-		&schemas.EtcdCredentials{ExistingSecret: &schemas.ExistingSecretCredentials{}},
-		&schemas.EtcdCredentials{ExternalSecret: &schemas.ExternalSecretCredentials{
-			SecretStoreRef: &schemas.SecretStoreReference{Name: "vault"},
+		&v1alpha1.EtcdCredentials{CertManager: &v1alpha1.CertManagerCredentials{IssuerRef: v1alpha1.IssuerReference{Name: "etcd-clients"}}},
+		&v1alpha1.EtcdCredentials{ExistingSecret: &v1alpha1.ExistingSecretCredentials{}},
+		&v1alpha1.EtcdCredentials{ExternalSecret: &v1alpha1.ExternalSecretCredentials{
+			SecretStoreRef: &v1alpha1.SecretStoreReference{Name: "vault"},
 			CA:             stored("ca"), Certificate: stored("certificate"), PrivateKey: stored("key"),
 		}},
 	)
-	return []schemas.EtcdCluster{
+	return []v1alpha1.EtcdCluster{
 		{
 			Name: "main", Endpoints: []string{"https://etcd-0.etcd.svc:2379", "https://etcd-1.etcd.svc:2379"}, Prefix: "tenants",
-			AdminSecretRef: &schemas.NameReference{Name: AdminSecret}, Credentials: credentials,
-			Restart: oneOf(t, "restart", schemas.RestartByReloader, schemas.NoRestart),
+			AdminSecretRef: &v1alpha1.NameReference{Name: AdminSecret}, Credentials: credentials,
+			Restart: oneOf(t, "restart", v1alpha1.RestartByReloader, v1alpha1.NoRestart),
 		},
-		{Name: "private", Dedicated: &schemas.DedicatedEtcd{Replicas: oneOf[int32](t, "members", 1, 3)}},
+		{Name: "private", Dedicated: &v1alpha1.DedicatedEtcd{Replicas: oneOf[int32](t, "members", 1, 3)}},
 	}
 }
 
-func drawMesh(t *rapid.T) schemas.Mesh {
+func drawMesh(t *rapid.T) v1alpha1.Mesh {
 	if chance(t, "no mesh") {
-		return schemas.Mesh{}
+		return v1alpha1.Mesh{}
 	}
-	return schemas.Mesh{Mode: schemas.Sidecar, Knative: oneOf(t, "knative", nil,
-		&schemas.Knative{Meshed: new(true), LocalCalls: schemas.NoLocalCalls},
-		&schemas.Knative{Meshed: new(true), LocalCalls: schemas.OwnTenantBestEffort},
-		&schemas.Knative{Meshed: new(true), LocalCalls: schemas.AnyTenant},
-		&schemas.Knative{Meshed: new(false), LocalCalls: schemas.AnyTenant},
+	return v1alpha1.Mesh{Mode: v1alpha1.Sidecar, Knative: oneOf(t, "knative", nil,
+		&v1alpha1.Knative{Meshed: new(true), LocalCalls: v1alpha1.NoLocalCalls},
+		&v1alpha1.Knative{Meshed: new(true), LocalCalls: v1alpha1.OwnTenantBestEffort},
+		&v1alpha1.Knative{Meshed: new(true), LocalCalls: v1alpha1.AnyTenant},
+		&v1alpha1.Knative{Meshed: new(false), LocalCalls: v1alpha1.AnyTenant},
 	)}
 }
 
-func drawDelivery(t *rapid.T) *schemas.Delivery {
+func drawDelivery(t *rapid.T) *v1alpha1.Delivery {
 	const repository = "https://git.example.com/fleet.git"
 	return oneOf(t, "delivery", nil,
-		&schemas.Delivery{ArgoCD: &schemas.ArgoCD{RepoURL: repository, Path: "clusters/prod", Revision: "1.10"}},
-		&schemas.Delivery{ArgoCD: &schemas.ArgoCD{RepoURL: repository, Path: "sets/ml", Plugin: true}},
-		&schemas.Delivery{Flux: &schemas.Flux{SourceRef: schemas.FluxSource{Name: "on"}, Path: "clusters/prod"}},
+		&v1alpha1.Delivery{ArgoCD: &v1alpha1.ArgoCD{RepoURL: repository, Path: "clusters/prod", Revision: "1.10"}},
+		&v1alpha1.Delivery{ArgoCD: &v1alpha1.ArgoCD{RepoURL: repository, Path: "sets/ml", Plugin: true}},
+		&v1alpha1.Delivery{Flux: &v1alpha1.Flux{SourceRef: v1alpha1.FluxSource{Name: "on"}, Path: "clusters/prod"}},
 	)
 }
 

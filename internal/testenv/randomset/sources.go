@@ -9,7 +9,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/source"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // install is the source of every release that has one.
@@ -30,7 +30,7 @@ type embedded struct{}
 func (embedded) Load(name string) ([]manifest.Document, error) { return manifest.Parse(name, install) }
 
 // Write puts a set into a folder of its own, beside its sources, and returns its path.
-func Write(t rapid.TB, dir string, set *schemas.TenantSet) string {
+func Write(t rapid.TB, dir string, set *v1alpha1.TenantSet) string {
 	t.Helper()
 	path := filepath.Join(dir, "tenantset.yaml")
 	for file, text := range map[string][]byte{path: YAML(t, set), filepath.Join(dir, installFile): install} {
@@ -42,15 +42,15 @@ func Write(t rapid.TB, dir string, set *schemas.TenantSet) string {
 }
 
 // sourceReleases makes two operators of the one install, so that they can meet in a namespace.
-func sourceReleases(t *rapid.T) []schemas.Operator {
-	gadgets := schemas.Operator{Name: "gadgets", Source: installFile, OwnsCRDs: new(true)}
-	gadgets.Watch = &schemas.Watch{Flag: "--namespaces", List: true}
-	gadgets.PerNamespace = []schemas.ObjectReference{{Kind: "ServiceAccount", Name: "worker"}}
-	gadgets.ControllerPer = oneOf[schemas.ControllerPer](t, "controllerPer", "Tenant", "Namespace")
+func sourceReleases(t *rapid.T) []v1alpha1.Operator {
+	gadgets := v1alpha1.Operator{Name: "gadgets", Source: installFile, OwnsCRDs: new(true)}
+	gadgets.Watch = &v1alpha1.Watch{Flag: "--namespaces", List: true}
+	gadgets.PerNamespace = []v1alpha1.ObjectReference{{Kind: "ServiceAccount", Name: "worker"}}
+	gadgets.ControllerPer = oneOf[v1alpha1.ControllerPer](t, "controllerPer", "Tenant", "Namespace")
 	if chance(t, "cluster reads") {
 		gadgets.ClusterReads = []string{ClusterRead + ".example.com"}
 	}
-	other := schemas.Operator{Name: "other-gadgets", Source: installFile}
-	other.Watch, other.NamePrefix = &schemas.Watch{Env: "WATCH_NAMESPACE"}, "other-"
-	return []schemas.Operator{gadgets, other}
+	other := v1alpha1.Operator{Name: "other-gadgets", Source: installFile}
+	other.Watch, other.NamePrefix = &v1alpha1.Watch{Env: "WATCH_NAMESPACE"}, "other-"
+	return []v1alpha1.Operator{gadgets, other}
 }

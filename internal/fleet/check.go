@@ -1,0 +1,154 @@
+package fleet
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/distribution/reference"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+func (r *resolver) checkImage(path *diag.Path, image string) {
+	if _, err := reference.ParseNormalizedNamed(image); err != nil {
+		r.Fail(path, "write it as registry.example.com/name:tag", "%.80q is not an image name", image)
+	}
+}
+
+func (r *resolver) checkImagePrefix(path *diag.Path, prefix string) {
+	if _, err := reference.WithName(prefix + "/image"); err != nil {
+		r.Fail(path, "write it as registry.example.com/path, with no scheme, tag or trailing slash", "%.80q is not the beginning of an image name", prefix)
+	}
+}
+
+// checkLabel checks a name that becomes a namespace, a label value or a folder.
+func (r *resolver) checkLabel(path *diag.Path, name string) bool {
+	if len(validation.IsDNS1123Label(name)) == 0 {
+		return true
+	}
+	r.Fail(path, "use 1 to 63 lower-case letters, digits and '-', with a letter or digit at each end", "%.80q is not a valid name", name)
+	return false
+}
+
+// checkObjectName checks the name of a Kubernetes object, which may have dots.
+func (r *resolver) checkObjectName(path *diag.Path, name string) {
+	if len(validation.IsDNS1123Subdomain(name)) > 0 {
+		r.Fail(path, "use lower-case letters, digits, '-' and '.'", "%.80q is not a valid object name", name)
+	}
+}
+
+// checkKey checks a label or annotation key, and keeps our own marks from being forged.
+func (r *resolver) checkKey(path *diag.Path, key string) {
+	if len(validation.IsQualifiedName(key)) > 0 {
+		r.Fail(path, "write it as name or example.com/name", "%.80q is not a valid key", key)
+	} else if strings.HasPrefix(key, manifest.MarkPrefix) {
+		r.Fail(path, "use a key of your own", "keys that begin with %s are reserved", manifest.MarkPrefix)
+	}
+}
+
+func (r *resolver) checkLabels(path *diag.Path, labels map[string]string) {
+	for key, value := range sortedEntries(labels) {
+		r.checkKey(path.Child(key), key)
+		if len(validation.IsValidLabelValue(value)) > 0 {
+			r.Fail(path.Child(key), "use at most 63 letters, digits, '-', '_' and '.'", "%.80q is not a valid label value", value)
+		}
+	}
+}
+
+func (r *resolver) checkPattern(path *diag.Path, value string, pattern *regexp.Regexp, what, example string) {
+	if !pattern.MatchString(value) {
+		r.Fail(path, "write it like "+example, "%.80q is not %s", value, what)
+	}
+}
+
+// names checks that a list's names are valid and distinct.
+type names struct {
+	resolver *resolver
+	what     string
+	first    map[string]*diag.Path
+}
+
+func (r *resolver) newNames(what string) names {
+	return names{resolver: r, what: what, first: map[string]*diag.Path{}}
+}
+
+func (n names) claim(path *diag.Path, name string) bool {
+	if !n.resolver.checkLabel(path, name) {
+		return false
+	}
+	if first, taken := n.first[name]; taken {
+		n.resolver.Fail(path, "give each its own name", "%s %s is already declared at %s", n.what, name, first)
+		return false
+	}
+	n.first[name] = path
+	return true
+}
+
+// maxEntries bounds the lists that become the rules or sources of one policy. Istio takes 512 of each.
+const maxEntries = 128
+
+// checkSelector refuses no labels at all, which both layers would read as every pod.
+func (r *resolver) checkSelector(path *diag.Path, labels map[string]string) {
+	if len(labels) == 0 {
+		r.Fail(path, "give at least one label", "is empty, which would select every pod")
+	}
+	r.checkLabels(path, labels)
+}
+
+// checkCount refuses an empty list where both layers would read it as no condition.
+func (r *resolver) checkCount(path *diag.Path, count, least int) {
+	if count < least {
+		r.Fail(path, "list at least one", "is empty")
+	} else if count > maxEntries {
+		r.Fail(path, "list fewer, so that the policy stays within Istio's limits", "has %d entries, and the limit is %d", count, maxEntries)
+	}
+}
+
+// checkResourceNames follows the API server: a resource is a standard one or has a domain.
+func (r *resolver) checkResourceNames(path *diag.Path, resources corev1.ResourceList) {
+	standard := []string{
+		"cpu", "memory", "ephemeral-storage", "requests.cpu", "requests.memory", "requests.storage", "requests.ephemeral-storage",
+		"limits.cpu", "limits.memory", "limits.ephemeral-storage", "pods", "services", "services.nodeports", "services.loadbalancers",
+		"replicationcontrollers", "resourcequotas", "secrets", "configmaps", "persistentvolumeclaims",
+	}
+	for resource := range sortedEntries(resources) {
+		name := string(resource)
+		known := slices.Contains(standard, name) || strings.Contains(name, "/") || strings.Contains(name, "hugepages-")
+		if !known || len(validation.IsQualifiedName(name)) > 0 {
+			r.Fail(path.Child(name), diag.Suggest(name, standard, "a name with a domain such as requests.nvidia.com/gpu"), "is not a resource name")
+		}
+	}
+}
+
+// forbid reports each of the fields that is set.
+func (r *resolver) forbid(path *diag.Path, when string, fields map[string]bool) {
+	for name, set := range sortedEntries(fields) {
+		if set {
+			r.Fail(path.Child(name), "remove it", "has no meaning %s", when)
+		}
+	}
+}
+
+func (r *resolver) checkDuration(path *diag.Path, text string, least time.Duration) {
+	if duration, err := time.ParseDuration(text); err != nil || duration < least {
+		r.Fail(path, "write it like 90m or 2h", "%.80q is not a duration of at least %v", text, least)
+	}
+}
+
+func sortedEntries[K cmp.Ordered, V any](entries map[K]V) iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			if !yield(key, entries[key]) {
+				return
+			}
+		}
+	}
+}

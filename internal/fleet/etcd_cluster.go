@@ -1,0 +1,170 @@
+package fleet
+
+import (
+	"cmp"
+	"crypto/x509"
+	"encoding/pem"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
+)
+
+const (
+	defaultEtcdPrefix = "tenants"
+	defaultEtcdImage  = "gcr.io/etcd-development/etcd:v3.7.4"
+)
+
+// EtcdPrefixRule says what IsEtcdPrefix accepts.
+const EtcdPrefixRule = "use at most 200 letters, digits, '.', '_', '-' and up to 32 '/', with no '/' at the end, no \"..\" level and no '-' in front"
+
+var (
+	// A prefix has no "@", which keeps the owner records out of its range.
+	etcdPrefix = regexp.MustCompile(`^[A-Za-z0-9._/-]{0,199}[A-Za-z0-9._-]$`)
+	// ModelMesh's Java client takes no path, underscore or IPv6 address.
+	etcdEndpoint = regexp.MustCompile(`^(https?)://[A-Za-z0-9.-]+:([0-9]{1,5})$`)
+)
+
+// IsEtcdPrefix reports whether a text may be a root_prefix.
+func IsEtcdPrefix(prefix string) bool {
+	// A claim checks each level in one transaction, whose size etcd limits.
+	return etcdPrefix.MatchString(prefix) && strings.Count(prefix, "/") <= 32 && prefix[0] != '-' && !strings.Contains("/"+prefix+"/", "/../")
+}
+
+func (r *resolver) checkEtcdPrefix(path *diag.Path, prefix string) bool {
+	if !IsEtcdPrefix(prefix) {
+		r.Fail(path, EtcdPrefixRule, "%.80q is not a valid prefix", prefix)
+	}
+	return IsEtcdPrefix(prefix)
+}
+
+func (r *resolver) resolveEtcdClusters() {
+	names := r.newNames("etcd cluster")
+	for i := range r.fleet.Spec.Etcd {
+		cluster, path := &r.fleet.Spec.Etcd[i], diag.Spec("etcd").Index(i)
+		names.claim(path.Child("name"), cluster.Name)
+		cluster.Prefix = cmp.Or(cluster.Prefix, defaultEtcdPrefix)
+		if !r.checkEtcdPrefix(path.Child("prefix"), cluster.Prefix) {
+			cluster.Prefix = defaultEtcdPrefix
+		}
+		if cluster.Dedicated != nil {
+			r.resolveDedicatedEtcd(cluster, path)
+		} else {
+			r.resolveExistingEtcd(cluster, path)
+		}
+	}
+	if r.fleet.Spec.ClusterID == "" && slices.ContainsFunc(r.fleet.Spec.Etcd, func(c v1alpha1.EtcdCluster) bool { return c.HasJobs() }) {
+		r.Fail(diag.Spec("clusterID"), "give this Kubernetes cluster a name that no other has, such as prod-eu",
+			"is required with a shared etcd, which records whose each prefix is")
+	}
+}
+
+func (r *resolver) resolveExistingEtcd(cluster *v1alpha1.EtcdCluster, path *diag.Path) {
+	cluster.Users = cmp.Or(cluster.Users, v1alpha1.UsersByTenantSet)
+	r.checkEndpoints(path.Child("endpoints"), cluster.Endpoints)
+	if cluster.ServerName != "" {
+		r.checkObjectName(path.Child("serverName"), cluster.ServerName)
+	}
+	if cluster.CABundle != "" && !isCertificates(cluster.CABundle) {
+		r.Fail(path.Child("caBundle"), "give PEM certificates and nothing else, never a key", "is not a list of certificates")
+	}
+	switch {
+	case cluster.Users == v1alpha1.ExternalUsers:
+		r.forbid(path, "with users: External", map[string]bool{"adminSecretRef": cluster.AdminSecretRef != nil, "enableAuth": cluster.EnableAuth})
+	case cluster.AdminSecretRef == nil:
+		r.Fail(path.Child("adminSecretRef"), "name the Secret with etcd's root credentials, or set users: External if the etcd's owner makes the users", "is required")
+	default:
+		r.checkObjectName(path.Child("adminSecretRef", "name"), cluster.AdminSecretRef.Name)
+	}
+	switch cluster.Restart {
+	case "":
+		r.Fail(path.Child("restart"), "set it to Reloader, or to None if you restart the pods yourself", "is required, because ModelMesh never rereads a renewed Secret")
+	case v1alpha1.NoRestart:
+		r.Warn(path.Child("restart"), "restart ModelMesh's controller and runtimes after each change, or use Reloader",
+			"is None, so ModelMesh keeps its old credentials and endpoints, and loses etcd once they expire")
+	}
+	r.resolveEtcdCredentials(cluster, path)
+}
+
+func (r *resolver) checkEndpoints(path *diag.Path, endpoints []string) {
+	if len(endpoints) == 0 {
+		r.Fail(path, "list the client URLs, or set dedicated: {} for an etcd in each namespace", "is required")
+	}
+	scheme := ""
+	for i, endpoint := range endpoints {
+		parts := etcdEndpoint.FindStringSubmatch(endpoint)
+		if parts == nil || !isPort(parts[2]) {
+			// The value stays out of the message, since a URL can hold a password.
+			r.Fail(path.Index(i), "write it like https://etcd.example.com:2379, with a port and no user, path, underscore or IPv6 address",
+				"is not an endpoint that both of ModelMesh's clients accept")
+		} else if scheme = cmp.Or(scheme, parts[1]); parts[1] != scheme {
+			r.Fail(path.Index(i), "use one scheme for all", "is %s, and an earlier endpoint is %s", parts[1], scheme)
+		}
+	}
+}
+
+func isPort(text string) bool {
+	port, err := strconv.ParseUint(text, 10, 16)
+	return err == nil && port > 0
+}
+
+func isCertificates(text string) bool {
+	rest, count := []byte(text), 0
+	for {
+		var block *pem.Block
+		if block, rest = pem.Decode(rest); block == nil {
+			return count > 0 && count == strings.Count(text, "-----BEGIN")
+		}
+		if _, err := x509.ParseCertificate(block.Bytes); err != nil {
+			return false
+		}
+		count++
+	}
+}
+
+func defaultDedicatedEtcd(d *v1alpha1.DedicatedEtcd) *v1alpha1.DedicatedEtcd {
+	d.Replicas = cmp.Or(d.Replicas, 1)
+	d.Image = cmp.Or(d.Image, defaultEtcdImage)
+	d.CompactionRetention = cmp.Or(d.CompactionRetention, "1h")
+	d.Storage.Size = cmp.Or(d.Storage.Size, new(resource.MustParse("2Gi")))
+	return d
+}
+
+func (r *resolver) resolveDedicatedEtcd(cluster *v1alpha1.EtcdCluster, path *diag.Path) {
+	r.forbid(path, "with dedicated", map[string]bool{
+		"endpoints": cluster.Endpoints != nil, "serverName": cluster.ServerName != "", "caBundle": cluster.CABundle != "",
+		"users": cluster.Users != "", "adminSecretRef": cluster.AdminSecretRef != nil, "enableAuth": cluster.EnableAuth,
+		"credentials": cluster.Credentials != nil,
+	})
+	dedicated, path := defaultDedicatedEtcd(cluster.Dedicated), path.Child("dedicated")
+	if dedicated.Replicas != 1 && dedicated.Replicas != 3 {
+		r.Fail(path.Child("replicas"), "use 1 or 3", "an etcd cannot have %d members here", dedicated.Replicas)
+	}
+	r.checkImage(path.Child("image"), dedicated.Image)
+	named, _, _ := strings.Cut(dedicated.Image, "@")
+	if _, tag, _ := strings.Cut(named[strings.LastIndex(named, "/")+1:], ":"); EtcdVersionIsUnsafe(tag) {
+		r.Warn(path.Child("image"), "use "+SafeEtcdVersions, "etcd %s has known security faults", tag)
+	}
+	r.checkDuration(path.Child("compactionRetention"), dedicated.CompactionRetention, time.Minute)
+	if dedicated.Storage.Size.Cmp(resource.MustParse("1Gi")) < 0 {
+		r.Fail(path.Child("storage", "size"), "use 1Gi or more", "%s leaves no room beside etcd's logs", dedicated.Storage.Size)
+	}
+	if dedicated.Storage.ClassName != "" {
+		r.checkObjectName(path.Child("storage", "className"), dedicated.Storage.ClassName)
+	}
+	if resources := dedicated.Resources; resources != nil {
+		r.checkResourceNames(path.Child("resources", "requests"), resources.Requests)
+		r.checkResourceNames(path.Child("resources", "limits"), resources.Limits)
+		for name, limit := range sortedEntries(resources.Limits) {
+			if request := resources.Requests[name]; request.Cmp(limit) > 0 {
+				r.Fail(path.Child("resources", "requests").Child(string(name)), "lower it, or raise the limit", "is above the limit of %s", &limit)
+			}
+		}
+	}
+}

@@ -1,0 +1,211 @@
+package fleet
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
+)
+
+// EtcdPlacement is where one namespace's ModelMesh keeps its state.
+type EtcdPlacement struct {
+	// Cluster has its defaults filled in.
+	Cluster *v1alpha1.EtcdCluster
+	// Prefix is the root_prefix, without a trailing slash.
+	Prefix   string
+	User     string
+	Adopt    bool
+	Rotation int32
+
+	namespace string
+}
+
+// RestartsByReloader reports whether ModelMesh's pods are to carry Reloader's annotation.
+func (p *EtcdPlacement) RestartsByReloader() bool {
+	return p.Cluster.Restart == v1alpha1.RestartByReloader
+}
+
+// Expand fills in the placeholders of a reference to a secret.
+func (p *EtcdPlacement) Expand(reference string) string {
+	return expand(reference, p.namespace, p.Rotation)
+}
+
+func expand(reference, namespace string, rotation int32) string {
+	reference = strings.ReplaceAll(reference, namespacePlaceholder, namespace)
+	return strings.ReplaceAll(reference, rotationPlaceholder, strconv.Itoa(int(rotation)))
+}
+
+// EtcdUser names a namespace's etcd user and role, and is its certificate's
+// common name. The mark keeps a namespace called root from being etcd's root,
+// and is one byte because a common name has at most 64.
+func EtcdUser(namespace string) string { return "_" + namespace }
+
+// The name goes into a template of External Secrets, which must find nothing to act on.
+var etcdUserName = regexp.MustCompile(`^[A-Za-z0-9._@:-]{1,128}$`)
+
+func (r *resolver) placeOnEtcd(namespace *ResolvedNamespace, layers Layers) *EtcdPlacement {
+	cluster := r.chooseEtcd(namespace, layers)
+	if cluster == nil || !namespace.usesEtcd() {
+		return nil
+	}
+	prefix, prefixPath := nearest(layers, func(s *settings) string { return s.Etcd.Prefix })
+	user, userPath := nearest(layers, func(s *settings) string { return s.Etcd.User })
+	adopt, _ := nearest(layers, func(s *settings) *bool { return s.Etcd.Adopt })
+	rotation, _ := nearest(layers, func(s *settings) *int32 { return s.Etcd.Rotation })
+	// A namespace whose own name is wrong has been reported as that.
+	if prefix == "" && IsEtcdPrefix(namespace.Name) && len(namespace.Name) <= 63 {
+		r.checkEtcdPrefix(prefixPath.Child("etcd", "prefix"), cluster.Prefix+"/"+namespace.Name)
+	}
+	if user != "" && (cluster.HasJobs() || cluster.Credentials.StoredPassword() == nil) {
+		r.Fail(userPath.Child("etcd", "user"), "remove it", "applies only to a password from a store, on an etcd with users: External")
+	}
+	return &EtcdPlacement{
+		Cluster:   cluster,
+		Prefix:    cmp.Or(prefix, cluster.Prefix+"/"+namespace.Name),
+		User:      cmp.Or(user, EtcdUser(namespace.Name)),
+		Adopt:     adopt != nil && *adopt,
+		Rotation:  *cmp.Or(rotation, new(int32)),
+		namespace: namespace.Name,
+	}
+}
+
+// checkEtcdChoice checks one layer as written.
+func (r *resolver) checkEtcdChoice(choice v1alpha1.EtcdChoice, path *diag.Path) {
+	if choice.Prefix != "" {
+		r.checkEtcdPrefix(path.Child("prefix"), choice.Prefix)
+	}
+	if choice.User != "" {
+		r.checkPattern(path.Child("user"), choice.User, etcdUserName, "a user name", "modelmesh")
+	}
+}
+
+func (r *resolver) chooseEtcd(namespace *ResolvedNamespace, layers Layers) *v1alpha1.EtcdCluster {
+	name, path := nearest(layers, func(s *settings) string { return s.Etcd.Cluster })
+	clusters := r.fleet.Spec.Etcd
+	switch i := slices.IndexFunc(clusters, func(c v1alpha1.EtcdCluster) bool { return c.Name == name }); {
+	case i >= 0:
+		return &clusters[i]
+	case name != "":
+		var known []string
+		for _, c := range clusters {
+			known = append(known, c.Name)
+		}
+		r.Fail(path.Child("etcd", "cluster"), diag.Suggest(name, known, "declare it in spec.etcd"), "no etcd cluster is named %q", name)
+	case len(clusters) == 0:
+		return &v1alpha1.EtcdCluster{Name: "dedicated", Prefix: defaultEtcdPrefix, Dedicated: defaultDedicatedEtcd(&v1alpha1.DedicatedEtcd{})}
+	case namespace.usesEtcd():
+		r.Fail(path.Child("etcd", "cluster"), "name one of spec.etcd here or in spec.defaults.etcd",
+			"namespace %s runs an operator that needs etcd", namespace.Name)
+	}
+	return nil
+}
+
+func (r *resolver) checkEtcdPlacements() {
+	namespaces := map[string]*ResolvedNamespace{}
+	tenantsOn := map[*v1alpha1.EtcdCluster]map[string]bool{}
+	for namespace := range r.fleet.Namespaces() {
+		namespaces[namespace.Name] = namespace
+		if etcd := namespace.Etcd; etcd != nil && etcd.Cluster.Dedicated == nil {
+			if tenantsOn[etcd.Cluster] == nil {
+				tenantsOn[etcd.Cluster] = map[string]bool{}
+			}
+			tenantsOn[etcd.Cluster][namespace.Tenant.Name] = true
+		}
+	}
+	needsImage := false
+	for i := range r.fleet.Spec.Etcd {
+		cluster, path := &r.fleet.Spec.Etcd[i], diag.Spec("etcd").Index(i)
+		tenants := len(tenantsOn[cluster])
+		needsImage = needsImage || cluster.HasJobs() && tenants > 0
+		if !cluster.HasJobs() && tenants > 1 {
+			r.Warn(path.Child("users"), "give each namespace a user that reaches only its own prefix, or let the TenantSet make them",
+				"is External, so nothing here keeps the %d tenants on this etcd apart", tenants)
+		}
+		r.checkIssuerGuard(i, namespaces)
+		r.checkEtcdHost(i, namespaces, tenantsOn[cluster])
+	}
+	if needsImage && r.fleet.Spec.Images.TenantSet == "" {
+		r.Fail(diag.Spec("images", "tenantset"), "build the repository's Dockerfile, push it, and name the image here", "is required, because the etcd Jobs run it")
+	}
+	r.checkPrefixOverlap()
+}
+
+// serviceEndpoint captures the namespace of an endpoint that is a Service or one of its pods.
+var serviceEndpoint = regexp.MustCompile(`\.([a-z0-9-]+)\.svc[.:]`)
+
+// checkEtcdHost warns of an etcd that runs in a tenant's namespace and is called from outside that tenant.
+func (r *resolver) checkEtcdHost(index int, namespaces map[string]*ResolvedNamespace, tenants map[string]bool) {
+	cluster := &r.fleet.Spec.Etcd[index]
+	for i, endpoint := range cluster.Endpoints {
+		parts := serviceEndpoint.FindStringSubmatch(endpoint)
+		if parts == nil || namespaces[parts[1]] == nil || len(tenants) == 0 {
+			continue
+		}
+		host, path := namespaces[parts[1]].Tenant, diag.Spec("etcd").Index(index).Child("endpoints").Index(i)
+		if len(tenants) > 1 || !tenants[host.Name] {
+			r.Warn(path, "run a shared etcd in a namespace that is no tenant's",
+				"is in a namespace of tenant %s, whose admins control it and whose fences keep other tenants out", host.Name)
+		} else if cluster.HasJobs() && host.Isolation == v1alpha1.Enforced {
+			r.Warn(path, "admit namespace "+r.fleet.Spec.AdminNamespace+" with a NetworkPolicy of your own, or set users: External",
+				"is in a namespace of tenant %s, whose fences keep the etcd Job out", host.Name)
+		}
+		return
+	}
+}
+
+func (r *resolver) checkIssuerGuard(index int, namespaces map[string]*ResolvedNamespace) {
+	given, path := r.fleet.Spec.Etcd[index].CertManager(), diag.Spec("etcd").Index(index).Child("credentials", "certManager")
+	if given == nil {
+		return
+	}
+	if account := given.ServiceAccount; account != nil && namespaces[account.Namespace] != nil {
+		r.Fail(path.Child("serviceAccount", "namespace"), "run cert-manager in a namespace that is no tenant's",
+			"%s belongs to a tenant, which could act as cert-manager and order root's certificate", account.Namespace)
+	}
+	for i, namespace := range given.ExemptNamespaces {
+		if namespaces[namespace] != nil {
+			r.Fail(path.Child("exemptNamespaces").Index(i), "remove it", "%s belongs to a tenant, which could then order root's certificate", namespace)
+		}
+	}
+	for _, earlier := range r.fleet.Spec.Etcd[:index] {
+		other := earlier.CertManager()
+		if other == nil || other.IssuerRef.Name != given.IssuerRef.Name || other.ServiceAccount == nil || given.ServiceAccount == nil {
+			continue
+		}
+		if *other.ServiceAccount != *given.ServiceAccount || !slices.Equal(other.ExemptNamespaces, given.ExemptNamespaces) {
+			r.Fail(path, "give both the same serviceAccount and exemptNamespaces", "shares its issuer, and so its guard, with etcd %s", earlier.Name)
+		}
+	}
+}
+
+// checkPrefixOverlap refuses two namespaces whose key ranges overlap on one etcd.
+func (r *resolver) checkPrefixOverlap() {
+	type claim struct {
+		servers         int
+		keys, namespace string
+		path            *diag.Path
+	}
+	var claims []claim
+	for namespace := range r.fleet.Namespaces() {
+		if etcd := namespace.Etcd; etcd != nil && etcd.Cluster.Dedicated == nil {
+			servers := slices.IndexFunc(r.fleet.Spec.Etcd, func(c v1alpha1.EtcdCluster) bool { return c.Name == etcd.Cluster.Name || c.SameServers(etcd.Cluster) })
+			claims = append(claims, claim{servers, etcd.Prefix + "/", namespace.Name, namespace.At})
+		}
+	}
+	slices.SortFunc(claims, func(a, b claim) int {
+		return cmp.Or(cmp.Compare(a.servers, b.servers), cmp.Compare(a.keys, b.keys), cmp.Compare(a.namespace, b.namespace))
+	})
+	var outer claim
+	for i, inner := range claims {
+		if i == 0 || inner.servers != outer.servers || !strings.HasPrefix(inner.keys, outer.keys) {
+			outer = inner
+		} else if inner.namespace != outer.namespace {
+			r.Fail(inner.path.Child("etcd", "prefix"), "give each namespace a prefix that lies inside no other",
+				"the prefix %s of namespace %s overlaps %s of namespace %s", inner.keys, inner.namespace, outer.keys, outer.namespace)
+		}
+	}
+}

@@ -1,0 +1,212 @@
+// Package fleet resolves a TenantSet into the model of one cluster: it lays the layers over each other, fills in
+// defaults, follows references and checks the values.
+package fleet
+
+import (
+	"iter"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/input"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/netplan"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
+)
+
+// Fleet is a valid TenantSet with every default applied and every reference followed.
+type Fleet struct {
+	Name string
+	// Spec has the set-wide defaults filled in. For operators and tenants, use the fields below.
+	Spec v1alpha1.TenantSetSpec
+	// Releases and Tenants are sorted by name, so that the input's order cannot reach the output.
+	Releases []*Release
+	Tenants  []*ResolvedTenant
+	// LocalCalls is empty without Knative.
+	LocalCalls netplan.LocalCallPlan
+	// Warnings is what Load found that does not stop a render.
+	Warnings diag.Problems
+	// Input is what the fleet was resolved from.
+	Input *input.Set
+}
+
+// BuiltinProfile is a profile that ships with tenantset.
+type BuiltinProfile struct {
+	v1alpha1.Profile
+	// HasInstall says that it brings an install, so that a release needs no source.
+	HasInstall bool
+}
+
+// Release is an entry of spec.operators, joined with its built-in profile.
+type Release struct {
+	// Operator has its ProfileName and Install defaulted, and the joined Profile.
+	v1alpha1.Operator
+	// Builtin is the built-in part of the profile, whose list entries come first.
+	Builtin BuiltinProfile
+	At      *diag.Path
+	// ReviewedHere says that the release itself sets reviewed, and not only its built-in profile.
+	ReviewedHere bool
+
+	// Deprecated: Use At. Only schemas.Load fills this in.
+	Path *field.Path
+}
+
+// ResolvedTenant is a tenant with the defaults applied.
+type ResolvedTenant struct {
+	Name string
+	// Entry is the tenant as the TenantSet has it.
+	Entry           *v1alpha1.Tenant
+	Admins, Viewers []v1alpha1.Subject
+	Isolation       v1alpha1.Isolation
+	Patches         []v1alpha1.Patch
+	// Namespaces is in the order written.
+	Namespaces []*ResolvedNamespace
+	// Layers is where its values come from.
+	Layers Layers
+	// At is the tenant's place in the input, and PatchesAt that of its patches.
+	At, PatchesAt *diag.Path
+
+	// Deprecated: Use At and PatchesAt. Only schemas.Load fills these in.
+	Path, PatchesPath *field.Path
+}
+
+// ResolvedNamespace is a namespace with its tenant's values and the defaults applied.
+type ResolvedNamespace struct {
+	Name   string
+	Tenant *ResolvedTenant
+	// Entry is the namespace as written, or what stands for a tenant's only one.
+	Entry               *v1alpha1.Namespace
+	State               v1alpha1.State
+	Owner               v1alpha1.NamespaceOwner
+	Labels, Annotations map[string]string
+	Quota               corev1.ResourceList
+	// Operators is sorted by profile, then instance id. It is filled in every state.
+	Operators []*ResolvedOperator
+	// Etcd is nil where no operator of ours needs one.
+	Etcd    *EtcdPlacement
+	Network netplan.ResolvedNetwork
+	// FormerEtcd is the place that the TenantSet says the namespace has left.
+	FormerEtcd v1alpha1.FormerEtcd
+	// Layers is where its values come from: its tenant's, and its own entry if it has one.
+	Layers Layers
+	At     *diag.Path
+
+	// Deprecated: Use At. Only schemas.Load fills this in.
+	Path *field.Path
+
+	// formerUnit is the tenant that still holds the namespace during a move.
+	formerUnit string
+}
+
+// ResolvedOperator is one release as one namespace chose it.
+type ResolvedOperator struct {
+	Release *Release
+	// Tuning is the release's, with the choice's laid over it.
+	Tuning  v1alpha1.Tuning
+	Patches []v1alpha1.Patch
+	// Watches is the namespaces that the copy in this namespace serves, this one
+	// first. It is empty where no copy runs here: the release is External, the
+	// namespace is not Active, or a copy in another of the tenant's namespaces serves it.
+	Watches []string
+	At      *diag.Path
+
+	// Deprecated: Use At. Only schemas.Load fills this in.
+	Path *field.Path
+}
+
+// Namespaces yields every namespace, tenant by tenant.
+func (f *Fleet) Namespaces() iter.Seq[*ResolvedNamespace] {
+	return func(yield func(*ResolvedNamespace) bool) {
+		for _, tenant := range f.Tenants {
+			for _, namespace := range tenant.Namespaces {
+				if !yield(namespace) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Tenant returns the tenant of that name, or nil.
+func (f *Fleet) Tenant(name string) *ResolvedTenant {
+	if i, found := slices.BinarySearchFunc(f.Tenants, name, compareTenantToName); found {
+		return f.Tenants[i]
+	}
+	return nil
+}
+
+// File is where the TenantSet was read from, if that is known.
+func (f *Fleet) File() string { return f.Input.File() }
+
+// Locate gives problems their file and line, drops repeats, and sorts them as the files read.
+func (f *Fleet) Locate(problems diag.Problems) diag.Problems { return f.Input.Locate(problems) }
+
+// Position returns the file and line where a field is written.
+func (f *Fleet) Position(at *diag.Path) (file string, line int) {
+	located := f.Locate(diag.Problems{{At: at}})[0]
+	return located.File, located.Line
+}
+
+// TenantOwning returns the tenant whose team may write the file that a document came from, or "".
+func (f *Fleet) TenantOwning(document manifest.Document) string {
+	return f.Input.TenantOwning(document)
+}
+
+// Mesh returns what the cluster's mesh can do.
+func (f *Fleet) Mesh() netplan.Capabilities { return netplan.CapabilitiesOf(f.Spec.Mesh.Mode) }
+
+// OpensOtherPorts reports whether the guard on one of Knative's workloads leaves its other ports open.
+func (f *Fleet) OpensOtherPorts(guarded v1alpha1.Workload) bool {
+	return f.LocalCalls.OpensOtherPorts(&f.Spec.Mesh, guarded)
+}
+
+// NamespaceNames returns the tenant's namespaces, sorted.
+func (t *ResolvedTenant) NamespaceNames() []string {
+	names := make([]string, len(t.Namespaces))
+	for i, namespace := range t.Namespaces {
+		names[i] = namespace.Name
+	}
+	slices.Sort(names)
+	return names
+}
+
+// FenceLabels returns the Namespace labels that keep cluster-wide operators away
+// from the ones that run here. A retired namespace keeps them, or a cluster-wide
+// operator would adopt the models that it left.
+func (n *ResolvedNamespace) FenceLabels() []string {
+	var labels []string
+	for _, operator := range n.Operators {
+		release := operator.Release
+		if n.State != v1alpha1.Staged && release.Install == v1alpha1.Namespaced && release.FenceLabel != "" && !slices.Contains(labels, release.FenceLabel) {
+			labels = append(labels, release.FenceLabel)
+		}
+	}
+	return labels
+}
+
+func (n *ResolvedNamespace) usesEtcd() bool {
+	return slices.ContainsFunc(n.Operators, func(o *ResolvedOperator) bool {
+		return o.Release.UsesEtcd && o.Release.Install == v1alpha1.Namespaced
+	})
+}
+
+func (r *Release) fixesVariable(name string) bool {
+	for _, assignment := range r.SetEnv {
+		if assignment.Name == name {
+			return true
+		}
+	}
+	return r.Watch != nil && r.Watch.Env == name || r.Instances != nil && r.Instances.Env == name
+}
+
+// Fenced reports whether the namespace has network and mesh fences.
+func (n *ResolvedNamespace) Fenced() bool {
+	return n.State != v1alpha1.Staged && n.Tenant.Isolation == v1alpha1.Enforced
+}
+
+// Scrapers returns the namespace's monitoring as callers.
+func (n *ResolvedNamespace) Scrapers() []netplan.Caller {
+	return netplan.Callers(n.Network.Monitoring...)
+}

@@ -1,0 +1,157 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
+)
+
+func (r *resolver) resolveTenants() {
+	spec := &r.fleet.Spec
+	if len(spec.Tenants) == 0 {
+		r.Fail(diag.Spec("tenants"), "list at least one; to remove a tenant, set its state to Retired first",
+			"has no tenants, and a GitOps tool would take empty output as an order to delete them all")
+	}
+	r.checkLayers(r.defaults)
+	tenantNames, namespaceNames := r.newNames("tenant"), r.newNames("namespace")
+	for i := range spec.Tenants {
+		entry, path := &spec.Tenants[i], diag.Spec("tenants").Index(i)
+		named := tenantNames.claim(path.Child("name"), entry.Name)
+		if entry.Name == manifest.SharedUnit || entry.Name == manifest.DeliveryUnit {
+			r.Fail(path.Child("name"), "choose another name; its namespace may still be called that", "the tenant name %q is reserved", entry.Name)
+		}
+		tenant := r.resolveTenant(entry, r.tenantLayers(i, path), path)
+		for _, namespace := range tenant.Namespaces {
+			if named || entry.Namespaces != nil {
+				r.claimNamespace(namespaceNames, namespace)
+			}
+		}
+		r.fleet.Tenants = append(r.fleet.Tenants, tenant)
+	}
+	slices.SortStableFunc(r.fleet.Tenants, func(a, b *ResolvedTenant) int { return compareTenantToName(a, b.Name) })
+	for namespace := range r.fleet.Namespaces() {
+		r.owners[namespace.Name] = namespace.Tenant
+	}
+}
+
+func compareTenantToName(tenant *ResolvedTenant, name string) int {
+	return cmp.Compare(tenant.Name, name)
+}
+
+func (r *resolver) claimNamespace(taken names, namespace *ResolvedNamespace) {
+	path := namespace.At.Child("name")
+	taken.claim(path, namespace.Name)
+	if isPlatformNamespace(namespace.Name) || namespace.Name == r.fleet.Spec.AdminNamespace {
+		r.Fail(path, "give the tenant a namespace of its own", "the namespace %s is reserved for the platform", namespace.Name)
+	}
+}
+
+// isPlatformNamespace reports whether a namespace's admin would control the cluster.
+func isPlatformNamespace(name string) bool {
+	switch name {
+	case "default", "istio-system", "knative-serving", "cert-manager", "kubeflow", "argocd", "flux-system", "openshift":
+		return true
+	}
+	return strings.HasPrefix(name, "kube-") || strings.HasPrefix(name, "openshift-")
+}
+
+func (r *resolver) resolveTenant(entry *v1alpha1.Tenant, layers Layers, at *diag.Path) *ResolvedTenant {
+	isolation, _ := nearest(layers, func(s *settings) v1alpha1.Isolation { return s.Isolation })
+	patches, patchesAt := nearestList(layers, func(s *settings) []v1alpha1.Patch { return s.Patches })
+	tenant := &ResolvedTenant{
+		Name:      entry.Name,
+		Entry:     entry,
+		Admins:    sortedSubjects(joinedList(layers, func(s *settings) []v1alpha1.Subject { return s.Admins })),
+		Viewers:   sortedSubjects(joinedList(layers, func(s *settings) []v1alpha1.Subject { return s.Viewers })),
+		Isolation: cmp.Or(isolation, v1alpha1.Enforced),
+		Patches:   patches,
+		Layers:    layers,
+		At:        at,
+		PatchesAt: patchesAt.Child("patches"),
+	}
+	if entry.RenamedFrom != "" {
+		r.checkLabel(at.Child("renamedFrom"), entry.RenamedFrom)
+	}
+	r.checkLayers(layers.from(TenantLevel))
+	if entry.Namespaces == nil {
+		r.addNamespace(tenant, &v1alpha1.Namespace{Name: entry.Name}, layers)
+	}
+	for i := range entry.Namespaces {
+		chain := namespaceLayers(layers, &entry.Namespaces[i], at.Child("namespaces").Index(i))
+		r.checkLayers(chain.from(NamespaceLevel))
+		r.addNamespace(tenant, &entry.Namespaces[i], chain)
+	}
+	assignControllers(tenant)
+	return tenant
+}
+
+func (r *resolver) addNamespace(tenant *ResolvedTenant, entry *v1alpha1.Namespace, layers Layers) {
+	owner, _ := nearest(layers, func(s *settings) v1alpha1.NamespaceOwner { return s.NamespaceOwner })
+	namespace := &ResolvedNamespace{
+		Name:        entry.Name,
+		Tenant:      tenant,
+		Entry:       entry,
+		State:       cmp.Or(entry.State, tenant.Entry.State, v1alpha1.Active),
+		Owner:       cmp.Or(owner, v1alpha1.OwnedByTenantSet),
+		Labels:      mergedMap(layers, func(s *settings) map[string]string { return s.NamespaceLabels }),
+		Annotations: mergedMap(layers, func(s *settings) map[string]string { return s.NamespaceAnnotations }),
+		Quota:       mergedMap(layers, func(s *settings) corev1.ResourceList { return s.Quota }),
+		Layers:      layers,
+		At:          layers.own()[0].At,
+	}
+	namespace.Operators = r.chooseOperators(layers)
+	namespace.Etcd = r.placeOnEtcd(namespace, layers)
+	namespace.FormerEtcd, _ = nearest(layers, func(s *settings) v1alpha1.FormerEtcd { return s.Etcd.MovedFrom })
+	r.checkOwnership(namespace)
+	tenant.Namespaces = append(tenant.Namespaces, namespace)
+}
+
+// checkOwnership reports what we would have to put on a Namespace that is not ours.
+func (r *resolver) checkOwnership(namespace *ResolvedNamespace) {
+	if namespace.Owner == v1alpha1.OwnedByTenantSet {
+		return
+	}
+	own := namespace.Layers.own()
+	quota := own.find(func(s *settings) bool { return len(s.Quota) > 0 })
+	if namespace.Owner == v1alpha1.OwnedByKubeflow && len(quota.Settings.Quota) > 0 {
+		r.Warn(quota.At.Child("quota"), "set it in the Profile's resourceQuotaSpec", "has no effect, since Kubeflow owns the quota of %s", namespace.Name)
+	}
+	setsMetadata := func(layer Layer) bool {
+		return len(layer.Settings.NamespaceLabels)+len(layer.Settings.NamespaceAnnotations) > 0
+	}
+	if slices.ContainsFunc(own, setsMetadata) {
+		r.Warn(namespace.At.Child("namespaceOwner"), "have the Namespace's owner set them",
+			"namespaceLabels and namespaceAnnotations have no effect, since the TenantSet does not own %s", namespace.Name)
+	}
+	confirmed, path := nearest(namespace.Layers, func(s *settings) *bool { return s.FenceLabelSet })
+	if namespace.State != v1alpha1.Active || confirmed != nil && *confirmed {
+		return
+	}
+	for _, label := range namespace.FenceLabels() {
+		r.Fail(path.Child("fenceLabelSet"), "run `kubectl label namespace "+namespace.Name+" "+label+"="+namespace.Name+"`, then set fenceLabelSet: true",
+			"namespace %s needs a label that keeps a cluster-wide operator out, and the TenantSet does not own it", namespace.Name)
+	}
+}
+
+// checkLayers checks layers as written, so that a mistake in the defaults is reported once.
+func (r *resolver) checkLayers(layers Layers) {
+	for _, layer := range layers {
+		written, at := layer.Settings, layer.At
+		r.checkResourceNames(at.Child("quota"), written.Quota)
+		r.checkLabels(at.Child("namespaceLabels"), written.NamespaceLabels)
+		if _, set := written.NamespaceLabels[corev1.LabelMetadataName]; set {
+			r.Fail(at.Child("namespaceLabels", corev1.LabelMetadataName), "remove it", "is set by the API server")
+		}
+		for key := range sortedEntries(written.NamespaceAnnotations) {
+			r.checkKey(at.Child("namespaceAnnotations", key), key)
+		}
+		r.checkChoices(written.Operators, at.Child("operators"))
+		r.checkEtcdChoice(written.Etcd, at.Child("etcd"))
+	}
+}

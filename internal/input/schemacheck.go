@@ -1,0 +1,228 @@
+package input
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// schemaChecker holds YAML nodes against the generated schema before they are
+// decoded, because a decoder coerces scalars, ignores case and stops at the
+// first error. It blanks what it rejects, so that the rest can still be decoded
+// and all errors come at once. A JSON Schema library would give no lines and no remedies.
+type schemaChecker struct {
+	definitions map[string]*schema
+	file        string
+	problems    diag.Problems
+	// rejected is the fields whose values did not get through. Later checks stay
+	// silent about them, so that one slip makes one error.
+	rejected map[string]bool
+}
+
+// checkSchema checks a document against the named definition of the schema, and changes it as schemaChecker says.
+func checkSchema(root *schema, kind, file string, document *yaml.Node) (_ diag.Problems, rejected map[string]bool) {
+	checker := schemaChecker{definitions: root.Definitions, file: file, rejected: map[string]bool{}}
+	checker.check(document, root.Definitions[kind], nil)
+	return checker.problems, checker.rejected
+}
+
+// report names the node's own line, which a path could not find for a key that is given twice.
+func (c *schemaChecker) report(node *yaml.Node, path *diag.Path, remedy, format string, args ...any) {
+	c.rejected[path.String()] = true
+	problem := diag.Errorf(path, remedy, format, args...)
+	problem.File, problem.Line = c.file, node.Line
+	c.problems = append(c.problems, problem)
+}
+
+func (c *schemaChecker) reject(node *yaml.Node, path *diag.Path, remedy, format string, args ...any) {
+	c.report(node, path, remedy, format, args...)
+	*node = yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagNull, Line: node.Line}
+}
+
+func (c *schemaChecker) check(node *yaml.Node, want *schema, path *diag.Path) {
+	if want.Ref != "" {
+		want = c.definitions[strings.TrimPrefix(want.Ref, "#/definitions/")]
+	}
+	switch {
+	case len(want.AnyOf) > 0:
+		c.checkNumberOrString(node, want, path)
+	case want.Type == "object" && node.Kind == yaml.MappingNode:
+		c.checkMapping(node, want, path)
+	case want.Type == "array" && node.Kind == yaml.SequenceNode:
+		for i, item := range node.Content {
+			c.check(item, want.Items, path.Index(i))
+		}
+	case want.Type == "string" && manifest.IsString(node):
+		c.checkEnum(node, want, path)
+	case want.Type == "integer" && node.ShortTag() == yaml.NodeTagInt:
+		c.checkInteger(node, want, path)
+	case want.Type == "boolean" && node.ShortTag() == yaml.NodeTagBool:
+	default:
+		c.rejectType(node, want.Type, path)
+	}
+}
+
+func (c *schemaChecker) rejectType(node *yaml.Node, want string, path *diag.Path) {
+	expected, remedy := "a string", "write a single value"
+	switch want {
+	case "object":
+		expected, remedy = "a mapping", `write it as "key: value" pairs`
+	case "array":
+		expected, remedy = "a list", `begin each entry with "- ", or put them in [ ]`
+	case "integer":
+		expected, remedy = "a whole number", "write digits without quotes"
+	case "boolean":
+		expected, remedy = "true or false", "write one of those without quotes"
+	default:
+		if node.Kind == yaml.ScalarNode && !manifest.IsNull(node) {
+			remedy = "put it in quotes"
+		}
+	}
+	c.reject(node, path, remedy, "must be %s, not %s", expected, describe(node))
+}
+
+func describe(node *yaml.Node) string {
+	switch {
+	case node.Kind == yaml.MappingNode:
+		return "a mapping"
+	case node.Kind == yaml.SequenceNode:
+		return "a list"
+	case manifest.IsNull(node):
+		return "empty"
+	case manifest.IsString(node):
+		return fmt.Sprintf("the string %.40q", node.Value)
+	case node.ShortTag() == yaml.NodeTagBool:
+		return "the boolean " + node.Value
+	}
+	return fmt.Sprintf("the number %.40s", node.Value)
+}
+
+func (c *schemaChecker) checkMapping(node *yaml.Node, want *schema, path *diag.Path) {
+	firstLine := make(map[string]int, len(node.Content)/2)
+	kept := node.Content[:0]
+	var misspelt []string
+	for i := 0; i < len(node.Content); i += 2 {
+		key, value := node.Content[i], node.Content[i+1]
+		keyPath := path.Child(key.Value)
+		if line, repeated := firstLine[key.Value]; repeated {
+			c.report(key, keyPath, "keep one of them", "is given twice%s", onLine(line))
+			continue
+		}
+		firstLine[key.Value] = key.Line
+		if _, known := want.Properties[key.Value]; !known && want.Values == nil && !want.FreeForm {
+			names := slices.Sorted(maps.Keys(want.Properties))
+			c.report(key, keyPath, diag.Suggest(key.Value, names, "remove it"), "is not a known field")
+			misspelt = append(misspelt, diag.Closest(key.Value, names))
+			c.rejected[path.Child(misspelt[len(misspelt)-1]).String()] = true
+		} else if c.checkEntry(key, value, want, keyPath) {
+			kept = append(kept, key, value)
+		}
+	}
+	node.Content = kept
+	for _, name := range want.Required {
+		if _, given := firstLine[name]; !given && !slices.Contains(misspelt, name) {
+			c.report(node, path.Child(name), "add it", "is required")
+		}
+	}
+}
+
+// checkEntry reports whether the entry is to be kept.
+func (c *schemaChecker) checkEntry(key, value *yaml.Node, want *schema, path *diag.Path) bool {
+	property, known := want.Properties[key.Value]
+	switch {
+	case known && manifest.IsNull(value):
+		if slices.Contains(want.Required, key.Value) {
+			c.report(key, path, "give it a value", "is required")
+		}
+		return false
+	case known:
+		c.check(value, property, path)
+	case want.Values != nil:
+		c.check(value, want.Values, path)
+	default:
+		c.checkFreeForm(value, path)
+		return true
+	}
+	return !manifest.IsNull(value)
+}
+
+func (c *schemaChecker) checkFreeForm(node *yaml.Node, path *diag.Path) {
+	switch node.Kind {
+	case yaml.MappingNode:
+		c.checkMapping(node, &schema{FreeForm: true}, path)
+	case yaml.SequenceNode:
+		for i, item := range node.Content {
+			c.checkFreeForm(item, path.Index(i))
+		}
+	default:
+		if _, err := manifest.AppendJSON(nil, node); err != nil {
+			c.reject(node, path, "put it in quotes", "%.40s is not a value that Kubernetes accepts", node.Value)
+		}
+	}
+}
+
+func (c *schemaChecker) checkEnum(node *yaml.Node, want *schema, path *diag.Path) {
+	if len(want.Enum) == 0 {
+		return
+	}
+	allowed := make([]string, len(want.Enum))
+	for i, value := range want.Enum {
+		allowed[i] = strings.Trim(string(value), `"`)
+	}
+	if !slices.Contains(allowed, node.Value) {
+		c.reject(node, path, diag.Suggest(node.Value, allowed, ""), "%.40q is not allowed", node.Value)
+	}
+}
+
+func (c *schemaChecker) checkInteger(node *yaml.Node, want *schema, path *diag.Path) {
+	bits := 64
+	if want.Format == "int32" {
+		bits = 32
+	}
+	value, err := strconv.ParseInt(node.Value, 10, bits)
+	switch {
+	case err != nil || strconv.FormatInt(value, 10) != node.Value:
+		c.reject(node, path, "write a smaller number, in plain digits", "%.40s is out of range or not decimal", node.Value)
+	case want.Minimum != nil && float64(value) < *want.Minimum:
+		c.reject(node, path, fmt.Sprintf("use %v or more", *want.Minimum), "%d is too small", value)
+	case want.Maximum != nil && float64(value) > *want.Maximum:
+		c.reject(node, path, fmt.Sprintf("use %v or less", *want.Maximum), "%d is too large", value)
+	default:
+		c.checkEnum(node, want, path)
+	}
+}
+
+// saneQuantity leaves out long exponents, which take the quantity parser minutes.
+var saneQuantity = regexp.MustCompile(`^[0-9.]{1,24}([a-zA-Z]{0,2}|[eE][+-]?[0-9]{1,2})$`)
+
+// checkNumberOrString checks an IntOrString, or a Quantity, which has a pattern.
+func (c *schemaChecker) checkNumberOrString(node *yaml.Node, want *schema, path *diag.Path) {
+	if want.Pattern == "" {
+		if !manifest.IsString(node) {
+			c.check(node, &schema{Type: "integer", Format: "int32"}, path)
+		}
+		return
+	}
+	if node.Kind == yaml.ScalarNode && saneQuantity.MatchString(node.Value) {
+		if _, err := resource.ParseQuantity(node.Value); err == nil {
+			return
+		}
+	}
+	c.reject(node, path, `write a quantity such as "2", 500m or 4Gi`, "must be a quantity, not %s", describe(node))
+}
+
+func onLine(line int) string {
+	if line == 0 {
+		return ""
+	}
+	return ", first on line " + strconv.Itoa(line)
+}

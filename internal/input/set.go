@@ -1,0 +1,87 @@
+// Package input reads a TenantSet and its Tenant documents, and holds them against the schema. Every host's input
+// passes through here, so that all get the same checks. What the values mean is for package fleet.
+package input
+
+import (
+	"path"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
+)
+
+// Set is a TenantSet and its Tenant documents, decoded. A value that failed the schema is left at zero.
+type Set struct {
+	v1alpha1.TenantSet
+	// TenantDocuments is by the tenant's index in spec.tenants. More than one for a tenant is among the Problems.
+	TenantDocuments map[int][]TenantDocument
+	// Problems is what reading found. They are reported with those of the values, so that all errors come at once.
+	Problems diag.Problems
+
+	document manifest.Document
+	// rejected is the fields whose values failed the schema.
+	rejected map[string]bool
+	// indexOf is each tenant's index by its name, and declaredFiles its name by its `file`.
+	indexOf       map[string]int
+	declaredFiles map[string]string
+}
+
+// Decode finds the one TenantSet among documents, and the Tenant documents that fill it in. Others are ignored, and
+// none is changed. It fails, with diag.Problems, only where there is no set to go on with.
+func Decode(documents []manifest.Document) (*Set, error) {
+	document, err := findTenantSet(documents)
+	if err != nil {
+		return nil, err
+	}
+	set := &Set{document: document, indexOf: map[string]int{}, declaredFiles: map[string]string{}}
+	if problems := checkCounts(document.Object.YNode()); len(problems) > 0 {
+		return nil, set.Locate(problems)
+	}
+	root, checked := loadSchema(), manifest.CloneObject(document.Object).YNode()
+	set.Problems, set.rejected = checkSchema(root, v1alpha1.TenantSetKind, document.File, checked)
+	// A Tenant is large, and the decoder would copy the list again and again as it grew.
+	set.Spec.Tenants = make([]v1alpha1.Tenant, 0, len(manifest.Items(checked, "spec", "tenants")))
+	if err := manifest.Decode(checked, &set.TenantSet); err != nil {
+		return nil, append(set.Problems, undecodable(document, err))
+	}
+	for i, tenant := range set.Spec.Tenants {
+		set.indexOf[tenant.Name] = i
+		if tenant.File != "" {
+			set.declaredFiles[path.Clean(tenant.File)] = tenant.Name
+		}
+	}
+	set.readTenantDocuments(root, checked, documents)
+	set.Problems = append(set.Problems, set.checkSourceMarks(documents)...)
+	return set, nil
+}
+
+func undecodable(document manifest.Document, err error) diag.Problem {
+	return diag.Problem{File: document.File, Message: err.Error(), Remedy: "correct the value"}
+}
+
+// File is where the TenantSet was read from, if that is known.
+func (s *Set) File() string { return s.document.File }
+
+// Locate gives problems their file and line, drops repeats, and sorts them as the files read.
+func (s *Set) Locate(problems diag.Problems) diag.Problems {
+	return problems.Locate(sourceOf(s.document))
+}
+
+func sourceOf(document manifest.Document) diag.Source {
+	return diag.Source{File: document.File, Root: document.Object.YNode()}
+}
+
+// Rejected reports whether a problem is with a field that failed the schema, or with something inside one.
+// Such a problem is left unsaid, so that one slip makes one error.
+func (s *Set) Rejected(problem diag.Problem) bool {
+	// A Tenant document that fails the schema is not used at all.
+	if problem.At.IsElsewhere() {
+		return false
+	}
+	for at := problem.At; at != nil; at = at.Parent() {
+		if s.rejected[at.String()] {
+			return true
+		}
+	}
+	return false
+}

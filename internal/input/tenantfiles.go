@@ -1,0 +1,118 @@
+package input
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
+)
+
+// relativeFile returns a document's file as seen from the TenantSet's folder.
+// It is empty for the TenantSet's own file, and where the host names no files.
+func relativeFile(set, document manifest.Document) string {
+	if document.File == "" || filepath.Clean(document.File) == filepath.Clean(set.File) {
+		return ""
+	}
+	file, err := filepath.Rel(filepath.Dir(set.File), document.File)
+	if err != nil {
+		file = document.File
+	}
+	return filepath.ToSlash(file)
+}
+
+// tenantNamedBy returns the one listed tenant that a file's path stands for, or "". It accepts
+// few places, so that owning one tenant's file or folder never means owning another's.
+func tenantNamedBy(file string, listed func(name string) bool) string {
+	stem := strings.TrimSuffix(file, path.Ext(file))
+	if folder, rest, nested := strings.Cut(stem, "/"); nested && (folder == "tenants" || folder == "teams") {
+		stem = rest
+	}
+	for _, name := range []string{stem, strings.TrimSuffix(stem, "/tenant"), strings.TrimSuffix(stem, ".tenant"), strings.TrimPrefix(stem, "tenant-")} {
+		if listed(name) {
+			return name
+		}
+	}
+	return ""
+}
+
+func liesIn(file, source string) bool {
+	source = path.Clean(source)
+	return source == "." || file == source || strings.HasPrefix(file, source+"/")
+}
+
+// checkSourceMarks refuses the annotation by which an item joins a source, in a file that a team writes.
+func (s *Set) checkSourceMarks(documents []manifest.Document) diag.Problems {
+	var problems diag.Problems
+	for _, document := range documents {
+		if manifest.Annotation(document.Object, manifest.MarkPrefix+"source") == "" {
+			continue
+		}
+		if tenant := s.TenantOwning(document); tenant != "" {
+			problems = append(problems, diag.Problem{
+				File: document.File, Line: document.Line(),
+				Message: fmt.Sprintf("%s is marked as part of a source, and this is tenant %s's file", manifest.IDOf(document.Object), tenant),
+				Remedy:  "keep tenants' files and sources apart",
+			})
+		}
+	}
+	return problems
+}
+
+// TenantOwning returns the tenant whose team may write the file that a document
+// came from, or "". Nothing else in such a file may be trusted or applied.
+func (s *Set) TenantOwning(document manifest.Document) string {
+	file := relativeFile(s.document, document)
+	if owner, declared := s.declaredFiles[file]; declared || file == "" {
+		return owner
+	}
+	name := tenantNamedBy(file, s.lists)
+	if name == "" || s.Spec.Tenants[s.indexOf[name]].File != "" {
+		return ""
+	}
+	return name
+}
+
+func (s *Set) isTenantsFile(file string, tenant *v1alpha1.Tenant) bool {
+	if tenant.File != "" {
+		return file == path.Clean(tenant.File)
+	}
+	return tenant.Name == tenantNamedBy(file, s.lists)
+}
+
+func (s *Set) lists(tenant string) bool {
+	_, listed := s.indexOf[tenant]
+	return listed
+}
+
+// UnreadTenantFile warns if PATH is the TenantSet's file and a team's file lies
+// beside it, since a render without that file takes the team's access away.
+func (s *Set) UnreadTenantFile(path string) diag.Problems {
+	if path != s.File() {
+		return nil
+	}
+	dir := filepath.Dir(path)
+	patterns := []string{"*.*", "*/tenant.*", "tenants/*.*", "tenants/*/tenant.*", "teams/*.*", "teams/*/tenant.*"}
+	for _, pattern := range patterns {
+		names, _ := fs.Glob(os.DirFS(dir), pattern) // The patterns are well formed.
+		for _, name := range names {
+			file := filepath.Join(dir, name)
+			if !manifest.HasManifestExtension(file) || s.TenantOwning(manifest.Document{File: file}) == "" {
+				continue
+			}
+			if documents, _ := manifest.Read(file, nil); slices.ContainsFunc(documents, IsTenant) {
+				return diag.Problems{{
+					Warning: true, File: file,
+					Message: "holds a Tenant document that is not read", Remedy: "give the folder " + dir + " as PATH",
+				}}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package v1alpha1
+
+import corev1 "k8s.io/api/core/v1"
+
+// Tenant is one team. Its namespaces trust each other and no one else.
+type Tenant struct {
+	// The tenant's name, a DNS label. "shared" and "delivery" are reserved.
+	// +required
+	Name string `json:"name"`
+	// The tenant's namespaces. Default: one, named as the tenant.
+	Namespaces []Namespace `json:"namespaces,omitempty"`
+	// Default: Active.
+	State State `json:"state,omitempty"`
+	// The name that this tenant had before. Says that the rename is meant.
+	RenamedFrom string `json:"renamedFrom,omitempty"`
+	// The file with the tenant's Tenant document, relative to the TenantSet. It must then be in the input. Default: <name>.yaml, <name>.tenant.yaml, tenant-<name>.yaml or <name>/tenant.yaml, beside the TenantSet or in tenants/ or teams/, if there is one.
+	File string `json:"file,omitempty"`
+	// The fields that the tenant's Tenant document may set, in place of spec.delegate.
+	Delegate []DelegatedField `json:"delegate,omitempty"`
+
+	TenantSettings `json:",inline"`
+}
+
+// TenantSettings is what defaults and a tenant can both set.
+type TenantSettings struct {
+	// Who administers the tenant's namespaces. Adds to the defaults.
+	Admins []Subject `json:"admins,omitempty"`
+	// Who may read the tenant's namespaces, Secrets apart. Adds to the defaults.
+	Viewers []Subject `json:"viewers,omitempty"`
+	// Open emits no network or mesh fences, for moving in. Default: Enforced.
+	Isolation Isolation `json:"isolation,omitempty"`
+	// Patches for the objects inside the tenant's namespaces.
+	Patches []Patch `json:"patches,omitempty"`
+
+	NamespaceSettings `json:",inline"`
+}
+
+// Namespace is one of a tenant's namespaces.
+type Namespace struct {
+	// The namespace's name.
+	// +required
+	Name string `json:"name"`
+	// Default: the tenant's state.
+	State State `json:"state,omitempty"`
+	// The tenant that had this namespace. Says that a move is meant; remove it once the move has synced.
+	MovingFrom string `json:"movingFrom,omitempty"`
+
+	NamespaceSettings `json:",inline"`
+}
+
+// NamespaceSettings is what defaults, a tenant and a namespace can all set.
+type NamespaceSettings struct {
+	// The releases that serve the namespace. May be left out where spec.operators has one entry.
+	Operators []OperatorChoice `json:"operators,omitempty"`
+	// Where ModelMesh keeps the namespace's state.
+	Etcd EtcdChoice `json:"etcd,omitzero"`
+	// The hard limits of each namespace's ResourceQuota.
+	Quota corev1.ResourceList `json:"quota,omitempty"`
+	// Who creates the Namespace object. Default: TenantSet.
+	NamespaceOwner NamespaceOwner `json:"namespaceOwner,omitempty"`
+	// More labels for a Namespace that the TenantSet owns.
+	NamespaceLabels map[string]string `json:"namespaceLabels,omitempty"`
+	// Annotations for a Namespace that the TenantSet owns.
+	NamespaceAnnotations map[string]string `json:"namespaceAnnotations,omitempty"`
+	// Says that a Namespace which someone else owns carries the label that keeps a cluster-wide operator out.
+	FenceLabelSet *bool `json:"fenceLabelSet,omitempty"`
+
+	NetworkSettings `json:",inline"`
+}
+
+// Subject is a user, a group or a ServiceAccount.
+type Subject struct {
+	// What the name stands for.
+	// +required
+	// +kubebuilder:validation:Enum=User;Group;ServiceAccount
+	Kind string `json:"kind"`
+	// The name as the API server knows it.
+	// +required
+	Name string `json:"name"`
+	// A ServiceAccount's namespace. Default: the namespace where the right is given.
+	Namespace string `json:"namespace,omitempty"`
+}
+
+// State is where a tenant or namespace is in its life. Staged makes the etcd
+// user and nothing that a running cluster-wide controller owns. Retired removes
+// controllers, credentials and access, and keeps namespaces, fences and data.
+// +kubebuilder:validation:Enum=Active;Staged;Retired
+type State string
+
+// The states.
+const (
+	Active  State = "Active"
+	Staged  State = "Staged"
+	Retired State = "Retired"
+)
+
+// NamespaceOwner is who creates a Namespace object.
+// +kubebuilder:validation:Enum=TenantSet;External;Kubeflow
+type NamespaceOwner string
+
+// The namespace owners.
+const (
+	OwnedByTenantSet NamespaceOwner = "TenantSet"
+	OwnedExternally  NamespaceOwner = "External"
+	OwnedByKubeflow  NamespaceOwner = "Kubeflow"
+)
+
+// Isolation is whether a tenant's namespaces are fenced.
+// +kubebuilder:validation:Enum=Enforced;Open
+type Isolation string
+
+// The isolation levels.
+const (
+	Enforced Isolation = "Enforced"
+	Open     Isolation = "Open"
+)

@@ -21,9 +21,9 @@ import (
 	"tenantset.dev/tenantset/internal/tree"
 )
 
-// fleet stands for a render of retired tenants, which may come and go. Each has
+// sampleSet stands for a render of retired tenants, which may come and go. Each has
 // the named components, and every object holds the text.
-func fleet(text string, components []string, tenants ...string) tree.Render {
+func sampleSet(text string, components []string, tenants ...string) tree.Render {
 	records := []manifest.Record{{Unit: manifest.SharedUnit, Set: "ml"}}
 	for _, name := range tenants {
 		records = append(records, manifest.Record{Unit: name, Set: "ml", Namespaces: []manifest.NamespaceRecord{{Name: name, State: "Retired"}}})
@@ -92,12 +92,12 @@ func wantRefusal(t *testing.T, dir string, render tree.Render, message string) {
 
 func TestUnchangedFilesAreNotRewritten(t *testing.T) {
 	dir := t.TempDir()
-	write(t, dir, fleet("v1", []string{"a"}, "fraud"))
+	write(t, dir, sampleSet("v1", []string{"a"}, "fraud"))
 	file, past := filepath.Join(dir, "tenants/fraud/a.yaml"), time.Unix(1e9, 0)
 	testenv.Must(t, os.Chtimes(file, past, past))
 	put(t, dir, "shared/a.yaml", strings.ReplaceAll(testenv.Files(t, dir)["shared/a.yaml"], "\n", "\r\n"))
 
-	for _, change := range write(t, dir, fleet("v1", []string{"a"}, "fraud", "search")) {
+	for _, change := range write(t, dir, sampleSet("v1", []string{"a"}, "fraud", "search")) {
 		if change.Action != tree.Created || tree.UnitOf(change.File) != "search" {
 			t.Errorf("adding a tenant %s %s", change.Action, change.File)
 		}
@@ -109,7 +109,7 @@ func TestUnchangedFilesAreNotRewritten(t *testing.T) {
 
 func TestOnlyOurFilesAreDeleted(t *testing.T) {
 	dir := t.TempDir()
-	write(t, dir, fleet("v1", []string{"a", "b", "groups/1/c"}, "fraud", "gone"))
+	write(t, dir, sampleSet("v1", []string{"a", "b", "groups/1/c"}, "fraud", "gone"))
 	written := testenv.Files(t, dir)
 	theirs := map[string]string{
 		"README.md":                         "mine",
@@ -125,15 +125,15 @@ func TestOnlyOurFilesAreDeleted(t *testing.T) {
 	put(t, dir, "tenants/fraud/a.yaml", "edited by hand")
 	put(t, dir, "tenants/gone/"+tree.RecordFile, strings.Replace(written["tenants/gone/"+tree.RecordFile], "- a.yaml", "- ../../README.md", 1))
 
-	next := fleet("v1", []string{"a"}, "fraud")
+	next := sampleSet("v1", []string{"a"}, "fraud")
 	write(t, dir, next)
 	maps.Copy(theirs, fresh(t, next))
 	wantContents(t, dir, theirs)
 }
 
 func TestRefusals(t *testing.T) {
-	first := fleet("v1", []string{"a"}, "fraud")
-	next := fleet("v2", []string{"a", "b"}, "search")
+	first := sampleSet("v1", []string{"a"}, "fraud")
+	next := sampleSet("v2", []string{"a", "b"}, "search")
 	record := "tenants/fraud/" + tree.RecordFile
 	for name, test := range map[string]struct {
 		prepare func(t *testing.T, dir string)
@@ -164,7 +164,7 @@ func TestRefusals(t *testing.T) {
 
 func TestRenameMustEmptyTheOldFolder(t *testing.T) {
 	dir := t.TempDir()
-	before, after := fleet("v1", []string{"a"}, "old"), fleet("v1", []string{"a"}, "new")
+	before, after := sampleSet("v1", []string{"a"}, "old"), sampleSet("v1", []string{"a"}, "new")
 	before.Records[1].Namespaces[0].State = "Active"
 	after.Records[1].Namespaces, after.Records[1].RenamedFrom = before.Records[1].Namespaces, "old"
 	write(t, dir, before)
@@ -180,8 +180,8 @@ func TestRenameMustEmptyTheOldFolder(t *testing.T) {
 
 func TestLateErrorChangesNothing(t *testing.T) {
 	dir := t.TempDir()
-	write(t, dir, fleet("v1", []string{"a"}, "fraud"))
-	failing := fleet("v2", []string{"a", "b"}, "fraud", "search")
+	write(t, dir, sampleSet("v1", []string{"a"}, "fraud"))
+	failing := sampleSet("v2", []string{"a", "b"}, "fraud", "search")
 	units := failing.Units
 	failing.Units = func(yield func(*manifest.Unit, error) bool) {
 		units(yield)
@@ -192,10 +192,10 @@ func TestLateErrorChangesNothing(t *testing.T) {
 
 // A killed run has made some first part of its changes. The next one may have another input.
 func TestEveryInterruptionIsRepaired(t *testing.T) {
-	first := fleet("v1", []string{"a", "b"}, "fraud", "gone")
-	killed := fleet("v2", []string{"a", "c"}, "fraud", "search")
+	first := sampleSet("v1", []string{"a", "b"}, "fraud", "gone")
+	killed := sampleSet("v2", []string{"a", "c"}, "fraud", "search")
 	target := fresh(t, killed)
-	for _, next := range []tree.Render{first, killed, fleet("v3", []string{"d"}, "other")} {
+	for _, next := range []tree.Render{first, killed, sampleSet("v3", []string{"d"}, "other")} {
 		want := fresh(t, next)
 		for done, all := 0, 1; done <= all; done++ {
 			dir := t.TempDir()
@@ -224,7 +224,7 @@ func TestRunsAtOnceLeaveOneOfThem(t *testing.T) {
 	var renders []tree.Render
 	for i := range 8 {
 		name := fmt.Sprint("run", i)
-		renders = append(renders, fleet(name, []string{"a", name}, "fraud", "search", name))
+		renders = append(renders, sampleSet(name, []string{"a", name}, "fraud", "search", name))
 		outcomes = append(outcomes, fresh(t, renders[i]))
 	}
 	for _, render := range renders {
@@ -243,7 +243,7 @@ func TestRunsAtOnceLeaveOneOfThem(t *testing.T) {
 
 func TestReadGivesBackWhatWasWritten(t *testing.T) {
 	dir := t.TempDir()
-	render := fleet("no", []string{"a", "groups/1/b", "kustomization"}, "yes")
+	render := sampleSet("no", []string{"a", "groups/1/b", "kustomization"}, "yes")
 	write(t, dir, render)
 	put(t, dir, "tenants/yes/theirs.yaml", "kind: Secret")
 	read, err := tree.Read(dir)

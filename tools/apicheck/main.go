@@ -1,7 +1,7 @@
 // Command apicheck fails if a Go name of the last release is gone or has changed.
 //
-// It calls apidiff as a library, because the apidiff command does not look at the fields and methods of a type that
-// has moved behind an alias, and because its records hold the paths of the machine that made them.
+// It calls apidiff as a library, because the apidiff command takes a type that has moved behind an alias for a break
+// and looks no further at its fields and methods, and because its records hold the paths of the machine that made them.
 package main
 
 import (
@@ -91,11 +91,20 @@ var firstName = regexp.MustCompile(`\w+`)
 func incompatible(released, current *types.Package) []string {
 	var messages []string
 	for _, change := range apidiff.Changes(released, current).Changes {
-		if !change.Compatible {
+		if !change.Compatible && !isMove(change.Message) {
 			messages = append(messages, change.Message)
 		}
 	}
 	return messages
+}
+
+var ourPackage = regexp.MustCompile(`tenantset\.dev/tenantset/[\w/]+\.`)
+
+// isMove reports whether a message says only that types of ours are now declared in another of our packages.
+func isMove(message string) bool {
+	_, change, isChange := strings.Cut(ourPackage.ReplaceAllString(message, ""), ": changed from ")
+	from, to, _ := strings.Cut(change, " to ")
+	return isChange && from == to
 }
 
 // aliasesByPackage returns the names of a package's aliases, by the package that declares their types.

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/render"
 )
 
 // choiceFlag adds a flag that takes one of choices, the first by default.
@@ -40,12 +39,8 @@ func completeUnits(_ *cobra.Command, args []string, typed string) ([]cobra.Compl
 	if len(args) == 0 || args[0] == manifest.Stdin {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	input, err := render.Read(args[0], nil)
-	if err != nil {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
 	var completions []cobra.Completion
-	if fleet, err := render.Load(input.Documents); err == nil {
+	if fleet, err := loadFleet(args[0], nil); err == nil {
 		for _, record := range fleet.Records() {
 			if list := typed[:strings.LastIndex(typed, ",")+1] + record.Unit; strings.HasPrefix(list, typed) {
 				completions = append(completions, list)

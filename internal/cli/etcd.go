@@ -71,7 +71,7 @@ With PATH, it revokes the namespaces whose state is Retired.`,
 			if err != nil {
 				return err
 			}
-			if targets = retiredOnly(targets); len(targets) == 0 && len(flags.only) > 0 {
+			if targets = etcd.RetiredOnly(targets); len(targets) == 0 && len(flags.only) > 0 {
 				return errors.New("no namespace of these tenants is retired; set state: Retired first, or its Job would give the access back")
 			}
 			return applyToEtcd(cmd, targets, options)
@@ -84,28 +84,21 @@ With PATH, it revokes the namespaces whose state is Retired.`,
 	return command
 }
 
-func retiredOnly(targets []etcdTarget) []etcdTarget {
-	for i := range targets {
-		targets[i].tenants = slices.DeleteFunc(targets[i].tenants, func(t etcd.Tenant) bool { return !t.Retired })
-	}
-	return slices.DeleteFunc(targets, func(target etcdTarget) bool { return len(target.tenants) == 0 })
-}
-
-func applyToEtcd(cmd *cobra.Command, targets []etcdTarget, options etcd.Options) error {
-	targets = slices.DeleteFunc(targets, func(target etcdTarget) bool { return len(target.tenants) == 0 })
-	return eachEtcd(cmd, targets, func(session *etcd.Session, target etcdTarget) diag.Problems {
+func applyToEtcd(cmd *cobra.Command, targets []etcd.Target, options etcd.Options) error {
+	targets = slices.DeleteFunc(targets, func(target etcd.Target) bool { return len(target.Tenants) == 0 })
+	return eachEtcd(cmd, targets, func(session *etcd.Session, target etcd.Target) diag.Problems {
 		options, changes, verb := options, 0, "made"
 		if options.DryRun {
 			verb = "to make (dry run)"
 		}
-		options.EnableAuth = options.EnableAuth || target.enableAuth
+		options.EnableAuth = options.EnableAuth || target.EnableAuth
 		options.Report = func(namespace, change string) {
 			changes++
-			fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", target.place(namespace), change)
+			fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", placeOn(target, namespace), change)
 		}
-		problems := session.Apply(cmd.Context(), target.owner, target.tenants, options)
+		problems := session.Apply(cmd.Context(), target.Owner, target.Tenants, options)
 		if problems.Err() == nil {
-			target.summarize(cmd.OutOrStdout(), changes, "change", " "+verb)
+			summarizeEtcd(cmd.OutOrStdout(), target, changes, "change", " "+verb)
 		}
 		return problems
 	})
@@ -125,7 +118,7 @@ It exits 1 if it finds any. Orphans show only with PATH and without --only.`,
 				return err
 			}
 			faults := 0
-			err = eachEtcd(cmd, targets, func(session *etcd.Session, target etcdTarget) diag.Problems {
+			err = eachEtcd(cmd, targets, func(session *etcd.Session, target etcd.Target) diag.Problems {
 				found, err := verifyEtcd(cmd, session, target)
 				faults += found
 				return diag.ProblemsOf(err)
@@ -141,44 +134,44 @@ It exits 1 if it finds any. Orphans show only with PATH and without --only.`,
 	return command
 }
 
-func verifyEtcd(cmd *cobra.Command, session *etcd.Session, target etcdTarget) (faults int, err error) {
-	findings, err := session.Verify(cmd.Context(), target.owner, target.tenants)
-	if err == nil && target.whole {
+func verifyEtcd(cmd *cobra.Command, session *etcd.Session, target etcd.Target) (faults int, err error) {
+	findings, err := session.Verify(cmd.Context(), target.Owner, target.Tenants)
+	if err == nil && target.Whole {
 		var orphans []etcd.Finding
-		orphans, err = session.Orphans(cmd.Context(), target.owner, target.placed)
+		orphans, err = session.Orphans(cmd.Context(), target.Owner, target.Placed)
 		findings = append(findings, orphans...)
 	}
 	for _, finding := range findings {
-		fmt.Fprintf(cmd.OutOrStdout(), "%s: %s: %s\n", finding.Kind, target.place(finding.Namespace), finding.Message)
+		fmt.Fprintf(cmd.OutOrStdout(), "%s: %s: %s\n", finding.Kind, placeOn(target, finding.Namespace), finding.Message)
 		if finding.Kind != etcd.Leftover {
 			faults++
 		}
 	}
 	if err == nil {
-		target.summarize(cmd.OutOrStdout(), faults, "finding", "")
+		summarizeEtcd(cmd.OutOrStdout(), target, faults, "finding", "")
 	}
 	return faults, err
 }
 
 // eachEtcd goes on after a cluster that fails, since the others do not depend on it.
-func eachEtcd(cmd *cobra.Command, targets []etcdTarget, work func(*etcd.Session, etcdTarget) diag.Problems) error {
+func eachEtcd(cmd *cobra.Command, targets []etcd.Target, work func(*etcd.Session, etcd.Target) diag.Problems) error {
 	if len(targets) == 0 {
 		fmt.Fprintln(cmd.OutOrStdout(), "nothing to do: no such namespace is on an etcd whose users this TenantSet makes")
 	}
 	var all diag.Problems
 	for _, target := range targets {
 		// Otherwise a Job's log would be empty for minutes.
-		target.config.Waiting = func(cause error) {
-			fmt.Fprintf(cmd.ErrOrStderr(), "%s: waiting up to %v: %v\n", target.name, target.config.Timeout, cause)
+		target.Config.Waiting = func(cause error) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s: waiting up to %v: %v\n", target.Name, target.Config.Timeout, cause)
 		}
-		session, err := etcd.Connect(cmd.Context(), target.config)
+		session, err := etcd.Connect(cmd.Context(), target.Config)
 		problems := diag.ProblemsOf(err)
 		if err == nil {
 			problems = work(session, target)
 			session.Close()
 		}
 		for _, problem := range problems {
-			problem.Field = target.place(problem.Field)
+			problem.Field = placeOn(target, problem.Field)
 			all = append(all, problem)
 		}
 	}
@@ -189,20 +182,20 @@ func eachEtcd(cmd *cobra.Command, targets []etcdTarget, work func(*etcd.Session,
 	return nil
 }
 
-// place names the cluster, or a namespace on it.
-func (t etcdTarget) place(namespace string) string {
+// placeOn names the cluster, or a namespace on it.
+func placeOn(target etcd.Target, namespace string) string {
 	if namespace == "" {
-		return t.name
+		return target.Name
 	}
-	return t.name + "/" + namespace
+	return target.Name + "/" + namespace
 }
 
-func (t etcdTarget) summarize(out io.Writer, count int, noun, suffix string) {
+func summarizeEtcd(out io.Writer, target etcd.Target, count int, noun, suffix string) {
 	counted := func(count int, noun string) string {
 		if count == 1 {
 			return "1 " + noun
 		}
 		return fmt.Sprintf("%d %ss", count, noun)
 	}
-	fmt.Fprintf(out, "%s: %s, %s%s\n", t.name, counted(len(t.tenants), "namespace"), counted(count, noun), suffix)
+	fmt.Fprintf(out, "%s: %s, %s%s\n", target.Name, counted(len(target.Tenants), "namespace"), counted(count, noun), suffix)
 }

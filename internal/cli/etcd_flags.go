@@ -14,18 +14,6 @@ import (
 	"tenantset.dev/tenantset/internal/fleet"
 )
 
-// etcdTarget is one etcd and what to do there.
-type etcdTarget struct {
-	name       string
-	config     etcd.Config
-	enableAuth bool
-	owner      etcd.Owner
-	tenants    []etcd.Tenant
-	// whole says that placed lists all of the owner's namespaces on these servers.
-	whole  bool
-	placed []string
-}
-
 // etcdFlags is what the etcd commands share. No flag takes a password.
 type etcdFlags struct {
 	adminDir string
@@ -67,7 +55,7 @@ func (f *etcdFlags) addWanted(command *cobra.Command) {
 func flagPath(name string) *diag.Path { return diag.NewPath("--" + name) }
 
 // targets checks all of the input before anything is sent to any etcd.
-func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcdTarget, error) {
+func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcd.Target, error) {
 	misplaced, message := []string{"cluster", "only", "passwords-dir"}, "needs a PATH"
 	if len(args) > 0 {
 		misplaced = []string{"cluster-id", "set", "renamed-from", "namespace", "prefix", "password-file", "adopt"}
@@ -90,9 +78,9 @@ func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcdTarget, er
 	f.checkEndpoints()
 	if len(args) == 0 {
 		target := f.namespaceTarget()
-		return []etcdTarget{target}, f.Problems.Err()
+		return []etcd.Target{target}, f.Problems.Err()
 	}
-	resolved, err := loadEtcdFleet(cmd, args[0])
+	resolved, err := loadFleet(args[0], cmd.InOrStdin())
 	if err != nil {
 		return nil, append(f.Problems, diag.ProblemsOf(err)...)
 	}
@@ -111,7 +99,7 @@ func (f *etcdFlags) checkEndpoints() {
 	}
 }
 
-func (f *etcdFlags) namespaceTarget() etcdTarget {
+func (f *etcdFlags) namespaceTarget() etcd.Target {
 	const required = "is required without a PATH"
 	if len(f.config.Endpoints) == 0 {
 		f.Fail(flagPath("endpoints"), "give etcd's client URLs", required)
@@ -134,7 +122,7 @@ func (f *etcdFlags) namespaceTarget() etcdTarget {
 		tenant.Login, tenant.Password = etcd.ByPassword, f.readPassword("password-file", f.passwordFile)
 	}
 	config.Admin = f.readAdmin(f.adminDir)
-	return etcdTarget{name: "etcd", config: config, owner: f.owner, tenants: []etcd.Tenant{tenant}}
+	return etcd.Target{Name: "etcd", Config: config, Owner: f.owner, Tenants: []etcd.Tenant{tenant}}
 }
 
 func (f *etcdFlags) readAdmin(dir string) etcd.Admin {

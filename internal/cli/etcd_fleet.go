@@ -2,38 +2,31 @@ package cli
 
 import (
 	"cmp"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/spf13/cobra"
-
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/etcd"
 	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/internal/render"
-	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
-// fleetTargets returns a target for each etcd whose users the TenantSet makes.
-func (f *etcdFlags) fleetTargets(resolved *fleet.Fleet) []etcdTarget {
+// fleetTargets returns the TenantSet's targets that the flags select, with their credentials.
+func (f *etcdFlags) fleetTargets(resolved *fleet.Fleet) []etcd.Target {
 	for _, name := range f.only {
 		if resolved.Tenant(name) == nil {
 			f.Fail(flagPath("only"), "use the names in spec.tenants", "no tenant is named %q", name)
 		}
 	}
 	var names []string
-	var targets []etcdTarget
-	for i := range resolved.Spec.Etcd {
-		cluster := &resolved.Spec.Etcd[i]
-		if !cluster.HasJobs() {
-			continue
-		}
-		names = append(names, cluster.Name)
-		if f.cluster == "" || f.cluster == cluster.Name {
-			if target := f.clusterTarget(resolved, cluster); target.whole || len(target.tenants) > 0 {
-				targets = append(targets, target)
-			}
+	var targets []etcd.Target
+	for _, target := range etcd.Targets(resolved, f.only) {
+		names = append(names, target.Name)
+		if (f.cluster == "" || f.cluster == target.Name) && (target.Whole || len(target.Tenants) > 0) {
+			targets = append(targets, f.completed(target))
 		}
 	}
 	if f.cluster != "" && !slices.Contains(names, f.cluster) {
@@ -48,55 +41,35 @@ func (f *etcdFlags) fleetTargets(resolved *fleet.Fleet) []etcdTarget {
 	}
 	for i := range targets {
 		// With several, none falls back on a common folder: one's root password must not reach another.
-		dir := filepath.Join(f.adminDir, targets[i].name)
+		dir := filepath.Join(f.adminDir, targets[i].Name)
 		if info, err := os.Stat(dir); len(targets) == 1 && (err != nil || !info.IsDir()) {
 			dir = f.adminDir
 		}
-		targets[i].config.Admin = f.readAdmin(dir)
+		targets[i].Config.Admin = f.readAdmin(dir)
 	}
 	return targets
 }
 
-func (f *etcdFlags) clusterTarget(resolved *fleet.Fleet, cluster *v1alpha1.EtcdCluster) etcdTarget {
-	target := etcdTarget{
-		name: cluster.Name, config: f.config, enableAuth: cluster.EnableAuth, whole: len(f.only) == 0,
-		owner: etcd.Owner{ClusterID: resolved.Spec.ClusterID, Set: resolved.Name, RenamedFrom: resolved.Spec.RenamedFrom},
+// completed lays the flags over what the TenantSet says of an etcd, and reads its tenants' passwords.
+func (f *etcdFlags) completed(target etcd.Target) etcd.Target {
+	target.Config.Timeout = f.config.Timeout
+	target.Config.ServerName = cmp.Or(f.config.ServerName, target.Config.ServerName)
+	if len(f.config.Endpoints) > 0 {
+		target.Config.Endpoints = f.config.Endpoints
 	}
-	target.config.ServerName = cmp.Or(f.config.ServerName, cluster.ServerName)
-	if len(f.config.Endpoints) == 0 {
-		target.config.Endpoints = cluster.Endpoints
-	}
-	for namespace := range resolved.Namespaces() {
-		if namespace.Etcd == nil || !namespace.Etcd.Cluster.SameServers(cluster) {
-			continue
-		}
-		target.placed = append(target.placed, namespace.Name)
-		if namespace.Etcd.Cluster.Name == cluster.Name && (target.whole || slices.Contains(f.only, namespace.Tenant.Name)) {
-			target.tenants = append(target.tenants, f.etcdTenant(namespace))
+	for i, tenant := range target.Tenants {
+		if tenant.Login == etcd.ByPassword && f.passwordsDir != "" && !tenant.Retired {
+			target.Tenants[i].Password = f.readPassword("passwords-dir", filepath.Join(f.passwordsDir, tenant.Namespace))
 		}
 	}
 	return target
 }
 
-func (f *etcdFlags) etcdTenant(namespace *fleet.ResolvedNamespace) etcd.Tenant {
-	tenant := etcd.Tenant{
-		Namespace: namespace.Name, Prefix: namespace.Etcd.Prefix, Login: etcd.ByCertificate,
-		Adopt: namespace.Etcd.Adopt, Retired: namespace.State == v1alpha1.Retired,
-	}
-	if namespace.Etcd.Cluster.Credentials.ByPassword() {
-		tenant.Login = etcd.ByPassword
-		if f.passwordsDir != "" && !tenant.Retired {
-			tenant.Password = f.readPassword("passwords-dir", filepath.Join(f.passwordsDir, namespace.Name))
-		}
-	}
-	return tenant
-}
-
-// loadEtcdFleet does not compile the operators' sources, on which nothing in etcd depends.
-func loadEtcdFleet(cmd *cobra.Command, path string) (*fleet.Fleet, error) {
-	input, err := render.Read(path, cmd.InOrStdin())
+// loadFleet does not compile the operators' sources, for a command that does not depend on them.
+func loadFleet(path string, stdin io.Reader) (*fleet.Fleet, error) {
+	documents, _, err := input.Read(path, stdin)
 	if err != nil {
 		return nil, err
 	}
-	return render.Load(input.Documents)
+	return render.Load(documents)
 }

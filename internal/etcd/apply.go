@@ -85,7 +85,7 @@ func (a applier) planGrant(ctx context.Context, t Tenant, found *state, password
 	if err := a.checkRoles(ctx, t); err != nil {
 		// Two roles that were widened over each other would otherwise wait for each other for ever.
 		if was != nil && was.Prefix == t.Prefix && isRefusal(err) {
-			return a.narrow(t, found), err
+			return a.revokeExtraRights(t, found), err
 		}
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (a applier) planGrant(ctx context.Context, t Tenant, found *state, password
 		return nil, refuse("give it in a file, with --password-file or --passwords-dir", "user %s must be made, and its password is not known", t.user())
 	}
 
-	steps := a.narrow(t, found)
+	steps := a.revokeExtraRights(t, found)
 	if replaceUser {
 		steps.add(a.deleteUser(t.user()), "delete user %s, to change how it logs in", t.user())
 	}
@@ -126,8 +126,8 @@ func (a applier) planGrant(ctx context.Context, t Tenant, found *state, password
 	return steps, nil
 }
 
-// narrow takes from the tenant's user and role whatever they should not have.
-func (a applier) narrow(t Tenant, found *state) plan {
+// revokeExtraRights takes from the tenant's user and role whatever they should not have.
+func (a applier) revokeExtraRights(t Tenant, found *state) plan {
 	var steps plan
 	for _, role := range found.roles {
 		if role != t.user() {
@@ -138,7 +138,7 @@ func (a applier) narrow(t Tenant, found *state) plan {
 		}
 	}
 	for _, grant := range found.grants {
-		if keys := spanOf(grant); keys != keysOf(t.Prefix) {
+		if keys := rangeOf(grant); keys != keysOf(t.Prefix) {
 			steps.add(func(ctx context.Context) error {
 				_, err := a.client.RoleRevokePermission(ctx, t.user(), keys.start, keys.end)
 				return err
@@ -177,7 +177,7 @@ func (a applier) grantKeys(steps *plan, t Tenant, found *state) {
 	}
 	keys := keysOf(t.Prefix)
 	if !slices.ContainsFunc(found.grants, func(grant *authpb.Permission) bool {
-		return spanOf(grant) == keys && grant.PermType == clientv3.PermReadWrite
+		return rangeOf(grant) == keys && grant.PermType == clientv3.PermReadWrite
 	}) {
 		steps.add(func(ctx context.Context) error {
 			_, err := a.client.RoleGrantPermission(ctx, t.user(), keys.start, keys.end, clientv3.PermissionType(clientv3.PermReadWrite))

@@ -95,7 +95,7 @@ func (s *Session) converge(ctx context.Context, namespace string, options Option
 	return s.retry(ctx, round)
 }
 
-// retry repeats an attempt through passing failures, for as long as the session's timeout.
+// retry repeats an attempt through transient failures, for as long as the session's timeout.
 func (s *Session) retry(ctx context.Context, attempt func(context.Context) error) error {
 	bounded, cancel := context.WithTimeout(ctx, s.config.Timeout)
 	defer cancel()
@@ -103,7 +103,7 @@ func (s *Session) retry(ctx context.Context, attempt func(context.Context) error
 		once, cancel := context.WithTimeout(bounded, attemptTimeout)
 		err := attempt(once)
 		cancel()
-		if err == nil || !isPassing(err) {
+		if err == nil || !isTransient(err) {
 			return err
 		}
 		select {
@@ -114,7 +114,7 @@ func (s *Session) retry(ctx context.Context, attempt func(context.Context) error
 			return ctx.Err()
 		}
 		if bounded.Err() != nil {
-			return s.gaveUp(ctx, err)
+			return s.explainTimeout(ctx, err)
 		}
 	}
 }
@@ -127,15 +127,15 @@ func fetch[T any](ctx context.Context, s *Session, read func(context.Context) (T
 	return value, err
 }
 
-// isPassing reports whether reading again may help: etcd was away, or another run was faster.
-func isPassing(err error) bool {
-	passing := []error{
+// isTransient reports whether reading again may help: etcd was away, or another run was faster.
+func isTransient(err error) bool {
+	transient := []error{
 		errUnconfirmed, errRaced, errUnreachable, context.DeadlineExceeded,
 		rpctypes.ErrUserAlreadyExist, rpctypes.ErrUserNotFound, rpctypes.ErrRoleAlreadyExist, rpctypes.ErrRoleNotFound,
 		rpctypes.ErrRoleNotGranted, rpctypes.ErrPermissionNotGranted,
 		rpctypes.ErrAuthOldRevision, rpctypes.ErrInvalidAuthToken, rpctypes.ErrTooManyRequests,
 	}
-	if slices.ContainsFunc(passing, func(target error) bool { return errors.Is(err, target) }) {
+	if slices.ContainsFunc(transient, func(target error) bool { return errors.Is(err, target) }) {
 		return true
 	}
 	if known, ok := errors.AsType[rpctypes.EtcdError](err); ok {

@@ -37,18 +37,18 @@ func probeAny(ctx context.Context, config Config) error {
 		go func() { results <- result{endpoint, probe(ctx, config, endpoint)} }()
 	}
 	var causes []string
-	worthWaiting := false
+	transient := false
 	for range config.Endpoints {
 		r := <-results
 		if r.err == nil {
 			return nil
 		}
-		cause, lasting := explainProbe(r.err)
+		cause, permanent := explainProbe(r.err)
 		causes = append(causes, r.endpoint+": "+cause)
-		worthWaiting = worthWaiting || !lasting
+		transient = transient || !permanent
 	}
 	slices.Sort(causes)
-	if worthWaiting {
+	if transient {
 		return fmt.Errorf("%w: %s", errUnreachable, strings.Join(causes, "; "))
 	}
 	return errors.New(strings.Join(causes, "; "))
@@ -78,7 +78,7 @@ func probe(ctx context.Context, config Config, endpoint string) error {
 }
 
 // explainProbe names the cause, and says whether it will outlast any wait.
-func explainProbe(err error) (cause string, lasting bool) {
+func explainProbe(err error) (cause string, permanent bool) {
 	if dns, ok := errors.AsType[*net.DNSError](err); ok {
 		return fmt.Sprintf("DNS does not resolve %s (%s)", dns.Name, dns.Err), false
 	}

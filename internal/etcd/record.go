@@ -86,20 +86,20 @@ func (c *claims) record(t Tenant) *record {
 	return c.ofUser
 }
 
-// claimSpans lists where a record that competes with the tenant's could be.
-func claimSpans(t Tenant) []span {
-	spans := []span{{start: byUser + t.user()}, keysOf(byPrefix + t.Prefix)}
+// claimRanges lists where a record that competes with the tenant's could be.
+func claimRanges(t Tenant) []keyRange {
+	ranges := []keyRange{{start: byUser + t.user()}, keysOf(byPrefix + t.Prefix)}
 	for i := range len(t.Prefix) {
 		if t.Prefix[i] == '/' {
-			spans = append(spans, span{start: prefixKey(t.Prefix[:i])})
+			ranges = append(ranges, keyRange{start: prefixKey(t.Prefix[:i])})
 		}
 	}
-	return spans
+	return ranges
 }
 
 func (s *Session) readClaims(ctx context.Context, t Tenant) (*claims, error) {
 	var reads []clientv3.Op
-	for _, keys := range claimSpans(t) {
+	for _, keys := range claimRanges(t) {
 		reads = append(reads, clientv3.OpGet(keys.start, clientv3.WithRange(keys.end)))
 	}
 	response, err := s.client.Txn(ctx).Then(reads...).Commit()
@@ -130,7 +130,7 @@ var errRaced = errors.New("another run changed the owner record")
 // commit makes the writes unless a competing record has changed since it was read.
 func (s *Session) commit(ctx context.Context, t Tenant, seen *claims, writes ...clientv3.Op) error {
 	var guards []clientv3.Cmp
-	for _, keys := range claimSpans(t) {
+	for _, keys := range claimRanges(t) {
 		guards = append(guards, clientv3.Compare(clientv3.ModRevision(keys.start), "<", seen.revision+1).WithRange(keys.end))
 	}
 	if seen.ofUser != nil {

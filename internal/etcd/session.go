@@ -127,15 +127,15 @@ func (s *Session) explainLogin(err error) error {
 	}
 }
 
-// gaveUp explains a wait that ran out.
-func (s *Session) gaveUp(ctx context.Context, last error) error {
+// explainTimeout explains a wait that ran out.
+func (s *Session) explainTimeout(ctx context.Context, last error) error {
 	if errors.Is(last, context.DeadlineExceeded) || errors.Is(last, errUnreachable) {
 		// The client reports only its deadline, so look for the cause.
 		if last = probeAny(ctx, s.config); last == nil {
 			last = errors.New("etcd accepts connections and answers no request; check that it has a leader")
 		}
 	}
-	// The cause is flattened so that no caller takes it for a passing failure again.
+	// The cause is flattened so that no caller takes it for a transient failure again.
 	return fmt.Errorf("gave up after %v: %s", s.config.Timeout, last.Error())
 }
 

@@ -61,8 +61,8 @@ func (s *Session) accepts(ctx context.Context, t Tenant) (bool, error) {
 	return err == nil, err
 }
 
-func spanOf(grant *authpb.Permission) span {
-	return span{string(grant.Key), string(grant.RangeEnd)}
+func rangeOf(grant *authpb.Permission) keyRange {
+	return keyRange{string(grant.Key), string(grant.RangeEnd)}
 }
 
 // roleTable is the grants of every role but root, by role.
@@ -88,7 +88,7 @@ func (roles roleTable) covering(t Tenant) []string {
 	var names []string
 	keys := keysOf(t.Prefix)
 	for name, grants := range roles {
-		if slices.ContainsFunc(grants, func(grant *authpb.Permission) bool { return spanOf(grant).overlaps(keys) }) && name != t.user() {
+		if slices.ContainsFunc(grants, func(grant *authpb.Permission) bool { return rangeOf(grant).overlaps(keys) }) && name != t.user() {
 			names = append(names, name)
 		}
 	}

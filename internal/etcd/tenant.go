@@ -48,17 +48,17 @@ func (t Tenant) user() string { return fleet.EtcdUser(t.Namespace) }
 
 func namespaceOf(user string) (string, bool) { return strings.CutPrefix(user, fleet.EtcdUser("")) }
 
-// span is the keys from start up to, but not including, end. As in etcd, an
+// keyRange is the keys from start up to, but not including, end. As in etcd, an
 // empty end stands for the one key and "\x00" for all that follow it.
-type span struct{ start, end string }
+type keyRange struct{ start, end string }
 
 // keysOf includes the slash, without which team-a would reach team-ab.
-func keysOf(prefix string) span {
-	return span{prefix + "/", clientv3.GetPrefixRangeEnd(prefix + "/")}
+func keysOf(prefix string) keyRange {
+	return keyRange{prefix + "/", clientv3.GetPrefixRangeEnd(prefix + "/")}
 }
 
-// overlaps reports whether s has a key in common with a bounded span.
-func (s span) overlaps(bounded span) bool {
+// overlaps reports whether s has a key in common with a bounded keyRange.
+func (s keyRange) overlaps(bounded keyRange) bool {
 	switch s.end {
 	case "":
 		return bounded.start <= s.start && s.start < bounded.end

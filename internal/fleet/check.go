@@ -17,32 +17,40 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-func (r *resolver) checkImage(path *diag.Path, image string) {
-	if _, err := reference.ParseNormalizedNamed(image); err != nil {
-		r.Fail(path, "write it as registry.example.com/name:tag", "%.80q is not an image name", image)
+// require reports a value that is not valid, and returns whether it is.
+func (r *resolver) require(valid bool, path *diag.Path, value, what, remedy string) bool {
+	if !valid {
+		r.Fail(path, remedy, "%.80q is not %s", value, what)
 	}
+	return valid
 }
 
-func (r *resolver) checkImagePrefix(path *diag.Path, prefix string) {
-	if _, err := reference.WithName(prefix + "/image"); err != nil {
-		r.Fail(path, "write it as registry.example.com/path, with no scheme, tag or trailing slash", "%.80q is not the beginning of an image name", prefix)
-	}
+// ifGiven checks a value that may be left out.
+func ifGiven(check func(*diag.Path, string) bool, path *diag.Path, value string) bool {
+	return value != "" && check(path, value)
+}
+
+func (r *resolver) checkImage(path *diag.Path, image string) bool {
+	_, err := reference.ParseNormalizedNamed(image)
+	return r.require(err == nil, path, image, "an image name", "write it as registry.example.com/name:tag")
+}
+
+func (r *resolver) checkImagePrefix(path *diag.Path, prefix string) bool {
+	_, err := reference.WithName(prefix + "/image")
+	return r.require(err == nil, path, prefix, "the beginning of an image name",
+		"write it as registry.example.com/path, with no scheme, tag or trailing slash")
 }
 
 // checkLabel checks a name that becomes a namespace, a label value or a folder.
 func (r *resolver) checkLabel(path *diag.Path, name string) bool {
-	if len(validation.IsDNS1123Label(name)) == 0 {
-		return true
-	}
-	r.Fail(path, "use 1 to 63 lower-case letters, digits and '-', with a letter or digit at each end", "%.80q is not a valid name", name)
-	return false
+	return r.require(len(validation.IsDNS1123Label(name)) == 0, path, name, "a valid name",
+		"use 1 to 63 lower-case letters, digits and '-', with a letter or digit at each end")
 }
 
 // checkObjectName checks the name of a Kubernetes object, which may have dots.
-func (r *resolver) checkObjectName(path *diag.Path, name string) {
-	if len(validation.IsDNS1123Subdomain(name)) > 0 {
-		r.Fail(path, "use lower-case letters, digits, '-' and '.'", "%.80q is not a valid object name", name)
-	}
+func (r *resolver) checkObjectName(path *diag.Path, name string) bool {
+	return r.require(len(validation.IsDNS1123Subdomain(name)) == 0, path, name, "a valid object name",
+		"use lower-case letters, digits, '-' and '.'")
 }
 
 // checkKey checks a label or annotation key, and keeps our own marks from being forged.
@@ -57,16 +65,13 @@ func (r *resolver) checkKey(path *diag.Path, key string) {
 func (r *resolver) checkLabels(path *diag.Path, labels map[string]string) {
 	for key, value := range sortedEntries(labels) {
 		r.checkKey(path.Child(key), key)
-		if len(validation.IsValidLabelValue(value)) > 0 {
-			r.Fail(path.Child(key), "use at most 63 letters, digits, '-', '_' and '.'", "%.80q is not a valid label value", value)
-		}
+		r.require(len(validation.IsValidLabelValue(value)) == 0, path.Child(key), value, "a valid label value",
+			"use at most 63 letters, digits, '-', '_' and '.'")
 	}
 }
 
 func (r *resolver) checkPattern(path *diag.Path, value string, pattern *regexp.Regexp, what, example string) {
-	if !pattern.MatchString(value) {
-		r.Fail(path, "write it like "+example, "%.80q is not %s", value, what)
-	}
+	r.require(pattern.MatchString(value), path, value, what, "write it like "+example)
 }
 
 // names checks that a list's names are valid and distinct.
@@ -151,4 +156,18 @@ func sortedEntries[K cmp.Ordered, V any](entries map[K]V) iter.Seq2[K, V] {
 			}
 		}
 	}
+}
+
+// namesOf returns what name gives for each entry.
+func namesOf[T any](entries []T, name func(T) string) []string {
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = name(entry)
+	}
+	return names
+}
+
+// countSet counts the fields that are set, where exactly one must be.
+func countSet(fields ...bool) int {
+	return len(slices.DeleteFunc(fields, func(set bool) bool { return !set }))
 }

@@ -31,9 +31,7 @@ func (r *resolver) resolveDelivery() {
 	if (delivery.ArgoCD == nil) == (delivery.Flux == nil) {
 		r.Fail(path, "keep one of them, or leave delivery out", "needs exactly one of argocd and flux")
 	}
-	if delivery.Name != "" {
-		r.checkObjectName(path.Child("name"), delivery.Name)
-	}
+	ifGiven(r.checkObjectName, path.Child("name"), delivery.Name)
 	if argo := delivery.ArgoCD; argo != nil {
 		r.resolveArgoCD(argo, path.Child("argocd"))
 		if cluster := cmp.Or(r.fleet.Spec.ClusterID, shortName(argo.Destination)); cluster != "" {
@@ -80,12 +78,8 @@ func (r *resolver) resolveFlux(flux *v1alpha1.Flux, path *diag.Path) {
 	flux.Interval = cmp.Or(flux.Interval, "10m")
 	flux.Path = r.cleanFolder(path.Child("path"), flux.Path)
 	r.checkObjectName(path.Child("sourceRef", "name"), flux.SourceRef.Name)
-	if flux.SourceRef.Namespace != "" {
-		r.checkLabel(path.Child("sourceRef", "namespace"), flux.SourceRef.Namespace)
-	}
-	if flux.ServiceAccountName != "" {
-		r.checkObjectName(path.Child("serviceAccountName"), flux.ServiceAccountName)
-	}
+	ifGiven(r.checkLabel, path.Child("sourceRef", "namespace"), flux.SourceRef.Namespace)
+	ifGiven(r.checkObjectName, path.Child("serviceAccountName"), flux.ServiceAccountName)
 	r.checkDeliveryNamespace(path.Child("namespace"), flux.Namespace, true)
 	if interval, err := time.ParseDuration(flux.Interval); err != nil || interval <= 0 || !fluxInterval.MatchString(flux.Interval) {
 		r.Fail(path.Child("interval"), "write it like 10m or 1h30m", "%.80q is not a length of time", flux.Interval)

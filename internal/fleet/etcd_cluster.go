@@ -38,10 +38,7 @@ func IsEtcdPrefix(prefix string) bool {
 }
 
 func (r *resolver) checkEtcdPrefix(path *diag.Path, prefix string) bool {
-	if !IsEtcdPrefix(prefix) {
-		r.Fail(path, EtcdPrefixRule, "%.80q is not a valid prefix", prefix)
-	}
-	return IsEtcdPrefix(prefix)
+	return r.require(IsEtcdPrefix(prefix), path, prefix, "a valid prefix", EtcdPrefixRule)
 }
 
 func (r *resolver) resolveEtcdClusters() {
@@ -68,9 +65,7 @@ func (r *resolver) resolveEtcdClusters() {
 func (r *resolver) resolveExistingEtcd(cluster *v1alpha1.EtcdCluster, path *diag.Path) {
 	cluster.Users = cmp.Or(cluster.Users, v1alpha1.UsersByTenantSet)
 	r.checkEndpoints(path.Child("endpoints"), cluster.Endpoints)
-	if cluster.ServerName != "" {
-		r.checkObjectName(path.Child("serverName"), cluster.ServerName)
-	}
+	ifGiven(r.checkObjectName, path.Child("serverName"), cluster.ServerName)
 	if cluster.CABundle != "" && !isCertificates(cluster.CABundle) {
 		r.Fail(path.Child("caBundle"), "give PEM certificates and nothing else, never a key", "is not a list of certificates")
 	}
@@ -155,9 +150,7 @@ func (r *resolver) resolveDedicatedEtcd(cluster *v1alpha1.EtcdCluster, path *dia
 	if dedicated.Storage.Size.Cmp(resource.MustParse("1Gi")) < 0 {
 		r.Fail(path.Child("storage", "size"), "use 1Gi or more", "%s leaves no room beside etcd's logs", dedicated.Storage.Size)
 	}
-	if dedicated.Storage.ClassName != "" {
-		r.checkObjectName(path.Child("storage", "className"), dedicated.Storage.ClassName)
-	}
+	ifGiven(r.checkObjectName, path.Child("storage", "className"), dedicated.Storage.ClassName)
 	if resources := dedicated.Resources; resources != nil {
 		r.checkResourceNames(path.Child("resources", "requests"), resources.Requests)
 		r.checkResourceNames(path.Child("resources", "limits"), resources.Limits)

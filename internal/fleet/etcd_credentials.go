@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,8 +25,8 @@ var kindName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
 
 func (r *resolver) resolveEtcdCredentials(cluster *v1alpha1.EtcdCluster, clusterPath *diag.Path) {
 	credentials, path := cmp.Or(cluster.Credentials, &v1alpha1.EtcdCredentials{}), clusterPath.Child("credentials")
-	sources := []bool{credentials.CertManager != nil, credentials.ExternalSecret != nil, credentials.ExistingSecret != nil}
-	switch count := len(slices.DeleteFunc(sources, func(set bool) bool { return !set })); {
+	count := countSet(credentials.CertManager != nil, credentials.ExternalSecret != nil, credentials.ExistingSecret != nil)
+	switch {
 	case count != 1:
 		r.Fail(path, "set exactly one of certManager, externalSecret and existingSecret", "has %d sources", count)
 		return

@@ -75,9 +75,7 @@ func (r *resolver) placeOnEtcd(namespace *ResolvedNamespace, layers Layers) *Etc
 
 // checkEtcdChoice checks one layer as written.
 func (r *resolver) checkEtcdChoice(choice v1alpha1.EtcdChoice, path *diag.Path) {
-	if choice.Prefix != "" {
-		r.checkEtcdPrefix(path.Child("prefix"), choice.Prefix)
-	}
+	ifGiven(r.checkEtcdPrefix, path.Child("prefix"), choice.Prefix)
 	if choice.User != "" {
 		r.checkPattern(path.Child("user"), choice.User, etcdUserName, "a user name", "modelmesh")
 	}
@@ -90,10 +88,7 @@ func (r *resolver) chooseEtcd(namespace *ResolvedNamespace, layers Layers) *v1al
 	case i >= 0:
 		return &clusters[i]
 	case name != "":
-		var known []string
-		for _, c := range clusters {
-			known = append(known, c.Name)
-		}
+		known := namesOf(clusters, func(c v1alpha1.EtcdCluster) string { return c.Name })
 		r.Fail(path.Child("etcd", "cluster"), diag.Suggest(name, known, "declare it in spec.etcd"), "no etcd cluster is named %q", name)
 	case len(clusters) == 0:
 		return &v1alpha1.EtcdCluster{Name: "dedicated", Prefix: defaultEtcdPrefix, Dedicated: defaultDedicatedEtcd(&v1alpha1.DedicatedEtcd{})}
@@ -105,10 +100,8 @@ func (r *resolver) chooseEtcd(namespace *ResolvedNamespace, layers Layers) *v1al
 }
 
 func (r *resolver) checkEtcdPlacements() {
-	namespaces := map[string]*ResolvedNamespace{}
 	tenantsOn := map[*v1alpha1.EtcdCluster]map[string]bool{}
 	for namespace := range r.fleet.Namespaces() {
-		namespaces[namespace.Name] = namespace
 		if etcd := namespace.Etcd; etcd != nil && etcd.Cluster.Dedicated == nil {
 			if tenantsOn[etcd.Cluster] == nil {
 				tenantsOn[etcd.Cluster] = map[string]bool{}
@@ -125,8 +118,8 @@ func (r *resolver) checkEtcdPlacements() {
 			r.Warn(path.Child("users"), "give each namespace a user that reaches only its own prefix, or let the TenantSet make them",
 				"is External, so nothing here keeps the %d tenants on this etcd apart", tenants)
 		}
-		r.checkIssuerGuard(i, namespaces)
-		r.checkEtcdHost(i, namespaces, tenantsOn[cluster])
+		r.checkIssuerGuard(i)
+		r.checkEtcdHost(i, tenantsOn[cluster])
 	}
 	if needsImage && r.fleet.Spec.Images.TenantSet == "" {
 		r.Fail(diag.Spec("images", "tenantset"), "build the repository's Dockerfile, push it, and name the image here", "is required, because the etcd Jobs run it")
@@ -138,14 +131,14 @@ func (r *resolver) checkEtcdPlacements() {
 var serviceEndpoint = regexp.MustCompile(`\.([a-z0-9-]+)\.svc[.:]`)
 
 // checkEtcdHost warns of an etcd that runs in a tenant's namespace and is called from outside that tenant.
-func (r *resolver) checkEtcdHost(index int, namespaces map[string]*ResolvedNamespace, tenants map[string]bool) {
+func (r *resolver) checkEtcdHost(index int, tenants map[string]bool) {
 	cluster := &r.fleet.Spec.Etcd[index]
 	for i, endpoint := range cluster.Endpoints {
 		parts := serviceEndpoint.FindStringSubmatch(endpoint)
-		if parts == nil || namespaces[parts[1]] == nil || len(tenants) == 0 {
+		if parts == nil || r.owners[parts[1]] == nil || len(tenants) == 0 {
 			continue
 		}
-		host, path := namespaces[parts[1]].Tenant, diag.Spec("etcd").Index(index).Child("endpoints").Index(i)
+		host, path := r.owners[parts[1]], diag.Spec("etcd").Index(index).Child("endpoints").Index(i)
 		if len(tenants) > 1 || !tenants[host.Name] {
 			r.Warn(path, "run a shared etcd in a namespace that is no tenant's",
 				"is in a namespace of tenant %s, whose admins control it and whose fences keep other tenants out", host.Name)
@@ -157,17 +150,17 @@ func (r *resolver) checkEtcdHost(index int, namespaces map[string]*ResolvedNames
 	}
 }
 
-func (r *resolver) checkIssuerGuard(index int, namespaces map[string]*ResolvedNamespace) {
+func (r *resolver) checkIssuerGuard(index int) {
 	given, path := r.fleet.Spec.Etcd[index].CertManager(), diag.Spec("etcd").Index(index).Child("credentials", "certManager")
 	if given == nil {
 		return
 	}
-	if account := given.ServiceAccount; account != nil && namespaces[account.Namespace] != nil {
+	if account := given.ServiceAccount; account != nil && r.owners[account.Namespace] != nil {
 		r.Fail(path.Child("serviceAccount", "namespace"), "run cert-manager in a namespace that is no tenant's",
 			"%s belongs to a tenant, which could act as cert-manager and order root's certificate", account.Namespace)
 	}
 	for i, namespace := range given.ExemptNamespaces {
-		if namespaces[namespace] != nil {
+		if r.owners[namespace] != nil {
 			r.Fail(path.Child("exemptNamespaces").Index(i), "remove it", "%s belongs to a tenant, which could then order root's certificate", namespace)
 		}
 	}

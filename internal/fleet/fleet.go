@@ -164,10 +164,7 @@ func (f *Fleet) OpensOtherPorts(guarded v1alpha1.Workload) bool {
 
 // NamespaceNames returns the tenant's namespaces, sorted.
 func (t *ResolvedTenant) NamespaceNames() []string {
-	names := make([]string, len(t.Namespaces))
-	for i, namespace := range t.Namespaces {
-		names[i] = namespace.Name
-	}
+	names := namesOf(t.Namespaces, func(namespace *ResolvedNamespace) string { return namespace.Name })
 	slices.Sort(names)
 	return names
 }
@@ -190,15 +187,6 @@ func (n *ResolvedNamespace) usesEtcd() bool {
 	return slices.ContainsFunc(n.Operators, func(o *ResolvedOperator) bool {
 		return o.Release.UsesEtcd && o.Release.Install == v1alpha1.Namespaced
 	})
-}
-
-func (r *Release) fixesVariable(name string) bool {
-	for _, assignment := range r.SetEnv {
-		if assignment.Name == name {
-			return true
-		}
-	}
-	return r.Watch != nil && r.Watch.Env == name || r.Instances != nil && r.Instances.Env == name
 }
 
 // Fenced reports whether the namespace has network and mesh fences.

@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -11,35 +12,21 @@ import (
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
-// joinProfiles lays a release's own profile fields over a built-in profile.
+// joinProfiles lays a release's own profile fields over a built-in profile: lists add up, and any other value that is
+// set wins. It goes by reflection, so that a new field cannot be forgotten.
 func joinProfiles(builtin, own v1alpha1.Profile) v1alpha1.Profile {
-	return v1alpha1.Profile{
-		Watch:              cmp.Or(own.Watch, builtin.Watch),
-		SetFlags:           slices.Concat(builtin.SetFlags, own.SetFlags),
-		RemoveFlags:        slices.Concat(builtin.RemoveFlags, own.RemoveFlags),
-		SetEnv:             slices.Concat(builtin.SetEnv, own.SetEnv),
-		Patches:            slices.Concat(builtin.Patches, own.Patches),
-		Drop:               slices.Concat(builtin.Drop, own.Drop),
-		Objects:            slices.Concat(builtin.Objects, own.Objects),
-		PerNamespace:       slices.Concat(builtin.PerNamespace, own.PerNamespace),
-		ClusterReads:       slices.Concat(builtin.ClusterReads, own.ClusterReads),
-		KeepClusterRoles:   slices.Concat(builtin.KeepClusterRoles, own.KeepClusterRoles),
-		NamePrefix:         cmp.Or(own.NamePrefix, builtin.NamePrefix),
-		WebhookCertificate: cmp.Or(own.WebhookCertificate, builtin.WebhookCertificate),
-		ConversionService:  cmp.Or(own.ConversionService, builtin.ConversionService),
-		Reviewed:           own.Reviewed || builtin.Reviewed,
-		FenceLabel:         cmp.Or(own.FenceLabel, builtin.FenceLabel),
-		Exclusive:          own.Exclusive || builtin.Exclusive,
-		ExternalOnly:       own.ExternalOnly || builtin.ExternalOnly,
-		UsesEtcd:           own.UsesEtcd || builtin.UsesEtcd,
-		Instances:          cmp.Or(own.Instances, builtin.Instances),
-		CustomResources:    slices.Concat(builtin.CustomResources, own.CustomResources),
-		SettingsIn:         cmp.Or(own.SettingsIn, builtin.SettingsIn),
-		RuntimeKind:        cmp.Or(own.RuntimeKind, builtin.RuntimeKind),
-		Options:            slices.Concat(builtin.Options, own.Options),
-		Pods:               joinPods(builtin.Pods, own.Pods),
-		ExternalController: cmp.Or(own.ExternalController, builtin.ExternalController),
+	joined := builtin
+	for i := range reflect.TypeOf(own).NumField() {
+		switch field, over := reflect.ValueOf(&joined).Elem().Field(i), reflect.ValueOf(own).Field(i); {
+		case over.IsZero():
+		case over.Kind() == reflect.Slice:
+			field.Set(reflect.AppendSlice(field.Slice3(0, field.Len(), field.Len()), over))
+		default:
+			field.Set(over)
+		}
 	}
+	joined.Pods = joinPods(builtin.Pods, own.Pods)
+	return joined
 }
 
 // joinPods lays a release's own pod groups over a built-in profile's, by name.

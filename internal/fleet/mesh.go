@@ -43,9 +43,7 @@ func (r *resolver) defaultWorkload(workload *v1alpha1.Workload, path *diag.Path,
 	if workload.Namespace != "" {
 		r.checkPlatformNamespace(path.Child("namespace"), workload.Namespace)
 	}
-	if workload.ServiceAccount != "" {
-		r.checkObjectName(path.Child("serviceAccount"), workload.ServiceAccount)
-	}
+	ifGiven(r.checkObjectName, path.Child("serviceAccount"), workload.ServiceAccount)
 	if workload.PodLabels == nil {
 		workload.PodLabels = usual.PodLabels
 	} else {
@@ -62,9 +60,7 @@ func (r *resolver) checkWorkload(workload v1alpha1.Workload, path *diag.Path) {
 	} else {
 		r.checkLabel(path.Child("namespace"), workload.Namespace)
 	}
-	if workload.ServiceAccount != "" {
-		r.checkObjectName(path.Child("serviceAccount"), workload.ServiceAccount)
-	}
+	ifGiven(r.checkObjectName, path.Child("serviceAccount"), workload.ServiceAccount)
 	r.checkLabels(path.Child("podLabels"), workload.PodLabels)
 }
 

@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"reflect"
 	"regexp"
 
 	"tenantset.dev/tenantset/internal/diag"
@@ -15,43 +14,6 @@ var (
 	resourceName = regexp.MustCompile(`^[a-z0-9]+(\.[a-z0-9][a-z0-9.-]*)?$`)
 	namePrefix   = regexp.MustCompile(`^[a-z][a-z0-9-]{0,29}$`)
 )
-
-func (r *resolver) checkTuning(release *Release, tuning v1alpha1.Tuning, path *diag.Path) {
-	if release.Install == v1alpha1.External {
-		if !reflect.ValueOf(tuning).IsZero() {
-			r.Fail(path, "set these on the cluster-wide install", "%s is External, so its version, resources and settings are not ours to set", release.Name)
-		}
-		return
-	}
-	if tuning.Version != "" {
-		r.checkPattern(path.Child("version"), tuning.Version, imageTag, "an image tag", `"1.17.1"`)
-	}
-	if tuning.ControllerPer == v1alpha1.PerTenant && release.Watch != nil && !release.Watch.List {
-		r.Fail(path.Child("controllerPer"), "use Namespace, or set watch.list if the switch does take a list",
-			"a %s controller cannot watch several namespaces", release.ProfileName)
-	}
-	if tuning.Settings != nil && release.SettingsIn == nil {
-		r.Fail(path.Child("settings"), "use env or patches, or name the ConfigMap in settingsIn", "%s has no place for settings", release.ProfileName)
-	}
-	if tuning.Runtimes != nil && release.RuntimeKind == nil {
-		r.Fail(path.Child("runtimes"), "remove it", "%s has no runtimes", release.ProfileName)
-	}
-	for i, entry := range tuning.Runtimes {
-		r.checkObjectName(path.Child("runtimes").Index(i).Child("name"), entry.Name)
-	}
-	for name := range sortedEntries(tuning.Env) {
-		r.checkVariable(path.Child("env", name), name)
-		if release.fixesVariable(name) {
-			r.Fail(path.Child("env", name), "remove it", "is set by the profile, to confine the operator")
-		}
-	}
-	r.checkResourceNames(path.Child("resources", "requests"), tuning.Resources.Requests)
-	r.checkResourceNames(path.Child("resources", "limits"), tuning.Resources.Limits)
-	r.checkLabels(path.Child("scheduling", "nodeSelector"), tuning.Scheduling.NodeSelector)
-	if name := tuning.Scheduling.PriorityClassName; name != "" {
-		r.checkObjectName(path.Child("scheduling", "priorityClassName"), name)
-	}
-}
 
 func (r *resolver) checkVariable(path *diag.Path, name string) {
 	r.checkPattern(path, name, variableName, "a variable's name", "WATCH_NAMESPACE")
@@ -108,26 +70,22 @@ func (r *resolver) checkProfile(profile v1alpha1.Profile, path *diag.Path) {
 }
 
 func (r *resolver) checkWatch(watch *v1alpha1.Watch, path *diag.Path) {
-	switches := 0
 	if watch.Flag != "" {
-		switches++
 		r.checkFlag(path.Child("flag"), watch.Flag)
 	}
 	if watch.BooleanFlag != "" {
-		switches++
 		r.checkFlag(path.Child("booleanFlag"), watch.BooleanFlag)
 		if watch.List {
 			r.Fail(path.Child("list"), "remove it", "a boolean flag cannot take a list")
 		}
 	}
 	if watch.Env != "" {
-		switches++
 		r.checkVariable(path.Child("env"), watch.Env)
 	}
 	if watch.ConfigMap != nil {
-		switches++
 		r.checkPattern(path.Child("configMap", "setting"), watch.ConfigMap.Setting, variableName, "a setting's name", "watched.namespaces")
 	}
+	switches := countSet(watch.Flag != "", watch.BooleanFlag != "", watch.Env != "", watch.ConfigMap != nil)
 	if switches != 1 {
 		r.Fail(path, "set exactly one of flag, booleanFlag, env and configMap", "has %d switches", switches)
 	}

@@ -16,9 +16,7 @@ func (r *resolver) resolveReleases() {
 	for i, operator := range r.fleet.Spec.Operators {
 		release := &Release{Operator: operator, At: diag.Spec("operators").Index(i), ReviewedHere: operator.Reviewed}
 		names.claim(release.At.Child("name"), release.Name)
-		if release.ProfileName != "" {
-			r.checkLabel(release.At.Child("profile"), release.ProfileName)
-		}
+		ifGiven(r.checkLabel, release.At.Child("profile"), release.ProfileName)
 		release.ProfileName = cmp.Or(release.ProfileName, release.Name)
 		release.Builtin = r.builtins[release.ProfileName]
 		release.Profile = joinProfiles(release.Builtin.Profile, operator.Profile)
@@ -67,7 +65,7 @@ func (r *resolver) checkInstall(release *Release) {
 		r.Fail(at.Child("source"), "save the install in the repository and give a relative path with forward slashes",
 			"%.80q is not a path inside the repository", release.Source)
 	}
-	if release.InstanceID != "" && r.checkLabel(at.Child("instanceID"), release.InstanceID) && release.Instances == nil {
+	if ifGiven(r.checkLabel, at.Child("instanceID"), release.InstanceID) && release.Instances == nil {
 		r.Fail(at.Child("instanceID"), "remove it, or describe how in the instances field", "%s cannot divide a namespace between copies", release.ProfileName)
 	}
 }
@@ -86,10 +84,7 @@ func (r *resolver) checkChoices(choices []v1alpha1.OperatorChoice, at *diag.Path
 		entry := at.Index(i)
 		release := r.release(choice.Name)
 		if release == nil {
-			var known []string
-			for _, release := range r.fleet.Releases {
-				known = append(known, release.Name)
-			}
+			known := namesOf(r.fleet.Releases, func(release *Release) string { return release.Name })
 			r.Fail(entry.Child("name"), diag.Suggest(choice.Name, known, "declare it in spec.operators"), "no release is named %.80q", choice.Name)
 			continue
 		}
@@ -144,19 +139,19 @@ func (r *resolver) nearestChoices(layers Layers) ([]v1alpha1.OperatorChoice, *di
 
 // assignControllers decides in which namespaces copies of each release run, and what they watch.
 func assignControllers(tenant *ResolvedTenant) {
-	homes := map[*Release]*ResolvedOperator{}
+	controllers := map[*Release]*ResolvedOperator{}
 	for _, namespace := range tenant.Namespaces {
 		for _, operator := range namespace.Operators {
 			if namespace.State != v1alpha1.Active || operator.Release.Install == v1alpha1.External {
 				continue
 			}
-			home := operator
+			controller := operator
 			if operator.Tuning.ControllerPer == v1alpha1.PerTenant {
-				home = cmp.Or(homes[operator.Release], operator)
-				homes[operator.Release] = home
+				controller = cmp.Or(controllers[operator.Release], operator)
+				controllers[operator.Release] = controller
 			}
-			home.Watches = append(home.Watches, namespace.Name)
-			slices.Sort(home.Watches[1:])
+			controller.Watches = append(controller.Watches, namespace.Name)
+			slices.Sort(controller.Watches[1:])
 		}
 	}
 }

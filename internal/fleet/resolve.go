@@ -57,13 +57,9 @@ func resolve(fleet *Fleet, builtins map[string]BuiltinProfile) diag.Problems {
 func (r *resolver) resolveSet() {
 	spec := &r.fleet.Spec
 	r.checkLabel(diag.NewPath("metadata", "name"), r.fleet.Name)
-	for name, value := range sortedEntries(map[string]string{
-		"adminNamespace": spec.AdminNamespace, "clusterID": spec.ClusterID, "renamedFrom": spec.RenamedFrom,
-	}) {
-		if value != "" {
-			r.checkLabel(diag.Spec(name), value)
-		}
-	}
+	ifGiven(r.checkLabel, diag.Spec("adminNamespace"), spec.AdminNamespace)
+	ifGiven(r.checkLabel, diag.Spec("clusterID"), spec.ClusterID)
+	ifGiven(r.checkLabel, diag.Spec("renamedFrom"), spec.RenamedFrom)
 	spec.Platform = cmp.Or(spec.Platform, v1alpha1.Kubernetes)
 	spec.Mesh.Mode = cmp.Or(spec.Mesh.Mode, v1alpha1.NoMesh)
 	spec.AdminNamespace = cmp.Or(spec.AdminNamespace, manifest.Fit("tenantset-"+r.fleet.Name, manifest.MaxLabelLength))
@@ -74,9 +70,7 @@ func (r *resolver) resolveSet() {
 }
 
 func (r *resolver) checkImages(images v1alpha1.Images, path *diag.Path) {
-	if images.TenantSet != "" {
-		r.checkImage(path.Child("tenantset"), images.TenantSet)
-	}
+	ifGiven(r.checkImage, path.Child("tenantset"), images.TenantSet)
 	mirrored := map[string]bool{}
 	for i, mirror := range images.Mirrors {
 		entry := path.Child("mirrors").Index(i)

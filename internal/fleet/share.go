@@ -33,10 +33,7 @@ func (r *resolver) checkShare(share v1alpha1.Share, path *diag.Path, namespaces 
 
 func (r *resolver) checkSharedOperator(name string, path *diag.Path, namespaces []*ResolvedNamespace) {
 	profile := r.profileNamed(name)
-	var known []string
-	for _, release := range r.fleet.Releases {
-		known = append(known, release.ProfileName)
-	}
+	known := namesOf(r.fleet.Releases, func(release *Release) string { return release.ProfileName })
 	served := slices.ContainsFunc(namespaces, func(namespace *ResolvedNamespace) bool { return namespace.uses(profile) })
 	if !slices.Contains(known, profile) {
 		r.Fail(path, diag.Suggest(name, sets.List(sets.New(known...)), "declare it in spec.operators"), "no release or profile is named %.80q", name)
@@ -58,9 +55,8 @@ func (n *ResolvedNamespace) uses(profile string) bool {
 }
 
 func (r *resolver) checkRecipient(with v1alpha1.Recipient, path *diag.Path) {
-	kinds := slices.DeleteFunc([]bool{with.Tenant != "", with.Namespace != "", with.Gateway}, func(set bool) bool { return !set })
 	switch {
-	case len(kinds) != 1:
+	case countSet(with.Tenant != "", with.Namespace != "", with.Gateway) != 1:
 		r.Fail(path, "set exactly one of tenant, namespace and gateway", "must name one caller")
 	case with.Namespaces != nil && with.Tenant == "":
 		r.Fail(path.Child("namespaces"), "give each namespace an entry of its own", "goes only with tenant")
@@ -86,10 +82,7 @@ func (r *resolver) checkRecipient(with v1alpha1.Recipient, path *diag.Path) {
 func (r *resolver) checkRecipientTenant(with v1alpha1.Recipient, path *diag.Path) {
 	tenant := r.fleet.Tenant(with.Tenant)
 	if tenant == nil {
-		var known []string
-		for _, tenant := range r.fleet.Tenants {
-			known = append(known, tenant.Name)
-		}
+		known := namesOf(r.fleet.Tenants, func(tenant *ResolvedTenant) string { return tenant.Name })
 		r.Fail(path.Child("tenant"), diag.Suggest(with.Tenant, known, "use namespace for a caller that is no tenant"), "no tenant is named %.80q", with.Tenant)
 		return
 	}

@@ -41,7 +41,7 @@ func (r *resolver) checkSubject(subject v1alpha1.Subject, path *diag.Path, tenan
 	switch {
 	case subject.Kind == "ServiceAccount":
 		r.checkObjectName(name, subject.Name)
-		if subject.Namespace == "" || !r.checkLabel(namespace, subject.Namespace) {
+		if !ifGiven(r.checkLabel, namespace, subject.Namespace) {
 			return
 		}
 		if owner := r.owners[subject.Namespace]; owner != nil && owner.Name != tenant {

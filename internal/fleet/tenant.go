@@ -75,9 +75,7 @@ func (r *resolver) resolveTenant(entry *v1alpha1.Tenant, layers Layers, at *diag
 		At:        at,
 		PatchesAt: patchesAt.Child("patches"),
 	}
-	if entry.RenamedFrom != "" {
-		r.checkLabel(at.Child("renamedFrom"), entry.RenamedFrom)
-	}
+	ifGiven(r.checkLabel, at.Child("renamedFrom"), entry.RenamedFrom)
 	r.checkLayers(layers.from(TenantLevel))
 	if entry.Namespaces == nil {
 		r.addNamespace(tenant, &v1alpha1.Namespace{Name: entry.Name}, layers)

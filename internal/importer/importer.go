@@ -41,8 +41,8 @@ type importer struct {
 	notes   Notes
 	// releaseOf names the release of each distinct definition.
 	releaseOf map[string]string
-	// clusterWide is the ModelMesh controllers that must go, and inTheWay the namespaced controllers that ours cannot take over.
-	clusterWide, inTheWay []controller
+	// clusterWide is the ModelMesh controllers that must go, and conflicting the namespaced controllers that ours cannot take over.
+	clusterWide, conflicting []controller
 	// ownSeldon is the namespaces that get a Seldon operator.
 	ownSeldon map[string]bool
 	// centralSeldon is the namespaces of cluster-wide Seldon operators, which stay.
@@ -64,7 +64,7 @@ func Import(documents []manifest.Document, options Options) (Result, error) {
 	}
 	m.importPeople()
 	m.importPlatform()
-	m.findLeftovers()
+	m.findObjectsToDelete()
 	if len(m.tenants) == 0 {
 		return Result{}, diag.Problem{
 			Message: "the dump holds no Kubeflow Profile, and no namespace that ModelMesh or Seldon Core serves",

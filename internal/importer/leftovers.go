@@ -17,21 +17,21 @@ const (
 // checkTakeover finds a controller that ours cannot replace in place. A Deployment's selector cannot change.
 func (m *importer) checkTakeover(theirs, ours controller) {
 	if theirs.Name != ours.Name || !sameValue(manifest.Get(theirs.node, "spec", "selector"), manifest.Get(ours.node, "spec", "selector")) {
-		m.inTheWay = append(m.inTheWay, theirs)
+		m.conflicting = append(m.conflicting, theirs)
 	} else if release := manifest.Text(theirs.node, "metadata", "annotations", "meta.helm.sh/release-name"); release != "" {
 		m.notes.addFor(theirs.Namespace, afterwards, "the objects of the Helm release %s are taken over in place. Do not upgrade it, and do not uninstall it: "+
 			"that can delete the CRD, and with it every tenant's models.", release)
 	}
 }
 
-// findLeftovers lists what must go, with whatever would recreate a thing before that thing.
-func (m *importer) findLeftovers() {
+// findObjectsToDelete lists what must go, with whatever would recreate a thing before that thing.
+func (m *importer) findObjectsToDelete() {
 	m.findOLM()
 	for _, c := range m.clusterWide {
 		m.notes.add(deleteFirst, "%s, the cluster-scope ModelMesh controller. It deletes the objects of any other. Once the Staged tenants have "+
 			"synced, stop it with `kubectl scale deployment %s -n %s --replicas=0`, and delete it after the move. Keep its CRDs.", c.ID, c.Name, c.Namespace)
 	}
-	for _, c := range m.inTheWay {
+	for _, c := range m.conflicting {
 		m.notes.add(deleteFirst, "%s, which ours cannot take over in place: %s", c.ID, c.deletion())
 	}
 	for _, kind := range []string{"ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"} {

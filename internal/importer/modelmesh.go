@@ -132,7 +132,7 @@ func (m *importer) modelMeshSettings(namespace string, ours builtin, configMaps 
 	for key, value := range manifest.Fields(merged) {
 		switch {
 		case key == "etcdSecretName", key == "serviceAccountName" && manifest.Text(value) == "", sameValue(value, manifest.Get(usual, key)):
-		case maySayASecret(key, value):
+		case mayHoldSecret(key, value):
 			m.notes.addFor(namespace, notCarried, "ModelMesh's setting %s, which may hold a secret. Add it to the release's settings if it does not.", key)
 		default:
 			manifest.Set(kept, value, key)
@@ -151,7 +151,7 @@ func (m *importer) clusterRuntimes() []v1alpha1.Runtime {
 	for _, runtime := range all {
 		switch spec := manifest.Get(runtime.node, "spec"); {
 		case manifest.Text(spec, "multiModel") != "true":
-		case maySayASecret("spec", spec):
+		case mayHoldSecret("spec", spec):
 			m.notes.add(notCarried, "%s, which may hold a secret. Add it to the release's runtimes, with references to Secrets.", runtime.ID)
 		default:
 			runtimes = append(runtimes, v1alpha1.Runtime{Name: runtime.Name, Spec: raw(spec)})

@@ -42,7 +42,7 @@ func (m *importer) carriedMetadata(namespace object, kind string) map[string]str
 			leaveOut("which OpenShift keeps up to date. If you set it yourself, add it to namespaceLabels.")
 		case len(validation.IsQualifiedName(key)) > 0, kind == "label" && len(validation.IsValidLabelValue(value)) > 0:
 			leaveOut("which is not valid.")
-		case kind == "annotation" && maySayASecret(key, manifest.String(value)):
+		case kind == "annotation" && mayHoldSecret(key, manifest.String(value)):
 			leaveOut("which may hold a secret. If it does not, add it to namespaceAnnotations.")
 		default:
 			carried[key] = value

@@ -20,16 +20,16 @@ func (m *importer) repair(set *yaml.RNode) error {
 		if err == nil {
 			return nil
 		}
-		doomed := map[*yaml.Node]bool{}
+		unwanted := map[*yaml.Node]bool{}
 		for _, problem := range diag.ProblemsOf(err) {
 			if node := m.leaveOut(set.YNode(), problem); node != nil {
-				doomed[node] = true
+				unwanted[node] = true
 			}
 		}
-		if len(doomed) == 0 {
+		if len(unwanted) == 0 {
 			return slices.DeleteFunc(diag.ProblemsOf(err), func(problem diag.Problem) bool { return problem.Warning })
 		}
-		remove(set.YNode(), doomed)
+		remove(set.YNode(), unwanted)
 		if len(manifest.Items(set.YNode(), "spec", "tenants")) == 0 {
 			return diag.Problem{Message: "no namespace of the dump can be a tenant:\n" + (&Notes{notCarried: m.notes[notCarried]}).Text("")}
 		}
@@ -71,13 +71,13 @@ func (m *importer) leaveOut(set *yaml.Node, problem diag.Problem) *yaml.Node {
 }
 
 // remove takes nodes out of the lists and mappings that hold them.
-func remove(root *yaml.Node, doomed map[*yaml.Node]bool) {
+func remove(root *yaml.Node, unwanted map[*yaml.Node]bool) {
 	manifest.Walk(root, func(node *yaml.Node) {
 		for key, value := range maps.Collect(manifest.Fields(node)) {
-			if doomed[value] {
+			if unwanted[value] {
 				manifest.Delete(node, key)
 			}
 		}
-		node.Content = slices.DeleteFunc(node.Content, func(item *yaml.Node) bool { return doomed[item] })
+		node.Content = slices.DeleteFunc(node.Content, func(item *yaml.Node) bool { return unwanted[item] })
 	})
 }

@@ -38,23 +38,34 @@ func (m *importer) importSeldon() error {
 			m.chooseSeldon(namespace, release)
 		}
 		if watched != c.Namespace || release.InstanceID != "" {
-			m.inTheWay = append(m.inTheWay, c)
+			m.conflicting = append(m.conflicting, c)
 		} else {
 			m.checkTakeover(c, ours.controller)
 		}
 	}
+	m.importSeldonSubscriptions(installed)
+	m.importSeldonDeployments()
+	return nil
+}
+
+// importSeldonSubscriptions takes the operators that the dump shows only by their OLM Subscription.
+func (m *importer) importSeldonSubscriptions(installed map[string]bool) {
 	for _, subscription := range m.all(olmGroup, "Subscription") {
-		if namespace := subscription.Namespace; strings.Contains(manifest.Text(subscription.node, "spec", "name"), "seldon") && !installed[namespace] {
-			if namespace == "openshift-operators" || namespace == "operators" {
-				m.centralSeldon[namespace] = true
-				continue
-			}
+		switch namespace := subscription.Namespace; {
+		case installed[namespace] || !strings.Contains(manifest.Text(subscription.node, "spec", "name"), "seldon"):
+		case namespace == "openshift-operators" || namespace == "operators":
+			m.centralSeldon[namespace] = true
+		default:
 			release := v1alpha1.Operator{Name: "seldon", ProfileName: seldonProfile}
 			_, release.Version, _ = strings.Cut(manifest.Text(subscription.node, "status", "installedCSV"), ".v")
 			m.chooseSeldon(namespace, release)
 			m.notes.addFor(namespace, notCarried, "the Seldon operator's settings, since the dump has its Subscription and not its Deployment.")
 		}
 	}
+}
+
+// importSeldonDeployments gives the namespaces that have models and no operator to a cluster-wide one.
+func (m *importer) importSeldonDeployments() {
 	for _, model := range m.all(seldonGroup, "SeldonDeployment") {
 		switch {
 		case m.ownSeldon[model.Namespace]:
@@ -64,7 +75,6 @@ func (m *importer) importSeldon() error {
 			m.notes.addFor(model.Namespace, notCarried, "SeldonDeployments that no operator in the dump serves.")
 		}
 	}
-	return nil
 }
 
 func (m *importer) chooseSeldon(namespace string, release v1alpha1.Operator) {
@@ -120,7 +130,7 @@ func (m *importer) seldonSettings(namespace string, ours builtin) *yaml.Node {
 		standard, _ := manifest.ParseValue(manifest.Text(usual.node, "data", key))
 		switch {
 		case sameValue(value, standard):
-		case err != nil || value == nil || standard == nil || key == "credentials" || maySayASecret(key, value):
+		case err != nil || value == nil || standard == nil || key == "credentials" || mayHoldSecret(key, value):
 			m.notes.addFor(namespace, notCarried, "the key %s of seldon-config, which is unreadable, unknown or may hold a secret. Add it to the release's settings.", key)
 		default:
 			manifest.Set(settings, value, key)

@@ -71,14 +71,15 @@ func sameValue(a, b *yaml.Node) bool {
 }
 
 var (
-	secretName = regexp.MustCompile(`(?i)passw|passphrase|pwd|secret|token|credential|(api|access|private|_)key\b|access_?key|auth|bearer|signature|connection_?string`)
+	secretName = regexp.MustCompile(`(?i)passw|passphrase|pwd|secret|token|credential|` +
+		`(api|access|private|_)key\b|access_?key|auth|bearer|signature|connection_?string`)
 	// secretText is a key, or a URL with a login or a query.
 	secretText = regexp.MustCompile(`-----BEGIN|://[^/\s]*@|://\S*\?`)
 )
 
-// maySayASecret errs towards yes: a value that is left out costs a note, and one that is copied goes into Git.
+// mayHoldSecret errs towards yes: a value that is left out costs a note, and one that is copied goes into Git.
 // A reference to a Secret is no secret.
-func maySayASecret(name string, node *yaml.Node) bool {
+func mayHoldSecret(name string, node *yaml.Node) bool {
 	switch {
 	case slices.Contains([]string{"valueFrom", "envFrom", "secret", "secretName", "imagePullSecrets"}, name), strings.HasSuffix(name, "SecretName"):
 		return false
@@ -88,11 +89,11 @@ func maySayASecret(name string, node *yaml.Node) bool {
 		return true
 	}
 	for key, value := range manifest.Fields(node) {
-		if maySayASecret(key, value) {
+		if mayHoldSecret(key, value) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(manifest.Items(node), func(item *yaml.Node) bool { return maySayASecret(name, item) })
+	return slices.ContainsFunc(manifest.Items(node), func(item *yaml.Node) bool { return mayHoldSecret(name, item) })
 }
 
 // raw returns a mapping as free-form JSON with sorted keys, or nil if it has nothing.

@@ -68,7 +68,7 @@ func (d *delegation) read(document manifest.Document) {
 			diag.Suggest(name, slices.Sorted(maps.Keys(d.indexOf)), "ask the TenantSet's owners to list it"),
 			"the TenantSet lists no tenant %.80q, and a Tenant document cannot add one", name)
 	}
-	problems, _ := checkSchema(d.schema, v1alpha1.TenantKind, document.File, checked)
+	_, problems, _ := checkSchema(d.schema, v1alpha1.TenantKind, document.File, checked)
 	d.Add(problems...)
 	spec := manifest.Get(checked, "spec")
 	if !listed || len(problems) > 0 || spec == nil {
@@ -96,7 +96,7 @@ func (d *delegation) checkFile(document manifest.Document, tenant *v1alpha1.Tena
 	}
 	d.filledBy[tenant.Name] = document
 	for _, release := range d.Spec.Operators {
-		if file != "" && release.Source != "" && liesIn(file, release.Source) {
+		if file != "" && release.Source != "" && isUnder(file, release.Source) {
 			d.Fail(at, "keep tenants' files and sources apart",
 				"the file lies in the source %s, so its owners could change every tenant's operator", release.Source)
 		}

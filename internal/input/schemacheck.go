@@ -15,24 +15,28 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// schemaChecker holds YAML nodes against the generated schema before they are
-// decoded, because a decoder coerces scalars, ignores case and stops at the
-// first error. It blanks what it rejects, so that the rest can still be decoded
-// and all errors come at once. A JSON Schema library would give no lines and no remedies.
+// schemaChecker holds YAML nodes against the generated schema before they are decoded, because a decoder coerces
+// scalars, ignores case and stops at the first error. A JSON Schema library would give no lines and no remedies.
 type schemaChecker struct {
 	definitions map[string]*schema
 	file        string
-	problems    diag.Problems
-	// rejected is the fields whose values did not get through. Later checks stay
-	// silent about them, so that one slip makes one error.
+	// repairs has it blank what it rejects, so that the rest can still be decoded and all errors come at once.
+	repairs  bool
+	problems diag.Problems
+	// rejected is the fields whose values did not get through.
 	rejected map[string]bool
 }
 
-// checkSchema checks a document against the named definition of the schema, and changes it as schemaChecker says.
-func checkSchema(root *schema, kind, file string, document *yaml.Node) (_ diag.Problems, rejected map[string]bool) {
+// checkSchema checks a document against the named definition of the schema. It returns a node that can be decoded:
+// the document itself, or if that has problems a copy without the rejected values.
+func checkSchema(root *schema, kind, file string, document *yaml.Node) (*yaml.Node, diag.Problems, map[string]bool) {
 	checker := schemaChecker{definitions: root.Definitions, file: file, rejected: map[string]bool{}}
 	checker.check(document, root.Definitions[kind], nil)
-	return checker.problems, checker.rejected
+	if len(checker.problems) > 0 {
+		document, checker.problems, checker.repairs = manifest.Clone(document), nil, true
+		checker.check(document, root.Definitions[kind], nil)
+	}
+	return document, checker.problems, checker.rejected
 }
 
 // report names the node's own line, which a path could not find for a key that is given twice.
@@ -45,7 +49,9 @@ func (c *schemaChecker) report(node *yaml.Node, path *diag.Path, remedy, format 
 
 func (c *schemaChecker) reject(node *yaml.Node, path *diag.Path, remedy, format string, args ...any) {
 	c.report(node, path, remedy, format, args...)
-	*node = yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagNull, Line: node.Line}
+	if c.repairs {
+		*node = yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagNull, Line: node.Line}
+	}
 }
 
 func (c *schemaChecker) check(node *yaml.Node, want *schema, path *diag.Path) {
@@ -108,7 +114,7 @@ func describe(node *yaml.Node) string {
 
 func (c *schemaChecker) checkMapping(node *yaml.Node, want *schema, path *diag.Path) {
 	firstLine := make(map[string]int, len(node.Content)/2)
-	kept := node.Content[:0]
+	var kept []*yaml.Node
 	var misspelt []string
 	for i := 0; i < len(node.Content); i += 2 {
 		key, value := node.Content[i], node.Content[i+1]
@@ -123,11 +129,13 @@ func (c *schemaChecker) checkMapping(node *yaml.Node, want *schema, path *diag.P
 			c.report(key, keyPath, diag.Suggest(key.Value, names, "remove it"), "is not a known field")
 			misspelt = append(misspelt, diag.Closest(key.Value, names))
 			c.rejected[path.Child(misspelt[len(misspelt)-1]).String()] = true
-		} else if c.checkEntry(key, value, want, keyPath) {
+		} else if c.checkEntry(key, value, want, keyPath) && c.repairs {
 			kept = append(kept, key, value)
 		}
 	}
-	node.Content = kept
+	if c.repairs {
+		node.Content = kept
+	}
 	for _, name := range want.Required {
 		if _, given := firstLine[name]; !given && !slices.Contains(misspelt, name) {
 			c.report(node, path.Child(name), "add it", "is required")

@@ -37,8 +37,9 @@ func Decode(documents []manifest.Document) (*Set, error) {
 	if problems := checkCounts(document.Object.YNode()); len(problems) > 0 {
 		return nil, set.Locate(problems)
 	}
-	root, checked := loadSchema(), manifest.CloneObject(document.Object).YNode()
-	set.Problems, set.rejected = checkSchema(root, v1alpha1.TenantSetKind, document.File, checked)
+	root := loadSchema()
+	checked, problems, rejected := checkSchema(root, v1alpha1.TenantSetKind, document.File, document.Object.YNode())
+	set.Problems, set.rejected = problems, rejected
 	// A Tenant is large, and the decoder would copy the list again and again as it grew.
 	set.Spec.Tenants = make([]v1alpha1.Tenant, 0, len(manifest.Items(checked, "spec", "tenants")))
 	if err := manifest.Decode(checked, &set.TenantSet); err != nil {

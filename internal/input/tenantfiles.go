@@ -42,7 +42,7 @@ func tenantNamedBy(file string, listed func(name string) bool) string {
 	return ""
 }
 
-func liesIn(file, source string) bool {
+func isUnder(file, source string) bool {
 	source = path.Clean(source)
 	return source == "." || file == source || strings.HasPrefix(file, source+"/")
 }

@@ -32,13 +32,13 @@ func Guard(before, after []manifest.Record) diag.Problems {
 }
 
 func newGuard(before, after []manifest.Record) *guard {
-	g := &guard{before: index(before), after: index(after), successors: map[string]string{}, homes: map[string]home{}}
+	g := &guard{before: index(before), after: index(after), successors: map[string]string{}, placements: map[string]placement{}}
 	for _, record := range after {
 		if record.RenamedFrom != "" && record.Unit != manifest.SharedUnit {
 			g.successors[record.RenamedFrom] = record.Unit
 		}
 		for _, namespace := range record.Namespaces {
-			g.homes[namespace.Name] = home{record.Unit, namespace}
+			g.placements[namespace.Name] = placement{record.Unit, namespace}
 		}
 	}
 	return g
@@ -48,12 +48,12 @@ type guard struct {
 	before, after map[string]manifest.Record
 	// successors maps a tenant's former name to its new one.
 	successors map[string]string
-	homes      map[string]home
+	placements map[string]placement
 	diag.Collector
 }
 
-// home is where a namespace is after the change.
-type home struct {
+// placement is where a namespace is after the change.
+type placement struct {
 	unit string
 	manifest.NamespaceRecord
 }
@@ -101,14 +101,14 @@ func (g *guard) checkDeliveryName() {
 
 func (g *guard) checkUnit(was manifest.Record) {
 	unit := cmp.Or(g.successors[was.Unit], was.Unit)
-	if _, stays := g.after[unit]; !stays && g.reportVanishedTenant(was) {
+	if _, stays := g.after[unit]; !stays && g.reportRemovedTenant(was) {
 		return
 	}
 	for _, namespace := range was.Namespaces {
-		now, stays := g.homes[namespace.Name]
+		now, stays := g.placements[namespace.Name]
 		switch {
 		case !stays && namespace.State != retired:
-			g.reportVanishedNamespace(was.Unit, unit, namespace)
+			g.reportRemovedNamespace(was.Unit, unit, namespace)
 		case stays:
 			g.checkTransfer(was.Unit, unit, namespace, now)
 			g.checkEtcd(namespace, now.NamespaceRecord)
@@ -116,32 +116,32 @@ func (g *guard) checkUnit(was manifest.Record) {
 	}
 }
 
-// reportVanishedTenant reports a unit that is gone as a whole, or that has become a new one as a whole.
-func (g *guard) reportVanishedTenant(was manifest.Record) bool {
-	var live, heirs []string
+// reportRemovedTenant reports a unit that is gone as a whole, or that has become a new one as a whole.
+func (g *guard) reportRemovedTenant(was manifest.Record) bool {
+	var live, newUnits []string
 	for _, namespace := range was.Namespaces {
-		if namespace.State != retired && namespace.MovingTo == "" && g.homes[namespace.Name].MovedFrom != was.Unit {
+		if namespace.State != retired && namespace.MovingTo == "" && g.placements[namespace.Name].MovedFrom != was.Unit {
 			live = append(live, namespace.Name)
-			heirs = append(heirs, g.homes[namespace.Name].unit)
+			newUnits = append(newUnits, g.placements[namespace.Name].unit)
 		}
 	}
-	if heirs = slices.Compact(heirs); len(heirs) != 1 {
+	if newUnits = slices.Compact(newUnits); len(newUnits) != 1 {
 		return false
 	}
-	switch _, isOld := g.before[heirs[0]]; {
-	case heirs[0] == "":
+	switch _, isOld := g.before[newUnits[0]]; {
+	case newUnits[0] == "":
 		g.Fail(diag.Spec("tenants"),
 			RetireRemedy+"; if it was renamed, give the new entry `renamedFrom: "+was.Unit+"` and `namespaces: [{name: "+strings.Join(live, "}, {name: ")+"}]`",
 			"tenant %s (namespace %s) is gone and was not retired", was.Unit, strings.Join(live, ", "))
 	case isOld:
 		return false
 	default:
-		g.Fail(g.after[heirs[0]].At, "if it was renamed, set renamedFrom: "+was.Unit, "tenant %s is gone, and %s has its namespaces", was.Unit, heirs[0])
+		g.Fail(g.after[newUnits[0]].At, "if it was renamed, set renamedFrom: "+was.Unit, "tenant %s is gone, and %s has its namespaces", was.Unit, newUnits[0])
 	}
 	return true
 }
 
-func (g *guard) reportVanishedNamespace(formerUnit, unit string, namespace manifest.NamespaceRecord) {
+func (g *guard) reportRemovedNamespace(formerUnit, unit string, namespace manifest.NamespaceRecord) {
 	remedy := RetireRemedy
 	if unit != formerUnit {
 		remedy = "list it in the tenant's namespaces, since a namespace cannot be renamed"
@@ -152,7 +152,7 @@ func (g *guard) reportVanishedNamespace(formerUnit, unit string, namespace manif
 
 // checkTransfer checks a namespace that goes to another unit. The unit that it
 // leaves must not prune its objects, and the one that it joins does not know them yet.
-func (g *guard) checkTransfer(formerUnit, unit string, was manifest.NamespaceRecord, now home) {
+func (g *guard) checkTransfer(formerUnit, unit string, was manifest.NamespaceRecord, now placement) {
 	_, unitStays := g.after[formerUnit]
 	switch inOrder := now.unit == unit || now.unit == was.MovingTo || !unitStays && now.MovedFrom == formerUnit; {
 	case was.State == retired:

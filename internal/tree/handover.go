@@ -39,7 +39,7 @@ func GuardSelection(before, after []manifest.Record, selected []string) diag.Pro
 	g := newGuard(before, after)
 	for _, was := range before {
 		for _, namespace := range was.Namespaces {
-			if now := g.homes[namespace.Name]; now.unit != "" && slices.Contains(selected, was.Unit) != slices.Contains(selected, now.unit) {
+			if now := g.placements[namespace.Name]; now.unit != "" && slices.Contains(selected, was.Unit) != slices.Contains(selected, now.unit) {
 				g.Fail(now.At, "render all units",
 					"namespace %s goes from tenant %s to %s, and only one of the two is selected", namespace.Name, was.Unit, now.unit)
 			}
@@ -49,21 +49,21 @@ func GuardSelection(before, after []manifest.Record, selected []string) diag.Pro
 }
 
 func (g *guard) checkHandover(was manifest.Record, before, after Side) error {
-	var heirs []string
-	var first home
+	var newUnits []string
+	var first placement
 	for _, namespace := range was.Namespaces {
-		if now := g.homes[namespace.Name]; namespace.State != retired && now.unit != "" && (now.unit != was.Unit || namespace.MovingTo != "") {
-			if heirs = append(heirs, now.unit); len(heirs) == 1 {
+		if now := g.placements[namespace.Name]; namespace.State != retired && now.unit != "" && (now.unit != was.Unit || namespace.MovingTo != "") {
+			if newUnits = append(newUnits, now.unit); len(newUnits) == 1 {
 				first = now
 			}
 		}
 	}
-	if len(heirs) == 0 {
+	if len(newUnits) == 0 {
 		return nil
 	}
 	stays := map[manifest.ID]bool{}
-	for _, heir := range slices.Compact(slices.Sorted(slices.Values(heirs))) {
-		unit, err := after.Unit(heir)
+	for _, newUnit := range slices.Compact(slices.Sorted(slices.Values(newUnits))) {
+		unit, err := after.Unit(newUnit)
 		if err != nil {
 			return err
 		}
@@ -107,7 +107,7 @@ func (g *guard) escapesPruning(was manifest.Record, object *yaml.RNode) bool {
 	return !slices.ContainsFunc(was.Namespaces, func(n manifest.NamespaceRecord) bool { return n.Name == id.Namespace && n.State == retired })
 }
 
-func (g *guard) leftBehind(formerUnit string, now home, objects []string) diag.Problem {
+func (g *guard) leftBehind(formerUnit string, now placement, objects []string) diag.Problem {
 	slices.Sort(objects)
 	named := strings.Join(objects[:min(len(objects), maxNamed)], ", ")
 	if more := len(objects) - maxNamed; more > 0 {

@@ -183,10 +183,10 @@ func (c *comparison) deleteUnit(unit string) {
 		return
 	}
 	// A missing folder stops a GitOps tool. One that is still there and holds no objects has it prune them all.
-	livesOn := unit == manifest.DeliveryUnit ||
+	stillInUse := unit == manifest.DeliveryUnit ||
 		slices.ContainsFunc(record.Namespaces, func(n manifest.NamespaceRecord) bool { return n.State != retired })
 	for _, file := range c.files[unit] {
-		if livesOn && !c.isOurs(file) {
+		if stillInUse && !c.isOurs(file) {
 			c.refuse(file, "would keep the folder of "+unit+" alive, and Flux would then prune all that it applied", "move the file away")
 		}
 	}

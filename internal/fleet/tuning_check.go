@@ -1,0 +1,52 @@
+package fleet
+
+import (
+	"reflect"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
+)
+
+func (r *resolver) checkTuning(release *Release, tuning v1alpha1.Tuning, path *diag.Path) {
+	if release.Install == v1alpha1.External {
+		if !reflect.ValueOf(tuning).IsZero() {
+			r.Fail(path, "set these on the cluster-wide install", "%s is External, so its version, resources and settings are not ours to set", release.Name)
+		}
+		return
+	}
+	if tuning.Version != "" {
+		r.checkPattern(path.Child("version"), tuning.Version, imageTag, "an image tag", `"1.17.1"`)
+	}
+	if tuning.ControllerPer == v1alpha1.PerTenant && release.Watch != nil && !release.Watch.List {
+		r.Fail(path.Child("controllerPer"), "use Namespace, or set watch.list if the switch does take a list",
+			"a %s controller cannot watch several namespaces", release.ProfileName)
+	}
+	if tuning.Settings != nil && release.SettingsIn == nil {
+		r.Fail(path.Child("settings"), "use env or patches, or name the ConfigMap in settingsIn", "%s has no place for settings", release.ProfileName)
+	}
+	if tuning.Runtimes != nil && release.RuntimeKind == nil {
+		r.Fail(path.Child("runtimes"), "remove it", "%s has no runtimes", release.ProfileName)
+	}
+	for i, entry := range tuning.Runtimes {
+		r.checkObjectName(path.Child("runtimes").Index(i).Child("name"), entry.Name)
+	}
+	for name := range sortedEntries(tuning.Env) {
+		r.checkVariable(path.Child("env", name), name)
+		if release.fixesVariable(name) {
+			r.Fail(path.Child("env", name), "remove it", "is set by the profile, to confine the operator")
+		}
+	}
+	r.checkResourceNames(path.Child("resources", "requests"), tuning.Resources.Requests)
+	r.checkResourceNames(path.Child("resources", "limits"), tuning.Resources.Limits)
+	r.checkLabels(path.Child("scheduling", "nodeSelector"), tuning.Scheduling.NodeSelector)
+	ifGiven(r.checkObjectName, path.Child("scheduling", "priorityClassName"), tuning.Scheduling.PriorityClassName)
+}
+
+func (r *Release) fixesVariable(name string) bool {
+	for _, assignment := range r.SetEnv {
+		if assignment.Name == name {
+			return true
+		}
+	}
+	return r.Watch != nil && r.Watch.Env == name || r.Instances != nil && r.Instances.Env == name
+}

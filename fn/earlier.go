@@ -35,7 +35,8 @@ func (r *request) earlierOutput(resolved *fleet.Fleet) (earlierOutput, diag.Prob
 		problems = append(problems, diag.ProblemsOf(err)...)
 		top, inPlace := strings.CutSuffix("/"+path.Dir(item.File), "/"+manifest.Folder(record.Unit))
 		// A tree of this set with no TenantSet beside it was left behind when the file moved.
-		if top = path.Clean("./" + top); err == nil && inPlace && (top == r.folder() || e.isThisSet(record.Set) && !setFolders[top]) {
+		top = path.Clean("./" + top)
+		if err == nil && inPlace && (top == r.folder() || e.isThisSet(record.Set) && !setFolders[top]) {
 			e.records[path.Dir(item.File)], e.unitOf[item.Object] = record, record.Unit
 		}
 	}
@@ -70,7 +71,8 @@ func (e earlierOutput) findUnit(r *request, item manifest.Document) string {
 			return tree.UnitOf(inTree)
 		}
 		return ""
-	case slices.Contains([]string{"AppProject", "Application", "ApplicationSet", "Kustomization"}, manifest.IDOf(item.Object).Kind):
+	case slices.Contains([]string{"AppProject", "Application", "ApplicationSet", "Kustomization"},
+		manifest.IDOf(item.Object).Kind):
 		return manifest.DeliveryUnit
 	}
 	return cmp.Or(manifest.Label(item.Object, manifest.TenantLabel), manifest.SharedUnit)

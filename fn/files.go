@@ -16,7 +16,7 @@ import (
 // packageAnnotation is the absolute folder of the kpt package that an item's path is relative to.
 const packageAnnotation = "internal.config.kubernetes.io/package-path"
 
-func slashed(file string) string {
+func cleanSlashPath(file string) string {
 	if file == "" {
 		return ""
 	}
@@ -25,7 +25,7 @@ func slashed(file string) string {
 
 func documentOf(object *yaml.RNode) manifest.Document {
 	file := cmp.Or(manifest.Annotation(object, kioutil.PathAnnotation), manifest.Annotation(object, legacyPathAnnotation))
-	return manifest.Document{Object: object, File: slashed(file)}
+	return manifest.Document{Object: object, File: cleanSlashPath(file)}
 }
 
 func isKptfile(item manifest.Document) bool { return manifest.IDOf(item.Object).Kind == "Kptfile" }
@@ -34,7 +34,7 @@ func packageOf(document manifest.Document) string {
 	if document.Object == nil {
 		return ""
 	}
-	return slashed(manifest.Annotation(document.Object, packageAnnotation))
+	return cleanSlashPath(manifest.Annotation(document.Object, packageAnnotation))
 }
 
 // placeSubpackages makes every file relative to the package whose pipeline runs, which is the outermost one.

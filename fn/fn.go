@@ -100,26 +100,27 @@ func (r *request) plan(only []string) (*response, diag.Problems) {
 		plan.Selected = plan.UnitNames()
 	}
 	answer := &response{request: r, plan: plan, records: records}
-	problems = append(problems, answer.sortItems(earlier, sources, len(only) > 0)...)
-	return answer, slices.Concat(plan.Warnings, problems, r.warnOfCrawl(plan))
+	problems = append(problems, answer.chooseItems(earlier, sources, len(only) > 0)...)
+	return answer, slices.Concat(plan.Warnings, problems, r.warnSlowKustomizeBuild(plan))
 }
 
-// crawlingTenants is where a build takes some ten seconds. Twice as many take four times as long.
-const crawlingTenants = 40
+// slowBuildTenants is where a build takes some ten seconds. Twice as many take four times as long.
+const slowBuildTenants = 40
 
-func (r *request) warnOfCrawl(plan *render.Plan) diag.Problems {
+func (r *request) warnSlowKustomizeBuild(plan *render.Plan) diag.Problems {
 	tenants := 0
 	for _, name := range plan.Selected {
 		if plan.Fleet.Tenant(name) != nil {
 			tenants++
 		}
 	}
-	if r.inPackage || tenants <= crawlingTenants {
+	if r.inPackage || tenants <= slowBuildTenants {
 		return nil
 	}
 	return diag.Problems{{
 		Warning: true, Field: "spec.tenants",
-		Message: fmt.Sprintf("one build holds %d tenants, and kustomize will be slow: its time grows with the square of the objects", tenants),
-		Remedy:  "select some with TENANTSET_ONLY, or commit a tree with `tenantset render --out`",
+		Message: fmt.Sprintf(
+			"one build holds %d tenants, and kustomize will be slow: its time grows with the square of the objects", tenants),
+		Remedy: "select some with TENANTSET_ONLY, or commit a tree with `tenantset render --out`",
 	}}
 }

@@ -76,13 +76,19 @@ func (f files) render(t *testing.T, only ...string) (files, error) {
 	var items []*yaml.RNode
 	var config *yaml.RNode
 	for _, name := range slices.Sorted(maps.Keys(f)) {
-		reader := kio.ByteReader{Reader: strings.NewReader(f[name]), SetAnnotations: map[string]string{kioutil.PathAnnotation: name}}
-		if items = append(items, must(reader.Read())(t)...); strings.HasSuffix(name, "set.yaml") && !strings.Contains(name, ".tenantset") {
+		reader := kio.ByteReader{
+			Reader: strings.NewReader(f[name]), SetAnnotations: map[string]string{kioutil.PathAnnotation: name},
+		}
+		if items = append(items,
+			must(reader.Read())(t)...); strings.HasSuffix(name, "set.yaml") && !strings.Contains(name, ".tenantset") {
 			config = items[len(items)-1]
 		}
 	}
 	var list strings.Builder
-	writer := kio.ByteWriter{Writer: &list, KeepReaderAnnotations: true, FunctionConfig: config, WrappingKind: kio.ResourceListKind, WrappingAPIVersion: kio.ResourceListAPIVersion}
+	writer := kio.ByteWriter{
+		Writer: &list, KeepReaderAnnotations: true, FunctionConfig: config,
+		WrappingKind: kio.ResourceListKind, WrappingAPIVersion: kio.ResourceListAPIVersion,
+	}
 	must(0, writer.Write(items))(t)
 	out, err := run(list.String(), only...)
 	if err != nil {
@@ -144,7 +150,8 @@ data:
 
     `
 	item := "-" + indent(foreign)[1:] + "\n"
-	list := strings.Replace(resourceList(tenantSet("tenants: [{name: a}]")), " []\n", "\n"+strings.ReplaceAll(item, "\n  \n", "\n\n"), 1)
+	list := strings.Replace(resourceList(tenantSet("tenants: [{name: a}]")),
+		" []\n", "\n"+strings.ReplaceAll(item, "\n  \n", "\n\n"), 1)
 	out := must(run(list))(t)
 	if !strings.Contains(out, item) {
 		t.Errorf("the item changed:\n%.600s", out)
@@ -155,9 +162,12 @@ data:
 }
 
 func TestErrorsAreResultsAndNoItems(t *testing.T) {
-	out, err := run(resourceList(tenantSet("tenants: [{name: A}, {name: 12}]"), "{apiVersion: v1, kind: ConfigMap, metadata: {name: mine}}"))
+	out, err := run(resourceList(tenantSet("tenants: [{name: A}, {name: 12}]"),
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: mine}}"))
 	wantError(t, err, "spec.tenants[1].name")
-	for _, want := range []string{"items: []\n", "severity: error", "spec.tenants[0].name", "spec.tenants[1].name", "kind: TenantSet"} {
+	for _, want := range []string{
+		"items: []\n", "severity: error", "spec.tenants[0].name", "spec.tenants[1].name", "kind: TenantSet",
+	} {
 		if !strings.Contains(out, want) {
 			t.Errorf("no %q in\n%s", want, out)
 		}
@@ -165,7 +175,10 @@ func TestErrorsAreResultsAndNoItems(t *testing.T) {
 }
 
 func TestWhatIsNoResourceListWritesNothing(t *testing.T) {
-	for _, input := range []string{"", "# a comment", "null", "[]", "a: [", "text", "\x00\x01\x02", tenantSet(""), "kind: ResourceList\nitems: [1]", "kind: ResourceList\nfunctionConfig: []"} {
+	for _, input := range []string{
+		"", "# a comment", "null", "[]", "a: [", "text", "\x00\x01\x02", tenantSet(""),
+		"kind: ResourceList\nitems: [1]", "kind: ResourceList\nfunctionConfig: []",
+	} {
 		if out, err := run(input); err == nil || out != "" {
 			t.Errorf("%q gave %q and %v", input, out, err)
 		}
@@ -185,7 +198,8 @@ func TestNullIsNoItemsAndNoConfig(t *testing.T) {
 }
 
 func TestReadsJSON(t *testing.T) {
-	out := must(run(`{"kind": "ResourceList", "items": [{"kind": "ConfigMap", "data": {"note": "\ud83d\ude00\/", "answer": "no"}}],
+	out := must(
+		run(`{"kind": "ResourceList", "items": [{"kind": "ConfigMap", "data": {"note": "\ud83d\ude00\/", "answer": "no"}}],
 	"functionConfig": {"apiVersion": "tenantset.dev/v1alpha1", "kind": "TenantSet", "metadata": {"name": "ml"},
 		"spec": {"operators": [{"name": "modelmesh"}], "tenants": [{"name": "a"}]}}}`))(t)
 	items := must((&kio.ByteReader{Reader: strings.NewReader(out)}).Read())(t)
@@ -209,8 +223,10 @@ func TestOwnOutputIsReplaced(t *testing.T) {
 }
 
 func TestKustomizeIsToldOfALabelledResourceThatIsLeftOut(t *testing.T) {
-	config := strings.Replace(tenantSet("tenants: [{name: a}]"), "annotations: {", "annotations: {config.kubernetes.io/function: 'exec: {path: tenantset}', ", 1)
-	out := must(run(resourceList(config, "{apiVersion: v1, kind: ConfigMap, metadata: {name: copied, labels: {tenantset.dev/set: ml}}}")))(t)
+	config := strings.Replace(tenantSet("tenants: [{name: a}]"), "annotations: {",
+		"annotations: {config.kubernetes.io/function: 'exec: {path: tenantset}', ", 1)
+	out := must(run(resourceList(config,
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: copied, labels: {tenantset.dev/set: ml}}}")))(t)
 	if !strings.Contains(out, "ConfigMap copied is left out") || strings.Contains(out, "name: copied") {
 		t.Errorf("want a warning in place of the item, got\n%s", out[len(out)-400:])
 	}
@@ -222,14 +238,16 @@ func TestPackage(t *testing.T) {
 	changeTo := func(spec string) files { return first.with("ml/set.yaml", tenantSet(spec)) }
 
 	t.Run("a copy of our object stays", func(t *testing.T) {
-		mine := first.with("ml/tenants/a/mine.yaml", first["ml/tenants/a/access.yaml"]).with("tenants/a/access.yaml", first["ml/tenants/a/access.yaml"])
+		mine := first.with("ml/tenants/a/mine.yaml", first["ml/tenants/a/access.yaml"]).with("tenants/a/access.yaml",
+			first["ml/tenants/a/access.yaml"])
 		if diff := cmp.Diff(mine, must(mine.render(t))(t)); diff != "" {
 			t.Error(diff)
 		}
 	})
 	t.Run("only leaves other units", func(t *testing.T) {
 		after := must(changeTo("tenants: [{name: a, state: Retired}, {name: b, state: Retired}]").render(t, "a"))(t)
-		if cmp.Equal(first.under("ml/tenants/a/"), after.under("ml/tenants/a/")) || !cmp.Equal(first.under("ml/tenants/b/"), after.under("ml/tenants/b/")) {
+		if cmp.Equal(first.under("ml/tenants/a/"), after.under("ml/tenants/a/")) ||
+			!cmp.Equal(first.under("ml/tenants/b/"), after.under("ml/tenants/b/")) {
 			t.Error("a must change, and b must not")
 		}
 	})
@@ -270,7 +288,8 @@ func TestPackage(t *testing.T) {
 	})
 }
 
-const tenantDocument = "apiVersion: tenantset.dev/v1alpha1\nkind: Tenant\nmetadata: {name: a}\nspec: {admins: [{kind: Group, name: a-team}]}\n"
+const tenantDocument = "apiVersion: tenantset.dev/v1alpha1\nkind: " +
+	"Tenant\nmetadata: {name: a}\nspec: {admins: [{kind: Group, name: a-team}]}\n"
 
 func TestTenantDocumentsAreInput(t *testing.T) {
 	set := tenantSet("tenants: [{name: a}]")
@@ -279,10 +298,12 @@ func TestTenantDocumentsAreInput(t *testing.T) {
 		t.Errorf("the Tenant would be applied:\n%s", items[0].MustString())
 	}
 	pkg := files{"set.yaml": set, "tenants/a.yaml": tenantDocument}
-	if after := must(pkg.render(t))(t); !strings.Contains(after["tenants/a/access.yaml"], "a-team") || after["tenants/a.yaml"] == "" {
+	if after := must(pkg.render(t))(t); !strings.Contains(after["tenants/a/access.yaml"], "a-team") ||
+		after["tenants/a.yaml"] == "" {
 		t.Errorf("got %v", after)
 	}
-	_, err := pkg.with("tenants/a.yaml", tenantDocument+"---\n{apiVersion: v1, kind: Namespace, metadata: {name: more}}").render(t)
+	_, err := pkg.with("tenants/a.yaml",
+		tenantDocument+"---\n{apiVersion: v1, kind: Namespace, metadata: {name: more}}").render(t)
 	wantError(t, err, "tenants/a.yaml: Namespace more would be applied")
 }
 
@@ -300,13 +321,17 @@ spec:
 `
 
 func TestSourcesAmongTheItemsAreNotApplied(t *testing.T) {
-	set := strings.Replace(tenantSet("tenants: [{name: a}]"), "name: modelmesh", "name: widgets, source: vendor/widgets.yaml, watch: {env: WATCH}", 1)
-	marked := strings.Replace(widgets, "metadata:\n", "metadata:\n  annotations: {tenantset.dev/source: vendor/widgets.yaml}\n", 1)
-	if out := must(run(resourceList(set, marked)))(t); strings.Contains(out, "widgets-system") || !strings.Contains(out, "example.com/widgets:1") {
+	set := strings.Replace(tenantSet("tenants: [{name: a}]"), "name: modelmesh",
+		"name: widgets, source: vendor/widgets.yaml, watch: {env: WATCH}", 1)
+	marked := strings.Replace(widgets, "metadata:\n",
+		"metadata:\n  annotations: {tenantset.dev/source: vendor/widgets.yaml}\n", 1)
+	if out := must(run(resourceList(set, marked)))(t); strings.Contains(out, "widgets-system") ||
+		!strings.Contains(out, "example.com/widgets:1") {
 		t.Errorf("want the tenant's copy alone, got\n%s", out)
 	}
 	first := must(files{"set.yaml": set, "vendor/widgets.yaml": widgets}.render(t))(t)
-	if !strings.Contains(first["vendor/widgets.yaml"], "local-config") || strings.Contains(first["tenants/a/operator-widgets.yaml"], "local-config") {
+	if !strings.Contains(first["vendor/widgets.yaml"], "local-config") ||
+		strings.Contains(first["tenants/a/operator-widgets.yaml"], "local-config") {
 		t.Errorf("want the source marked local, and not its copy, got %v", first)
 	}
 	if diff := cmp.Diff(first, must(first.render(t))(t)); diff != "" {

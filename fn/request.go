@@ -110,7 +110,8 @@ func withoutNullFields(text []byte) []byte {
 func notAResourceList(message string) error {
 	return diag.Problem{
 		File: manifest.StdinName, Message: message,
-		Remedy: "with no command tenantset is a KRM function; for a TenantSet, run `tenantset render PATH`, or see `tenantset --help`",
+		Remedy: "with no command tenantset is a KRM function; " +
+			"for a TenantSet, run `tenantset render PATH`, or see `tenantset --help`",
 	}
 }
 
@@ -136,7 +137,8 @@ func readPluginInput(config, in io.Reader) (*request, error) {
 
 // comesFromFiles tells kpt from kustomize, which never says where in a file the functionConfig lay.
 func (r *request) comesFromFiles() bool {
-	if config := r.config.Object; config != nil && cmp.Or(r.config.File, manifest.Annotation(config, kioutil.IndexAnnotation)) != "" {
+	config := r.config.Object
+	if config != nil && cmp.Or(r.config.File, manifest.Annotation(config, kioutil.IndexAnnotation)) != "" {
 		return true
 	}
 	namesFunction := r.functionSpec() != ""
@@ -150,7 +152,8 @@ func (r *request) functionSpec() string {
 	if r.config.Object == nil {
 		return ""
 	}
-	return cmp.Or(manifest.Annotation(r.config.Object, "config.kubernetes.io/function"), manifest.Annotation(r.config.Object, "config.k8s.io/function"))
+	return cmp.Or(manifest.Annotation(r.config.Object, "config.kubernetes.io/function"),
+		manifest.Annotation(r.config.Object, "config.k8s.io/function"))
 }
 
 // inputDocuments returns the TenantSet, and the items that a render may read.
@@ -164,7 +167,8 @@ func (r *request) inputDocuments() ([]manifest.Document, error) {
 	for _, item := range r.items {
 		isOwnTenant := input.IsTenant(item) && (!configured || !r.liesWithAnotherSet(item.File, setFolders))
 		// Beside a functionConfig, a TenantSet is its copy or another step's.
-		if input.IsTenantSet(item) && !configured || isOwnTenant || manifest.Annotation(item.Object, source.Annotation) != "" {
+		if input.IsTenantSet(item) && !configured || isOwnTenant ||
+			manifest.Annotation(item.Object, source.Annotation) != "" {
 			documents = append(documents, item)
 		}
 	}

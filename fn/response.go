@@ -30,8 +30,8 @@ type response struct {
 	kept    []*yaml.RNode
 }
 
-// sortItems decides which items are returned.
-func (r *response) sortItems(earlier earlierOutput, sources sources, partial bool) diag.Problems {
+// chooseItems decides which items are returned.
+func (r *response) chooseItems(earlier earlierOutput, sources sources, partial bool) diag.Problems {
 	selected := map[string]bool{}
 	for _, unit := range r.plan.Selected {
 		selected[unit] = true
@@ -43,14 +43,16 @@ func (r *response) sortItems(earlier earlierOutput, sources sources, partial boo
 		isLocal := manifest.Annotation(item.Object, tree.LocalConfig) == "true"
 		isInput := input.IsTenantSet(item) || input.IsTenant(item)
 		report := func(warning bool, message, remedy string) {
-			problems = append(problems, diag.Problem{Warning: warning, File: item.File, Message: fmt.Sprint(id, " ", message), Remedy: remedy})
+			problems = append(problems,
+				diag.Problem{Warning: warning, File: item.File, Message: fmt.Sprint(id, " ", message), Remedy: remedy})
 		}
 		switch {
 		case unit != "" && (selected[unit] || !partial):
 			// kustomize keeps no earlier output, so there it is more likely the user's own copy.
 			if !warned && !r.inPackage && r.functionSpec() != "" {
 				warned = true
-				report(true, "is left out, as is every resource with this set's label "+manifest.SetLabel, "remove the label from objects of your own")
+				report(true, "is left out, as is every resource with this set's label "+manifest.SetLabel,
+					"remove the label from objects of your own")
 			}
 			continue
 		case unit != "":
@@ -59,7 +61,8 @@ func (r *response) sortItems(earlier earlierOutput, sources sources, partial boo
 		case isInput && !isLocal:
 			report(true, "would be applied with the package", "annotate it with "+tree.LocalConfig+`: "true"`)
 		case !isLocal && r.plan.Fleet.TenantOwning(item) != "":
-			report(false, "would be applied, and lies in a file that a tenant's team may write", "keep only the Tenant document there")
+			report(false, "would be applied, and lies in a file that a tenant's team may write",
+				"keep only the Tenant document there")
 		case sources.hold(item, r.plan.Fleet):
 			if !r.inPackage {
 				// kustomize would refuse a CRD that is there twice, even with one marked local.

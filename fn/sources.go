@@ -40,7 +40,8 @@ func (s sources) hold(item manifest.Document, resolved *fleet.Fleet) bool {
 	if isKptfile(item) {
 		return false
 	}
-	return manifest.Annotation(item.Object, source.Annotation) != "" || slices.ContainsFunc(resolved.Releases, func(release *fleet.Release) bool {
-		return release.Source != "" && s.among.Holds(item, release.Source)
-	})
+	return manifest.Annotation(item.Object, source.Annotation) != "" ||
+		slices.ContainsFunc(resolved.Releases, func(release *fleet.Release) bool {
+			return release.Source != "" && s.among.Holds(item, release.Source)
+		})
 }

@@ -103,7 +103,9 @@ func (w *listWriter) close(results sdk.Results) error {
 func (r *request) results(problems diag.Problems) sdk.Results {
 	results := r.earlierResults
 	for _, problem := range problems {
-		result := &sdk.Result{Severity: sdk.Error, Message: diag.Problem{Message: problem.Message, Remedy: problem.Remedy}.Error()}
+		result := &sdk.Result{
+			Severity: sdk.Error, Message: diag.Problem{Message: problem.Message, Remedy: problem.Remedy}.Error(),
+		}
 		if problem.Warning {
 			result.Severity = sdk.Warning
 		}
@@ -114,7 +116,9 @@ func (r *request) results(problems diag.Problems) sdk.Results {
 			result.File = &sdk.File{Path: problem.File}
 		}
 		if r.config.Object != nil && problem.Field != "" && problem.File == r.config.File {
-			result.ResourceRef = &sdk.ResourceRef{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.TenantSetKind, Name: manifest.IDOf(r.config.Object).Name}
+			result.ResourceRef = &sdk.ResourceRef{
+				APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.TenantSetKind, Name: manifest.IDOf(r.config.Object).Name,
+			}
 		}
 		results = append(results, result)
 	}

@@ -63,7 +63,8 @@ func LocalIssuer(name string) v1alpha1.IssuerReference {
 }
 
 func object(kind string, meta metav1.ObjectMeta, spec any) *yaml.RNode {
-	built := manifest.From(metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: Group + "/v1", Kind: kind}, ObjectMeta: meta})
+	built := manifest.From(
+		metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: Group + "/v1", Kind: kind}, ObjectMeta: meta})
 	manifest.Set(built.YNode(), manifest.Value(spec), "spec")
 	return built
 }

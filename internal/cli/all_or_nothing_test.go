@@ -26,8 +26,11 @@ func faultyTenants() []v1alpha1.Tenant {
 		{Name: "zz_"},
 		with(v1alpha1.OperatorChoice{Name: "unknown"}),
 		with(seldon, v1alpha1.Patch{Target: &v1alpha1.PatchTarget{Kind: "Unknown"}, Patch: "spec: {}"}),
-		with(seldon, v1alpha1.Patch{Target: &v1alpha1.PatchTarget{Kind: "Deployment"}, Patch: "[{op: remove, path: /absent}]"}),
-		with(seldon, v1alpha1.Patch{Target: &v1alpha1.PatchTarget{Kind: "Deployment"}, Patch: "spec: {template: {spec: {hostPID: true}}}"}),
+		with(seldon,
+			v1alpha1.Patch{Target: &v1alpha1.PatchTarget{Kind: "Deployment"}, Patch: "[{op: remove, path: /absent}]"}),
+		with(seldon, v1alpha1.Patch{
+			Target: &v1alpha1.PatchTarget{Kind: "Deployment"}, Patch: "spec: {template: {spec: {hostPID: true}}}",
+		}),
 	}
 }
 
@@ -62,7 +65,8 @@ func TestOutputIsAllOrNothing(t *testing.T) {
 			rt.Fatalf("the tree changed:\n%s", diff)
 		}
 		config := strings.ReplaceAll(strings.TrimPrefix(string(faulty), "---"), "\n", "\n  ")
-		code, stdout := run([]byte("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems: []\nfunctionConfig:" + config))
+		code, stdout := run(
+			[]byte("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems: []\nfunctionConfig:" + config))
 		if code == 0 || strings.Contains(stdout, "tenantset.dev/set") {
 			rt.Fatalf("the function exits %d, with:\n%s", code, stdout)
 		}

@@ -21,14 +21,16 @@ func newArgoCDCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "argocd PATH",
 		Short: "Render as an Argo CD plugin",
-		Long:  "Argocd is render, with the units taken from the Application's `only` parameter, or else from " + onlyVariable + ".",
-		Args:  needs("PATH"),
+		Long: "Argocd is render, with the units taken from the Application's `only` parameter, or else from " +
+			onlyVariable + ".",
+		Args: needs("PATH"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			list, err := argoOnlyParameter()
 			if err != nil {
 				return err
 			}
-			only, err := unitNames("only", cmp.Or(list, os.Getenv("PARAM_ONLY"), os.Getenv("ARGOCD_ENV_"+onlyVariable), os.Getenv(onlyVariable)))
+			only, err := unitNames("only",
+				cmp.Or(list, os.Getenv("PARAM_ONLY"), os.Getenv("ARGOCD_ENV_"+onlyVariable), os.Getenv(onlyVariable)))
 			if err != nil {
 				return err
 			}

@@ -14,7 +14,8 @@ import (
 func choiceFlag(cmd *cobra.Command, name, usage string, choices ...string) *string {
 	value := &choice{chosen: choices[0], choices: choices}
 	cmd.Flags().Var(value, name, usage)
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
+	// The flag exists.
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	return &value.chosen
 }
 

@@ -76,13 +76,16 @@ make() { command make -n -C "$ROOT" "$@" MAKE=true >/dev/null; }
 var expectedExit = regexp.MustCompile(`(?m)\s+# exit (\d)\b.*$`)
 
 func runBlock(t *testing.T, block block, root, dir string) error {
-	script := expectedExit.ReplaceAllString(block.text, ` && code=0 || code=$$?; [ $$code = $1 ] || { echo "exit $$code, want $1"; exit 1; }`)
+	script := expectedExit.ReplaceAllString(block.text,
+		` && code=0 || code=$$?; [ $$code = $1 ] || { echo "exit $$code, want $1"; exit 1; }`)
 	command := exec.CommandContext(t.Context(), "bash", "-c", prelude+script)
 	command.Dir = dir
 	// No example may reach the developer's own cluster or Git settings.
-	command.Env = append(os.Environ(), "ROOT="+root, "KUBECONFIG="+os.DevNull, "GIT_CONFIG_GLOBAL="+os.DevNull, "TMPDIR="+t.TempDir())
+	command.Env = append(os.Environ(), "ROOT="+root,
+		"KUBECONFIG="+os.DevNull, "GIT_CONFIG_GLOBAL="+os.DevNull, "TMPDIR="+t.TempDir())
 	if program := otherProgram.FindStringSubmatch(block.text); program != nil {
-		return fmt.Errorf("needs %s; name the test that runs it in a line <!-- run by TestName --> above the block", program[1])
+		return fmt.Errorf("needs %s; name the test that runs it in a line <!-- run by TestName --> above the block",
+			program[1])
 	}
 	output, err := command.CombinedOutput()
 	if err != nil {
@@ -101,8 +104,9 @@ func runBlock(t *testing.T, block block, root, dir string) error {
 }
 
 var (
-	otherProgram = regexp.MustCompile(`(?m)(?:^|[|(;&])\s*(kubectl|kustomize|kpt|helm|flux|argocd|docker|podman|etcdctl|curl|gh|git clone|tenantset etcd) `)
-	commandLine  = regexp.MustCompile(`(?m)(?:^|[|(;&])\s*tenantset ([^|;&<>#)\n]*)`)
+	otherProgram = regexp.MustCompile(
+		`(?m)(?:^|[|(;&])\s*(kubectl|kustomize|kpt|helm|flux|argocd|docker|podman|etcdctl|curl|gh|git clone|tenantset etcd) `)
+	commandLine = regexp.MustCompile(`(?m)(?:^|[|(;&])\s*tenantset ([^|;&<>#)\n]*)`)
 )
 
 func checkCommandLines(script string) error {

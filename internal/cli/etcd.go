@@ -72,15 +72,18 @@ With PATH, it revokes the namespaces whose state is Retired.`,
 				return err
 			}
 			if targets = etcd.RetiredOnly(targets); len(targets) == 0 && len(flags.only) > 0 {
-				return errors.New("no namespace of these tenants is retired; set state: Retired first, or its Job would give the access back")
+				return errors.New(
+					"no namespace of these tenants is retired; set state: Retired first, or its Job would give the access back")
 			}
 			return applyToEtcd(cmd, targets, options)
 		},
 	}
 	flags.add(command)
 	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "print the writes and make none")
-	command.Flags().BoolVar(&options.Release, "release", false, "also delete the owner record, so that another cluster or set can adopt the keys")
-	command.Flags().BoolVar(&options.DeleteKeys, "delete-keys", false, "also delete the keys, and with them every model's registration, and the owner record")
+	command.Flags().BoolVar(&options.Release, "release", false,
+		"also delete the owner record, so that another cluster or set can adopt the keys")
+	command.Flags().BoolVar(&options.DeleteKeys, "delete-keys", false,
+		"also delete the keys, and with them every model's registration, and the owner record")
 	return command
 }
 
@@ -197,5 +200,6 @@ func summarizeEtcd(out io.Writer, target etcd.Target, count int, noun, suffix st
 		}
 		return fmt.Sprintf("%d %ss", count, noun)
 	}
-	fmt.Fprintf(out, "%s: %s, %s%s\n", target.Name, counted(len(target.Tenants), "namespace"), counted(count, noun), suffix)
+	fmt.Fprintf(out,
+		"%s: %s, %s%s\n", target.Name, counted(len(target.Tenants), "namespace"), counted(count, noun), suffix)
 }

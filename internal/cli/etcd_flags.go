@@ -31,15 +31,20 @@ type etcdFlags struct {
 
 func (f *etcdFlags) add(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.adminDir, "admin-dir", "", "the `folder` with the admin Secret's keys as files; for several etcds, a folder in it for each")
-	flags.StringSliceVar(&f.config.Endpoints, "endpoints", nil, "etcd's client `URLs`; with PATH, in place of those of the one etcd")
-	flags.StringVar(&f.config.ServerName, "server-name", "", "the `name` in the servers' certificates, if not the endpoints' own")
-	flags.DurationVar(&f.config.Timeout, "timeout", 30*time.Second, "how long to wait for etcd each time that it does not answer")
+	flags.StringVar(&f.adminDir, "admin-dir",
+		"", "the `folder` with the admin Secret's keys as files; for several etcds, a folder in it for each")
+	flags.StringSliceVar(&f.config.Endpoints, "endpoints", nil,
+		"etcd's client `URLs`; with PATH, in place of those of the one etcd")
+	flags.StringVar(&f.config.ServerName, "server-name", "",
+		"the `name` in the servers' certificates, if not the endpoints' own")
+	flags.DurationVar(&f.config.Timeout, "timeout", 30*time.Second,
+		"how long to wait for etcd each time that it does not answer")
 	flags.StringVar(&f.cluster, "cluster", "", "with PATH: only the entry of spec.etcd with this `name`")
 	flags.StringSliceVar(&f.only, "only", nil, "with PATH: only these `tenants`")
 	flags.StringVar(&f.owner.ClusterID, "cluster-id", "", "without PATH: the TenantSet's spec.clusterID")
 	flags.StringVar(&f.owner.Set, "set", "", "without PATH: the TenantSet's `name`")
-	flags.StringVar(&f.owner.RenamedFrom, "renamed-from", "", "without PATH: the TenantSet's earlier `name`, whose records it takes over")
+	flags.StringVar(&f.owner.RenamedFrom, "renamed-from",
+		"", "without PATH: the TenantSet's earlier `name`, whose records it takes over")
 	flags.StringVar(&f.tenant.Namespace, "namespace", "", "without PATH: the namespace")
 	flags.StringVar(&f.tenant.Prefix, "prefix", "", "without PATH: the namespace's whole root_prefix")
 }
@@ -47,9 +52,12 @@ func (f *etcdFlags) add(command *cobra.Command) {
 // addWanted adds the flags that describe access, which revoke has no use for.
 func (f *etcdFlags) addWanted(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.passwordsDir, "passwords-dir", "", "with PATH: the `folder` with each namespace's password in a file of its name")
-	flags.StringVar(&f.passwordFile, "password-file", "", "without PATH: the `file` with the user's password; left out, it logs in by certificate")
-	flags.BoolVar(&f.tenant.Adopt, "adopt", false, "without PATH: accept a prefix that holds keys, or that another role covers")
+	flags.StringVar(&f.passwordsDir, "passwords-dir", "",
+		"with PATH: the `folder` with each namespace's password in a file of its name")
+	flags.StringVar(&f.passwordFile, "password-file",
+		"", "without PATH: the `file` with the user's password; left out, it logs in by certificate")
+	flags.BoolVar(&f.tenant.Adopt, "adopt", false,
+		"without PATH: accept a prefix that holds keys, or that another role covers")
 }
 
 func flagPath(name string) *diag.Path { return diag.NewPath("--" + name) }
@@ -95,7 +103,9 @@ func (f *etcdFlags) checkEndpoints() {
 			endpoint != address.Scheme+"://"+address.Host || !strings.HasPrefix(f.config.Endpoints[0], address.Scheme+":")
 	}) {
 		// The value stays out of the message, since a URL can hold a password.
-		f.Fail(flagPath("endpoints"), "write each like https://etcd.example.com:2379, with one scheme, a port, and no user or path", "is not a list of endpoints")
+		f.Fail(flagPath("endpoints"),
+			"write each like https://etcd.example.com:2379, with one scheme, a port, and no user or path",
+			"is not a list of endpoints")
 	}
 }
 
@@ -104,7 +114,9 @@ func (f *etcdFlags) namespaceTarget() etcd.Target {
 	if len(f.config.Endpoints) == 0 {
 		f.Fail(flagPath("endpoints"), "give etcd's client URLs", required)
 	}
-	for _, name := range [][2]string{{"cluster-id", f.owner.ClusterID}, {"set", f.owner.Set}, {"namespace", f.tenant.Namespace}} {
+	for _, name := range [][2]string{
+		{"cluster-id", f.owner.ClusterID}, {"set", f.owner.Set}, {"namespace", f.tenant.Namespace},
+	} {
 		if flag, value := name[0], name[1]; value == "" {
 			f.Fail(flagPath(flag), "give it as the namespace's Job does", required)
 		} else if len(validation.IsDNS1123Label(value)) > 0 {
@@ -127,7 +139,8 @@ func (f *etcdFlags) namespaceTarget() etcd.Target {
 
 func (f *etcdFlags) readAdmin(dir string) etcd.Admin {
 	if f.adminDir == "" {
-		f.Fail(flagPath("admin-dir"), "name a folder with ca.crt, and tls.crt and tls.key or username and password", "is required")
+		f.Fail(flagPath("admin-dir"),
+			"name a folder with ca.crt, and tls.crt and tls.key or username and password", "is required")
 		return etcd.Admin{}
 	}
 	admin, err := etcd.ReadAdmin(dir)

@@ -43,7 +43,8 @@ spec:
   operators: [{name: modelmesh}]
   etcd:
     - {name: east, endpoints: [%q], adminSecretRef: {name: east}, restart: Reloader, credentials: {existingSecret: {}}}
-    - {name: west, endpoints: [%q], adminSecretRef: {name: west}, restart: Reloader, credentials: {existingSecret: {passwordSecretRef: {name: $(NAMESPACE)}}}}
+    - {name: west, endpoints: [%q], adminSecretRef: {name: west}, restart: Reloader,
+       credentials: {existingSecret: {passwordSecretRef: {name: $(NAMESPACE)}}}}
     - {name: private, dedicated: {}}
   tenants: [%s, {name: p, etcd: {cluster: private}}]
 `, f.east.Endpoints[0], f.west.Endpoints[0], f.tenants)
@@ -65,10 +66,12 @@ func TestEtcdCommandsOnAWholeTenantSet(t *testing.T) {
 	f := startTwoEtcds(t)
 	f.run("apply --dry-run --only e", 0, "east/e: add user _e\n", "east: 1 namespace, 5 changes to make (dry run)\n")
 	f.run("verify --cluster east", 1, "drift: east/e: still to do: add user _e\n")
-	f.run("apply", 2, "east: 1 namespace, 5 changes made\n", "error: west/w: user _w must be made, and its password is not known")
+	f.run("apply", 2, "east: 1 namespace, 5 changes made\n",
+		"error: west/w: user _w must be made, and its password is not known")
 	f.run("apply --passwords-dir "+f.passwords, 0, "east: 1 namespace, 0 changes made\n", "west/w: add user _w\n")
 	f.run("verify", 0, "east: 1 namespace, 0 findings\n", "west: 1 namespace, 0 findings\n")
-	f.run("verify --passwords-dir "+etcdtest.Mount(t, map[string][]byte{"w": []byte("new s3cret")}), 1, "still to do: set the password of user _w")
+	f.run("verify --passwords-dir "+etcdtest.Mount(t, map[string][]byte{"w": []byte("new s3cret")}), 1,
+		"still to do: set the password of user _w")
 	_, err := f.east.Client(t, "_e").Put(t.Context(), "tenants/e/model", "x")
 	testenv.Must(t, err)
 
@@ -91,7 +94,8 @@ func TestOneEtcdStopsAndTheOthersTenantsWork(t *testing.T) {
 	f := startTwoEtcds(t)
 	f.run("apply --only e", 0)
 	f.east.Stop()
-	f.run("apply --timeout 5s --passwords-dir "+f.passwords, 2, "east: waiting up to 5s: cannot reach etcd", "error: east: gave up after 5s", "connection refused", "west: 1 namespace, 5 changes made\n")
+	f.run("apply --timeout 5s --passwords-dir "+f.passwords, 2, "east: waiting up to 5s: cannot reach etcd",
+		"error: east: gave up after 5s", "connection refused", "west: 1 namespace, 5 changes made\n")
 	client, err := f.west.Login(t, "transport", "_w", "s3cret")
 	testenv.Must(t, err)
 	etcdtest.Allowed(t, client, "tenants/w")

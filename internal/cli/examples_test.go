@@ -39,7 +39,8 @@ func checkExample(text, dir string) error {
 		return checkFragment(dir, documents, func(*yaml.Node) {})
 	}
 	for _, document := range documents {
-		if manifest.Text(document.Object.YNode(), "apiVersion") == "" || manifest.Text(document.Object.YNode(), "kind") == "" {
+		if manifest.Text(document.Object.YNode(), "apiVersion") == "" ||
+			manifest.Text(document.Object.YNode(), "kind") == "" {
 			return errors.New(`is no complete object, and its first line is not "# spec:" or "# tenant:"`)
 		}
 	}
@@ -49,7 +50,9 @@ func checkExample(text, dir string) error {
 // putTenant lays a fragment over the tenant that it names, or else over the first.
 func putTenant(spec, fragment *yaml.Node) {
 	tenants := manifest.Items(spec, "tenants")
-	named := slices.IndexFunc(tenants, func(tenant *yaml.Node) bool { return manifest.Text(tenant, "name") == manifest.Text(fragment, "name") })
+	named := slices.IndexFunc(tenants, func(tenant *yaml.Node) bool {
+		return manifest.Text(tenant, "name") == manifest.Text(fragment, "name")
+	})
 	manifest.Overlay(tenants[max(named, 0)], fragment)
 }
 
@@ -61,7 +64,8 @@ spec:
   clusterID: prod-eu
   images: {tenantset: "registry.example.com/tenantset:v0.1.0"}
   tenants: [{name: example}, {name: fraud}, {name: search}, {name: research}]
-  operators: [{name: modelmesh}, {name: kserve}, {name: seldon, profile: seldon-core}, {name: seldon-next, profile: seldon-core}]
+  operators: [{name: modelmesh}, {name: kserve}, {name: seldon, profile: seldon-core},
+    {name: seldon-next, profile: seldon-core}]
   defaults: {operators: [%s], etcd: {%s}}
 `
 	const etcd = `  etcd:
@@ -73,7 +77,9 @@ spec:
       restart: Reloader
 `
 	var sets []string
-	for _, operators := range []string{"{name: modelmesh}, {name: seldon}, {name: kserve}", "{name: modelmesh}", "{name: kserve}", ""} {
+	for _, operators := range []string{
+		"{name: modelmesh}, {name: seldon}, {name: kserve}", "{name: modelmesh}", "{name: kserve}", "",
+	} {
 		for _, mesh := range []string{"", "  mesh: {mode: Sidecar, knative: {localCalls: OwnTenantBestEffort}}\n"} {
 			sets = append(sets, fmt.Sprintf(base, operators, "")+mesh, fmt.Sprintf(base, operators, "cluster: main")+mesh+etcd)
 		}

@@ -70,6 +70,7 @@ func compareWithFile(t *testing.T, name, got string) {
 		t.Fatal(err)
 	}
 	if string(want) != got {
-		t.Errorf("%s differs (-want +got); if that is meant, run the test with -update:\n%s", name, cmp.Diff(string(want), got))
+		t.Errorf("%s differs (-want +got); if that is meant, run the test with -update:\n%s",
+			name, cmp.Diff(string(want), got))
 	}
 }

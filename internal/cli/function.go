@@ -22,7 +22,8 @@ const (
 
 // runAsFunction makes the root command the KRM function and kustomize's legacy plugin.
 func runAsFunction(root *cobra.Command) {
-	root.Long = root.Short + ".\n\nWith no command it is a KRM function, which reads a ResourceList from standard input.\n" +
+	root.Long = root.Short +
+		".\n\nWith no command it is a KRM function, which reads a ResourceList from standard input.\n" +
 		onlyVariable + " then selects units, as --only does for render."
 	if os.Getenv(legacyPluginVariable) != "" {
 		// Otherwise cobra reports an argument as an unknown command, with suggestions.
@@ -33,7 +34,9 @@ func runAsFunction(root *cobra.Command) {
 		if err != nil {
 			return err
 		}
-		options := fn.Options{Only: only, Warn: func(warning error) { printProblems(cmd.ErrOrStderr(), diag.ProblemsOf(warning)) }}
+		options := fn.Options{
+			Only: only, Warn: func(warning error) { printProblems(cmd.ErrOrStderr(), diag.ProblemsOf(warning)) },
+		}
 		switch {
 		case len(args) == 1:
 			config, err := os.Open(args[0])

@@ -14,8 +14,10 @@ func newImportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import PATH",
 		Short: "Write a TenantSet for a dump of an existing cluster",
-		Long: "Import reads what `kubectl get -A -o yaml` printed, and prints a TenantSet for its Kubeflow Profiles, ModelMesh and Seldon Core.\n" +
-			"It keeps etcd prefixes and copies no secret. Its opening comment, which standard error repeats, lists what must be deleted\n" +
+		Long: "Import reads what `kubectl get -A -o yaml` printed, " +
+			"and prints a TenantSet for its Kubeflow Profiles, ModelMesh and Seldon Core.\n" +
+			"It keeps etcd prefixes and copies no secret. Its opening comment, " +
+			"which standard error repeats, lists what must be deleted\n" +
 			"first and what was not carried over. Dump those of these that the cluster has:\n\n" +
 			"  namespaces, deployments, configmaps, rolebindings, clusterrolebindings, validatingwebhookconfigurations,\n" +
 			"  profiles, clusterservingruntimes, seldondeployments, subscriptions, and the Secrets named model-serving-etcd",

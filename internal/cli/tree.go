@@ -23,7 +23,9 @@ func treeOf(plan *render.Plan, partial bool) plannedTree {
 	if !partial {
 		plan.Selected = plan.UnitNames()
 	}
-	return plannedTree{tree.Render{Records: plan.Fleet.Records(), Units: plan.Units(), Unit: plan.Unit, Partial: partial}, plan}
+	return plannedTree{
+		tree.Render{Records: plan.Fleet.Records(), Units: plan.Units(), Unit: plan.Unit, Partial: partial}, plan,
+	}
 }
 
 func writeTree(cmd *cobra.Command, dir string, wanted plannedTree) error {
@@ -46,7 +48,8 @@ func checkTree(cmd *cobra.Command, dir string, wanted plannedTree) error {
 	}
 	states := map[tree.Action]string{tree.Created: "missing", tree.Changed: "differs", tree.Deleted: "stale"}
 	for _, change := range changes[:min(len(changes), maxListedChanges)] {
-		fmt.Fprintf(cmd.OutOrStdout(), "%-8s %s\n", states[change.Action], filepath.Join(dir, filepath.FromSlash(change.File)))
+		fmt.Fprintf(cmd.OutOrStdout(),
+			"%-8s %s\n", states[change.Action], filepath.Join(dir, filepath.FromSlash(change.File)))
 	}
 	if more := len(changes) - maxListedChanges; more > 0 {
 		fmt.Fprintf(cmd.OutOrStdout(), "and %d more\n", more)
@@ -63,5 +66,6 @@ func summarize(changes []tree.Change) string {
 	for _, change := range changes {
 		counts[change.Action]++
 	}
-	return fmt.Sprintf("%d created, %d changed, %d deleted", counts[tree.Created], counts[tree.Changed], counts[tree.Deleted])
+	return fmt.Sprintf("%d created, %d changed, %d deleted",
+		counts[tree.Created], counts[tree.Changed], counts[tree.Deleted])
 }

@@ -37,7 +37,8 @@ func (w workspace) run(program string, args ...string) {
 
 // describe writes set.yaml.
 func (w workspace) describe(spec string, tenants ...string) {
-	text := "apiVersion: tenantset.dev/v1alpha1\nkind: TenantSet\nmetadata: {name: ml}\nspec:\n  operators: [{name: modelmesh}]\n  " +
+	text := "apiVersion: tenantset.dev/v1alpha1\nkind: TenantSet\n" +
+		"metadata: {name: ml}\nspec:\n  operators: [{name: modelmesh}]\n  " +
 		spec + "\n  tenants: [{name: " + strings.Join(tenants, "}, {name: ") + "}]\n"
 	if err := os.WriteFile(filepath.Join(w.dir, "set.yaml"), []byte(text), 0o644); err != nil {
 		w.t.Fatal(err)
@@ -52,7 +53,10 @@ func TestTreesOfTwoBranchesMerge(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		testenv.Lacks(t, "needs git")
 	}
-	for _, delivery := range []string{"delivery: {flux: {sourceRef: {name: git}, path: out}}", "delivery: {argocd: {repoURL: example.com/fleet, path: out}}"} {
+	for _, delivery := range []string{
+		"delivery: {flux: {sourceRef: {name: git}, path: out}}",
+		"delivery: {argocd: {repoURL: example.com/fleet, path: out}}",
+	} {
 		w := workspace{t, t.TempDir()}
 		git := func(args ...string) {
 			w.run("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)

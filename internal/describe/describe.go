@@ -65,7 +65,10 @@ func (m *members) add(tenant *fleet.ResolvedTenant, uses func(*fleet.ResolvedNam
 // Plan describes a render of the whole fleet.
 func Plan(plan *render.Plan) (*Description, error) {
 	resolved := plan.Fleet
-	d := &Description{name: resolved.Name, tenants: len(resolved.Tenants), inactive: map[v1alpha1.State][]string{}, groups: failureGroups(resolved)}
+	d := &Description{
+		name: resolved.Name, tenants: len(resolved.Tenants),
+		inactive: map[v1alpha1.State][]string{}, groups: failureGroups(resolved),
+	}
 	for namespace := range resolved.Namespaces() {
 		d.namespaces++
 		if namespace.State != v1alpha1.Active {
@@ -73,14 +76,15 @@ func Plan(plan *render.Plan) (*Description, error) {
 		}
 	}
 	d.placeTenants(plan)
-	found := newSurvey(plan)
+	found := newInventory(plan)
 	for unit, err := range plan.Units() {
 		if err != nil {
 			return nil, err
 		}
 		d.objects += found.add(unit)
 	}
-	d.costs, d.images, d.prerequisites = found.costs, slices.Sorted(maps.Keys(found.images)), prerequisites(plan, d.releases, found)
+	d.costs, d.images = found.costs, slices.Sorted(maps.Keys(found.images))
+	d.prerequisites = prerequisites(plan, d.releases, found)
 	return d, nil
 }
 
@@ -106,12 +110,16 @@ func (d *Description) placeTenants(plan *render.Plan) {
 		}
 		for name, cluster := range used {
 			byName[name] = cmp.Or(byName[name], &etcd{EtcdCluster: cluster})
-			byName[name].users.add(tenant, func(n *fleet.ResolvedNamespace) bool { return n.Etcd != nil && n.Etcd.Cluster.Name == name })
+			byName[name].users.add(tenant, func(n *fleet.ResolvedNamespace) bool {
+				return n.Etcd != nil && n.Etcd.Cluster.Name == name
+			})
 		}
 	}
 	d.etcds = slices.SortedFunc(maps.Values(byName), func(a, b *etcd) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 func chooses(namespace *fleet.ResolvedNamespace, release *fleet.Release) bool {
-	return slices.ContainsFunc(namespace.Operators, func(operator *fleet.ResolvedOperator) bool { return operator.Release == release })
+	return slices.ContainsFunc(namespace.Operators, func(operator *fleet.ResolvedOperator) bool {
+		return operator.Release == release
+	})
 }

@@ -21,7 +21,7 @@ func (c *checklist) add(needed bool, format string, args ...any) {
 	}
 }
 
-func prerequisites(plan *render.Plan, releases []*release, found *survey) []string {
+func prerequisites(plan *render.Plan, releases []*release, found *inventory) []string {
 	var list checklist
 	list.addPlatform(plan.Fleet, found)
 	for _, release := range releases {
@@ -35,7 +35,7 @@ func prerequisites(plan *render.Plan, releases []*release, found *survey) []stri
 	return list
 }
 
-func (s *survey) usesGroup(suffix string) bool {
+func (s *inventory) usesGroup(suffix string) bool {
 	for kind := range s.kinds {
 		if strings.HasSuffix(kind.Group, suffix) {
 			return true
@@ -44,19 +44,21 @@ func (s *survey) usesGroup(suffix string) bool {
 	return false
 }
 
-func (c *checklist) addPlatform(resolved *fleet.Fleet, found *survey) {
+func (c *checklist) addPlatform(resolved *fleet.Fleet, found *inventory) {
 	admits := found.usesGroup("admissionregistration.k8s.io")
 	mesh, delivery := resolved.Spec.Mesh, resolved.Spec.Delivery
 	c.add(admits, "Kubernetes 1.30 or later, for admission policies and webhooks' match conditions")
 	c.add(resolved.Spec.Platform == v1alpha1.OpenShift, "OpenShift, which gives the pods their user ids")
-	c.add(found.kinds[manifest.ID{Group: "networking.k8s.io", Kind: "NetworkPolicy"}], "a network plugin that enforces NetworkPolicy")
+	c.add(found.kinds[manifest.ID{Group: "networking.k8s.io", Kind: "NetworkPolicy"}],
+		"a network plugin that enforces NetworkPolicy")
 	c.add(found.usesGroup("cert-manager.io"), "cert-manager, with its CA injector")
 	c.add(found.usesGroup("external-secrets.io"), "External Secrets Operator")
 	c.add(found.usesGroup("monitoring.coreos.com"), "Prometheus Operator's CRDs")
 	c.add(resolved.Mesh().Sidecars, "Istio with sidecars, in the trust domain %s", mesh.TrustDomain)
 	if mesh.Knative != nil {
 		c.add(true, "Knative Serving in the namespace %s, used by no other TenantSet", mesh.Knative.Namespace)
-		c.add(*mesh.Knative.Meshed, "sidecars on Knative's pods, and mesh-compatibility-mode: enabled in its ConfigMap config-network")
+		c.add(*mesh.Knative.Meshed,
+			"sidecars on Knative's pods, and mesh-compatibility-mode: enabled in its ConfigMap config-network")
 	}
 	switch {
 	case delivery == nil:
@@ -69,7 +71,7 @@ func (c *checklist) addPlatform(resolved *fleet.Fleet, found *survey) {
 	}
 }
 
-func (c *checklist) addRelease(plan *render.Plan, release *fleet.Release, found *survey) {
+func (c *checklist) addRelease(plan *render.Plan, release *fleet.Release, found *inventory) {
 	if release.Install == v1alpha1.External {
 		c.add(true, "a cluster-wide %s operator, with its CRDs", release.ProfileName)
 		return
@@ -82,7 +84,9 @@ func (c *checklist) addRelease(plan *render.Plan, release *fleet.Release, found 
 		}
 	}
 	c.add(len(missing) > 0, "upstream's CRDs for %s: %s", release.ProfileName, strings.Join(missing, ", "))
-	c.add(release.Exclusive, "no cluster-wide %s controller once a tenant is Active, since it would delete the tenant's objects", release.ProfileName)
+	c.add(release.Exclusive,
+		"no cluster-wide %s controller once a tenant is Active, since it would delete the tenant's objects",
+		release.ProfileName)
 	for _, secret := range template.NeededSecrets {
 		c.add(true, "the Secret %s in each namespace that runs %s", secret, release.Name)
 	}
@@ -90,7 +94,8 @@ func (c *checklist) addRelease(plan *render.Plan, release *fleet.Release, found 
 		c.add(true, "the %s %s in each namespace that runs %s, which its tenant creates", id.Kind, id.Name, release.Name)
 	}
 	if service := release.ConversionService; service != nil {
-		c.add(true, "the conversion webhook of %s: the Service %s/%s and its Certificate %s", release.Name, service.Namespace, service.Name, service.Certificate)
+		c.add(true, "the conversion webhook of %s: the Service %s/%s and its Certificate %s",
+			release.Name, service.Namespace, service.Name, service.Certificate)
 	}
 }
 
@@ -102,23 +107,28 @@ func (c *checklist) addEtcd(resolved *fleet.Fleet) {
 		}
 		cluster := namespace.Etcd.Cluster
 		seen[cluster.Name] = true
-		c.add(namespace.Etcd.RestartsByReloader(), "Stakater Reloader, which restarts ModelMesh when its etcd credentials change")
+		c.add(namespace.Etcd.RestartsByReloader(),
+			"Stakater Reloader, which restarts ModelMesh when its etcd credentials change")
 		if cluster.Dedicated != nil {
 			continue
 		}
-		c.add(true, "etcd %s at %s, in version %s", cluster.Name, strings.Join(cluster.Endpoints, ", "), fleet.SafeEtcdVersions)
+		c.add(true,
+			"etcd %s at %s, in version %s", cluster.Name, strings.Join(cluster.Endpoints, ", "), fleet.SafeEtcdVersions)
 		c.add(cluster.HasJobs() && !cluster.EnableAuth, "authentication turned on in etcd %s", cluster.Name)
 		c.add(!cluster.HasJobs(), "a user in etcd %s for each of its namespaces, made by the etcd's owner", cluster.Name)
 		if cluster.HasJobs() {
-			c.add(true, "the Secret %s/%s with root's credentials for etcd %s", resolved.Spec.AdminNamespace, cluster.AdminSecretRef.Name, cluster.Name)
+			c.add(true, "the Secret %s/%s with root's credentials for etcd %s",
+				resolved.Spec.AdminNamespace, cluster.AdminSecretRef.Name, cluster.Name)
 		}
 		if settings := cluster.CertManager(); settings != nil {
-			c.add(true, "the %s %s, trusted by etcd %s and used for nothing else", settings.IssuerRef.Kind, settings.IssuerRef.Name, cluster.Name)
+			c.add(true, "the %s %s, trusted by etcd %s and used for nothing else",
+				settings.IssuerRef.Kind, settings.IssuerRef.Name, cluster.Name)
 		}
 		if existing := cluster.Credentials.ExistingSecret; existing != nil {
 			c.add(true, "the Secret %s in each namespace on etcd %s", fleet.EtcdSecretName, cluster.Name)
 			if password := existing.PasswordSecretRef; password != nil {
-				c.add(true, "the Secret %s/%s with the password of each namespace on etcd %s", resolved.Spec.AdminNamespace, password.Name, cluster.Name)
+				c.add(true, "the Secret %s/%s with the password of each namespace on etcd %s",
+					resolved.Spec.AdminNamespace, password.Name, cluster.Name)
 			}
 		}
 	}
@@ -140,7 +150,8 @@ func (c *checklist) addNamespaces(resolved *fleet.Fleet) {
 	}
 	external, profiles := owned[v1alpha1.OwnedExternally], owned[v1alpha1.OwnedByKubeflow]
 	c.add(len(external) > 0, "namespaces that someone else creates: %s", strings.Join(external, ", "))
-	c.add(len(toInject) > 0, "sidecar injection, without which no mesh policy holds, in the namespaces %s", strings.Join(toInject, ", "))
+	c.add(len(toInject) > 0,
+		"sidecar injection, without which no mesh policy holds, in the namespaces %s", strings.Join(toInject, ", "))
 	c.add(len(profiles) > 0, "Kubeflow Profiles: %s", strings.Join(profiles, ", "))
 	for _, label := range slices.Sorted(maps.Keys(labelled)) {
 		c.add(true, "the label %s on the namespaces %s", label, strings.Join(labelled[label], ", "))
@@ -148,7 +159,7 @@ func (c *checklist) addNamespaces(resolved *fleet.Fleet) {
 }
 
 // addNamed adds the objects that the output names and does not hold.
-func (c *checklist) addNamed(resolved *fleet.Fleet, found *survey) {
+func (c *checklist) addNamed(resolved *fleet.Fleet, found *inventory) {
 	for _, store := range slices.Sorted(maps.Keys(found.secretStores)) {
 		c.add(true, "the %s, in reach of each namespace that reads from it", store)
 	}

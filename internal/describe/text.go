@@ -40,7 +40,8 @@ func (p *page) wrapped(prefix, text string) {
 // Text returns the whole description. emphasize is applied to its headings.
 func (d *Description) Text(emphasize func(string) string) string {
 	p := &page{emphasize: emphasize}
-	fmt.Fprintf(p, "TenantSet %s: %s in %s, %s\n", d.name, count(d.tenants, "tenant"), count(d.namespaces, "namespace"), count(d.objects, "object"))
+	fmt.Fprintf(p, "TenantSet %s: %s in %s, %s\n",
+		d.name, count(d.tenants, "tenant"), count(d.namespaces, "namespace"), count(d.objects, "object"))
 	for _, state := range slices.Sorted(maps.Keys(d.inactive)) {
 		p.wrapped("  "+string(state)+": ", strings.Join(d.inactive[state], ", "))
 	}
@@ -110,7 +111,8 @@ func (d *Description) writeCosts(p *page) {
 	row("total", total)
 	_ = table.Flush() // It writes to memory.
 	if total.unsized > 0 {
-		fmt.Fprintf(p, "  Too low: no CPU or no memory is requested by a container in %s.\n", count(int(total.unsized), "pod"))
+		fmt.Fprintf(p,
+			"  Too low: no CPU or no memory is requested by a container in %s.\n", count(int(total.unsized), "pod"))
 	}
 	fmt.Fprintln(p, "  Models, sidecars and Jobs come on top.")
 }

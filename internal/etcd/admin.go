@@ -54,7 +54,10 @@ func ReadAdmin(dir string) (Admin, error) {
 
 func parseAdmin(files map[string][]byte) (Admin, error) {
 	// People make these two files with echo, which adds a line end.
-	admin := Admin{username: strings.TrimRight(string(files["username"]), "\r\n"), password: strings.TrimRight(string(files["password"]), "\r\n")}
+	admin := Admin{
+		username: strings.TrimRight(string(files["username"]), "\r\n"),
+		password: strings.TrimRight(string(files["password"]), "\r\n"),
+	}
 	if (admin.username == "") != (admin.password == "") {
 		return Admin{}, errors.New("username and password go together, and one is missing or empty")
 	}
@@ -91,7 +94,8 @@ func ReadPassword(path string) (string, error) {
 	case password == "":
 		return "", fmt.Errorf("the password in %s is empty", path)
 	case strings.HasSuffix(password, "\n"):
-		return "", fmt.Errorf("the password in %s ends with a line end, which would become part of it; store it without, as printf %%s does", path)
+		return "", fmt.Errorf(
+			"the password in %s ends with a line end, which would become part of it; store it without, as printf %%s does", path)
 	case len(password) > longestPassword:
 		return "", fmt.Errorf("the password in %s is longer than the %d bytes that etcd can hash", path, longestPassword)
 	default:

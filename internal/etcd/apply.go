@@ -41,7 +41,8 @@ func (s *Session) Apply(ctx context.Context, owner Owner, tenants []Tenant, opti
 		}
 		problems = append(problems, problemOf(t.Namespace, err))
 		if left := len(tenants) - i - 1; !isRefusal(err) && left > 0 {
-			return append(problems, diag.Problem{Message: fmt.Sprintf("stopped with %d more namespaces to go", left), Remedy: "run it again"})
+			return append(problems,
+				diag.Problem{Message: fmt.Sprintf("stopped with %d more namespaces to go", left), Remedy: "run it again"})
 		}
 	}
 	return problems
@@ -101,7 +102,8 @@ func (a applier) planGrant(ctx context.Context, t Tenant, found *state, password
 	replaceUser := found.hasUser && (was.Login != t.Login || wrongPassword && *passwordSet)
 	addUser := replaceUser || !found.hasUser
 	if addUser && t.Login == ByPassword && t.Password == "" {
-		return nil, refuse("give it in a file, with --password-file or --passwords-dir", "user %s must be made, and its password is not known", t.user())
+		return nil, refuse("give it in a file, with --password-file or --passwords-dir",
+			"user %s must be made, and its password is not known", t.user())
 	}
 
 	steps := a.revokeExtraRights(t, found)
@@ -163,7 +165,8 @@ func (a applier) claim(steps *plan, t Tenant, found *state) {
 			what += ", and leave " + was.Prefix + "/ with its keys"
 		}
 	}
-	if found.ofUser != nil && found.ofPrefix != nil && found.ofUser.encode() == want.encode() && found.ofPrefix.encode() == want.encode() {
+	if found.ofUser != nil && found.ofPrefix != nil && found.ofUser.encode() == want.encode() &&
+		found.ofPrefix.encode() == want.encode() {
 		return
 	}
 	steps.add(func(ctx context.Context) error {
@@ -180,7 +183,8 @@ func (a applier) grantKeys(steps *plan, t Tenant, found *state) {
 		return rangeOf(grant) == keys && grant.PermType == clientv3.PermReadWrite
 	}) {
 		steps.add(func(ctx context.Context) error {
-			_, err := a.client.RoleGrantPermission(ctx, t.user(), keys.start, keys.end, clientv3.PermissionType(clientv3.PermReadWrite))
+			_, err := a.client.RoleGrantPermission(ctx, t.user(), keys.start,
+				keys.end, clientv3.PermissionType(clientv3.PermReadWrite))
 			return err
 		}, "let role %s read and write %s", t.user(), keys.start)
 	}

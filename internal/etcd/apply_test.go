@@ -40,7 +40,8 @@ func TestThreeHundredTenantsAreKeptApart(t *testing.T) {
 		client := s.Client(t, "_"+own.Namespace)
 		etcdtest.Allowed(t, client, own.Prefix)
 		for j, other := range tenants {
-			if j != i && (j == (i+1)%len(tenants) || strings.HasPrefix(other.Prefix, own.Prefix) || strings.HasPrefix(own.Prefix, other.Prefix)) {
+			if j != i && (j == (i+1)%len(tenants) || strings.HasPrefix(other.Prefix, own.Prefix) ||
+				strings.HasPrefix(own.Prefix, other.Prefix)) {
 				etcdtest.Denied(t, client, other.Prefix)
 			}
 		}
@@ -55,7 +56,8 @@ func BenchmarkApply300(b *testing.B) {
 		admin, err := etcd.ReadAdmin(cluster.SecretDir(b, "root"))
 		testenv.Must(b, err)
 		b.StartTimer()
-		session, err := etcd.Connect(b.Context(), etcd.Config{Endpoints: cluster.Endpoints, Admin: admin, Timeout: etcdtest.Patience})
+		session, err := etcd.Connect(b.Context(),
+			etcd.Config{Endpoints: cluster.Endpoints, Admin: admin, Timeout: etcdtest.Patience})
 		testenv.Must(b, err)
 		testenv.Must(b, session.Apply(b.Context(), prod, fleet(300), etcd.Options{}).Err())
 		again := time.Now()
@@ -87,7 +89,8 @@ func TestTheStoredRecord(t *testing.T) {
 	for _, kv := range stored.Kvs {
 		got = append(got, string(kv.Key), string(kv.Value))
 	}
-	const record = `{"version":1,"clusterID":"prod","set":"ml","namespace":"a","prefix":"tenants/a","state":"Active","login":"Certificate"}`
+	const record = `{"version":1,"clusterID":"prod","set":"ml","namespace":"a","prefix":"tenants/a",` +
+		`"state":"Active","login":"Certificate"}`
 	same(t, []string{"@tenantset/prefixes/tenants/a/", record, "@tenantset/users/_a", record}, got)
 }
 
@@ -114,10 +117,13 @@ func TestApplyRepairsDrift(t *testing.T) {
 	s.apply(a, b)
 	s.did(s.Root.Put(ctx, "tenants/a/model", "kept"))
 	for name, drift := range map[string]func(){
-		"a grant without the slash":  func() { s.grant("_a", "tenants/a", "tenants/b") },
-		"a grant of every key":       func() { s.grant("_a", "\x00", "\x00") },
-		"a grant of one other key":   func() { s.grant("_a", "tenants/ab/model", "") },
-		"two roles over each other":  func() { s.grant("_a", "tenants/", "tenants0"); s.grant("_ab", "tenants/", "tenants0") },
+		"a grant without the slash": func() { s.grant("_a", "tenants/a", "tenants/b") },
+		"a grant of every key":      func() { s.grant("_a", "\x00", "\x00") },
+		"a grant of one other key":  func() { s.grant("_a", "tenants/ab/model", "") },
+		"two roles over each other": func() {
+			s.grant("_a", "tenants/", "tenants0")
+			s.grant("_ab", "tenants/", "tenants0")
+		},
 		"the root role":              func() { s.did(s.Root.UserGrantRole(ctx, "_a", "root")) },
 		"a neighbour's role":         func() { s.did(s.Root.UserGrantRole(ctx, "_a", "_ab")) },
 		"a lost user":                func() { s.did(s.Root.UserDelete(ctx, "_a")) },

@@ -32,7 +32,8 @@ func (s *Session) requireAuth(ctx context.Context, options Options) error {
 	case s.authEnabled:
 		return nil
 	case !options.EnableAuth:
-		return refuse("turn it on in etcd, or have tenantset do so: enableAuth: true on the etcd's entry, or --enable-auth", authIsOff)
+		return refuse("turn it on in etcd, or have tenantset do so: enableAuth: true on the etcd's entry, or --enable-auth",
+			authIsOff)
 	case s.config.Admin.name() != root:
 		return refuse("use root's password, or a certificate whose common name is root",
 			"turning authentication on would lock out these admin credentials, which are for %q", s.config.Admin.name())
@@ -96,7 +97,10 @@ func (s *Session) undoAuth(ctx context.Context, password string) error {
 		err = s.retry(ctx, s.deleteUser(root))
 	}
 	if err != nil {
-		return fmt.Errorf("authentication is on now, and etcd ignores the admin certificate's name; restart etcd with --client-cert-auth (turning it off again failed: %w)", err)
+		return fmt.Errorf(
+			"authentication is on now, and etcd ignores the admin certificate's name; "+
+				"restart etcd with --client-cert-auth (turning it off again failed: %w)", err)
 	}
-	return refuse("start etcd with --client-cert-auth, or use root's password", "etcd ignores the admin certificate's name, so authentication was turned off again")
+	return refuse("start etcd with --client-cert-auth, or use root's password",
+		"etcd ignores the admin certificate's name, so authentication was turned off again")
 }

@@ -74,7 +74,9 @@ func problemOf(namespace string, err error) diag.Problem {
 var errUnconfirmed = errors.New("something keeps undoing the changes")
 
 // converge makes the writes that next plans, until it plans none.
-func (s *Session) converge(ctx context.Context, namespace string, options Options, next func(context.Context) (plan, error)) error {
+func (s *Session) converge(
+	ctx context.Context, namespace string, options Options, next func(context.Context) (plan, error),
+) error {
 	round := func(ctx context.Context) error {
 		steps, refused := next(ctx)
 		for _, step := range steps {

@@ -78,7 +78,9 @@ func TestOfRacingClaimsExactlyOneWins(t *testing.T) {
 	var winners []etcd.Tenant
 	for round := range 10 {
 		name := fmt.Sprint("r", round)
-		rivals := []etcd.Tenant{at(tenant(name+"-a"), name), at(tenant(name+"-b"), name+"/x"), at(tenant(name+"-c"), name+"/x/y")}
+		rivals := []etcd.Tenant{
+			at(tenant(name+"-a"), name), at(tenant(name+"-b"), name+"/x"), at(tenant(name+"-c"), name+"/x/y"),
+		}
 		if round%2 == 0 {
 			rivals = []etcd.Tenant{at(tenant(name), "prod/"+name), at(tenant(name), "staging/"+name)}
 		}

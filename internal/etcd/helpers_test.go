@@ -70,7 +70,9 @@ func (s *server) connect() *etcd.Session {
 	return session
 }
 
-func (s *server) try(owner etcd.Owner, options etcd.Options, tenants ...etcd.Tenant) (changes []string, problems diag.Problems) {
+func (s *server) try(
+	owner etcd.Owner, options etcd.Options, tenants ...etcd.Tenant,
+) (changes []string, problems diag.Problems) {
 	options.Report = func(_, change string) { changes = append(changes, change) }
 	problems = s.session.Apply(s.t.Context(), owner, tenants, options)
 	return changes, problems

@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-const otherOwnerRemedy = "if that is this set's earlier name, put it in spec.renamedFrom; otherwise its owner must let go first, with `tenantset etcd revoke --release`"
+const otherOwnerRemedy = "if that is this set's earlier name, put it in spec.renamedFrom; " +
+	"otherwise its owner must let go first, with `tenantset etcd revoke --release`"
 
 // checkUser refuses a user or role that this owner did not make.
 func (a applier) checkUser(t Tenant, found *state) error {

@@ -17,11 +17,14 @@ func TestAnotherOwnerCanNeitherTakeNorRevoke(t *testing.T) {
 	for _, state := range []etcd.Tenant{retired(a), a} {
 		s.apply(a)
 		s.apply(state)
-		for _, other := range []etcd.Owner{staging, {ClusterID: "prod", Set: "other"}, {ClusterID: "staging", Set: "new", RenamedFrom: "ml"}} {
+		for _, other := range []etcd.Owner{
+			staging, {ClusterID: "prod", Set: "other"}, {ClusterID: "staging", Set: "new", RenamedFrom: "ml"},
+		} {
 			const owner = "has another owner: namespace a of TenantSet ml on cluster prod"
 			for _, attempt := range []etcd.Tenant{
 				a, adopting(a), at(a, "staging/a"), retired(a), retired(at(tenant("b"), a.Prefix)),
-				adopting(at(tenant("b"), a.Prefix)), adopting(at(tenant("b"), "tenants")), adopting(at(tenant("b"), "tenants/a/inner")),
+				adopting(at(tenant("b"), a.Prefix)), adopting(at(tenant("b"), "tenants")),
+				adopting(at(tenant("b"), "tenants/a/inner")),
 			} {
 				s.refuses(owner, other, etcd.Options{}, attempt)
 			}
@@ -93,7 +96,9 @@ func TestACoveringRoleNeedsAdopt(t *testing.T) {
 	s.grant("before", "tenants/", "tenants/a/")
 	s.grant("after", "tenants/a0", "\x00")
 	s.grant("bare", "tenants/a", "")
-	for _, keys := range [][2]string{{"tenants/", "tenants0"}, {"\x00", "\x00"}, {"tenants/a/one", ""}, {"tenants/a/m", "tenants/a/n"}} {
+	for _, keys := range [][2]string{
+		{"tenants/", "tenants0"}, {"\x00", "\x00"}, {"tenants/a/one", ""}, {"tenants/a/m", "tenants/a/n"},
+	} {
 		s.grant("backup", keys[0], keys[1])
 		s.refuses("prefix tenants/a/ is covered by role backup;", prod, etcd.Options{}, tenant("a"))
 		s.did(s.Root.RoleDelete(t.Context(), "backup"))

@@ -89,7 +89,8 @@ func explainProbe(err error) (cause string, permanent bool) {
 		return "the server's certificate has expired or is not yet valid (" + invalid.Detail + ")", true
 	}
 	if name, ok := errors.AsType[x509.HostnameError](err); ok {
-		return "the server's certificate is for another name (" + name.Error() + "); correct the endpoint, or set serverName", true
+		return "the server's certificate is for another name (" +
+			name.Error() + "); correct the endpoint, or set serverName", true
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
 		return "the server does not speak TLS", true

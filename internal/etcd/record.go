@@ -62,7 +62,8 @@ func decodeRecord(kv *mvccpb.KeyValue) (*record, error) {
 		return nil, refuse("restore it from a snapshot, or delete it", "the owner record %s is damaged", kv.Key)
 	}
 	if r.Version != recordVersion {
-		return nil, refuse("use the tenantset that wrote it", "the owner record %s has version %d, and this tenantset knows version %d", kv.Key, r.Version, recordVersion)
+		return nil, refuse("use the tenantset that wrote it",
+			"the owner record %s has version %d, and this tenantset knows version %d", kv.Key, r.Version, recordVersion)
 	}
 	return &r, nil
 }

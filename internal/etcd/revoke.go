@@ -57,5 +57,6 @@ func (a applier) checkUnowned(ctx context.Context, t Tenant, found *state) error
 	if held, err := a.holdsKeys(ctx, t.Prefix); !held {
 		return err
 	}
-	return refuse("tenantset deletes only keys that it has a record for", "prefix %s/ holds keys and has no owner", t.Prefix)
+	return refuse("tenantset deletes only keys that it has a record for",
+		"prefix %s/ holds keys and has no owner", t.Prefix)
 }

@@ -48,14 +48,16 @@ func TestDeleteKeysDeletesOnlyWhatTheRecordCovers(t *testing.T) {
 	t.Parallel()
 	s := startWithModels(t)
 	s.did(s.Root.Put(t.Context(), "unowned/key", "x"))
-	s.refuses("has prefix tenants/a/, not tenants/", prod, etcd.Options{DeleteKeys: true}, retired(at(tenant("a"), "tenants")))
+	s.refuses("has prefix tenants/a/, not tenants/", prod,
+		etcd.Options{DeleteKeys: true}, retired(at(tenant("a"), "tenants")))
 	s.refuses("holds keys and has no owner", prod, etcd.Options{DeleteKeys: true}, retired(at(tenant("c"), "unowned")))
 	for range 2 {
 		_, problems := s.try(prod, etcd.Options{DeleteKeys: true}, retired(tenant("a")))
 		testenv.Must(t, problems.Err())
 	}
 	s.hasExactly(tenant("ab"))
-	if s.count("tenants/a/") != 0 || s.count("tenants/ab/") != 1 || s.count("unowned/") != 1 || s.count("@tenantset/") != 2 {
+	if s.count("tenants/a/") != 0 || s.count("tenants/ab/") != 1 ||
+		s.count("unowned/") != 1 || s.count("@tenantset/") != 2 {
 		t.Error("want a's key and record gone, and all else kept")
 	}
 }

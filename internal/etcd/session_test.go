@@ -37,15 +37,17 @@ func TestErrorsNameTheCause(t *testing.T) {
 	misnamed.ServerName = "other.example"
 	for want, config := range map[string]etcd.Config{
 		// Go refuses a label of this length itself, and asks no name server.
-		"DNS does not resolve":                     elsewhere("https://" + strings.Repeat("x", 64) + ".invalid:2379"),
-		"connection refused":                       elsewhere("https://" + testenv.ReserveAddress(t)),
-		"not signed by the CA in ca.crt":           s.config(with(s.Secret(t, "root"), "ca.crt", string(stranger.CA.PEM))),
-		"does not trust the CA of the admin":       s.config(with(stranger.Secret(t, "root"), "ca.crt", string(s.CA.PEM))),
-		"wants a client certificate":               s.config(with(map[string][]byte{"ca.crt": s.CA.PEM}, "username", "root", "password", "s3cret")),
-		"certificate is for another name":          misnamed,
-		`the admin "_a" is not root`:               s.config(s.Secret(t, "_a")),
-		`the admin "nobody" is not root`:           s.config(s.Secret(t, "nobody")),
-		`refuses the password of the admin "root"`: s.config(with(s.Secret(t, "transport"), "username", "root", "password", "s3cret")),
+		"DNS does not resolve":               elsewhere("https://" + strings.Repeat("x", 64) + ".invalid:2379"),
+		"connection refused":                 elsewhere("https://" + testenv.ReserveAddress(t)),
+		"not signed by the CA in ca.crt":     s.config(with(s.Secret(t, "root"), "ca.crt", string(stranger.CA.PEM))),
+		"does not trust the CA of the admin": s.config(with(stranger.Secret(t, "root"), "ca.crt", string(s.CA.PEM))),
+		"wants a client certificate": s.config(with(map[string][]byte{"ca.crt": s.CA.PEM},
+			"username", "root", "password", "s3cret")),
+		"certificate is for another name": misnamed,
+		`the admin "_a" is not root`:      s.config(s.Secret(t, "_a")),
+		`the admin "nobody" is not root`:  s.config(s.Secret(t, "nobody")),
+		`refuses the password of the admin "root"`: s.config(with(s.Secret(t, "transport"),
+			"username", "root", "password", "s3cret")),
 	} {
 		_, err := etcd.Connect(t.Context(), config)
 		wantError(t, err, want)
@@ -82,7 +84,8 @@ func TestConnectWaitsForEtcd(t *testing.T) {
 			}
 			if n < 3 {
 				_ = conn.Close()
-			} else if etcdConn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(s.Endpoints[0], "https://")); err == nil {
+			} else if etcdConn, err := new(net.Dialer).DialContext(t.Context(),
+				"tcp", strings.TrimPrefix(s.Endpoints[0], "https://")); err == nil {
 				go func() { _, _ = io.Copy(etcdConn, conn); _ = etcdConn.Close() }()
 				go func() { _, _ = io.Copy(conn, etcdConn); _ = conn.Close() }()
 			}
@@ -127,7 +130,8 @@ func TestAnAdminWithAPasswordTurnsAuthOn(t *testing.T) {
 	// The second stands for a Job that connected before the first had finished.
 	var sessions []*etcd.Session
 	for range 2 {
-		session, err := etcd.Connect(t.Context(), s.config(with(s.Secret(t, "transport"), "username", "root", "password", "pw")))
+		session, err := etcd.Connect(t.Context(),
+			s.config(with(s.Secret(t, "transport"), "username", "root", "password", "pw")))
 		testenv.Must(t, err)
 		t.Cleanup(session.Close)
 		sessions = append(sessions, session)
@@ -136,7 +140,8 @@ func TestAnAdminWithAPasswordTurnsAuthOn(t *testing.T) {
 	for i, session := range sessions {
 		testenv.Must(t, session.Apply(t.Context(), prod, tenants[i:i+1], etcd.Options{EnableAuth: true}).Err())
 	}
-	same(t, rightsOf(tenants...), slices.DeleteFunc(s.rights(), func(line string) bool { return strings.HasPrefix(line, "role root") }))
+	same(t, rightsOf(tenants...),
+		slices.DeleteFunc(s.rights(), func(line string) bool { return strings.HasPrefix(line, "role root") }))
 }
 
 func TestEnablingAuthNeverLocksTheAdminOut(t *testing.T) {
@@ -147,10 +152,12 @@ func TestEnablingAuthNeverLocksTheAdminOut(t *testing.T) {
 	_, problems := s.try(prod, etcd.Options{EnableAuth: true}, tenant("a"))
 	wantError(t, problems.Err(), "authentication was turned off again")
 
-	session, err := etcd.Connect(t.Context(), s.config(with(s.Secret(t, "transport"), "username", "root", "password", "pw")))
+	session, err := etcd.Connect(t.Context(),
+		s.config(with(s.Secret(t, "transport"), "username", "root", "password", "pw")))
 	testenv.Must(t, err)
 	defer session.Close()
-	testenv.Must(t, session.Apply(t.Context(), prod, []etcd.Tenant{withPassword(tenant("a"), "a")}, etcd.Options{EnableAuth: true}).Err())
+	testenv.Must(t,
+		session.Apply(t.Context(), prod, []etcd.Tenant{withPassword(tenant("a"), "a")}, etcd.Options{EnableAuth: true}).Err())
 	_, err = etcd.Connect(t.Context(), s.config(s.Secret(t, "root")))
 	wantError(t, err, "--client-cert-auth")
 }
@@ -169,8 +176,11 @@ func TestBadCredentialFiles(t *testing.T) {
 		_, err := etcd.ReadAdmin(etcdtest.Mount(t, secret))
 		wantError(t, err, want)
 	}
-	for want, password := range map[string]string{"is empty": "", "ends with a line end": "s3cret\n", "72 bytes": strings.Repeat("s3cret", 13)} {
-		_, err := etcd.ReadPassword(filepath.Join(etcdtest.Mount(t, map[string][]byte{"password": []byte(password)}), "password"))
+	for want, password := range map[string]string{
+		"is empty": "", "ends with a line end": "s3cret\n", "72 bytes": strings.Repeat("s3cret", 13),
+	} {
+		_, err := etcd.ReadPassword(filepath.Join(etcdtest.Mount(t, map[string][]byte{"password": []byte(password)}),
+			"password"))
 		wantError(t, err, want)
 	}
 }

@@ -88,7 +88,8 @@ func (roles roleTable) covering(t Tenant) []string {
 	var names []string
 	keys := keysOf(t.Prefix)
 	for name, grants := range roles {
-		if slices.ContainsFunc(grants, func(grant *authpb.Permission) bool { return rangeOf(grant).overlaps(keys) }) && name != t.user() {
+		if slices.ContainsFunc(grants, func(grant *authpb.Permission) bool { return rangeOf(grant).overlaps(keys) }) &&
+			name != t.user() {
 			names = append(names, name)
 		}
 	}
@@ -115,7 +116,9 @@ func (s *Session) readUsers(ctx context.Context) (userTable, error) {
 
 func (users userTable) names() []string { return slices.Sorted(maps.Keys(users)) }
 
-func readEach[T any](ctx context.Context, s *Session, names []string, read func(context.Context, string) (T, error)) (map[string]T, error) {
+func readEach[T any](
+	ctx context.Context, s *Session, names []string, read func(context.Context, string) (T, error),
+) (map[string]T, error) {
 	values := make([]T, len(names))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(readersAtOnce)

@@ -76,7 +76,8 @@ func (s *Session) Verify(ctx context.Context, owner Owner, tenants []Tenant) ([]
 func overlaps(t Tenant, roles roleTable, holders []string) []Finding {
 	var findings []Finding
 	for _, role := range roles.covering(t) {
-		findings = append(findings, Finding{Overlap, t.Namespace, fmt.Sprintf("role %s reaches keys under %s/", role, t.Prefix)})
+		findings = append(findings,
+			Finding{Overlap, t.Namespace, fmt.Sprintf("role %s reaches keys under %s/", role, t.Prefix)})
 	}
 	for _, user := range holders {
 		if user != t.user() {
@@ -113,7 +114,8 @@ func (s *Session) Orphans(ctx context.Context, owner Owner, placed []string) ([]
 		case slices.Contains(placed, r.Namespace):
 		case r.State != stateRetired || slices.Contains(users.Users, user):
 			findings = append(findings, Finding{Orphan, r.Namespace, fmt.Sprintf(
-				"is no longer placed here and was never revoked; run `tenantset etcd revoke --cluster-id %s --set %s --namespace %s --prefix %s` with this etcd's --endpoints and --admin-dir",
+				"is no longer placed here and was never revoked; run `tenantset etcd revoke "+
+					"--cluster-id %s --set %s --namespace %s --prefix %s` with this etcd's --endpoints and --admin-dir",
 				r.ClusterID, r.Set, r.Namespace, r.Prefix)})
 		default:
 			unused = append(unused, r.Prefix)
@@ -126,7 +128,8 @@ func (s *Session) Orphans(ctx context.Context, owner Owner, placed []string) ([]
 	}
 	for _, user := range users.Users {
 		if namespace, ok := namespaceOf(user); ok && !recorded[user] && !slices.Contains(placed, namespace) {
-			findings = append(findings, Finding{Orphan, namespace, fmt.Sprintf("user %s has a tenant's name and no owner record; delete it in etcd if nothing uses it", user)})
+			message := fmt.Sprintf("user %s has a tenant's name and no owner record; delete it in etcd if nothing uses it", user)
+			findings = append(findings, Finding{Orphan, namespace, message})
 		}
 	}
 	return findings, nil
@@ -140,7 +143,8 @@ func (s *Session) leftovers(ctx context.Context, namespace string, prefixes []st
 			return nil, err
 		}
 		if held {
-			findings = append(findings, Finding{Leftover, namespace, fmt.Sprintf("no longer uses %s/, which still holds keys", prefix)})
+			findings = append(findings,
+				Finding{Leftover, namespace, fmt.Sprintf("no longer uses %s/, which still holds keys", prefix)})
 		}
 	}
 	return findings, nil

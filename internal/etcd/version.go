@@ -22,7 +22,8 @@ func (s *Session) unsafeServers(ctx context.Context) []string {
 				return
 			}
 			if status, err := s.client.Status(ctx, endpoint); err == nil && fleet.EtcdVersionIsUnsafe(status.Version) {
-				unsafe[i] = fmt.Sprintf("%s runs etcd %s, in which a user can get past its grants; upgrade to %s", endpoint, status.Version, fleet.SafeEtcdVersions)
+				unsafe[i] = fmt.Sprintf("%s runs etcd %s, in which a user can get past its grants; upgrade to %s",
+					endpoint, status.Version, fleet.SafeEtcdVersions)
 			}
 		})
 	}

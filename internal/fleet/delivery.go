@@ -59,12 +59,14 @@ func (r *resolver) resolveArgoCD(argo *v1alpha1.ArgoCD, path *diag.Path) {
 	// The plugin sees no earlier output, so nothing there stops a mistake before it is pruned.
 	argo.Prune = cmp.Or(argo.Prune, new(!argo.Plugin))
 	argo.Path = r.cleanFolder(path.Child("path"), argo.Path)
-	r.checkPattern(path.Child("repoURL"), argo.RepoURL, plainText, "a repository's URL", "https://git.example.com/fleet.git")
+	r.checkPattern(path.Child("repoURL"), argo.RepoURL, plainText,
+		"a repository's URL", "https://git.example.com/fleet.git")
 	r.checkPattern(path.Child("revision"), argo.Revision, plainText, "a branch, tag or commit", "main")
 	r.checkDeliveryNamespace(path.Child("namespace"), argo.Namespace, argo.Destination.Server == v1alpha1.LocalCluster)
 	switch destination := argo.Destination; {
 	case destination.Name == "":
-		r.checkPattern(path.Child("destination", "server"), destination.Server, serverURL, "an API server's URL", v1alpha1.LocalCluster)
+		r.checkPattern(path.Child("destination", "server"), destination.Server, serverURL,
+			"an API server's URL", v1alpha1.LocalCluster)
 	case destination.Server == "":
 		r.checkPattern(path.Child("destination", "name"), destination.Name, folderPath, "a cluster's name", "prod-eu")
 	default:
@@ -81,7 +83,8 @@ func (r *resolver) resolveFlux(flux *v1alpha1.Flux, path *diag.Path) {
 	ifGiven(r.checkLabel, path.Child("sourceRef", "namespace"), flux.SourceRef.Namespace)
 	ifGiven(r.checkObjectName, path.Child("serviceAccountName"), flux.ServiceAccountName)
 	r.checkDeliveryNamespace(path.Child("namespace"), flux.Namespace, true)
-	if interval, err := time.ParseDuration(flux.Interval); err != nil || interval <= 0 || !fluxInterval.MatchString(flux.Interval) {
+	interval, err := time.ParseDuration(flux.Interval)
+	if err != nil || interval <= 0 || !fluxInterval.MatchString(flux.Interval) {
 		r.Fail(path.Child("interval"), "write it like 10m or 1h30m", "%.80q is not a length of time", flux.Interval)
 	}
 }
@@ -93,7 +96,8 @@ func (r *resolver) checkDeliveryNamespace(path *diag.Path, name string, inTenant
 	}
 	for namespace := range r.fleet.Namespaces() {
 		if namespace.Name == name {
-			r.Fail(path, "use the GitOps tool's own namespace", "%s belongs to tenant %s, whose admins could then apply anything", name, namespace.Tenant.Name)
+			r.Fail(path, "use the GitOps tool's own namespace",
+				"%s belongs to tenant %s, whose admins could then apply anything", name, namespace.Tenant.Name)
 		}
 	}
 }

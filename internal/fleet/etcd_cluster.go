@@ -22,7 +22,8 @@ const (
 )
 
 // EtcdPrefixRule says what IsEtcdPrefix accepts.
-const EtcdPrefixRule = "use at most 200 letters, digits, '.', '_', '-' and up to 32 '/', with no '/' at the end, no \"..\" level and no '-' in front"
+const EtcdPrefixRule = "use at most 200 letters, digits, '.', '_', '-' and up to 32 '/', " +
+	"with no '/' at the end, no \"..\" level and no '-' in front"
 
 var (
 	// A prefix has no "@", which keeps the owner records out of its range.
@@ -34,7 +35,8 @@ var (
 // IsEtcdPrefix reports whether a text may be a root_prefix.
 func IsEtcdPrefix(prefix string) bool {
 	// A claim checks each level in one transaction, whose size etcd limits.
-	return etcdPrefix.MatchString(prefix) && strings.Count(prefix, "/") <= 32 && prefix[0] != '-' && !strings.Contains("/"+prefix+"/", "/../")
+	return etcdPrefix.MatchString(prefix) && strings.Count(prefix, "/") <= 32 &&
+		prefix[0] != '-' && !strings.Contains("/"+prefix+"/", "/../")
 }
 
 func (r *resolver) checkEtcdPrefix(path *diag.Path, prefix string) bool {
@@ -56,7 +58,8 @@ func (r *resolver) resolveEtcdClusters() {
 			r.resolveExistingEtcd(cluster, path)
 		}
 	}
-	if r.fleet.Spec.ClusterID == "" && slices.ContainsFunc(r.fleet.Spec.Etcd, func(c v1alpha1.EtcdCluster) bool { return c.HasJobs() }) {
+	hasJobs := slices.ContainsFunc(r.fleet.Spec.Etcd, func(c v1alpha1.EtcdCluster) bool { return c.HasJobs() })
+	if hasJobs && r.fleet.Spec.ClusterID == "" {
 		r.Fail(diag.Spec("clusterID"), "give this Kubernetes cluster a name that no other has, such as prod-eu",
 			"is required with a shared etcd, which records whose each prefix is")
 	}
@@ -71,15 +74,19 @@ func (r *resolver) resolveExistingEtcd(cluster *v1alpha1.EtcdCluster, path *diag
 	}
 	switch {
 	case cluster.Users == v1alpha1.ExternalUsers:
-		r.forbid(path, "with users: External", map[string]bool{"adminSecretRef": cluster.AdminSecretRef != nil, "enableAuth": cluster.EnableAuth})
+		r.forbid(path, "with users: External",
+			map[string]bool{"adminSecretRef": cluster.AdminSecretRef != nil, "enableAuth": cluster.EnableAuth})
 	case cluster.AdminSecretRef == nil:
-		r.Fail(path.Child("adminSecretRef"), "name the Secret with etcd's root credentials, or set users: External if the etcd's owner makes the users", "is required")
+		r.Fail(path.Child("adminSecretRef"),
+			"name the Secret with etcd's root credentials, or set users: External if the etcd's owner makes the users",
+			"is required")
 	default:
 		r.checkObjectName(path.Child("adminSecretRef", "name"), cluster.AdminSecretRef.Name)
 	}
 	switch cluster.Restart {
 	case "":
-		r.Fail(path.Child("restart"), "set it to Reloader, or to None if you restart the pods yourself", "is required, because ModelMesh never rereads a renewed Secret")
+		r.Fail(path.Child("restart"), "set it to Reloader, or to None if you restart the pods yourself",
+			"is required, because ModelMesh never rereads a renewed Secret")
 	case v1alpha1.NoRestart:
 		r.Warn(path.Child("restart"), "restart ModelMesh's controller and runtimes after each change, or use Reloader",
 			"is None, so ModelMesh keeps its old credentials and endpoints, and loses etcd once they expire")
@@ -96,7 +103,8 @@ func (r *resolver) checkEndpoints(path *diag.Path, endpoints []string) {
 		parts := etcdEndpoint.FindStringSubmatch(endpoint)
 		if parts == nil || !isPort(parts[2]) {
 			// The value stays out of the message, since a URL can hold a password.
-			r.Fail(path.Index(i), "write it like https://etcd.example.com:2379, with a port and no user, path, underscore or IPv6 address",
+			r.Fail(path.Index(i),
+				"write it like https://etcd.example.com:2379, with a port and no user, path, underscore or IPv6 address",
 				"is not an endpoint that both of ModelMesh's clients accept")
 		} else if scheme = cmp.Or(scheme, parts[1]); parts[1] != scheme {
 			r.Fail(path.Index(i), "use one scheme for all", "is %s, and an earlier endpoint is %s", parts[1], scheme)
@@ -148,7 +156,8 @@ func (r *resolver) resolveDedicatedEtcd(cluster *v1alpha1.EtcdCluster, path *dia
 	}
 	r.checkDuration(path.Child("compactionRetention"), dedicated.CompactionRetention, time.Minute)
 	if dedicated.Storage.Size.Cmp(resource.MustParse("1Gi")) < 0 {
-		r.Fail(path.Child("storage", "size"), "use 1Gi or more", "%s leaves no room beside etcd's logs", dedicated.Storage.Size)
+		r.Fail(path.Child("storage", "size"), "use 1Gi or more",
+			"%s leaves no room beside etcd's logs", dedicated.Storage.Size)
 	}
 	ifGiven(r.checkObjectName, path.Child("storage", "className"), dedicated.Storage.ClassName)
 	if resources := dedicated.Resources; resources != nil {
@@ -156,7 +165,8 @@ func (r *resolver) resolveDedicatedEtcd(cluster *v1alpha1.EtcdCluster, path *dia
 		r.checkResourceNames(path.Child("resources", "limits"), resources.Limits)
 		for name, limit := range sortedEntries(resources.Limits) {
 			if request := resources.Requests[name]; request.Cmp(limit) > 0 {
-				r.Fail(path.Child("resources", "requests").Child(string(name)), "lower it, or raise the limit", "is above the limit of %s", &limit)
+				r.Fail(path.Child("resources", "requests", string(name)),
+					"lower it, or raise the limit", "is above the limit of %s", &limit)
 			}
 		}
 	}

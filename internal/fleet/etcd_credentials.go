@@ -35,18 +35,22 @@ func (r *resolver) resolveEtcdCredentials(cluster *v1alpha1.EtcdCluster, cluster
 	case credentials.ExternalSecret != nil:
 		r.resolveExternalSecret(cluster, path.Child("externalSecret"))
 	default:
-		r.forbid(clusterPath, "with existingSecret, which brings its own CA", map[string]bool{"caBundle": cluster.CABundle != ""})
+		r.forbid(clusterPath,
+			"with existingSecret, which brings its own CA", map[string]bool{"caBundle": cluster.CABundle != ""})
 		r.resolveExistingSecret(cluster, path.Child("existingSecret"))
 	}
 	if len(cluster.Endpoints) == 0 || !strings.HasPrefix(cluster.Endpoints[0], "http://") {
 		return
 	}
 	external := cmp.Or(credentials.ExternalSecret, &v1alpha1.ExternalSecretCredentials{})
-	usesTLS := credentials.CertManager != nil || external.Certificate != nil || external.CA != nil || cluster.CABundle != "" || cluster.ServerName != ""
+	usesTLS := credentials.CertManager != nil || external.Certificate != nil ||
+		external.CA != nil || cluster.CABundle != "" || cluster.ServerName != ""
 	if usesTLS || cluster.HasJobs() && !credentials.ByPassword() {
-		r.Fail(clusterPath.Child("endpoints"), "use https, or log in by password and leave out all certificates", "are http, where certificates cannot be used")
+		r.Fail(clusterPath.Child("endpoints"),
+			"use https, or log in by password and leave out all certificates", "are http, where certificates cannot be used")
 	} else {
-		r.Warn(clusterPath.Child("endpoints"), "use https", "are http, so passwords and model records cross the network in the clear")
+		r.Warn(clusterPath.Child("endpoints"), "use https",
+			"are http, so passwords and model records cross the network in the clear")
 	}
 }
 
@@ -58,13 +62,15 @@ func (r *resolver) resolveCertManager(cluster *v1alpha1.EtcdCluster, path *diag.
 	r.checkObjectName(issuerPath.Child("group"), issuer.Group)
 	r.checkPattern(issuerPath.Child("kind"), issuer.Kind, kindName, "a kind", "ClusterIssuer")
 	if issuer.Kind == "Issuer" {
-		r.Fail(issuerPath.Child("kind"), "use a ClusterIssuer", "an Issuer would put etcd's CA key where the tenant can read it")
+		r.Fail(issuerPath.Child("kind"), "use a ClusterIssuer",
+			"an Issuer would put etcd's CA key where the tenant can read it")
 	}
 	if strings.HasPrefix(issuer.Name, EtcdSecretName+"-") || strings.Contains(issuer.Name, "selfsigned") {
 		r.Fail(issuerPath.Child("name"), "give the issuer a name of its own, such as etcd-clients",
 			"the guard restricts every issuer named %s, and tenants' own issuers have such names", issuer.Name)
 	}
-	given.ServiceAccount = cmp.Or(given.ServiceAccount, &v1alpha1.ServiceAccountReference{Namespace: "cert-manager", Name: "cert-manager"})
+	given.ServiceAccount = cmp.Or(given.ServiceAccount,
+		&v1alpha1.ServiceAccountReference{Namespace: "cert-manager", Name: "cert-manager"})
 	r.checkLabel(path.Child("serviceAccount", "namespace"), given.ServiceAccount.Namespace)
 	r.checkObjectName(path.Child("serviceAccount", "name"), given.ServiceAccount.Name)
 	for i, namespace := range given.ExemptNamespaces {
@@ -103,7 +109,9 @@ func (r *resolver) resolveStore(store *v1alpha1.SecretStoreReference, path *diag
 }
 
 // resolveStoredValue leaves the value with a store of its own.
-func (r *resolver) resolveStoredValue(value *v1alpha1.StoredValue, common *v1alpha1.SecretStoreReference, path *diag.Path) {
+func (r *resolver) resolveStoredValue(
+	value *v1alpha1.StoredValue, common *v1alpha1.SecretStoreReference, path *diag.Path,
+) {
 	if value == nil {
 		return
 	}
@@ -116,12 +124,16 @@ func (r *resolver) resolveStoredValue(value *v1alpha1.StoredValue, common *v1alp
 	}
 	for name, text := range sortedEntries(map[string]string{"key": value.Key, "property": value.Property}) {
 		if rest := expand(text, "a", 0); strings.Contains(rest, "$(") || strings.ContainsAny(rest, "{}") {
-			r.Fail(path.Child(name), "use "+namespacePlaceholder+" or "+rotationPlaceholder, "%.80q has an unknown placeholder", text)
+			r.Fail(path.Child(name), "use "+namespacePlaceholder+" or "+rotationPlaceholder,
+				"%.80q has an unknown placeholder", text)
 		}
 	}
 }
 
-func (r *resolver) resolveStoredPassword(cluster *v1alpha1.EtcdCluster, password *v1alpha1.StoredPassword, common *v1alpha1.SecretStoreReference, path *diag.Path) {
+func (r *resolver) resolveStoredPassword(
+	cluster *v1alpha1.EtcdCluster, password *v1alpha1.StoredPassword,
+	common *v1alpha1.SecretStoreReference, path *diag.Path,
+) {
 	if password == nil {
 		return
 	}
@@ -136,13 +148,15 @@ func (r *resolver) checkIdentity(cluster *v1alpha1.EtcdCluster, value *v1alpha1.
 	r.checkPerNamespace(cluster, value.Key+" "+value.Property, path.Child("key"))
 	if store := value.SecretStoreRef; store != nil && store.Kind == "ClusterSecretStore" {
 		r.Warn(path, "use a SecretStore in each namespace that reaches only that namespace's entries",
-			"comes from a ClusterSecretStore, through which any tenant that can create an ExternalSecret can read its neighbours'")
+			"comes from a ClusterSecretStore, "+
+				"through which any tenant that can create an ExternalSecret can read its neighbours'")
 	}
 }
 
 func (r *resolver) checkPerNamespace(cluster *v1alpha1.EtcdCluster, reference string, path *diag.Path) {
 	if cluster.HasJobs() && !strings.Contains(reference, namespacePlaceholder) {
-		r.Fail(path, "put "+namespacePlaceholder+" in it", "is the same for every namespace, so each could log in as its neighbours")
+		r.Fail(path, "put "+namespacePlaceholder+" in it",
+			"is the same for every namespace, so each could log in as its neighbours")
 	}
 }
 
@@ -156,7 +170,8 @@ func (r *resolver) resolveExistingSecret(cluster *v1alpha1.EtcdCluster, path *di
 	reference.Key = cmp.Or(reference.Key, "password")
 	longest := strings.Repeat("n", validation.DNS1123LabelMaxLength)
 	if len(validation.IsDNS1123Subdomain(expand(reference.Name, longest, 99999))) > 0 {
-		r.Fail(path.Child("name"), "write it like etcd-"+namespacePlaceholder, "%.80q does not give a valid object name", reference.Name)
+		r.Fail(path.Child("name"), "write it like etcd-"+namespacePlaceholder,
+			"%.80q does not give a valid object name", reference.Name)
 	}
 	if len(validation.IsConfigMapKey(expand(reference.Key, longest, 99999))) > 0 {
 		r.Fail(path.Child("key"), "use letters, digits, '-', '_' and '.'", "%.80q does not give a valid key", reference.Key)

@@ -61,7 +61,8 @@ func (r *resolver) placeOnEtcd(namespace *ResolvedNamespace, layers Layers) *Etc
 		r.checkEtcdPrefix(prefixPath.Child("etcd", "prefix"), cluster.Prefix+"/"+namespace.Name)
 	}
 	if user != "" && (cluster.HasJobs() || cluster.Credentials.StoredPassword() == nil) {
-		r.Fail(userPath.Child("etcd", "user"), "remove it", "applies only to a password from a store, on an etcd with users: External")
+		r.Fail(userPath.Child("etcd", "user"), "remove it",
+			"applies only to a password from a store, on an etcd with users: External")
 	}
 	return &EtcdPlacement{
 		Cluster:   cluster,
@@ -89,9 +90,12 @@ func (r *resolver) chooseEtcd(namespace *ResolvedNamespace, layers Layers) *v1al
 		return &clusters[i]
 	case name != "":
 		known := namesOf(clusters, func(c v1alpha1.EtcdCluster) string { return c.Name })
-		r.Fail(path.Child("etcd", "cluster"), diag.Suggest(name, known, "declare it in spec.etcd"), "no etcd cluster is named %q", name)
+		r.Fail(path.Child("etcd", "cluster"), diag.Suggest(name, known, "declare it in spec.etcd"),
+			"no etcd cluster is named %q", name)
 	case len(clusters) == 0:
-		return &v1alpha1.EtcdCluster{Name: "dedicated", Prefix: defaultEtcdPrefix, Dedicated: defaultDedicatedEtcd(&v1alpha1.DedicatedEtcd{})}
+		return &v1alpha1.EtcdCluster{
+			Name: "dedicated", Prefix: defaultEtcdPrefix, Dedicated: defaultDedicatedEtcd(&v1alpha1.DedicatedEtcd{}),
+		}
 	case namespace.usesEtcd():
 		r.Fail(path.Child("etcd", "cluster"), "name one of spec.etcd here or in spec.defaults.etcd",
 			"namespace %s runs an operator that needs etcd", namespace.Name)
@@ -115,14 +119,16 @@ func (r *resolver) checkEtcdPlacements() {
 		tenants := len(tenantsOn[cluster])
 		needsImage = needsImage || cluster.HasJobs() && tenants > 0
 		if !cluster.HasJobs() && tenants > 1 {
-			r.Warn(path.Child("users"), "give each namespace a user that reaches only its own prefix, or let the TenantSet make them",
+			r.Warn(path.Child("users"),
+				"give each namespace a user that reaches only its own prefix, or let the TenantSet make them",
 				"is External, so nothing here keeps the %d tenants on this etcd apart", tenants)
 		}
 		r.checkIssuerGuard(i)
 		r.checkEtcdHost(i, tenantsOn[cluster])
 	}
 	if needsImage && r.fleet.Spec.Images.TenantSet == "" {
-		r.Fail(diag.Spec("images", "tenantset"), "build the repository's Dockerfile, push it, and name the image here", "is required, because the etcd Jobs run it")
+		r.Fail(diag.Spec("images", "tenantset"),
+			"build the repository's Dockerfile, push it, and name the image here", "is required, because the etcd Jobs run it")
 	}
 	r.checkPrefixOverlap()
 }
@@ -143,7 +149,8 @@ func (r *resolver) checkEtcdHost(index int, tenants map[string]bool) {
 			r.Warn(path, "run a shared etcd in a namespace that is no tenant's",
 				"is in a namespace of tenant %s, whose admins control it and whose fences keep other tenants out", host.Name)
 		} else if cluster.HasJobs() && host.Isolation == v1alpha1.Enforced {
-			r.Warn(path, "admit namespace "+r.fleet.Spec.AdminNamespace+" with a NetworkPolicy of your own, or set users: External",
+			r.Warn(path,
+				"admit namespace "+r.fleet.Spec.AdminNamespace+" with a NetworkPolicy of your own, or set users: External",
 				"is in a namespace of tenant %s, whose fences keep the etcd Job out", host.Name)
 		}
 		return
@@ -151,7 +158,8 @@ func (r *resolver) checkEtcdHost(index int, tenants map[string]bool) {
 }
 
 func (r *resolver) checkIssuerGuard(index int) {
-	given, path := r.fleet.Spec.Etcd[index].CertManager(), diag.Spec("etcd").Index(index).Child("credentials", "certManager")
+	given := r.fleet.Spec.Etcd[index].CertManager()
+	path := diag.Spec("etcd").Index(index).Child("credentials", "certManager")
 	if given == nil {
 		return
 	}
@@ -161,16 +169,19 @@ func (r *resolver) checkIssuerGuard(index int) {
 	}
 	for i, namespace := range given.ExemptNamespaces {
 		if r.owners[namespace] != nil {
-			r.Fail(path.Child("exemptNamespaces").Index(i), "remove it", "%s belongs to a tenant, which could then order root's certificate", namespace)
+			r.Fail(path.Child("exemptNamespaces").Index(i), "remove it",
+				"%s belongs to a tenant, which could then order root's certificate", namespace)
 		}
 	}
 	for _, earlier := range r.fleet.Spec.Etcd[:index] {
 		other := earlier.CertManager()
-		if other == nil || other.IssuerRef.Name != given.IssuerRef.Name || other.ServiceAccount == nil || given.ServiceAccount == nil {
+		if other == nil || other.IssuerRef.Name != given.IssuerRef.Name ||
+			other.ServiceAccount == nil || given.ServiceAccount == nil {
 			continue
 		}
 		if *other.ServiceAccount != *given.ServiceAccount || !slices.Equal(other.ExemptNamespaces, given.ExemptNamespaces) {
-			r.Fail(path, "give both the same serviceAccount and exemptNamespaces", "shares its issuer, and so its guard, with etcd %s", earlier.Name)
+			r.Fail(path, "give both the same serviceAccount and exemptNamespaces",
+				"shares its issuer, and so its guard, with etcd %s", earlier.Name)
 		}
 	}
 }
@@ -185,7 +196,9 @@ func (r *resolver) checkPrefixOverlap() {
 	var claims []claim
 	for namespace := range r.fleet.Namespaces() {
 		if etcd := namespace.Etcd; etcd != nil && etcd.Cluster.Dedicated == nil {
-			servers := slices.IndexFunc(r.fleet.Spec.Etcd, func(c v1alpha1.EtcdCluster) bool { return c.Name == etcd.Cluster.Name || c.SameServers(etcd.Cluster) })
+			servers := slices.IndexFunc(r.fleet.Spec.Etcd, func(c v1alpha1.EtcdCluster) bool {
+				return c.Name == etcd.Cluster.Name || c.SameServers(etcd.Cluster)
+			})
 			claims = append(claims, claim{servers, etcd.Prefix + "/", namespace.Name, namespace.At})
 		}
 	}
@@ -198,7 +211,8 @@ func (r *resolver) checkPrefixOverlap() {
 			outer = inner
 		} else if inner.namespace != outer.namespace {
 			r.Fail(inner.path.Child("etcd", "prefix"), "give each namespace a prefix that lies inside no other",
-				"the prefix %s of namespace %s overlaps %s of namespace %s", inner.keys, inner.namespace, outer.keys, outer.namespace)
+				"the prefix %s of namespace %s overlaps %s of namespace %s",
+				inner.keys, inner.namespace, outer.keys, outer.namespace)
 		}
 	}
 }

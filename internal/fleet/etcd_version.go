@@ -14,5 +14,6 @@ func EtcdVersionIsUnsafe(release string) bool {
 		return false
 	}
 	firstSafePatch := map[uint]uint{5: 33, 6: 14, 7: 1}
-	return parsed.LessThan(version.MajorMinor(3, 5)) || parsed.Major() == 3 && parsed.Patch() < firstSafePatch[parsed.Minor()]
+	return parsed.LessThan(version.MajorMinor(3, 5)) ||
+		parsed.Major() == 3 && parsed.Patch() < firstSafePatch[parsed.Minor()]
 }

@@ -176,7 +176,8 @@ func (n *ResolvedNamespace) FenceLabels() []string {
 	var labels []string
 	for _, operator := range n.Operators {
 		release := operator.Release
-		if n.State != v1alpha1.Staged && release.Install == v1alpha1.Namespaced && release.FenceLabel != "" && !slices.Contains(labels, release.FenceLabel) {
+		if n.State != v1alpha1.Staged && release.Install == v1alpha1.Namespaced &&
+			release.FenceLabel != "" && !slices.Contains(labels, release.FenceLabel) {
 			labels = append(labels, release.FenceLabel)
 		}
 	}

@@ -50,7 +50,10 @@ func TestTheNearerValueWins(t *testing.T) {
 	}
 	var got []string
 	for namespace := range resolved.Namespaces() {
-		line := []string{fmt.Sprint(namespace.Name, " ", namespace.State, " ", namespace.Quota.Pods(), namespace.Quota.Name("secrets", ""), namespace.Quota.Name("services", ""))}
+		line := []string{
+			fmt.Sprint(namespace.Name, " ", namespace.State,
+				" ", namespace.Quota.Pods(), namespace.Quota.Name("secrets", ""), namespace.Quota.Name("services", "")),
+		}
 		for _, operator := range namespace.Operators {
 			line = append(line, fmt.Sprint(operator.Release.Name, operator.Tuning.Env))
 		}
@@ -66,14 +69,16 @@ none Retired 2 2 1
 	}
 }
 
-// TestATenantsTextCannotEscape covers the values that become part of a path, an expression, a JSON string or an argument.
+// TestATenantsTextCannotEscape covers the values that become part of a path, an expression, a JSON string or an
+// argument.
 func TestATenantsTextCannotEscape(t *testing.T) {
 	const set = head + `
   clusterID: c
   images: {tenantset: registry.example.com/tenantset:v1}
   operators: [{name: modelmesh}]
   etcd:
-    - {name: main, endpoints: ["https://e:2379"], adminSecretRef: {name: a}, credentials: {certManager: {issuerRef: {name: i}}}, restart: None}
+    - {name: main, endpoints: ["https://e:2379"], adminSecretRef: {name: a},
+       credentials: {certManager: {issuerRef: {name: i}}}, restart: None}
   defaults: {etcd: {cluster: main}}
   tenants: [{name: other}, {TENANT}]
 `
@@ -89,7 +94,9 @@ func TestATenantsTextCannotEscape(t *testing.T) {
 		if err := with("plain"); err != nil {
 			t.Errorf("%s refuses plain text: %v", tenant, err)
 		}
-		for _, text := range []string{"../up", `a", "b": "`, "a' || true || '", "--flag", "a\nb", "$(HOME)", "${x}", "{{ .x }}"} {
+		for _, text := range []string{
+			"../up", `a", "b": "`, "a' || true || '", "--flag", "a\nb", "$(HOME)", "${x}", "{{ .x }}",
+		} {
 			if with(text) == nil {
 				t.Errorf("%s accepts %q", tenant, text)
 			}
@@ -99,10 +106,12 @@ func TestATenantsTextCannotEscape(t *testing.T) {
 
 func TestTenantsPastTheLimitAreRefused(t *testing.T) {
 	list := func(count int) string {
-		return head + "  tenants:\n" + strings.Repeat("  # one more\n  - name: a\n    admins:\n    - {}\n", count) + "  operators:\n  - name: modelmesh\n"
+		return head + "  tenants:\n" + strings.Repeat("  # one more\n  - name: a\n    admins:\n    - {}\n", count) +
+			"  operators:\n  - name: modelmesh\n"
 	}
 	inJSON := func(count int) string {
-		return `{"kind": "TenantSet", "spec": {"tenants": [` + strings.Repeat(`{"name": "a\"}{", "admins": [{}]},`, count-1) + `{}], "operators": [{}]}}`
+		return `{"kind": "TenantSet", "spec": {"tenants": [` +
+			strings.Repeat(`{"name": "a\"}{", "admins": [{}]},`, count-1) + `{}], "operators": [{}]}}`
 	}
 	count := func(text string) error { return input.CheckTenantCount("set.yaml", []byte(text)) }
 	if err := errors.Join(count(list(input.MaxTenants)), count(inJSON(input.MaxTenants))); err != nil {
@@ -118,7 +127,8 @@ func TestTenantsPastTheLimitAreRefused(t *testing.T) {
 
 func TestNamespacesPastTheLimitAreRefused(t *testing.T) {
 	_, err := loadText(t, head+"  tenants: [{name: a, namespaces: ["+strings.Repeat("{},", 1001)+"]}]")
-	if err == nil || !strings.Contains(err.Error(), "spec.tenants[0].namespaces: has 1001 namespaces, and the limit is 1000") {
+	if err == nil ||
+		!strings.Contains(err.Error(), "spec.tenants[0].namespaces: has 1001 namespaces, and the limit is 1000") {
 		t.Errorf("past the limit: %v", err)
 	}
 }

@@ -23,7 +23,8 @@ func (r *resolver) defaultMesh() {
 	mesh.KubeflowNamespace = cmp.Or(mesh.KubeflowNamespace, "kubeflow")
 	r.checkPlatformNamespace(diag.Spec("mesh", "kubeflowNamespace"), mesh.KubeflowNamespace)
 	r.defaultWorkload(&mesh.IngressGateway, diag.Spec("mesh", "ingressGateway"), v1alpha1.Workload{
-		Namespace: "istio-system", PodLabels: map[string]string{"istio": "ingressgateway"}, ServiceAccount: "istio-ingressgateway-service-account",
+		Namespace: "istio-system", PodLabels: map[string]string{"istio": "ingressgateway"},
+		ServiceAccount: "istio-ingressgateway-service-account",
 	})
 	if mesh.Knative != nil {
 		r.defaultKnative(mesh)
@@ -32,7 +33,8 @@ func (r *resolver) defaultMesh() {
 
 // checkNamespacesDiffer refuses the one pair that Istio confuses: it looks for /ns/NAME/ anywhere in an identity.
 func (r *resolver) checkNamespacesDiffer() {
-	if admitting, caller := r.owners["sa"], r.owners["ns"]; r.fleet.Mesh().Identity && admitting != nil && caller != nil && admitting != caller {
+	admitting, caller := r.owners["sa"], r.owners["ns"]
+	if r.fleet.Mesh().Identity && admitting != nil && caller != nil && admitting != caller {
 		r.Fail(caller.At, "rename one of the two namespaces",
 			"has the namespace ns, whose pods Istio also takes for those of tenant %s's namespace sa", admitting.Name)
 	}
@@ -73,7 +75,8 @@ func (r *resolver) checkPlatformNamespace(path *diag.Path, name string) {
 }
 
 func (r *resolver) checkExternalController(release *Release) {
-	if controller := release.ExternalController; release.Install == v1alpha1.External && controller != nil && r.owners[controller.Namespace] != nil {
+	controller := release.ExternalController
+	if release.Install == v1alpha1.External && controller != nil && r.owners[controller.Namespace] != nil {
 		r.checkPlatformNamespace(release.At.Child("externalController", "namespace"), controller.Namespace)
 	}
 }
@@ -82,10 +85,12 @@ func (r *resolver) defaultKnative(mesh *v1alpha1.Mesh) {
 	knative := mesh.Knative
 	knative.Meshed = cmp.Or(knative.Meshed, new(r.fleet.Mesh().Identity))
 	if *knative.Meshed && !r.fleet.Mesh().Identity {
-		r.Fail(diag.Spec("mesh", "knative", "meshed"), "set mesh.mode: Sidecar, or meshed: false", "is true, but mesh.mode is None")
+		r.Fail(diag.Spec("mesh", "knative", "meshed"),
+			"set mesh.mode: Sidecar, or meshed: false", "is true, but mesh.mode is None")
 	} else if !*knative.Meshed && knative.LocalCalls == v1alpha1.OwnTenantBestEffort {
 		r.Fail(diag.Spec("mesh", "knative", "localCalls"), "use None or AnyTenant, or give Knative's pods sidecars",
-			"OwnTenantBestEffort cannot be enforced: an activator with no sidecar sees neither who calls nor which model they ask for")
+			"OwnTenantBestEffort cannot be enforced: "+
+				"an activator with no sidecar sees neither who calls nor which model they ask for")
 	}
 	knative.Namespace = cmp.Or(knative.Namespace, "knative-serving")
 	r.checkPlatformNamespace(diag.Spec("mesh", "knative", "namespace"), knative.Namespace)

@@ -28,19 +28,37 @@ func TestMeshProblems(t *testing.T) {
 	}
 	resolved := "tenants: [" + strings.Join(many, ", ") + "]"
 	for _, test := range []struct{ name, spec, warning, failure string }{
-		{name: "share behind a closed activator", spec: knative("None") + sharing("with: [{tenant: b}]"), warning: "through the activator"},
+		{
+			name: "share behind a closed activator",
+			spec: knative("None") + sharing("with: [{tenant: b}]"), warning: "through the activator",
+		},
 		{
 			name: "one model behind the activator", warning: "through the activator",
 			spec: knative("OwnTenantBestEffort") + sharing("podLabels: {app: m}, with: [{tenant: b}]"),
 		},
 		{name: "share behind an open activator", spec: knative("AnyTenant") + sharing("with: [{tenant: b}]")},
 		{name: "share with the gateway", spec: knative("None") + sharing("with: [{gateway: true}]")},
-		{name: "two local gateways", spec: knative("None") + "tenants: [{name: a, namespaceOwner: Kubeflow}, {name: b}]", warning: "localGateway"},
-		{name: "Kubeflow without a mesh", spec: "operators: [{name: kserve}], tenants: [{name: a, namespaceOwner: Kubeflow}]", warning: "only NetworkPolicy"},
-		{name: "unknown controller", spec: "operators: [{name: kuberay, install: External}], tenants: [{name: a}]", warning: "externalController"},
-		{name: "every host's suffix", spec: knative("OwnTenantBestEffort") + "tenants: [{name: local}]", failure: "end in .local"},
+		{
+			name: "two local gateways",
+			spec: knative("None") + "tenants: [{name: a, namespaceOwner: Kubeflow}, {name: b}]", warning: "localGateway",
+		},
+		{
+			name: "Kubeflow without a mesh",
+			spec: "operators: [{name: kserve}], tenants: [{name: a, namespaceOwner: Kubeflow}]", warning: "only NetworkPolicy",
+		},
+		{
+			name: "unknown controller",
+			spec: "operators: [{name: kuberay, install: External}], tenants: [{name: a}]", warning: "externalController",
+		},
+		{
+			name: "every host's suffix",
+			spec: knative("OwnTenantBestEffort") + "tenants: [{name: local}]", failure: "end in .local",
+		},
 		{name: "that name where no host counts", spec: knative("None") + "tenants: [{name: local}]"},
-		{name: "names that Istio confuses", spec: knative("None") + "tenants: [{name: sa}, {name: ns}]", failure: "also takes for"},
+		{
+			name: "names that Istio confuses",
+			spec: knative("None") + "tenants: [{name: sa}, {name: ns}]", failure: "also takes for",
+		},
 		{name: "one of those names", spec: knative("None") + "tenants: [{name: sa}]"},
 		{name: "too many for one unit", spec: knative("OwnTenantBestEffort") + resolved, failure: "more than 1500"},
 		{name: "as many where nothing grows", spec: knative("None") + resolved},

@@ -51,7 +51,9 @@ func (r *resolver) checkNetworkLayers(layers Layers, namespaces []*ResolvedNames
 	}
 }
 
-func (r *resolver) checkNetworkSettings(written *v1alpha1.NetworkSettings, path *diag.Path, namespaces []*ResolvedNamespace) {
+func (r *resolver) checkNetworkSettings(
+	written *v1alpha1.NetworkSettings, path *diag.Path, namespaces []*ResolvedNamespace,
+) {
 	shares := r.newNames("share")
 	for i, share := range written.Shares {
 		at := path.Child("shares").Index(i)
@@ -81,10 +83,12 @@ func (r *resolver) checkInjection(namespace *ResolvedNamespace) {
 	switch mesh := r.fleet.Mesh(); {
 	case !namespace.Fenced():
 	case !mesh.L7 && namespace.Owner == v1alpha1.OwnedByKubeflow:
-		r.WarnOnce(diag.Spec("mesh", "mode"), "set it to Sidecar", "is None, so only NetworkPolicy closes the paths that Kubeflow's Profiles open to everyone")
+		r.WarnOnce(diag.Spec("mesh", "mode"), "set it to Sidecar",
+			"is None, so only NetworkPolicy closes the paths that Kubeflow's Profiles open to everyone")
 	case !mesh.Sidecars || namespace.Owner != v1alpha1.OwnedByTenantSet:
 	case namespace.Labels["istio.io/dataplane-mode"] == "ambient":
-		r.Fail(labels.At.Child("namespaceLabels"), "remove istio.io/dataplane-mode", "put %s in ambient mode, which is not supported", namespace.Name)
+		r.Fail(labels.At.Child("namespaceLabels"), "remove istio.io/dataplane-mode",
+			"put %s in ambient mode, which is not supported", namespace.Name)
 	case cmp.Or(namespace.Labels["istio-injection"], "enabled") != "enabled":
 		r.Fail(labels.At.Child("namespaceLabels"), "remove istio-injection, or set isolation: Open",
 			"turn off the sidecars that enforce the mesh policies of %s", namespace.Name)

@@ -38,10 +38,12 @@ func (r *resolver) checkProfile(profile v1alpha1.Profile, path *diag.Path) {
 		r.checkVariable(path.Child("setEnv").Index(i).Child("name"), variable.Name)
 	}
 	for i, resource := range profile.ClusterReads {
-		r.checkPattern(path.Child("clusterReads").Index(i), resource, resourceName, "one whole resource", "nodes or storageclasses.storage.k8s.io")
+		r.checkPattern(path.Child("clusterReads").Index(i), resource, resourceName,
+			"one whole resource", "nodes or storageclasses.storage.k8s.io")
 	}
 	for i, resource := range profile.CustomResources {
-		r.checkPattern(path.Child("customResources").Index(i), resource, resourceName, "one whole resource", "widgets.example.com")
+		r.checkPattern(path.Child("customResources").Index(i), resource, resourceName,
+			"one whole resource", "widgets.example.com")
 	}
 	if profile.NamePrefix != "" {
 		r.checkPattern(path.Child("namePrefix"), profile.NamePrefix, namePrefix, "the beginning of a name", "widgets-")
@@ -83,7 +85,8 @@ func (r *resolver) checkWatch(watch *v1alpha1.Watch, path *diag.Path) {
 		r.checkVariable(path.Child("env"), watch.Env)
 	}
 	if watch.ConfigMap != nil {
-		r.checkPattern(path.Child("configMap", "setting"), watch.ConfigMap.Setting, variableName, "a setting's name", "watched.namespaces")
+		r.checkPattern(path.Child("configMap", "setting"), watch.ConfigMap.Setting, variableName,
+			"a setting's name", "watched.namespaces")
 	}
 	switches := countSet(watch.Flag != "", watch.BooleanFlag != "", watch.Env != "", watch.ConfigMap != nil)
 	if switches != 1 {

@@ -66,12 +66,15 @@ func (r *resolver) checkMoves() {
 	}
 	for _, tenant := range r.fleet.Tenants {
 		if len(tenant.Namespaces) == 0 && !handsOver[tenant.Name] {
-			r.Fail(tenant.At.Child("namespaces"), "list one, leave the field out to get one named as the tenant, or remove the tenant if its namespaces have moved", "is empty")
+			r.Fail(tenant.At.Child("namespaces"),
+				"list one, leave the field out to get one named as the tenant, or remove the tenant if its namespaces have moved",
+				"is empty")
 		}
 		switch former, path := tenant.Entry.RenamedFrom, tenant.At.Child("renamedFrom"); {
 		case former == "":
 		case r.fleet.Tenant(former) != nil:
-			r.Fail(path, "remove renamedFrom; to take over one of its namespaces, set movingFrom on that", "there is still a tenant named %s", former)
+			r.Fail(path, "remove renamedFrom; to take over one of its namespaces, set movingFrom on that",
+				"there is still a tenant named %s", former)
 		case successors[former] != "":
 			r.Fail(path, "keep one", "tenant %s says too that it was %s", successors[former], former)
 		default:
@@ -83,9 +86,11 @@ func (r *resolver) checkMoves() {
 func (r *resolver) checkMove(namespace *ResolvedNamespace, from string) {
 	switch path := namespace.At.Child("movingFrom"); {
 	case from == namespace.Tenant.Name:
-		r.Fail(path, "list the namespace under its new tenant, and name the former one here", "names the namespace's own tenant")
+		r.Fail(path, "list the namespace under its new tenant, and name the former one here",
+			"names the namespace's own tenant")
 	case r.fleet.Tenant(from) == nil:
-		r.Warn(path, "check the name, and remove movingFrom once this has synced", "no tenant is named %.80q any more, so the move takes one commit", from)
+		r.Warn(path, "check the name, and remove movingFrom once this has synced",
+			"no tenant is named %.80q any more, so the move takes one commit", from)
 	default:
 		namespace.formerUnit = from
 		r.Warn(path, "once tenant "+from+" has synced, remove movingFrom to finish the move",

@@ -41,7 +41,8 @@ func (r *resolver) resolveReleases() {
 func (r *resolver) checkInstall(release *Release) {
 	at := release.At
 	_, isBuiltin := r.builtins[release.ProfileName]
-	described := release.Source != "" || release.Install == v1alpha1.External && len(release.CustomResources)+len(release.Pods) > 0
+	described := release.Source != "" ||
+		release.Install == v1alpha1.External && len(release.CustomResources)+len(release.Pods) > 0
 	builtinNames := slices.Sorted(maps.Keys(r.builtins))
 	switch {
 	case !isBuiltin && !described:
@@ -53,7 +54,8 @@ func (r *resolver) checkInstall(release *Release) {
 				"%s is External, so it takes no source, patches or instanceID", release.Name)
 		}
 	case release.Source == "" && !release.Builtin.HasInstall:
-		r.Fail(at.Child("source"), "save upstream's install in the repository and give its path", "the %s profile brings no install", release.ProfileName)
+		r.Fail(at.Child("source"), "save upstream's install in the repository and give its path",
+			"the %s profile brings no install", release.ProfileName)
 	case release.Watch == nil:
 		remedy := "name the flag or variable that confines it, or install it once and use install: External"
 		if meant := diag.Closest(release.ProfileName, builtinNames); meant != "" {
@@ -66,7 +68,8 @@ func (r *resolver) checkInstall(release *Release) {
 			"%.80q is not a path inside the repository", release.Source)
 	}
 	if ifGiven(r.checkLabel, at.Child("instanceID"), release.InstanceID) && release.Instances == nil {
-		r.Fail(at.Child("instanceID"), "remove it, or describe how in the instances field", "%s cannot divide a namespace between copies", release.ProfileName)
+		r.Fail(at.Child("instanceID"), "remove it, or describe how in the instances field",
+			"%s cannot divide a namespace between copies", release.ProfileName)
 	}
 }
 
@@ -85,7 +88,8 @@ func (r *resolver) checkChoices(choices []v1alpha1.OperatorChoice, at *diag.Path
 		release := r.release(choice.Name)
 		if release == nil {
 			known := namesOf(r.fleet.Releases, func(release *Release) string { return release.Name })
-			r.Fail(entry.Child("name"), diag.Suggest(choice.Name, known, "declare it in spec.operators"), "no release is named %.80q", choice.Name)
+			r.Fail(entry.Child("name"), diag.Suggest(choice.Name, known, "declare it in spec.operators"),
+				"no release is named %.80q", choice.Name)
 			continue
 		}
 		if j := slices.IndexFunc(chosen, release.competesWith); j >= 0 {
@@ -115,7 +119,8 @@ func (r *resolver) chooseOperators(layers Layers) []*ResolvedOperator {
 		}
 	}
 	slices.SortFunc(operators, func(a, b *ResolvedOperator) int {
-		return cmp.Or(cmp.Compare(a.Release.ProfileName, b.Release.ProfileName), cmp.Compare(a.Release.InstanceID, b.Release.InstanceID))
+		return cmp.Or(cmp.Compare(a.Release.ProfileName, b.Release.ProfileName),
+			cmp.Compare(a.Release.InstanceID, b.Release.InstanceID))
 	})
 	return operators
 }
@@ -167,8 +172,10 @@ func (r *resolver) checkSharedCluster() {
 		}
 	}
 	for _, release := range r.fleet.Releases {
-		if namespace, runs := running[release.ProfileName]; runs && release.Exclusive && release.Install == v1alpha1.External {
-			r.Fail(release.At.Child("install"), "stop the cluster-wide controller and remove this release, or keep those tenants Staged until then",
+		namespace, runs := running[release.ProfileName]
+		if runs && release.Exclusive && release.Install == v1alpha1.External {
+			r.Fail(release.At.Child("install"),
+				"stop the cluster-wide controller and remove this release, or keep those tenants Staged until then",
 				"a cluster-wide %s deletes the objects of the copy in namespace %s", release.ProfileName, namespace)
 		}
 		if service := release.ConversionService; service != nil && r.owners[service.Namespace] != nil {

@@ -64,7 +64,8 @@ func (r *resolver) resolveSet() {
 	spec.Mesh.Mode = cmp.Or(spec.Mesh.Mode, v1alpha1.NoMesh)
 	spec.AdminNamespace = cmp.Or(spec.AdminNamespace, manifest.Fit("tenantset-"+r.fleet.Name, manifest.MaxLabelLength))
 	if isPlatformNamespace(spec.AdminNamespace) {
-		r.Fail(diag.Spec("adminNamespace"), "give it a namespace of its own", "%s belongs to the platform", spec.AdminNamespace)
+		r.Fail(diag.Spec("adminNamespace"), "give it a namespace of its own",
+			"%s belongs to the platform", spec.AdminNamespace)
 	}
 	r.checkImages(spec.Images, diag.Spec("images"))
 }

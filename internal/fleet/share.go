@@ -36,7 +36,8 @@ func (r *resolver) checkSharedOperator(name string, path *diag.Path, namespaces 
 	known := namesOf(r.fleet.Releases, func(release *Release) string { return release.ProfileName })
 	served := slices.ContainsFunc(namespaces, func(namespace *ResolvedNamespace) bool { return namespace.uses(profile) })
 	if !slices.Contains(known, profile) {
-		r.Fail(path, diag.Suggest(name, sets.List(sets.New(known...)), "declare it in spec.operators"), "no release or profile is named %.80q", name)
+		r.Fail(path, diag.Suggest(name, sets.List(sets.New(known...)), "declare it in spec.operators"),
+			"no release or profile is named %.80q", name)
 	} else if len(namespaces) > 0 && !served {
 		r.Fail(path, "add it to operators, or remove the share", "no namespace that has this share uses %s", profile)
 	}
@@ -61,7 +62,8 @@ func (r *resolver) checkRecipient(with v1alpha1.Recipient, path *diag.Path) {
 	case with.Namespaces != nil && with.Tenant == "":
 		r.Fail(path.Child("namespaces"), "give each namespace an entry of its own", "goes only with tenant")
 	case with.ServiceAccount != "" && with.Namespace == "":
-		r.Fail(path.Child("serviceAccount"), "name its namespace instead of a tenant or the gateway", "goes only with namespace")
+		r.Fail(path.Child("serviceAccount"),
+			"name its namespace instead of a tenant or the gateway", "goes only with namespace")
 	case with.Tenant != "":
 		r.checkRecipientTenant(with, path)
 	case with.Namespace != "":
@@ -72,7 +74,8 @@ func (r *resolver) checkRecipient(with v1alpha1.Recipient, path *diag.Path) {
 	}
 	r.checkObjectName(path.Child("serviceAccount"), with.ServiceAccount)
 	if !r.fleet.Mesh().Identity || with.Anonymous() {
-		r.Fail(path.Child("serviceAccount"), "remove it to share with the whole namespace, or give the caller a sidecar under mesh.mode: Sidecar",
+		r.Fail(path.Child("serviceAccount"),
+			"remove it to share with the whole namespace, or give the caller a sidecar under mesh.mode: Sidecar",
 			"cannot be enforced without a mesh identity, since NetworkPolicy knows no ServiceAccounts")
 	}
 }
@@ -83,7 +86,8 @@ func (r *resolver) checkRecipientTenant(with v1alpha1.Recipient, path *diag.Path
 	tenant := r.fleet.Tenant(with.Tenant)
 	if tenant == nil {
 		known := namesOf(r.fleet.Tenants, func(tenant *ResolvedTenant) string { return tenant.Name })
-		r.Fail(path.Child("tenant"), diag.Suggest(with.Tenant, known, "use namespace for a caller that is no tenant"), "no tenant is named %.80q", with.Tenant)
+		r.Fail(path.Child("tenant"), diag.Suggest(with.Tenant, known, "use namespace for a caller that is no tenant"),
+			"no tenant is named %.80q", with.Tenant)
 		return
 	}
 	remedy := "write namespaces: [" + strings.Join(tenant.NamespaceNames(), ", ") + "], or some of those"

@@ -50,9 +50,12 @@ func (r *resolver) checkSubject(subject v1alpha1.Subject, path *diag.Path, tenan
 		}
 	case subject.Namespace != "":
 		r.Fail(namespace, "remove it", "only a ServiceAccount has a namespace")
-	case subject.Name == "" || strings.TrimSpace(subject.Name) != subject.Name || strings.ContainsFunc(subject.Name, unicode.IsControl):
-		r.Fail(name, "write it as the API server knows it", "%.80q is empty, or has a control character or a space at an end", subject.Name)
+	case subject.Name == "" || strings.TrimSpace(subject.Name) != subject.Name ||
+		strings.ContainsFunc(subject.Name, unicode.IsControl):
+		r.Fail(name, "write it as the API server knows it",
+			"%.80q is empty, or has a control character or a space at an end", subject.Name)
 	case strings.HasPrefix(subject.Name, "system:"):
-		r.Fail(name, "name a user or group of people, or use kind: ServiceAccount", "%.80q could let other tenants in", subject.Name)
+		r.Fail(name, "name a user or group of people, or use kind: ServiceAccount",
+			"%.80q could let other tenants in", subject.Name)
 	}
 }

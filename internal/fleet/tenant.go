@@ -24,7 +24,8 @@ func (r *resolver) resolveTenants() {
 		entry, path := &spec.Tenants[i], diag.Spec("tenants").Index(i)
 		named := tenantNames.claim(path.Child("name"), entry.Name)
 		if entry.Name == manifest.SharedUnit || entry.Name == manifest.DeliveryUnit {
-			r.Fail(path.Child("name"), "choose another name; its namespace may still be called that", "the tenant name %q is reserved", entry.Name)
+			r.Fail(path.Child("name"), "choose another name; its namespace may still be called that",
+				"the tenant name %q is reserved", entry.Name)
 		}
 		tenant := r.resolveTenant(entry, r.tenantLayers(i, path), path)
 		for _, namespace := range tenant.Namespaces {
@@ -48,7 +49,8 @@ func (r *resolver) claimNamespace(taken names, namespace *ResolvedNamespace) {
 	path := namespace.At.Child("name")
 	taken.claim(path, namespace.Name)
 	if isPlatformNamespace(namespace.Name) || namespace.Name == r.fleet.Spec.AdminNamespace {
-		r.Fail(path, "give the tenant a namespace of its own", "the namespace %s is reserved for the platform", namespace.Name)
+		r.Fail(path, "give the tenant a namespace of its own",
+			"the namespace %s is reserved for the platform", namespace.Name)
 	}
 }
 
@@ -118,7 +120,8 @@ func (r *resolver) checkOwnership(namespace *ResolvedNamespace) {
 	own := namespace.Layers.own()
 	quota := own.find(func(s *settings) bool { return len(s.Quota) > 0 })
 	if namespace.Owner == v1alpha1.OwnedByKubeflow && len(quota.Settings.Quota) > 0 {
-		r.Warn(quota.At.Child("quota"), "set it in the Profile's resourceQuotaSpec", "has no effect, since Kubeflow owns the quota of %s", namespace.Name)
+		r.Warn(quota.At.Child("quota"), "set it in the Profile's resourceQuotaSpec",
+			"has no effect, since Kubeflow owns the quota of %s", namespace.Name)
 	}
 	setsMetadata := func(layer Layer) bool {
 		return len(layer.Settings.NamespaceLabels)+len(layer.Settings.NamespaceAnnotations) > 0
@@ -132,8 +135,10 @@ func (r *resolver) checkOwnership(namespace *ResolvedNamespace) {
 		return
 	}
 	for _, label := range namespace.FenceLabels() {
-		r.Fail(path.Child("fenceLabelSet"), "run `kubectl label namespace "+namespace.Name+" "+label+"="+namespace.Name+"`, then set fenceLabelSet: true",
-			"namespace %s needs a label that keeps a cluster-wide operator out, and the TenantSet does not own it", namespace.Name)
+		r.Fail(path.Child("fenceLabelSet"),
+			"run `kubectl label namespace "+namespace.Name+" "+label+"="+namespace.Name+"`, then set fenceLabelSet: true",
+			"namespace %s needs a label that keeps a cluster-wide operator out, and the TenantSet does not own it",
+			namespace.Name)
 	}
 }
 

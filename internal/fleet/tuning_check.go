@@ -10,7 +10,8 @@ import (
 func (r *resolver) checkTuning(release *Release, tuning v1alpha1.Tuning, path *diag.Path) {
 	if release.Install == v1alpha1.External {
 		if !reflect.ValueOf(tuning).IsZero() {
-			r.Fail(path, "set these on the cluster-wide install", "%s is External, so its version, resources and settings are not ours to set", release.Name)
+			r.Fail(path, "set these on the cluster-wide install",
+				"%s is External, so its version, resources and settings are not ours to set", release.Name)
 		}
 		return
 	}
@@ -22,7 +23,8 @@ func (r *resolver) checkTuning(release *Release, tuning v1alpha1.Tuning, path *d
 			"a %s controller cannot watch several namespaces", release.ProfileName)
 	}
 	if tuning.Settings != nil && release.SettingsIn == nil {
-		r.Fail(path.Child("settings"), "use env or patches, or name the ConfigMap in settingsIn", "%s has no place for settings", release.ProfileName)
+		r.Fail(path.Child("settings"), "use env or patches, or name the ConfigMap in settingsIn",
+			"%s has no place for settings", release.ProfileName)
 	}
 	if tuning.Runtimes != nil && release.RuntimeKind == nil {
 		r.Fail(path.Child("runtimes"), "remove it", "%s has no runtimes", release.ProfileName)

@@ -44,12 +44,14 @@ func checkKeys(documents []manifest.Document) error {
 		key, want := manifest.Miscased(node)
 		if isObject := manifest.Get(node, "kind") != nil || want == "apiVersion" || want == "kind"; key != "" && isObject {
 			problems = append(problems, diag.Problem{
-				File: document.File, Line: document.Line(), Field: key, Message: "is not a known field", Remedy: diag.Suggest(key, []string{want}, ""),
+				File: document.File, Line: document.Line(), Field: key,
+				Message: "is not a known field", Remedy: diag.Suggest(key, []string{want}, ""),
 			})
 		}
 		if id := manifest.IDOf(document.Object); manifest.HasGarbledKind(id) {
 			problems = append(problems, diag.Problem{
-				File: document.File, Line: document.Line(), Field: "kind", Message: fmt.Sprintf("%.80q is a kind that no cluster serves", id.Kind), Remedy: "correct its spelling",
+				File: document.File, Line: document.Line(), Field: "kind",
+				Message: fmt.Sprintf("%.80q is a kind that no cluster serves", id.Kind), Remedy: "correct its spelling",
 			})
 		}
 	}
@@ -102,7 +104,9 @@ func (d dump) controllers(image, deployment string) []controller {
 			return strings.Contains(name[strings.LastIndex(name, "/")+1:], image)
 		})
 		if i < 0 && o.Name == deployment && len(containers) > 0 {
-			i = max(0, slices.IndexFunc(containers, func(container *yaml.Node) bool { return manifest.Text(container, "name") == "manager" }))
+			i = max(0, slices.IndexFunc(containers, func(container *yaml.Node) bool {
+				return manifest.Text(container, "name") == "manager"
+			}))
 		}
 		if i >= 0 {
 			found = append(found, controller{o, containers[i]})

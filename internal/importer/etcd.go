@@ -35,7 +35,8 @@ func (m *importer) connection(namespace, secretName string) connection {
 	secret := m.core("Secret", namespace, cmp.Or(secretName, fleet.EtcdSecretName))
 	text := []byte(manifest.Text(secret.node, "stringData", "etcd_connection"))
 	if len(text) == 0 {
-		text, _ = base64.StdEncoding.DecodeString(manifest.Text(secret.node, "data", "etcd_connection")) // Then it is no JSON either.
+		// What is no base64 is no JSON either.
+		text, _ = base64.StdEncoding.DecodeString(manifest.Text(secret.node, "data", "etcd_connection"))
 	}
 	var fields struct {
 		Endpoints  string `json:"endpoints"`
@@ -85,11 +86,14 @@ func fullEndpoint(endpoint, scheme, namespace string) string {
 
 func (m *importer) placeOnEtcd(namespace string, found connection) {
 	if !found.known {
-		m.notes.addFor(namespace, toProvide, "the dump has no readable etcd_connection in the Secret %s, so etcd's endpoints and the prefix are guesses. "+
-			"Correct them: with another prefix ModelMesh finds none of its models.", fleet.EtcdSecretName)
+		m.notes.addFor(namespace, toProvide,
+			"the dump has no readable etcd_connection in the Secret %s, so etcd's endpoints and the prefix are guesses. "+
+				"Correct them: with another prefix ModelMesh finds none of its models.", fleet.EtcdSecretName)
 	}
 	if found.prefix == "" {
-		m.notes.addFor(namespace, notCarried, "the empty root_prefix, which is all of etcd. The namespace gets a prefix of its own and must load its models again.")
+		m.notes.addFor(namespace, notCarried,
+			"the empty root_prefix, which is all of etcd. "+
+				"The namespace gets a prefix of its own and must load its models again.")
 	}
 	choice := v1alpha1.EtcdChoice{Cluster: m.etcdCluster(found), Prefix: found.prefix}
 	if found.prefix != "" {
@@ -101,7 +105,9 @@ func (m *importer) placeOnEtcd(namespace string, found connection) {
 // etcdCluster returns the name of the entry for some endpoints, which it adds if need be.
 func (m *importer) etcdCluster(found connection) string {
 	cluster := v1alpha1.EtcdCluster{Name: "main", Endpoints: found.endpoints, Restart: v1alpha1.RestartByReloader}
-	if i := slices.IndexFunc(m.spec.Etcd, func(other v1alpha1.EtcdCluster) bool { return other.SameServers(&cluster) }); i >= 0 {
+	if i := slices.IndexFunc(m.spec.Etcd, func(other v1alpha1.EtcdCluster) bool {
+		return other.SameServers(&cluster)
+	}); i >= 0 {
 		return m.spec.Etcd[i].Name
 	}
 	suffix := ""
@@ -110,23 +116,38 @@ func (m *importer) etcdCluster(found connection) string {
 		cluster.Name = "etcd" + suffix
 	}
 	cluster.AdminSecretRef = &v1alpha1.NameReference{Name: "etcd-admin" + suffix}
-	m.notes.add(toProvide, "The Secret %s in the admin namespace, with root's credentials for etcd %s, whose authentication must be on.", cluster.AdminSecretRef.Name, cluster.Name)
-	if slices.ContainsFunc(found.endpoints, func(endpoint string) bool { return strings.HasPrefix(endpoint, "https://") }) {
+	m.notes.add(toProvide,
+		"The Secret %s in the admin namespace, with root's credentials for etcd %s, whose authentication must be on.",
+		cluster.AdminSecretRef.Name, cluster.Name)
+	if slices.ContainsFunc(found.endpoints, func(endpoint string) bool {
+		return strings.HasPrefix(endpoint, "https://")
+	}) {
 		issuer := v1alpha1.IssuerReference{Name: "etcd-clients" + suffix}
-		cluster.ServerName, cluster.Credentials = found.serverName, &v1alpha1.EtcdCredentials{CertManager: &v1alpha1.CertManagerCredentials{IssuerRef: issuer}}
-		m.notes.add(toProvide, "The ClusterIssuer %s, whose certificates etcd %s trusts. Or choose other credentials for it.", issuer.Name, cluster.Name)
+		cluster.ServerName, cluster.Credentials = found.serverName, &v1alpha1.EtcdCredentials{
+			CertManager: &v1alpha1.CertManagerCredentials{IssuerRef: issuer},
+		}
+		m.notes.add(toProvide,
+			"The ClusterIssuer %s, whose certificates etcd %s trusts. Or choose other credentials for it.",
+			issuer.Name, cluster.Name)
 	} else {
 		password := &v1alpha1.SecretKeyReference{Name: "etcd-$(NAMESPACE)"}
-		cluster.Credentials = &v1alpha1.EtcdCredentials{ExistingSecret: &v1alpha1.ExistingSecretCredentials{PasswordSecretRef: password}}
-		m.notes.add(toProvide, "etcd %s has no TLS, so each namespace needs a new password: in the Secret etcd-<namespace> in the admin namespace, "+
-			"and with the user _<namespace> in its own Secret %s.", cluster.Name, fleet.EtcdSecretName)
+		cluster.Credentials = &v1alpha1.EtcdCredentials{
+			ExistingSecret: &v1alpha1.ExistingSecretCredentials{PasswordSecretRef: password},
+		}
+		m.notes.add(toProvide,
+			"etcd %s has no TLS, so each namespace needs a new password: "+
+				"in the Secret etcd-<namespace> in the admin namespace, "+
+				"and with the user _<namespace> in its own Secret %s.", cluster.Name, fleet.EtcdSecretName)
 	}
 	m.notes.add(toProvide, "Stakater Reloader, or set the etcd's restart to None.")
 	m.notes.add(notCarried, "etcd's passwords, keys and certificates. Each namespace gets a user of its own.")
 	m.spec.Etcd = append(m.spec.Etcd, cluster)
-	m.spec.ClusterID, m.spec.Images.TenantSet = cmp.Or(m.options.ClusterID, placeholderClusterID), cmp.Or(m.options.Image, placeholderImage)
+	m.spec.ClusterID = cmp.Or(m.options.ClusterID, placeholderClusterID)
+	m.spec.Images.TenantSet = cmp.Or(m.options.Image, placeholderImage)
 	if m.options.ClusterID == "" {
-		m.notes.add(toProvide, "spec.clusterID is a placeholder. Give this cluster a name that no other on the same etcd has, before the first sync.")
+		m.notes.add(toProvide,
+			"spec.clusterID is a placeholder. "+
+				"Give this cluster a name that no other on the same etcd has, before the first sync.")
 	}
 	if m.options.Image == "" {
 		m.notes.add(toProvide, "spec.images.tenantset is a placeholder. Name the image that the etcd Jobs are to run.")

@@ -41,7 +41,8 @@ type importer struct {
 	notes   Notes
 	// releaseOf names the release of each distinct definition.
 	releaseOf map[string]string
-	// clusterWide is the ModelMesh controllers that must go, and conflicting the namespaced controllers that ours cannot take over.
+	// clusterWide is the ModelMesh controllers that must go, and conflicting the namespaced controllers that ours cannot
+	// take over.
 	clusterWide, conflicting []controller
 	// ownSeldon is the namespaces that get a Seldon operator.
 	ownSeldon map[string]bool
@@ -72,7 +73,9 @@ func Import(documents []manifest.Document, options Options) (Result, error) {
 		}
 	}
 	m.spec.Defaults.Isolation = v1alpha1.Open
-	m.notes.add(afterwards, "Tenants move in without network or mesh fences. Declare their shares, then remove `isolation: Open` from spec.defaults.")
+	m.notes.add(afterwards,
+		"Tenants move in without network or mesh fences. "+
+			"Declare their shares, then remove `isolation: Open` from spec.defaults.")
 	for _, name := range slices.Sorted(maps.Keys(m.tenants)) {
 		m.spec.Tenants = append(m.spec.Tenants, *m.tenants[name])
 	}
@@ -105,7 +108,9 @@ func (m *importer) choose(namespace string, release v1alpha1.Operator) {
 	name := m.releaseOf[string(definition)]
 	if name == "" {
 		name = release.Name
-		for n := 2; slices.ContainsFunc(m.spec.Operators, func(other v1alpha1.Operator) bool { return other.Name == name }); n++ {
+		for n := 2; slices.ContainsFunc(m.spec.Operators, func(other v1alpha1.Operator) bool {
+			return other.Name == name
+		}); n++ {
 			name = release.Name + "-" + strconv.Itoa(n)
 		}
 		if name != release.Name {

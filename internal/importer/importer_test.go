@@ -95,7 +95,8 @@ func (r imported) has(want ...string) {
 }
 
 func profile(name string) string {
-	return fmt.Sprintf(`{apiVersion: kubeflow.org/v1, kind: Profile, metadata: {name: %q}, spec: {owner: {kind: User, name: owner}}}`, name)
+	return fmt.Sprintf(
+		`{apiVersion: kubeflow.org/v1, kind: Profile, metadata: {name: %q}, spec: {owner: {kind: User, name: owner}}}`, name)
 }
 
 func binding(namespace, role, user string) string {
@@ -113,21 +114,26 @@ func deployment(namespace, name, image, container string) string {
 }
 
 func etcdSecret(namespace, connection string) string {
-	return fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: model-serving-etcd, namespace: %s}, data: {etcd_connection: %s}}`,
+	return fmt.Sprintf(
+		`{apiVersion: v1, kind: Secret, metadata: {name: model-serving-etcd, namespace: %s}, data: {etcd_connection: %s}}`,
 		namespace, base64.StdEncoding.EncodeToString([]byte(connection)))
 }
 
 func TestProfilesGiveNoOneMore(t *testing.T) {
 	result := run(t, profile("no"), profile("shared"), profile("kubeflow"),
-		binding("no", "kubeflow-admin", "admin"), binding("no", "kubeflow-edit", "editor"), binding("no", "kubeflow-view", "viewer"),
-		binding("no", "kubeflow-view", "owner"), binding("no", "custom", "other"), binding("no", "kubeflow-view", "x\nkind: Injected"),
+		binding("no", "kubeflow-admin", "admin"), binding("no",
+			"kubeflow-edit", "editor"), binding("no", "kubeflow-view", "viewer"),
+		binding("no", "kubeflow-view", "owner"), binding("no", "custom",
+			"other"), binding("no", "kubeflow-view", "x\nkind: Injected"),
 		binding("elsewhere", "kubeflow-admin", "stranger"))
 	result.has("no Active Kubeflow kserve", "shared Active Kubeflow kserve")
 	tenant := result.Tenant("no")
-	if got := fmt.Sprint(tenant.Admins, tenant.Viewers); got != "[{User admin } {User owner }] [{User editor } {User viewer }]" {
+	got := fmt.Sprint(tenant.Admins, tenant.Viewers)
+	if got != "[{User admin } {User owner }] [{User editor } {User viewer }]" {
 		t.Errorf("admins and viewers are %s", got)
 	}
-	result.says("In no (editor): the edit role", "the role custom of User other", "The namespace kubeflow: ", "one of the viewers")
+	result.says("In no (editor): the edit role", "the role custom of User other",
+		"The namespace kubeflow: ", "one of the viewers")
 	result.neverSays("stranger", "\nkind: Injected")
 }
 
@@ -137,37 +143,46 @@ func TestClusterScopeModelMeshKeepsPrefixesAndNoSecret(t *testing.T) {
 		deployment("mm", "modelmesh-controller", "kserve/modelmesh-controller:v0.11.2", ""),
 		etcdSecret("mm", `{`+login+`, "root_prefix": "/root"}`),
 		etcdSecret("copied", `{"endpoints": "https://etcd.mm.svc:2379", "root_prefix": "earlier/mm_ns/copied"}`),
-		namespace("mm", `modelmesh-enabled: "true"`), namespace("labelled", `modelmesh-enabled: "true"`), namespace("off", `modelmesh-enabled: "false"`),
+		namespace("mm", `modelmesh-enabled: "true"`), namespace("labelled",
+			`modelmesh-enabled: "true"`), namespace("off", `modelmesh-enabled: "false"`),
 		`{apiVersion: v1, kind: ConfigMap, metadata: {name: model-serving-config, namespace: mm}, data: {config.yaml:
-			"{podsPerRuntime: 3, payloadProcessors: 'https://u:hush4@log', internalModelMeshEnvVars: [{name: API_TOKEN, value: hush5}]}"}}`,
+			"{podsPerRuntime: 3, payloadProcessors: 'https://u:hush4@log',
+			internalModelMeshEnvVars: [{name: API_TOKEN, value: hush5}]}"}}`,
 		`{apiVersion: serving.kserve.io/v1alpha1, kind: ClusterServingRuntime, metadata: {name: own}, spec: {multiModel: true,
 			containers: [{name: c, image: own, env: [{name: API_TOKEN, valueFrom: {secretKeyRef: {name: s, key: k}}}]}]}}`,
-		`{apiVersion: serving.kserve.io/v1alpha1, kind: ClusterServingRuntime, metadata: {name: leaky}, spec: {multiModel: true,
+		`{apiVersion: serving.kserve.io/v1alpha1, kind: ClusterServingRuntime, metadata: {name: leaky},
+			spec: {multiModel: true,
 			containers: [{name: c, image: own, args: [--password, hush6]}]}}`)
 	result.has(
 		"copied Staged External modelmesh@v0.11.2 https://etcd.mm.svc:2379 earlier/mm_ns/copied",
 		"labelled Staged External modelmesh@v0.11.2 https://etcd.mm.svc:2379 /root/mm_ns/labelled")
-	result.says("podsPerRuntime: 3", "- name: own", "ClusterServingRuntime leaky, which may hold a secret", "setting payloadProcessors",
-		"kubectl scale deployment modelmesh-controller -n mm", "In mm: the models in the controller's own namespace", "adopt: true")
+	result.says("podsPerRuntime: 3", "- name: own",
+		"ClusterServingRuntime leaky, which may hold a secret", "setting payloadProcessors",
+		"kubectl scale deployment modelmesh-controller -n mm",
+		"In mm: the models in the controller's own namespace", "adopt: true")
 	result.neverSays("hush", "root:")
 }
 
 func TestOverlappingPrefixesAreNamedAndGivenUp(t *testing.T) {
-	const scope, connection = `env: [{name: NAMESPACE_SCOPE, value: "true"}]`, `{"endpoints": "http://etcd.example.com:2379", "root_prefix": "same"}`
+	const scope = `env: [{name: NAMESPACE_SCOPE, value: "true"}]`
+	const connection = `{"endpoints": "http://etcd.example.com:2379", "root_prefix": "same"}`
 	result := run(t,
 		deployment("a", "modelmesh-controller", "kserve/modelmesh-controller:v0.12.0", scope), etcdSecret("a", connection),
 		deployment("b", "modelmesh-controller", "kserve/modelmesh-controller:v0.12.0", scope), etcdSecret("b", connection))
-	result.has("a Active External modelmesh@v0.12.0 http://etcd.example.com:2379 same", "b Active External modelmesh@v0.12.0 http://etcd.example.com:2379 tenants/b")
+	result.has("a Active External modelmesh@v0.12.0 http://etcd.example.com:2379 same",
+		"b Active External modelmesh@v0.12.0 http://etcd.example.com:2379 tenants/b")
 	result.says("In b: the etcd prefix: ", "passwordSecretRef")
 }
 
 func TestSeldonInstallsBecomeReleases(t *testing.T) {
-	const own = `args: ["--namespace=$(POD_NAMESPACE)"], env: [{name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}`
+	const own = `args: ["--namespace=$(POD_NAMESPACE)"], ` +
+		`env: [{name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}`
 	seldon := func(namespace, tag, container string) string {
 		return deployment(namespace, "seldon-controller-manager", "seldonio/seldon-core-operator:"+tag, container)
 	}
 	webhook := func(namespace string) string {
-		return fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: hook-%s}, webhooks: [
+		return fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration,
+			metadata: {name: hook-%s}, webhooks: [
 			{clientConfig: {service: {namespace: %[1]s}}, rules: [{apiGroups: [machinelearning.seldon.io]}]}]}`, namespace)
 	}
 	result := run(t,
@@ -178,13 +193,15 @@ func TestSeldonInstallsBecomeReleases(t *testing.T) {
 		`{apiVersion: machinelearning.seldon.io/v1, kind: SeldonDeployment, metadata: {name: model, namespace: e}}`)
 	result.has("a Active External seldon@1.17.1", "b Staged External seldon@1.17.1", "c Staged External seldon-2@1.18.2",
 		"d Active TenantSet seldon@1.17.1", "e Active External seldon-central")
-	result.says(`KEDA_ENABLED: "true"`, "variable MINE", "hook-uninstalled, which is called for every namespace", "In b, c: run `kubectl label")
+	result.says(`KEDA_ENABLED: "true"`, "variable MINE",
+		"hook-uninstalled, which is called for every namespace", "In b, c: run `kubectl label")
 	result.neverSays("hush", "hook-seldon-system")
 }
 
 func TestATakenOverNamespaceKeepsItsIstioRevision(t *testing.T) {
 	result := run(t, namespace("a", "istio.io/rev: canary"),
-		deployment("a", "seldon-controller-manager", "seldonio/seldon-core-operator:1.17.1", "env: [{name: WATCH_NAMESPACE, value: a}]"))
+		deployment("a", "seldon-controller-manager",
+			"seldonio/seldon-core-operator:1.17.1", "env: [{name: WATCH_NAMESPACE, value: a}]"))
 	result.has("a Active TenantSet seldon@1.17.1")
 	result.says("istio.io/rev: canary")
 }
@@ -193,8 +210,12 @@ func TestUpstreamInstalls(t *testing.T) {
 	for path, want := range map[string][]string{
 		"kubeflow":                            {"team-a Active Kubeflow kserve", "team-b Active Kubeflow kserve"},
 		"seldon/install-singlenamespace.yaml": {"tenant-a Active TenantSet seldon@1.17.1"},
-		"modelmesh/cluster-scope":             {"modelmesh-serving Staged External modelmesh@v0.12.0 https://etcd.example.com:2379 modelmesh-serving"},
-		"modelmesh/namespace-scope":           {"modelmesh-serving Active External modelmesh@v0.12.0 https://etcd.example.com:2379 modelmesh-serving"},
+		"modelmesh/cluster-scope": {
+			"modelmesh-serving Staged External modelmesh@v0.12.0 https://etcd.example.com:2379 modelmesh-serving",
+		},
+		"modelmesh/namespace-scope": {
+			"modelmesh-serving Active External modelmesh@v0.12.0 https://etcd.example.com:2379 modelmesh-serving",
+		},
 	} {
 		documents, err := manifest.Read(testenv.Upstream(t, path), nil)
 		if err != nil {

@@ -16,11 +16,14 @@ const (
 
 // checkTakeover finds a controller that ours cannot replace in place. A Deployment's selector cannot change.
 func (m *importer) checkTakeover(theirs, ours controller) {
-	if theirs.Name != ours.Name || !sameValue(manifest.Get(theirs.node, "spec", "selector"), manifest.Get(ours.node, "spec", "selector")) {
+	release := manifest.Text(theirs.node, "metadata", "annotations", "meta.helm.sh/release-name")
+	if theirs.Name != ours.Name ||
+		!sameValue(manifest.Get(theirs.node, "spec", "selector"), manifest.Get(ours.node, "spec", "selector")) {
 		m.conflicting = append(m.conflicting, theirs)
-	} else if release := manifest.Text(theirs.node, "metadata", "annotations", "meta.helm.sh/release-name"); release != "" {
-		m.notes.addFor(theirs.Namespace, afterwards, "the objects of the Helm release %s are taken over in place. Do not upgrade it, and do not uninstall it: "+
-			"that can delete the CRD, and with it every tenant's models.", release)
+	} else if release != "" {
+		m.notes.addFor(theirs.Namespace, afterwards,
+			"the objects of the Helm release %s are taken over in place. Do not upgrade it, and do not uninstall it: "+
+				"that can delete the CRD, and with it every tenant's models.", release)
 	}
 }
 
@@ -28,8 +31,10 @@ func (m *importer) checkTakeover(theirs, ours controller) {
 func (m *importer) findObjectsToDelete() {
 	m.findOLM()
 	for _, c := range m.clusterWide {
-		m.notes.add(deleteFirst, "%s, the cluster-scope ModelMesh controller. It deletes the objects of any other. Once the Staged tenants have "+
-			"synced, stop it with `kubectl scale deployment %s -n %s --replicas=0`, and delete it after the move. Keep its CRDs.", c.ID, c.Name, c.Namespace)
+		m.notes.add(deleteFirst,
+			"%s, the cluster-scope ModelMesh controller. It deletes the objects of any other. Once the Staged tenants have "+
+				"synced, stop it with `kubectl scale deployment %s -n %s --replicas=0`, "+
+				"and delete it after the move. Keep its CRDs.", c.ID, c.Name, c.Namespace)
 	}
 	for _, c := range m.conflicting {
 		m.notes.add(deleteFirst, "%s, which ours cannot take over in place: %s", c.ID, c.deletion())
@@ -46,7 +51,8 @@ func (m *importer) findObjectsToDelete() {
 		}
 	}
 	if len(m.all(admissionGroup, "ValidatingWebhookConfiguration")) == 0 && len(m.ownSeldon)+len(m.spec.Etcd) > 0 {
-		m.notes.add(deleteFirst, "The old operators' ValidatingWebhookConfigurations. The dump has none, so they cannot be named here.")
+		m.notes.add(deleteFirst,
+			"The old operators' ValidatingWebhookConfigurations. The dump has none, so they cannot be named here.")
 	}
 	m.findClusterRights()
 }
@@ -59,9 +65,12 @@ func (m *importer) findOLM() {
 	for _, subscription := range m.all(olmGroup, "Subscription") {
 		if replaced(subscription, manifest.Text(subscription.node, "spec", "name")) {
 			subscribed[subscription.Namespace] = true
-			m.notes.add(deleteFirst, "%s, through which OLM keeps recreating the operator and its unscoped webhook: %s", subscription.ID, subscription.deletion())
+			m.notes.add(deleteFirst, "%s, through which OLM keeps recreating the operator and its unscoped webhook: %s",
+				subscription.ID, subscription.deletion())
 			if version := manifest.Text(subscription.node, "status", "installedCSV"); version != "" {
-				m.deleteCSV(object{ID: manifest.ID{Group: olmGroup, Kind: "ClusterServiceVersion", Namespace: subscription.Namespace, Name: version}})
+				m.deleteCSV(object{
+					ID: manifest.ID{Group: olmGroup, Kind: "ClusterServiceVersion", Namespace: subscription.Namespace, Name: version},
+				})
 			}
 		}
 	}
@@ -72,7 +81,8 @@ func (m *importer) findOLM() {
 	}
 	for _, deployment := range m.all("apps", "Deployment") {
 		if owner := deployment.label("olm.owner"); replaced(deployment, owner) && !subscribed[deployment.Namespace] {
-			m.notes.addFor(deployment.Namespace, deleteFirst, "the OLM Subscription and ClusterServiceVersion of %s. The dump lacks the Subscription.", owner)
+			m.notes.addFor(deployment.Namespace, deleteFirst,
+				"the OLM Subscription and ClusterServiceVersion of %s. The dump lacks the Subscription.", owner)
 		}
 	}
 }
@@ -98,14 +108,16 @@ func isUnscoped(webhook *yaml.Node) bool {
 	return len(manifest.TextMap(selector, "matchLabels"))+len(manifest.Items(selector, "matchExpressions")) == 0
 }
 
-// findClusterRights finds the bindings that would give our controllers, which keep upstream's ServiceAccounts, the old ones' rights.
+// findClusterRights finds the bindings that would give our controllers, which keep upstream's ServiceAccounts, the old
+// ones' rights.
 func (m *importer) findClusterRights() {
 	for _, binding := range m.all(rbacGroup, "ClusterRoleBinding") {
 		if slices.ContainsFunc(manifest.Items(binding.node, "subjects"), func(subject *yaml.Node) bool {
 			name, namespace := manifest.Text(subject, "name"), manifest.Text(subject, "namespace")
 			return name == "modelmesh-controller" || name == "seldon-manager" && m.ownSeldon[namespace]
 		}) {
-			m.notes.add(afterwards, "Delete %s, which gives a replaced controller's ServiceAccount rights over the cluster: %s", binding.ID, binding.deletion())
+			m.notes.add(afterwards, "Delete %s, which gives a replaced controller's ServiceAccount rights over the cluster: %s",
+				binding.ID, binding.deletion())
 		}
 	}
 }

@@ -33,10 +33,14 @@ func (m *importer) importProfiles() {
 		return
 	}
 	m.spec.Mesh.Knative = &v1alpha1.Knative{LocalCalls: v1alpha1.OwnTenantBestEffort}
-	m.notes.add(toProvide, "spec.mesh assumes Kubeflow's usual install: Istio sidecars, KServe, and Knative in the mesh. Choose knative.localCalls, "+
-		"or remove knative if the cluster has none.")
-	m.notes.add(afterwards, "The first tenant that leaves `isolation: Open` closes Knative's activator and local gateway for the whole cluster. "+
-		"Before that, list the other namespaces that call Knative Services in knative.exemptNamespaces, and have tenants call NAME-predictor.NAMESPACE.")
+	m.notes.add(toProvide,
+		"spec.mesh assumes Kubeflow's usual install: Istio sidecars, "+
+			"KServe, and Knative in the mesh. Choose knative.localCalls, "+
+			"or remove knative if the cluster has none.")
+	m.notes.add(afterwards,
+		"The first tenant that leaves `isolation: Open` closes Knative's activator and local gateway for the whole cluster. "+
+			"Before that, list the other namespaces that call Knative Services in knative.exemptNamespaces, "+
+			"and have tenants call NAME-predictor.NAMESPACE.")
 	m.notes.add(afterwards, "That tenant also closes those pods' other ports. To keep scraping them, "+
 		"list Prometheus in spec.defaults.monitoring. Before Kubeflow 26.03, set knative.otherPorts: Open instead.")
 	m.notes.add(afterwards, "Keep the Profiles. They still own their namespaces, and deleting one deletes its namespace.")
@@ -55,10 +59,12 @@ func (m *importer) importProfile(profile object) {
 		for _, resource := range slices.Sorted(maps.Keys(hard)) {
 			limits = append(limits, resource+": "+hard[resource])
 		}
-		m.notes.addFor(profile.Name, notCarried, "the quota {%s}, which stays in force in the Profile's resourceQuotaSpec.", strings.Join(limits, ", "))
+		m.notes.addFor(profile.Name, notCarried,
+			"the quota {%s}, which stays in force in the Profile's resourceQuotaSpec.", strings.Join(limits, ", "))
 	}
 	for _, plugin := range manifest.Items(spec, "plugins") {
-		m.notes.addFor(profile.Name, notCarried, "the plugin %s, which stays with the Profile.", manifest.Text(plugin, "kind"))
+		m.notes.addFor(profile.Name, notCarried,
+			"the plugin %s, which stays with the Profile.", manifest.Text(plugin, "kind"))
 	}
 }
 
@@ -91,15 +97,19 @@ func (m *importer) importPeople() {
 			case level == "edit":
 				tenant.Viewers = append(tenant.Viewers, subject)
 				m.notes.addFor(binding.Namespace+" ("+subject.Name+")", notCarried,
-					"the edit role. Editors are listed under viewers, because admins may also grant rights. The RoleBindings that give edit stay.")
+					"the edit role. Editors are listed under viewers, "+
+						"because admins may also grant rights. The RoleBindings that give edit stay.")
 			default:
-				m.notes.addFor(binding.Namespace, notCarried, "the role %s of %s %s. Its RoleBinding stays.", role, subject.Kind, subject.Name)
+				m.notes.addFor(binding.Namespace, notCarried,
+					"the role %s of %s %s. Its RoleBinding stays.", role, subject.Kind, subject.Name)
 			}
 		}
 	}
 	for _, tenant := range m.tenants {
 		tenant.Admins = distinct(tenant.Admins)
-		tenant.Viewers = slices.DeleteFunc(distinct(tenant.Viewers), func(viewer v1alpha1.Subject) bool { return slices.Contains(tenant.Admins, viewer) })
+		tenant.Viewers = slices.DeleteFunc(distinct(tenant.Viewers), func(viewer v1alpha1.Subject) bool {
+			return slices.Contains(tenant.Admins, viewer)
+		})
 	}
 }
 

@@ -31,7 +31,9 @@ func (m *importer) repair(set *yaml.RNode) error {
 		}
 		remove(set.YNode(), unwanted)
 		if len(manifest.Items(set.YNode(), "spec", "tenants")) == 0 {
-			return diag.Problem{Message: "no namespace of the dump can be a tenant:\n" + (&Notes{notCarried: m.notes[notCarried]}).Text("")}
+			return diag.Problem{
+				Message: "no namespace of the dump can be a tenant:\n" + (&Notes{notCarried: m.notes[notCarried]}).Text(""),
+			}
 		}
 	}
 }
@@ -59,7 +61,8 @@ func (m *importer) leaveOut(set *yaml.Node, problem diag.Problem) *yaml.Node {
 	case list == "operators":
 		return nil
 	case field == "etcd" && manifest.Get(part, "prefix") != nil:
-		m.notes.addFor(name, notCarried, "the etcd prefix: %s. The namespace gets a prefix of its own and must load its models again.", problem.Message)
+		m.notes.addFor(name, notCarried,
+			"the etcd prefix: %s. The namespace gets a prefix of its own and must load its models again.", problem.Message)
 		return manifest.Get(part, "prefix")
 	case part != nil && (field == "admins" || field == "viewers" || field == "operators"):
 		m.notes.addFor(name, notCarried, "one of the %s: %s.", field, problem.Message)

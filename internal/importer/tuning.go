@@ -35,10 +35,13 @@ func (m *importer) tuningOf(theirs, ours controller) v1alpha1.Tuning {
 	var tuning v1alpha1.Tuning
 	var image string
 	image, tuning.Version = manifest.SplitImage(manifest.Text(theirs.container, "image"))
-	if usual, _ := manifest.SplitImage(manifest.Text(ours.container, "image")); strings.TrimPrefix(image, "docker.io/") != strings.TrimPrefix(usual, "docker.io/") {
-		m.notes.addFor(theirs.Namespace, notCarried, "the image name %s. The release uses %s; set spec.images.mirrors, or patch it.", image, usual)
+	usual, _ := manifest.SplitImage(manifest.Text(ours.container, "image"))
+	if strings.TrimPrefix(image, "docker.io/") != strings.TrimPrefix(usual, "docker.io/") {
+		m.notes.addFor(theirs.Namespace, notCarried,
+			"the image name %s. The release uses %s; set spec.images.mirrors, or patch it.", image, usual)
 	} else if tuning.Version == "" {
-		m.notes.addFor(theirs.Namespace, notCarried, "the version of %s, whose image has no tag. Set the release's version.", theirs.Name)
+		m.notes.addFor(theirs.Namespace, notCarried,
+			"the version of %s, whose image has no tag. Set the release's version.", theirs.Name)
 	}
 	pod := manifest.Get(theirs.node, "spec", "template", "spec")
 	carry := func(what string, node *yaml.Node, into any) {
@@ -46,28 +49,33 @@ func (m *importer) tuningOf(theirs, ours controller) v1alpha1.Tuning {
 			m.notes.addFor(theirs.Namespace, notCarried, "the %s of %s, which cannot be read.", what, theirs.Name)
 		}
 	}
-	if resources := manifest.Get(theirs.container, "resources"); !sameValue(resources, manifest.Get(ours.container, "resources")) {
+	resources := manifest.Get(theirs.container, "resources")
+	if !sameValue(resources, manifest.Get(ours.container, "resources")) {
 		carry("resources", resources, &tuning.Resources)
 	}
 	// A controller that was scaled to zero for the move is meant to run again.
-	if replicas := manifest.Get(theirs.node, "spec", "replicas"); !slices.Contains([]string{"0", "1"}, manifest.Text(replicas)) {
+	replicas := manifest.Get(theirs.node, "spec", "replicas")
+	if !slices.Contains([]string{"0", "1"}, manifest.Text(replicas)) {
 		carry("replicas", replicas, &tuning.Replicas)
 	}
 	carry("nodeSelector", manifest.Get(pod, "nodeSelector"), &tuning.Scheduling.NodeSelector)
 	carry("tolerations", manifest.Get(pod, "tolerations"), &tuning.Scheduling.Tolerations)
 	tuning.Scheduling.PriorityClassName = manifest.Text(pod, "priorityClassName")
 	if manifest.Get(pod, "affinity", "nodeAffinity") != nil {
-		m.notes.addFor(theirs.Namespace, notCarried, "the node affinity of %s. Set the release's scheduling.affinity.", theirs.Name)
+		m.notes.addFor(theirs.Namespace, notCarried,
+			"the node affinity of %s. Set the release's scheduling.affinity.", theirs.Name)
 	}
 	for _, secret := range manifest.Items(pod, "imagePullSecrets") {
-		m.notes.addFor(theirs.Namespace, notCarried, "the pull Secret %s. Set spec.images.pullSecrets once every namespace has it.", manifest.Text(secret, "name"))
+		m.notes.addFor(theirs.Namespace, notCarried,
+			"the pull Secret %s. Set spec.images.pullSecrets once every namespace has it.", manifest.Text(secret, "name"))
 	}
 	return tuning
 }
 
 func sameValue(a, b *yaml.Node) bool {
 	var first, second any
-	return a != nil && b != nil && manifest.Decode(a, &first) == nil && manifest.Decode(b, &second) == nil && reflect.DeepEqual(first, second)
+	return a != nil && b != nil && manifest.Decode(a, &first) == nil &&
+		manifest.Decode(b, &second) == nil && reflect.DeepEqual(first, second)
 }
 
 var (
@@ -81,10 +89,12 @@ var (
 // A reference to a Secret is no secret.
 func mayHoldSecret(name string, node *yaml.Node) bool {
 	switch {
-	case slices.Contains([]string{"valueFrom", "envFrom", "secret", "secretName", "imagePullSecrets"}, name), strings.HasSuffix(name, "SecretName"):
+	case slices.Contains([]string{"valueFrom", "envFrom", "secret", "secretName", "imagePullSecrets"}, name),
+		strings.HasSuffix(name, "SecretName"):
 		return false
 	case node.Kind == yaml.ScalarNode:
-		return secretName.MatchString(name) || secretText.MatchString(node.Value) || name != "name" && name != "image" && secretName.MatchString(node.Value)
+		return secretName.MatchString(name) || secretText.MatchString(node.Value) ||
+			name != "name" && name != "image" && secretName.MatchString(node.Value)
 	case manifest.Get(node, "value") != nil && secretName.MatchString(manifest.Text(node, "name")):
 		return true
 	}

@@ -42,7 +42,8 @@ func (s *Set) MisreadByArgoCD() diag.Problems {
 	return s.Locate(found.Problems)
 }
 
-// firstDocument returns what Argo CD reads of a file, or nil. manifest.Read would skip an empty document and unwrap a List.
+// firstDocument returns what Argo CD reads of a file, or nil.
+// manifest.Read would skip an empty document and unwrap a List.
 func firstDocument(file string) *yaml.Node {
 	_, data, err := manifest.ReadFile(file, nil, manifest.MaxFileBytes)
 	var document yaml.Node

@@ -13,7 +13,7 @@ import (
 // slip in its apiVersion or in the case of its kind.
 func IsTenantSet(document manifest.Document) bool {
 	apiVersion, kind := typeOf(document)
-	return strings.EqualFold(kind, v1alpha1.TenantSetKind) || apiVersion == v1alpha1.APIVersion && diag.Closest(kind, []string{v1alpha1.TenantKind, v1alpha1.TenantSetKind}) == v1alpha1.TenantSetKind
+	return strings.EqualFold(kind, v1alpha1.TenantSetKind) || meantKind(apiVersion, kind) == v1alpha1.TenantSetKind
 }
 
 // IsTenant reports whether a document is meant as a Tenant of ours, even with a
@@ -23,7 +23,7 @@ func IsTenant(document manifest.Document) bool {
 	if strings.EqualFold(kind, v1alpha1.TenantKind) {
 		return apiVersion == "" || strings.Contains(strings.ToLower(apiVersion), "tenantset")
 	}
-	return apiVersion == v1alpha1.APIVersion && diag.Closest(kind, []string{v1alpha1.TenantKind, v1alpha1.TenantSetKind}) == v1alpha1.TenantKind
+	return meantKind(apiVersion, kind) == v1alpha1.TenantKind
 }
 
 func typeOf(document manifest.Document) (apiVersion, kind string) {
@@ -57,8 +57,17 @@ func findTenantSet(documents []manifest.Document) (manifest.Document, error) {
 	if found.Object == nil {
 		problems = append(problems, diag.Problem{
 			Message: "the input holds no TenantSet",
-			Remedy:  "it needs a document with apiVersion: " + v1alpha1.APIVersion + " and kind: TenantSet; `tenantset init` prints one",
+			Remedy: "it needs a document with apiVersion: " + v1alpha1.APIVersion +
+				" and kind: TenantSet; `tenantset init` prints one",
 		})
 	}
 	return found, problems.Err()
+}
+
+// meantKind returns the kind of ours that a misspelt one under our apiVersion stands for, or "".
+func meantKind(apiVersion, kind string) string {
+	if apiVersion != v1alpha1.APIVersion {
+		return ""
+	}
+	return diag.Closest(kind, []string{v1alpha1.TenantKind, v1alpha1.TenantSetKind})
 }

@@ -59,6 +59,7 @@ func mentionsOurKinds(data []byte) bool {
 		text = data
 	}
 	// A slip in the apiVersion must be reported, not taken for someone else's file.
-	return slices.ContainsFunc([]string{v1alpha1.APIVersion, "kind: Tenant", `"Tenant"`, `'Tenant'`, `"TenantSet"`, `'TenantSet'`},
+	return slices.ContainsFunc(
+		[]string{v1alpha1.APIVersion, "kind: Tenant", `"Tenant"`, `'Tenant'`, `"TenantSet"`, `'TenantSet'`},
 		func(mark string) bool { return bytes.Contains(text, []byte(mark)) })
 }

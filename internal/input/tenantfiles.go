@@ -34,7 +34,9 @@ func tenantNamedBy(file string, listed func(name string) bool) string {
 	if folder, rest, nested := strings.Cut(stem, "/"); nested && (folder == "tenants" || folder == "teams") {
 		stem = rest
 	}
-	for _, name := range []string{stem, strings.TrimSuffix(stem, "/tenant"), strings.TrimSuffix(stem, ".tenant"), strings.TrimPrefix(stem, "tenant-")} {
+	for _, name := range []string{
+		stem, strings.TrimSuffix(stem, "/tenant"), strings.TrimSuffix(stem, ".tenant"), strings.TrimPrefix(stem, "tenant-"),
+	} {
 		if listed(name) {
 			return name
 		}
@@ -57,8 +59,9 @@ func (s *Set) checkSourceMarks(documents []manifest.Document) diag.Problems {
 		if tenant := s.TenantOwning(document); tenant != "" {
 			problems = append(problems, diag.Problem{
 				File: document.File, Line: document.Line(),
-				Message: fmt.Sprintf("%s is marked as part of a source, and this is tenant %s's file", manifest.IDOf(document.Object), tenant),
-				Remedy:  "keep tenants' files and sources apart",
+				Message: fmt.Sprintf("%s is marked as part of a source, and this is tenant %s's file",
+					manifest.IDOf(document.Object), tenant),
+				Remedy: "keep tenants' files and sources apart",
 			})
 		}
 	}

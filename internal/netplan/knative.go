@@ -69,12 +69,15 @@ func (p *Planner) shareThroughActivator(namespace *Namespace, share v1alpha1.Sha
 			switch {
 			case slices.Contains(p.Mesh.KnativePlatform(), caller):
 			case knative.LocalCalls == v1alpha1.AnyTenant && p.IsTenantNamespace(caller):
-			case knative.LocalCalls == v1alpha1.OwnTenantBestEffort && share.PodLabels == nil && with.ServiceAccount == "" && !with.Anonymous():
+			case knative.LocalCalls == v1alpha1.OwnTenantBestEffort &&
+				share.PodLabels == nil && with.ServiceAccount == "" && !with.Anonymous():
 				namespace.viaActivator = append(namespace.viaActivator, caller)
 			default:
 				p.WarnOnce(path.Child("with").Index(i),
-					`keep the activator out of the model's path with minReplicas: 1 and the annotation autoscaling.knative.dev/target-burst-capacity: "0"`,
-					"cannot call a Knative model through the activator, which is opened only for all of an operator's models to a whole meshed namespace under OwnTenantBestEffort")
+					`keep the activator out of the model's path with minReplicas: 1 and the annotation `+
+						`autoscaling.knative.dev/target-burst-capacity: "0"`,
+					"cannot call a Knative model through the activator, "+
+						"which is opened only for all of an operator's models to a whole meshed namespace under OwnTenantBestEffort")
 			}
 		}
 	}
@@ -82,7 +85,9 @@ func (p *Planner) shareThroughActivator(namespace *Namespace, share v1alpha1.Sha
 
 func (n *Namespace) usesActivator(mesh *v1alpha1.Mesh) bool {
 	return slices.ContainsFunc(n.Releases, func(release Release) bool {
-		return slices.ContainsFunc(release.Pods, func(group v1alpha1.PodGroup) bool { return len(portsFor(group, v1alpha1.ToActivator, mesh)) > 0 })
+		return slices.ContainsFunc(release.Pods, func(group v1alpha1.PodGroup) bool {
+			return len(portsFor(group, v1alpha1.ToActivator, mesh)) > 0
+		})
 	})
 }
 
@@ -93,7 +98,8 @@ func (plan *LocalCallPlan) OpensOtherPorts(mesh *v1alpha1.Mesh, guarded v1alpha1
 	if mesh.Knative.OtherPorts != "" {
 		return mesh.Knative.OtherPorts == v1alpha1.OtherPortsOpen
 	}
-	return !plan.onKubeflow || guarded.Namespace == mesh.IngressGateway.Namespace && mayOverlap(guarded.PodLabels, mesh.IngressGateway.PodLabels)
+	return !plan.onKubeflow ||
+		guarded.Namespace == mesh.IngressGateway.Namespace && mayOverlap(guarded.PodLabels, mesh.IngressGateway.PodLabels)
 }
 
 // LocalCalls plans who may use the activator and the local gateways, once Open has seen every namespace.
@@ -132,7 +138,8 @@ func (p *Planner) localGateways(onKubeflow bool) []NamedGateway {
 	for _, namespace := range p.namespaces {
 		stock = stock || namespace.Owner != v1alpha1.OwnedByKubeflow && namespace.usesActivator(mesh)
 	}
-	usual, kubeflows := NamedGateway{localGateway(mesh, v1alpha1.OwnedByTenantSet), "local-gateway"}, NamedGateway{localGateway(mesh, v1alpha1.OwnedByKubeflow), "kubeflow-gateway"}
+	usual := NamedGateway{localGateway(mesh, v1alpha1.OwnedByTenantSet), "local-gateway"}
+	kubeflows := NamedGateway{localGateway(mesh, v1alpha1.OwnedByKubeflow), "kubeflow-gateway"}
 	switch {
 	case mesh.Knative.LocalGateway != nil || !onKubeflow:
 		return []NamedGateway{usual}
@@ -140,7 +147,8 @@ func (p *Planner) localGateways(onKubeflow bool) []NamedGateway {
 		return []NamedGateway{kubeflows}
 	}
 	p.Warn(diag.Spec("mesh", "knative", "localGateway"),
-		"on Kubeflow write {podLabels: {istio: cluster-local-gateway}, serviceAccount: cluster-local-gateway-service-account, ports: [8080, 8081, 8444]}",
+		"on Kubeflow write {podLabels: {istio: cluster-local-gateway}, "+
+			"serviceAccount: cluster-local-gateway-service-account, ports: [8080, 8081, 8444]}",
 		"is left out, so namespaces that Kubeflow owns admit its local gateway and the others admit Knative's usual one")
 	return []NamedGateway{usual, kubeflows}
 }
@@ -162,7 +170,8 @@ func (p *Planner) activatorRoutes() []ActivatorRoute {
 		for _, caller := range namedBy[target.Name] {
 			mayName[caller] = append(mayName[caller], target.Name)
 		}
-		if pairs += len(namedBy[target.Name]); !p.checkPlanSize(pairs, maxActivatorPairs, "pairs of namespaces that may call each other") {
+		pairs += len(namedBy[target.Name])
+		if !p.checkPlanSize(pairs, maxActivatorPairs, "pairs of namespaces that may call each other") {
 			return nil
 		}
 	}
@@ -170,14 +179,16 @@ func (p *Planner) activatorRoutes() []ActivatorRoute {
 	var routes []ActivatorRoute
 	for _, caller := range slices.Sorted(maps.Keys(mayName)) {
 		p.checkPlanSize(len(mayName[caller]), maxTargetsOfOneCaller, "namespaces that "+caller+" may call")
-		routes = append(routes, ActivatorRoute{Namespace: caller, MayName: sortedSet(mayName[caller]), NamedBy: namedBy[caller]})
+		routes = append(routes,
+			ActivatorRoute{Namespace: caller, MayName: sortedSet(mayName[caller]), NamedBy: namedBy[caller]})
 	}
 	return routes
 }
 
 func (p *Planner) checkPlanSize(count, limit int, what string) bool {
 	if count > limit {
-		p.FailOnce(diag.Spec("mesh", "knative", "localCalls"), "use None, whose policies do not grow, or list a caller that is no tenant in exemptNamespaces",
+		p.FailOnce(diag.Spec("mesh", "knative", "localCalls"),
+			"use None, whose policies do not grow, or list a caller that is no tenant in exemptNamespaces",
 			"needs more than %d %s, which is too much to apply as one unit", limit, what)
 	}
 	return count <= limit
@@ -186,7 +197,8 @@ func (p *Planner) checkPlanSize(count, limit int, what string) bool {
 // checkHostSuffix refuses a namespace whose hosts, *.NAME, would be every tenant's.
 func (p *Planner) checkHostSuffix(route ActivatorRoute) {
 	domain := p.Mesh.Knative.ClusterDomain
-	if name := route.Namespace; len(route.NamedBy) > 0 && (name == "svc" || name == domain[strings.LastIndex(domain, ".")+1:]) {
+	name := route.Namespace
+	if len(route.NamedBy) > 0 && (name == "svc" || name == domain[strings.LastIndex(domain, ".")+1:]) {
 		p.Fail(diag.Spec("mesh", "knative", "localCalls"), "rename the namespace, or use None or AnyTenant",
 			"OwnTenantBestEffort cannot be enforced for namespace %s: every tenant's hosts end in .%s", name, name)
 	}

@@ -54,7 +54,10 @@ func (p *Planner) newPodOpenings(namespace *Namespace) []Opening {
 
 // opening starts an opening on a group's pods. Only a controller of ours is sure to keep sidecars out of them.
 func (r Release) opening(name string, group v1alpha1.PodGroup) Opening {
-	return Opening{Name: name, PodLabels: group.PodLabels, LabelKey: group.LabelKey, Family: r.ProfileName, OutsideMesh: group.OutsideMesh && r.Install == v1alpha1.Namespaced}
+	return Opening{
+		Name: name, PodLabels: group.PodLabels, LabelKey: group.LabelKey,
+		Family: r.ProfileName, OutsideMesh: group.OutsideMesh && r.Install == v1alpha1.Namespaced,
+	}
 }
 
 func (p *Planner) platformCallers(kinds []v1alpha1.CallerKind, namespace *Namespace, release Release) []Caller {

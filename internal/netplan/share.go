@@ -35,7 +35,8 @@ func (p *Planner) openShare(namespace *Namespace, share v1alpha1.Share, path *di
 		p.FailOnce(path.Child("operator"), "give podLabels and ports, or describe them in the release's pods",
 			"the %s profile names no port to share", releases[0].ProfileName)
 	} else if len(openings) == 0 && share.Operator != "" && len(callers) > 0 && share.PodLabels == nil {
-		p.FailOnce(path.Child("operator"), "give podLabels, or describe them in the release's pods", "the %s profile names no pods", releases[0].ProfileName)
+		p.FailOnce(path.Child("operator"), "give podLabels, or describe them in the release's pods",
+			"the %s profile names no pods", releases[0].ProfileName)
 	}
 	return openings
 }
@@ -46,7 +47,9 @@ func recipientCallers(with v1alpha1.Recipient, mesh *v1alpha1.Mesh) []Caller {
 	}
 	var callers []Caller
 	for _, namespace := range recipientNamespaces(with) {
-		callers = append(callers, Caller{Workload: v1alpha1.Workload{Namespace: namespace, ServiceAccount: with.ServiceAccount}, Anonymous: with.Anonymous()})
+		callers = append(callers, Caller{
+			Workload: v1alpha1.Workload{Namespace: namespace, ServiceAccount: with.ServiceAccount}, Anonymous: with.Anonymous(),
+		})
 	}
 	return callers
 }
@@ -88,7 +91,9 @@ func shareTargets(s v1alpha1.Share, releases []Release, mesh *v1alpha1.Mesh) []s
 	if s.PodLabels == nil {
 		return groups
 	}
-	chosen := shareTarget{Opening{Name: "share." + s.Name, PodLabels: s.PodLabels, OutsideMesh: len(groups) > 0}, slices.Clone(s.Ports)}
+	chosen := shareTarget{
+		Opening{Name: "share." + s.Name, PodLabels: s.PodLabels, OutsideMesh: len(groups) > 0}, slices.Clone(s.Ports),
+	}
 	for _, group := range groups {
 		chosen.ports = append(chosen.ports, group.ports...)
 		chosen.OutsideMesh = chosen.OutsideMesh && group.OutsideMesh
@@ -112,7 +117,8 @@ func (p *Planner) checkSharedPods(namespace *Namespace, share v1alpha1.Share, op
 				p.FailOnce(opening.source.Child("ports"), "leave that port out, or set management: true",
 					"opens the management API of %s, which has no authentication", profile)
 			}
-			if group.OutsideMesh && namesAccount(share) && (named || managed || opens(portsFor(group, v1alpha1.ToShares, mesh))) {
+			if group.OutsideMesh && namesAccount(share) &&
+				(named || managed || opens(portsFor(group, v1alpha1.ToShares, mesh))) {
 				p.FailOnce(opening.source.Child("with"), "remove serviceAccount to share with the whole namespace",
 					"names a ServiceAccount, which cannot be enforced: the pods of %s are outside the mesh", profile)
 			}
@@ -138,8 +144,10 @@ func (p *Planner) checkIdentitiesHold(openings []Opening) {
 		}
 		for _, other := range openings {
 			if shared.MayShareAPod(other) && intersect(shared.Grants[0].Ports, other.wholePlaintextPorts()) {
-				p.FailOnce(shared.source.Child("with"), "remove serviceAccount to share with the whole namespace, or choose other ports",
-					"names a ServiceAccount, which cannot be enforced: %s opens one of the ports to callers with no identity", other.Name)
+				p.FailOnce(shared.source.Child("with"),
+					"remove serviceAccount to share with the whole namespace, or choose other ports",
+					"names a ServiceAccount, which cannot be enforced: %s opens one of the ports to callers with no identity",
+					other.Name)
 			}
 		}
 	}

@@ -12,7 +12,8 @@ func commandReference(root *cobra.Command) string {
 	var page strings.Builder
 	page.WriteString(`# Commands
 
-PATH is a file, a folder or ` + "`-`" + ` for standard input. Exit 0: fine. 1: findings of severity error, or differences.
+PATH is a file, a folder or ` + "`-`" +
+		` for standard input. Exit 0: fine. 1: findings of severity error, or differences.
 2: the command could not do its job. Diagnostics go to standard error.
 
 | Command | Does |
@@ -25,8 +26,11 @@ PATH is a file, a folder or ` + "`-`" + ` for standard input. Exit 0: fine. 1: f
 		fmt.Fprintf(&page, "| [%s](#%s) | %s |\n", path, strings.ReplaceAll(path, " ", "-"), cell(command.Short))
 	}
 	for _, command := range commands {
-		fmt.Fprintf(&page, "\n## %s\n\n```text\n%s\n\n%s\n", command.CommandPath(), command.UseLine(), strings.TrimSpace(cmp.Or(command.Long, command.Short)))
-		for _, flags := range []string{command.NonInheritedFlags().FlagUsagesWrapped(120), command.InheritedFlags().FlagUsagesWrapped(120)} {
+		fmt.Fprintf(&page, "\n## %s\n\n```text\n%s\n\n%s\n",
+			command.CommandPath(), command.UseLine(), strings.TrimSpace(cmp.Or(command.Long, command.Short)))
+		for _, flags := range []string{
+			command.NonInheritedFlags().FlagUsagesWrapped(120), command.InheritedFlags().FlagUsagesWrapped(120),
+		} {
 			if flags != "" {
 				page.WriteString("\n" + flags)
 			}

@@ -87,7 +87,8 @@ func (p *fieldPage) link(definition, path string) string {
 		p.titles[definition], p.queue = path, append(p.queue, definition)
 	}
 	title := p.titles[definition]
-	return fmt.Sprintf("[%s](#%s)", title[strings.LastIndex(title, ".")+1:], strings.ToLower(strings.ReplaceAll(title, ".", "")))
+	return fmt.Sprintf("[%s](#%s)",
+		title[strings.LastIndex(title, ".")+1:], strings.ToLower(strings.ReplaceAll(title, ".", "")))
 }
 
 // cell keeps a description's own characters from being read as Markdown.

@@ -171,7 +171,8 @@ func firstRemote(node *yaml.Node) (remote string) {
 
 func remoteIn(entry string) string {
 	// An entry may be a whole plugin configuration or patch instead of a path.
-	if inline, err := manifest.Parse("", []byte(entry)); err == nil && len(inline) > 0 && inline[0].Object.YNode().Kind == yaml.MappingNode {
+	inline, err := manifest.Parse("", []byte(entry))
+	if err == nil && len(inline) > 0 && inline[0].Object.YNode().Kind == yaml.MappingNode {
 		remote := ""
 		for _, document := range inline {
 			if node := document.Object.YNode(); manifest.Text(node, "apiVersion") == "builtin" {

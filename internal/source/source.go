@@ -70,7 +70,8 @@ func repositoryOf(dir string) string {
 	}
 	// Argo CD runs a plugin in the Application's folder of a copy without .git.
 	working = strings.TrimSuffix(working, string(filepath.Separator)+filepath.Clean(os.Getenv("ARGOCD_APP_SOURCE_PATH")))
-	if inside, err := filepath.Rel(working, dir); err == nil && filepath.IsLocal(inside) && working != filepath.Dir(working) {
+	inside, err := filepath.Rel(working, dir)
+	if err == nil && filepath.IsLocal(inside) && working != filepath.Dir(working) {
 		return working
 	}
 	return dir

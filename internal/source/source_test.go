@@ -48,11 +48,16 @@ func names(t *testing.T, loader source.Loader, path string) string {
 
 func TestFilesFoldersAndKustomizationsLoad(t *testing.T) {
 	loader := repository(t, map[string]string{
-		"vendor/plain/a.yaml": configMap, "vendor/plain/b.json": `{"kind": "Secret", "metadata": {"name": "b"}}`, "vendor/plain/README": "[",
-		"vendor/base/kustomization.yaml": "resources: [a.yaml]", "vendor/base/a.yaml": "\uFEFF" + strings.ReplaceAll(configMap, "\n", "\r\n"),
-		"cluster/overlay/kustomization.yaml": "namePrefix: my-\nresources: [../../vendor/base]\ncommonAnnotations: {docs: 'https://example.com'}",
+		"vendor/plain/a.yaml": configMap,
+		"vendor/plain/b.json": `{"kind": "Secret", "metadata": {"name": "b"}}`, "vendor/plain/README": "[",
+		"vendor/base/kustomization.yaml": "resources: [a.yaml]",
+		"vendor/base/a.yaml":             "\uFEFF" + strings.ReplaceAll(configMap, "\n", "\r\n"),
+		"cluster/overlay/kustomization.yaml": "namePrefix: my-\nresources: " +
+			"[../../vendor/base]\ncommonAnnotations: {docs: 'https://example.com'}",
 	})
-	for path, want := range map[string]string{"../vendor/plain/a.yaml": "settings", "../vendor/plain": "settings b", "overlay": "my-settings"} {
+	for path, want := range map[string]string{
+		"../vendor/plain/a.yaml": "settings", "../vendor/plain": "settings b", "overlay": "my-settings",
+	} {
 		if got := names(t, loader, path); got != want {
 			t.Errorf("%s gave %q, want %q", path, got, want)
 		}
@@ -108,8 +113,9 @@ func TestAKustomizationNeverUsesTheNetwork(t *testing.T) {
 	} {
 		withURL := strings.NewReplacer("URL", server.URL).Replace
 		_, err := repository(t, map[string]string{
-			"cluster/top/kustomization.yaml":  withURL(kustomization),
-			"cluster/top/plugin.yaml":         withURL("{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, path: 'URL/a.yaml'}"),
+			"cluster/top/kustomization.yaml": withURL(kustomization),
+			"cluster/top/plugin.yaml": withURL(
+				"{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, path: 'URL/a.yaml'}"),
 			"cluster/base/kustomization.yaml": withURL("resources: [URL/a.yaml]"),
 		}).Load("top")
 		if err == nil || !strings.Contains(err.Error(), "never uses the network") || calls.Load() > 0 {
@@ -133,7 +139,9 @@ func TestItemsLoadByFileOrByAnnotation(t *testing.T) {
 		items = append(items, parsed...)
 	}
 	loader := source.FromDocuments(items, "set")
-	for path, want := range map[string]string{"vendor/a.yaml": "settings", "vendor": "my-settings", "other.yaml": "marked"} {
+	for path, want := range map[string]string{
+		"vendor/a.yaml": "settings", "vendor": "my-settings", "other.yaml": "marked",
+	} {
 		if got := names(t, loader, path); got != want {
 			t.Errorf("%s gave %q, want %q", path, got, want)
 		}

@@ -81,7 +81,9 @@ func (ca *CA) issue(t testing.TB, template *x509.Certificate) KeyPair {
 	key := newKey(t)
 	der, err := x509.MarshalPKCS8PrivateKey(key)
 	Must(t, err)
-	return KeyPair{CertPEM: ca.sign(t, template, key), KeyPEM: pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der})}
+	return KeyPair{
+		CertPEM: ca.sign(t, template, key), KeyPEM: pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}),
+	}
 }
 
 // TLS returns the pair as crypto/tls wants it.

@@ -39,7 +39,8 @@ func Upstream(t testing.TB, name string) string {
 	}
 	path := filepath.Join(dir, filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
-		Lacks(t, "needs upstream's manifests, which are not in the repository: %v; set %s to their folder", err, UpstreamVariable)
+		Lacks(t,
+			"needs upstream's manifests, which are not in the repository: %v; set %s to their folder", err, UpstreamVariable)
 	}
 	return path
 }

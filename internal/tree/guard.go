@@ -32,7 +32,9 @@ func Guard(before, after []manifest.Record) diag.Problems {
 }
 
 func newGuard(before, after []manifest.Record) *guard {
-	g := &guard{before: index(before), after: index(after), successors: map[string]string{}, placements: map[string]placement{}}
+	g := &guard{
+		before: index(before), after: index(after), successors: map[string]string{}, placements: map[string]placement{},
+	}
 	for _, record := range after {
 		if record.RenamedFrom != "" && record.Unit != manifest.SharedUnit {
 			g.successors[record.RenamedFrom] = record.Unit
@@ -79,12 +81,14 @@ func (g *guard) checkSet(before []manifest.Record) bool {
 	was, now := g.before[manifest.SharedUnit], g.after[manifest.SharedUnit]
 	for _, record := range before {
 		if now.Set != "" && record.Set != now.Set && record.Set != now.RenamedFrom {
-			g.Fail(diag.NewPath("metadata", "name"), "if it was renamed, set spec.renamedFrom: "+record.Set+"; if it is another set, give it a folder of its own",
+			g.Fail(diag.NewPath("metadata", "name"),
+				"if it was renamed, set spec.renamedFrom: "+record.Set+"; if it is another set, give it a folder of its own",
 				"the set is named %s, and the earlier output is that of %s", now.Set, record.Set)
 			return false
 		}
 	}
-	if was.Set != now.Set && was.AdminNamespace != "" && now.AdminNamespace != "" && was.AdminNamespace != now.AdminNamespace {
+	if was.Set != now.Set && was.AdminNamespace != "" && now.AdminNamespace != "" &&
+		was.AdminNamespace != now.AdminNamespace {
 		g.Fail(diag.Spec("adminNamespace"), "set adminNamespace: "+was.AdminNamespace,
 			"the rename would move the etcd Jobs to %s, away from their admin credentials", now.AdminNamespace)
 	}
@@ -95,7 +99,8 @@ func (g *guard) checkDeliveryName() {
 	was, now := g.before[manifest.DeliveryUnit].DeliveryName, g.after[manifest.DeliveryUnit].DeliveryName
 	if was != "" && now != "" && was != now {
 		g.Fail(diag.Spec("delivery", "name"), "set name: "+was+" here",
-			"the delivery objects would be renamed from %s.* to %s.*, and the old ones could go on applying the same units", was, now)
+			"the delivery objects would be renamed from %s.* to %s.*, and the old ones could go on applying the same units",
+			was, now)
 	}
 }
 
@@ -131,12 +136,14 @@ func (g *guard) reportRemovedTenant(was manifest.Record) bool {
 	switch _, isOld := g.before[newUnits[0]]; {
 	case newUnits[0] == "":
 		g.Fail(diag.Spec("tenants"),
-			RetireRemedy+"; if it was renamed, give the new entry `renamedFrom: "+was.Unit+"` and `namespaces: [{name: "+strings.Join(live, "}, {name: ")+"}]`",
+			RetireRemedy+"; if it was renamed, give the new entry `renamedFrom: "+was.Unit+
+				"` and `namespaces: [{name: "+strings.Join(live, "}, {name: ")+"}]`",
 			"tenant %s (namespace %s) is gone and was not retired", was.Unit, strings.Join(live, ", "))
 	case isOld:
 		return false
 	default:
-		g.Fail(g.after[newUnits[0]].At, "if it was renamed, set renamedFrom: "+was.Unit, "tenant %s is gone, and %s has its namespaces", was.Unit, newUnits[0])
+		g.Fail(g.after[newUnits[0]].At, "if it was renamed, set renamedFrom: "+was.Unit,
+			"tenant %s is gone, and %s has its namespaces", was.Unit, newUnits[0])
 	}
 	return true
 }
@@ -164,8 +171,10 @@ func (g *guard) checkTransfer(formerUnit, unit string, was manifest.NamespaceRec
 		g.Fail(now.At, "if that is meant, set movingFrom: "+formerUnit+" on the namespace",
 			"namespace %s would move from tenant %s to %s", was.Name, formerUnit, cmp.Or(now.MovingTo, now.unit))
 	case !inOrder:
-		g.Fail(now.At, "if that is meant, set movingFrom: "+unit+" on the namespace, and remove that once "+unit+" has synced",
-			"namespace %s would move from tenant %s to %s at once, and %s could prune it first", was.Name, formerUnit, now.unit, formerUnit)
+		g.Fail(now.At,
+			"if that is meant, set movingFrom: "+unit+" on the namespace, and remove that once "+unit+" has synced",
+			"namespace %s would move from tenant %s to %s at once, and %s could prune it first",
+			was.Name, formerUnit, now.unit, formerUnit)
 	case was.State != now.State && (now.unit != formerUnit || was.MovingTo != "" || now.MovingTo != ""):
 		g.Fail(below(now.At, "state"), "finish the rename or the move, and change the state in a later commit",
 			"namespace %s would become %s while it changes hands, when nothing of it is pruned", was.Name, now.State)
@@ -196,7 +205,8 @@ func (g *guard) checkEtcd(was, now manifest.NamespaceRecord) {
 // sameCluster goes by the endpoints, so that an entry can be renamed and its members replaced.
 func sameCluster(a, b manifest.EtcdRecord) bool {
 	bothDedicated := len(a.Endpoints)+len(b.Endpoints) == 0
-	return bothDedicated || slices.ContainsFunc(a.Endpoints, func(endpoint string) bool { return slices.Contains(b.Endpoints, endpoint) })
+	return bothDedicated ||
+		slices.ContainsFunc(a.Endpoints, func(endpoint string) bool { return slices.Contains(b.Endpoints, endpoint) })
 }
 
 func describePlace(etcd manifest.EtcdRecord) string {

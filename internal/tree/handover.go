@@ -39,7 +39,8 @@ func GuardSelection(before, after []manifest.Record, selected []string) diag.Pro
 	g := newGuard(before, after)
 	for _, was := range before {
 		for _, namespace := range was.Namespaces {
-			if now := g.placements[namespace.Name]; now.unit != "" && slices.Contains(selected, was.Unit) != slices.Contains(selected, now.unit) {
+			now := g.placements[namespace.Name]
+			if now.unit != "" && slices.Contains(selected, was.Unit) != slices.Contains(selected, now.unit) {
 				g.Fail(now.At, "render all units",
 					"namespace %s goes from tenant %s to %s, and only one of the two is selected", namespace.Name, was.Unit, now.unit)
 			}
@@ -52,7 +53,8 @@ func (g *guard) checkHandover(was manifest.Record, before, after Side) error {
 	var newUnits []string
 	var first placement
 	for _, namespace := range was.Namespaces {
-		if now := g.placements[namespace.Name]; namespace.State != retired && now.unit != "" && (now.unit != was.Unit || namespace.MovingTo != "") {
+		now := g.placements[namespace.Name]
+		if namespace.State != retired && now.unit != "" && (now.unit != was.Unit || namespace.MovingTo != "") {
 			if newUnits = append(newUnits, now.unit); len(newUnits) == 1 {
 				first = now
 			}
@@ -104,7 +106,9 @@ func (g *guard) escapesPruning(was manifest.Record, object *yaml.RNode) bool {
 	case unitStays, manifest.Annotation(object, manifest.FluxPruneAnnotation) == "disabled":
 		return false
 	}
-	return !slices.ContainsFunc(was.Namespaces, func(n manifest.NamespaceRecord) bool { return n.Name == id.Namespace && n.State == retired })
+	return !slices.ContainsFunc(was.Namespaces, func(n manifest.NamespaceRecord) bool {
+		return n.Name == id.Namespace && n.State == retired
+	})
 }
 
 func (g *guard) leftBehind(formerUnit string, now placement, objects []string) diag.Problem {
@@ -119,5 +123,6 @@ func (g *guard) leftBehind(formerUnit string, now placement, objects []string) d
 	} else if _, unitStays := g.after[formerUnit]; !unitStays && now.MovedFrom == formerUnit {
 		remedy = "keep tenant " + formerUnit + " with `namespaces: []` until it has synced, so that it prunes them"
 	}
-	return diag.Errorf(at, remedy, "the %s from %s comes with the removal of %s, which nothing would prune", change, formerUnit, named)
+	return diag.Errorf(at, remedy,
+		"the %s from %s comes with the removal of %s, which nothing would prune", change, formerUnit, named)
 }

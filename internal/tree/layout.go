@@ -85,7 +85,9 @@ func Files(unit *manifest.Unit, record manifest.Record) []File {
 }
 
 // encodeUnit hands over each file of a unit. The content is only valid during the call.
-func encodeUnit(unit *manifest.Unit, record manifest.Record, visit func(file string, content []byte) error) (err error) {
+func encodeUnit(
+	unit *manifest.Unit, record manifest.Record, visit func(file string, content []byte) error,
+) (err error) {
 	var buffer []byte
 	for _, file := range Files(unit, record) {
 		buffer = append(append(buffer[:0], banner(file.Path)...), '\n')

@@ -134,5 +134,8 @@ func (t *Tree) failure(file, what string, err error) diag.Problem {
 	if cause := errors.Unwrap(err); cause != nil {
 		err = cause
 	}
-	return diag.Problem{File: t.path(file), Message: what + ": " + err.Error(), Remedy: "check the folder's permissions and free space, and run again"}
+	return diag.Problem{
+		File: t.path(file), Message: what + ": " + err.Error(),
+		Remedy: "check the folder's permissions and free space, and run again",
+	}
 }

@@ -26,7 +26,8 @@ import (
 func sampleSet(text string, components []string, tenants ...string) tree.Render {
 	records := []manifest.Record{{Unit: manifest.SharedUnit, Set: "ml"}}
 	for _, name := range tenants {
-		records = append(records, manifest.Record{Unit: name, Set: "ml", Namespaces: []manifest.NamespaceRecord{{Name: name, State: "Retired"}}})
+		records = append(records,
+			manifest.Record{Unit: name, Set: "ml", Namespaces: []manifest.NamespaceRecord{{Name: name, State: "Retired"}}})
 	}
 	render := tree.Render{Records: records}
 	render.Unit = func(name string) (*manifest.Unit, error) {
@@ -123,7 +124,8 @@ func TestOnlyOurFilesAreDeleted(t *testing.T) {
 		put(t, dir, file, text)
 	}
 	put(t, dir, "tenants/fraud/a.yaml", "edited by hand")
-	put(t, dir, "tenants/gone/"+tree.RecordFile, strings.Replace(written["tenants/gone/"+tree.RecordFile], "- a.yaml", "- ../../README.md", 1))
+	put(t, dir, "tenants/gone/"+tree.RecordFile,
+		strings.Replace(written["tenants/gone/"+tree.RecordFile], "- a.yaml", "- ../../README.md", 1))
 
 	next := sampleSet("v1", []string{"a"}, "fraud")
 	write(t, dir, next)
@@ -139,13 +141,21 @@ func TestRefusals(t *testing.T) {
 		prepare func(t *testing.T, dir string)
 		message string
 	}{
-		"someone's file":      {func(t *testing.T, dir string) { put(t, dir, "shared/b.yaml", "mine") }, "b.yaml: is in the way"},
-		"a file for a folder": {func(t *testing.T, dir string) { put(t, dir, "tenants/search", "mine") }, "search: is in the way"},
+		"someone's file": {
+			func(t *testing.T, dir string) { put(t, dir, "shared/b.yaml", "mine") }, "b.yaml: is in the way",
+		},
+		"a file for a folder": {
+			func(t *testing.T, dir string) { put(t, dir, "tenants/search", "mine") }, "search: is in the way",
+		},
 		"a link for a folder": {func(t *testing.T, dir string) {
 			testenv.Must(t, os.Symlink(t.TempDir(), filepath.Join(dir, "tenants/search")))
 		}, "search: is in the way"},
-		"a damaged record": {func(t *testing.T, dir string) { put(t, dir, record, "<<<<<<< HEAD\n") }, "is not a unit's record"},
-		"a missing record": {func(t *testing.T, dir string) { testenv.Must(t, os.Remove(filepath.Join(dir, record))) }, "is missing"},
+		"a damaged record": {
+			func(t *testing.T, dir string) { put(t, dir, record, "<<<<<<< HEAD\n") }, "is not a unit's record",
+		},
+		"a missing record": {
+			func(t *testing.T, dir string) { testenv.Must(t, os.Remove(filepath.Join(dir, record))) }, "is missing",
+		},
 		"a later format": {func(t *testing.T, dir string) {
 			put(t, dir, record, "apiVersion: tenantset.dev/v2\nkind: UnitRecord\nspec: []\n")
 		}, `has the format "tenantset.dev/v2"`},

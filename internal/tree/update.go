@@ -143,7 +143,8 @@ func (c *comparison) compareFile(file string, content []byte) error {
 		action = Changed
 	}
 	if obstacle := c.obstacle(file); obstacle != "" {
-		c.refuse(obstacle, "is in the way, and tenantset did not write it", "move it away, or choose another folder for --out")
+		c.refuse(obstacle, "is in the way, and tenantset did not write it",
+			"move it away, or choose another folder for --out")
 		return nil
 	}
 	c.changes = append(c.changes, Change{action, file})
@@ -178,7 +179,8 @@ func (c *comparison) deleteUnit(unit string) {
 	record, recorded := c.records[unit]
 	if !recorded {
 		if slices.ContainsFunc(c.files[unit], c.isOurs) {
-			c.refuse(path.Join(manifest.Folder(unit), RecordFile), "is missing, and its unit is gone from the TenantSet", restoreRemedy)
+			c.refuse(path.Join(manifest.Folder(unit), RecordFile),
+				"is missing, and its unit is gone from the TenantSet", restoreRemedy)
 		}
 		return
 	}
@@ -187,7 +189,8 @@ func (c *comparison) deleteUnit(unit string) {
 		slices.ContainsFunc(record.Namespaces, func(n manifest.NamespaceRecord) bool { return n.State != retired })
 	for _, file := range c.files[unit] {
 		if stillInUse && !c.isOurs(file) {
-			c.refuse(file, "would keep the folder of "+unit+" alive, and Flux would then prune all that it applied", "move the file away")
+			c.refuse(file, "would keep the folder of "+unit+" alive, and Flux would then prune all that it applied",
+				"move the file away")
 		}
 	}
 	c.wanted = nil

@@ -13,7 +13,9 @@ func (c *EtcdCluster) HasJobs() bool {
 
 // SameServers reports whether two entries are one etcd, as they are while tenants change credentials one by one.
 func (c *EtcdCluster) SameServers(other *EtcdCluster) bool {
-	return slices.ContainsFunc(c.Endpoints, func(endpoint string) bool { return slices.Contains(other.Endpoints, endpoint) })
+	return slices.ContainsFunc(c.Endpoints, func(endpoint string) bool {
+		return slices.Contains(other.Endpoints, endpoint)
+	})
 }
 
 // CertManager returns the entry's cert-manager settings, or nil.

@@ -26,7 +26,8 @@ type EtcdCluster struct {
 	EnableAuth bool `json:"enableAuth,omitempty"`
 	// Where tenants' credentials come from: exactly one of its fields.
 	Credentials *EtcdCredentials `json:"credentials,omitempty"`
-	// How pods are restarted when their credentials change, since ModelMesh never rereads them. Required, except with dedicated.
+	// How pods are restarted when their credentials change, since ModelMesh never rereads them. Required, except with
+	// dedicated.
 	Restart Restart `json:"restart,omitempty"`
 	// Runs an etcd in each namespace that chooses this entry.
 	Dedicated *DedicatedEtcd `json:"dedicated,omitempty"`

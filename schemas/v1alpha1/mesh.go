@@ -6,9 +6,11 @@ type Mesh struct {
 	Mode MeshMode `json:"mode,omitempty"`
 	// The mesh's trust domain, with which principals begin. Default: cluster.local.
 	TrustDomain string `json:"trustDomain,omitempty"`
-	// Whether Istio rewrites preStop hooks, as it does from 1.25. False opens Knative's drain port to the kubelet. Default: true.
+	// Whether Istio rewrites preStop hooks, as it does from 1.25. False opens Knative's drain port to the kubelet.
+	// Default: true.
 	RewritesHooks *bool `json:"rewritesHooks,omitempty"`
-	// The ingress gateway. Default: the pods labelled istio: ingressgateway in istio-system, as istio-ingressgateway-service-account.
+	// The ingress gateway. Default: the pods labelled istio: ingressgateway in istio-system, as
+	// istio-ingressgateway-service-account.
 	IngressGateway Workload `json:"ingressGateway,omitzero"`
 	// Where Kubeflow's own controllers and pipelines run. Default: kubeflow.
 	KubeflowNamespace string `json:"kubeflowNamespace,omitempty"`
@@ -27,7 +29,8 @@ const (
 	Ambient MeshMode = "Ambient"
 )
 
-// Workload is some pods of the platform's. NetworkPolicy knows them by namespace and labels, the mesh by ServiceAccount.
+// Workload is some pods of the platform's. NetworkPolicy knows them by namespace and labels, the mesh by
+// ServiceAccount.
 type Workload struct {
 	// The pods' namespace.
 	Namespace string `json:"namespace,omitempty"`
@@ -39,7 +42,8 @@ type Workload struct {
 
 // Knative is the cluster's Knative Serving install.
 type Knative struct {
-	// Whether Knative's own pods have sidecars. Without them only NetworkPolicy fences a model. Default: true with mode Sidecar.
+	// Whether Knative's own pods have sidecars. Without them only NetworkPolicy fences a model. Default: true with mode
+	// Sidecar.
 	Meshed *bool `json:"meshed,omitempty"`
 	// Who may call a model through the activator and the cluster-local gateway.
 	// +required
@@ -50,13 +54,17 @@ type Knative struct {
 	Activator Workload `json:"activator,omitzero"`
 	// The autoscaler. Default: the pods labelled app: autoscaler, as controller.
 	Autoscaler Workload `json:"autoscaler,omitzero"`
-	// The cluster-local gateway. Default: the ingress gateway's pods; for a namespace that Kubeflow owns, Kubeflow's cluster-local-gateway.
+	// The cluster-local gateway. Default: the ingress gateway's pods; for a namespace that Kubeflow owns, Kubeflow's
+	// cluster-local-gateway.
 	LocalGateway *LocalGateway `json:"localGateway,omitempty"`
-	// What the NetworkPolicies on the activator and the local gateway do with those pods' other ports. Default: Open; in a set with a namespace that Kubeflow owns, Closed for all pods but the ingress gateway's, with the metrics ports open to spec.defaults.monitoring.
+	// What the NetworkPolicies on the activator and the local gateway do with those pods' other ports. Default: Open; in a
+	// set with a namespace that Kubeflow owns, Closed for all pods but the ingress gateway's, with the metrics ports open
+	// to spec.defaults.monitoring.
 	OtherPorts OtherPorts `json:"otherPorts,omitempty"`
 	// The cluster's DNS domain, with which a model's host name ends. Default: cluster.local.
 	ClusterDomain string `json:"clusterDomain,omitempty"`
-	// Namespaces that are no tenant's and may use the activator and the local gateway freely. They can call every tenant's Knative models.
+	// Namespaces that are no tenant's and may use the activator and the local gateway freely. They can call every tenant's
+	// Knative models.
 	ExemptNamespaces []string `json:"exemptNamespaces,omitempty"`
 }
 

@@ -12,13 +12,15 @@ type Operator struct {
 	Name string `json:"name"`
 	// Which operator this is: a built-in profile, or any name for your own. Default: the release's name.
 	ProfileName string `json:"profile,omitempty"`
-	// External means that a cluster-wide operator serves the tenants: only roles and policies are emitted. Default: Namespaced.
+	// External means that a cluster-wide operator serves the tenants: only roles and policies are emitted. Default:
+	// Namespaced.
 	Install Install `json:"install,omitempty"`
 	// Upstream's cluster-wide install: a file or folder, relative to the TenantSet.
 	Source string `json:"source,omitempty"`
 	// Lets the release run beside another of its profile, taking only the objects labelled with this id.
 	InstanceID string `json:"instanceID,omitempty"`
-	// Where releases bring different CRDs of one name, true marks the one whose CRDs are installed. False leaves this release's CRDs out.
+	// Where releases bring different CRDs of one name, true marks the one whose CRDs are installed. False leaves this
+	// release's CRDs out.
 	OwnsCRDs *bool `json:"ownsCRDs,omitempty"`
 
 	Tuning  `json:",inline"`

@@ -8,7 +8,8 @@ type PodGroup struct {
 	// Labels that its pods carry, and no others.
 	// +required
 	PodLabels map[string]string `json:"podLabels"`
-	// A label that all its pods carry, each with a value of its own. With mesh.mode None they are selected by it in place of podLabels. Istio cannot select that way.
+	// A label that all its pods carry, each with a value of its own. With mesh.mode None they are selected by it in place
+	// of podLabels. Istio cannot select that way.
 	LabelKey string `json:"labelKey,omitempty"`
 	// Says that the profile keeps sidecars out of these pods, so that only NetworkPolicy guards them.
 	OutsideMesh bool `json:"outsideMesh,omitempty"`

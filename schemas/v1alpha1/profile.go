@@ -55,7 +55,8 @@ type Profile struct {
 	Options []Option `json:"options,omitempty"`
 	// The pods that the operator creates, and the ports on which they serve.
 	Pods []PodGroup `json:"pods,omitempty"`
-	// Where the cluster-wide controller of an External release runs, if it calls those pods. Give serviceAccount only if it has a sidecar.
+	// Where the cluster-wide controller of an External release runs, if it calls those pods. Give serviceAccount only if
+	// it has a sidecar.
 	ExternalController *Workload `json:"externalController,omitempty"`
 }
 

@@ -4,9 +4,11 @@ package v1alpha1
 type NetworkSettings struct {
 	// Workloads that are opened on purpose to callers outside the tenant.
 	Shares []Share `json:"shares,omitempty"`
-	// The Prometheus servers that may scrape the metrics ports of models and controllers. Give serviceAccount only for one that scrapes over the mesh's mTLS.
+	// The Prometheus servers that may scrape the metrics ports of models and controllers. Give serviceAccount only for one
+	// that scrapes over the mesh's mTLS.
 	Monitoring []Workload `json:"monitoring,omitempty"`
-	// The tenant's meshed pods, such as a MinIO, that its own pods must reach without a sidecar: ModelMesh's runtimes, Jobs, and init containers unless Istio uses native sidecars.
+	// The tenant's meshed pods, such as a MinIO, that its own pods must reach without a sidecar: ModelMesh's runtimes,
+	// Jobs, and init containers unless Istio uses native sidecars.
 	ModelStores []ModelStore `json:"modelStores,omitempty"`
 }
 

@@ -13,7 +13,9 @@ type Tenant struct {
 	State State `json:"state,omitempty"`
 	// The name that this tenant had before. Says that the rename is meant.
 	RenamedFrom string `json:"renamedFrom,omitempty"`
-	// The file with the tenant's Tenant document, relative to the TenantSet. It must then be in the input. Default: <name>.yaml, <name>.tenant.yaml, tenant-<name>.yaml or <name>/tenant.yaml, beside the TenantSet or in tenants/ or teams/, if there is one.
+	// The file with the tenant's Tenant document, relative to the TenantSet. It must then be in the input. Default:
+	// <name>.yaml, <name>.tenant.yaml, tenant-<name>.yaml or <name>/tenant.yaml, beside the TenantSet or in tenants/ or
+	// teams/, if there is one.
 	File string `json:"file,omitempty"`
 	// The fields that the tenant's Tenant document may set, in place of spec.delegate.
 	Delegate []DelegatedField `json:"delegate,omitempty"`

@@ -69,7 +69,9 @@ func (c *converter) addKind(apiVersion, kind string, props *apiextensions.JSONSc
 }
 
 func oneString(value, description string) *jsonSchema {
-	return &jsonSchema{Type: "string", Description: description, Enum: []apiextensions.JSON{{Raw: []byte(strconv.Quote(value))}}}
+	return &jsonSchema{
+		Type: "string", Description: description, Enum: []apiextensions.JSON{{Raw: []byte(strconv.Quote(value))}},
+	}
 }
 
 func reference(name string) *jsonSchema { return &jsonSchema{Ref: "#/definitions/" + name} }
@@ -89,7 +91,8 @@ func (c *converter) document() *jsonSchema {
 
 func (c *converter) convert(name string, props *apiextensions.JSONSchemaProps) *jsonSchema {
 	converted := &jsonSchema{
-		Type: props.Type, Format: props.Format, Enum: props.Enum, Pattern: props.Pattern, Minimum: props.Minimum, Maximum: props.Maximum,
+		Type: props.Type, Format: props.Format, Enum: props.Enum,
+		Pattern: props.Pattern, Minimum: props.Minimum, Maximum: props.Maximum,
 	}
 	switch {
 	case props.XIntOrString:
@@ -109,7 +112,9 @@ func (c *converter) convert(name string, props *apiextensions.JSONSchemaProps) *
 }
 
 func (c *converter) convertObject(props *apiextensions.JSONSchemaProps) *jsonSchema {
-	object := &jsonSchema{Type: "object", Required: props.Required, Properties: map[string]*jsonSchema{}, AdditionalProperties: false}
+	object := &jsonSchema{
+		Type: "object", Required: props.Required, Properties: map[string]*jsonSchema{}, AdditionalProperties: false,
+	}
 	for _, name := range slices.Sorted(maps.Keys(props.Properties)) {
 		property := props.Properties[name]
 		object.Properties[name] = c.convert(name, &property)

@@ -46,7 +46,9 @@ func generate(dir string) error {
 	crd.AddKnownTypes(parser)
 	parser.NeedPackage(roots[0])
 	kinds := crd.FindKubeKinds(parser, crd.FindMetav1(roots))
-	kinds = slices.DeleteFunc(kinds, func(kind schema.GroupKind) bool { return kind.Group != parser.GroupVersions[roots[0]].Group })
+	kinds = slices.DeleteFunc(kinds, func(kind schema.GroupKind) bool {
+		return kind.Group != parser.GroupVersions[roots[0]].Group
+	})
 
 	var crds []byte
 	converter := newConverter()
@@ -59,7 +61,8 @@ func generate(dir string) error {
 		names := &definition.Spec.Names
 		names.Kind = strings.TrimSuffix(names.Kind, "Document")
 		names.ListKind = names.Kind + "List"
-		version.Schema.OpenAPIV3Schema.Description = strings.Replace(version.Schema.OpenAPIV3Schema.Description, kind.Kind, names.Kind, 1)
+		version.Schema.OpenAPIV3Schema.Description = strings.Replace(version.Schema.OpenAPIV3Schema.Description,
+			kind.Kind, names.Kind, 1)
 		converter.addKind(kind.Group+"/"+version.Name, names.Kind, version.Schema.OpenAPIV3Schema)
 		// Editors get descriptions from the JSON Schema. Here they would triple the size.
 		crd.TruncateDescription(version.Schema.OpenAPIV3Schema, 0)

@@ -43,7 +43,8 @@ func try(ctx context.Context, client *clientv3.Client, prefix string) map[string
 
 	_, results["put"] = client.Put(ctx, key, "value")
 	_, results["get"] = client.Get(ctx, prefix+"/", clientv3.WithPrefix())
-	_, results["transaction"] = client.Txn(ctx).If(clientv3.Compare(clientv3.Value(key), "=", "value")).Then(clientv3.OpGet(key)).Commit()
+	_, results["transaction"] = client.Txn(ctx).If(clientv3.Compare(clientv3.Value(key), "=", "value")).Then(
+		clientv3.OpGet(key)).Commit()
 	_, results["delete"] = client.Delete(ctx, key)
 	if results["watch"] == nil && results["put"] == nil {
 		if seen := <-events; len(seen.Events) == 0 {

@@ -115,7 +115,9 @@ func (c *Cluster) start(t testing.TB, config *embed.Config) {
 	c.Endpoints = append(c.Endpoints, "https://"+member.Clients[0].Addr().String())
 }
 
-func (c *Cluster) remember(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+func (c *Cluster) remember(
+	ctx context.Context, request any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler,
+) (any, error) {
 	c.mutex.Lock()
 	c.requests = append(c.requests, request)
 	c.mutex.Unlock()

@@ -14,8 +14,8 @@ import (
 	"tenantset.dev/tenantset/internal/render"
 )
 
-// survey is what the rendered objects show.
-type survey struct {
+// inventory is what the rendered objects show.
+type inventory struct {
 	plan       *render.Plan
 	namespaces map[string]*fleet.ResolvedNamespace
 	costs      costs
@@ -27,10 +27,12 @@ type survey struct {
 	secretStores                    map[string]bool
 }
 
-func newSurvey(plan *render.Plan) *survey {
-	s := &survey{
-		plan: plan, namespaces: map[string]*fleet.ResolvedNamespace{}, costs: costs{}, images: map[string]bool{}, kinds: map[manifest.ID]bool{},
-		crds: map[string]bool{}, storageClasses: map[string]bool{}, priorityClasses: map[string]bool{}, secretStores: map[string]bool{},
+func newInventory(plan *render.Plan) *inventory {
+	s := &inventory{
+		plan: plan, namespaces: map[string]*fleet.ResolvedNamespace{},
+		costs: costs{}, images: map[string]bool{}, kinds: map[manifest.ID]bool{},
+		crds: map[string]bool{}, storageClasses: map[string]bool{},
+		priorityClasses: map[string]bool{}, secretStores: map[string]bool{},
 	}
 	for namespace := range plan.Fleet.Namespaces() {
 		s.namespaces[namespace.Name] = namespace
@@ -39,7 +41,7 @@ func newSurvey(plan *render.Plan) *survey {
 }
 
 // add returns the number of the unit's objects.
-func (s *survey) add(unit *manifest.Unit) int {
+func (s *inventory) add(unit *manifest.Unit) int {
 	count := 0
 	for _, component := range unit.Components {
 		for _, object := range component.Objects {
@@ -50,7 +52,7 @@ func (s *survey) add(unit *manifest.Unit) int {
 	return count
 }
 
-func (s *survey) addObject(component string, object *yaml.RNode) {
+func (s *inventory) addObject(component string, object *yaml.RNode) {
 	id, spec := manifest.IDOf(object), manifest.Get(object.YNode(), "spec")
 	s.kinds[manifest.ID{Group: id.Group, Kind: id.Kind}] = true
 	for _, image := range operator.Images(object) {
@@ -66,12 +68,12 @@ func (s *survey) addObject(component string, object *yaml.RNode) {
 			}
 		})
 	case "Deployment", "StatefulSet":
-		s.addWorkload(s.payer(component, id.Namespace), spec)
+		s.addWorkload(s.costOwner(component, id.Namespace), spec)
 	}
 }
 
-// payer names the release or the etcd that a workload belongs to.
-func (s *survey) payer(component, namespaceName string) string {
+// costOwner names the release or the etcd that a workload belongs to.
+func (s *inventory) costOwner(component, namespaceName string) string {
 	namespace := s.namespaces[namespaceName]
 	if namespace == nil {
 		return component
@@ -103,7 +105,7 @@ func (c cost) plus(other cost, times int64) cost {
 	}
 }
 
-func (s *survey) addWorkload(payer string, spec *yaml.Node) {
+func (s *inventory) addWorkload(costOwner string, spec *yaml.Node) {
 	pod := manifest.Get(spec, "template", "spec")
 	each := podCost(pod)
 	for _, claim := range manifest.Items(spec, "volumeClaimTemplates") {
@@ -117,7 +119,7 @@ func (s *survey) addWorkload(payer string, spec *yaml.Node) {
 	if err != nil {
 		replicas = 1
 	}
-	s.costs[payer] = s.costs[payer].plus(each, replicas)
+	s.costs[costOwner] = s.costs[costOwner].plus(each, replicas)
 }
 
 // podCost follows the scheduler: an init container runs alone, beside the sidecars that started before it.
@@ -133,7 +135,9 @@ func podCost(pod *yaml.Node) cost {
 	for _, container := range manifest.Items(pod, "containers") {
 		running = running.plus(containerCost(container), 1)
 	}
-	return cost{pods: 1, cpu: max(running.cpu, peak.cpu), memory: max(running.memory, peak.memory), unsized: min(running.unsized, 1)}
+	return cost{
+		pods: 1, cpu: max(running.cpu, peak.cpu), memory: max(running.memory, peak.memory), unsized: min(running.unsized, 1),
+	}
 }
 
 func containerCost(container *yaml.Node) cost {
@@ -146,6 +150,7 @@ func containerCost(container *yaml.Node) cost {
 
 // requested falls back on the limit, as the API server does. A value that is no quantity counts as none.
 func requested(holder *yaml.Node, name string) *resource.Quantity {
-	quantity, _ := resource.ParseQuantity(cmp.Or(manifest.Text(holder, "resources", "requests", name), manifest.Text(holder, "resources", "limits", name)))
+	quantity, _ := resource.ParseQuantity(
+		cmp.Or(manifest.Text(holder, "resources", "requests", name), manifest.Text(holder, "resources", "limits", name)))
 	return &quantity
 }

@@ -58,7 +58,7 @@ func targets() (own, rendered []callEnd) {
 		return map[string]string{managedBy: "seldon-core", "seldon-deployment-id": id}
 	}
 	own = []callEnd{
-		{"fraud/scorer", seldon("scorer"), []int{8000, 6000, 9000}},
+		{"fraud/scorer", seldon("scorer"), []int{8000, 6000, 9500}},
 		{"fraud/private", seldon("private"), []int{8000, 5001}},
 		{"fraud/features", map[string]string{"app": "features"}, []int{6566, 6567}},
 		{"fraud/runtime", map[string]string{"modelmesh-service": "modelmesh-serving"}, []int{8008, 8033, 2112}},
@@ -84,7 +84,7 @@ func admittedCallers() map[string]string {
 		"search/server:8080":              "search/caller",
 		"open/server:8080":                everyone,
 		"fraud/scorer:8000":               tenant + " search/caller monitoring/prometheus",
-		"fraud/scorer:9000":               tenant,
+		"fraud/scorer:9500":               tenant,
 		"fraud/private:5001":              tenant,
 		"fraud/features:6566":             tenant + " checkout/caller",
 		"fraud/features:6567":             tenant,

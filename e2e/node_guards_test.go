@@ -24,6 +24,9 @@ import (
 
 // The tests in this file only look at the sandbox. None tries to get out of it.
 
+// ownThread shows the machine's namespaces. /proc/self may not, if another test's network has taken the main thread.
+const ownThread = "/proc/thread-self"
+
 func outputInSandbox(t *testing.T, node *harness.Node, host sandbox.Host, command ...string) string {
 	t.Helper()
 	result := node.Run(t, host, command...)
@@ -39,8 +42,7 @@ func TestNodeHasNamespacesOfItsOwn(t *testing.T) {
 	} {
 		name := outputInSandbox(t, node, host, "sh", "-c", `grep -lx "$0" /proc/[0-9]*/comm | head -1`, program)
 		for _, kind := range []string{"pid", "net", "mnt", "uts", "ipc", "cgroup"} {
-			// A thread of this process may be in a namespace of another test's, but its parent is not.
-			machine, err := os.Readlink(fmt.Sprintf("/proc/%d/ns/%s", os.Getppid(), kind))
+			machine, err := os.Readlink(ownThread + "/ns/" + kind)
 			harness.Must(t, err)
 			got := outputInSandbox(t, node, host, "readlink", filepath.Join(filepath.Dir(name), "ns", kind))
 			if want := outputInSandbox(t, node, host, "readlink", "/proc/self/ns/"+kind); got == machine || got != want {
@@ -90,7 +92,7 @@ func TestNodeCoversWhatItsProgramsWrite(t *testing.T) {
 		}
 	}
 	// The machine would see what is mounted under a mount that is its peer.
-	machine := harness.ReadFile(t, fmt.Sprintf("/proc/%d/mountinfo", os.Getppid()))
+	machine := harness.ReadFile(t, ownThread+"/mountinfo")
 	for field := range strings.FieldsSeq(outputInSandbox(t, node, sandbox.Node, "cat", "/proc/self/mountinfo")) {
 		if strings.HasPrefix(field, "shared:") && strings.Contains(machine, " "+field+" ") {
 			t.Errorf("the sandbox and the machine have mounts in the peer group %s", field)
@@ -189,7 +191,7 @@ func machineSettings(t *testing.T) map[string]string {
 	for _, path := range slices.AppendSeq([]string{
 		"/proc/sys/kernel/hostname", "/proc/sys/net/ipv4/ip_forward", "/proc/sys/net/ipv4/conf/all/route_localnet",
 		"/proc/sys/net/netfilter/nf_conntrack_max", "/sys/module/nf_conntrack/parameters/hashsize", "/etc/resolv.conf",
-		fmt.Sprintf("/proc/%d/net/route", os.Getppid()), fmt.Sprintf("/proc/%d/mountinfo", os.Getppid()),
+		ownThread + "/net/route", ownThread + "/mountinfo",
 	}, maps.Keys(sandbox.KubeletSysctls())) {
 		settings[path] = harness.ReadFile(t, path)
 	}

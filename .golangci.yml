@@ -174,7 +174,10 @@ linters:
           files: ["${config-path}/internal/diff/**", "!$test"]
           deny: *layers
           allow:
-            - tenantset.dev/tenantset/internal/diff
+            - tenantset.dev/tenantset/internal/audit
+            - tenantset.dev/tenantset/internal/render
+            - tenantset.dev/tenantset/internal/tree
+            - tenantset.dev/tenantset/internal/input
             - tenantset.dev/tenantset/internal/manifest
             - tenantset.dev/tenantset/internal/diag
         tree:

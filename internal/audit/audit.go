@@ -4,11 +4,14 @@
 //
 // It fails closed: input that it cannot read is an error, and what it cannot
 // judge is a finding.
+//
+// The packages below it model a cluster: cluster indexes the objects, and rbac, admission, reach and guard answer what
+// the API server, the network and the mesh would do. This package finds the tenants and asks those models. Each family
+// of rules in rules.go has a check that checkAll calls.
 package audit
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"tenantset.dev/tenantset/internal/audit/admission"
@@ -78,16 +81,11 @@ func Run(documents []manifest.Document, options Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	for _, namespace := range a.tenancy.audited() {
-		if !a.tenancy.inInput(namespace) {
-			notes = append(notes, diag.Problem{
-				Warning: true, Field: "--tenants", Message: fmt.Sprintf("the input holds nothing of namespace %q, so it was tried only as a caller", namespace.Name),
-				Remedy: "check the name, or give its manifests",
-			})
-		}
+	absent := a.tenancy.noteAbsent()
+	report := Report{
+		Findings: a.sorted(), Tenants: a.tenancy.count(), Objects: len(a.index.Objects), Notes: append(notes, absent...),
 	}
-	report := Report{Findings: a.sorted(), Tenants: a.tenancy.count(), Objects: len(a.index.Objects), Notes: notes}
-	if !slices.ContainsFunc(a.tenancy.audited(), a.tenancy.inInput) && len(report.Errors()) == 0 {
+	if len(absent) == len(a.tenancy.audited()) && len(report.Errors()) == 0 {
 		return Report{}, diag.Problem{
 			Field: "--tenants", Message: "no tenant found: the input holds nothing of the namespaces named",
 			Remedy: "check the names, and give the manifests of those namespaces",
@@ -100,7 +98,7 @@ func newAuditor(documents []manifest.Document, options Options) (*auditor, error
 	a := &auditor{findings: []Finding{}, seen: map[findingKey]int{}}
 	var errs [5]error
 	a.index, errs[0] = cluster.New(documents, options.Namespace)
-	options.Mesh.Wary = true
+	options.Mesh.AssumeAliases = true
 	a.reach, errs[1] = reach.New(a.index, options.Mesh)
 	a.rbac, errs[2] = rbac.New(a.index)
 	a.webhooks, errs[3] = admission.Read(a.index)
@@ -108,7 +106,7 @@ func newAuditor(documents []manifest.Document, options Options) (*auditor, error
 		a.tenancy, errs[4] = findTenants(a.index, options)
 	}
 	if a.tenancy != nil {
-		a.tenancy.imaginePatterns(a.reach)
+		a.tenancy.addPatternTenants(a.reach)
 	}
 	var problems diag.Problems
 	for _, err := range errs {

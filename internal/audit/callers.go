@@ -9,89 +9,97 @@ import (
 	"tenantset.dev/tenantset/internal/audit/reach"
 )
 
-// fewNamespaces is as many as are tried one by one where a list, a pattern or a label holds them.
-const fewNamespaces = 8
+// maxTriedOneByOne is the size up to which each member of a namespaceSet is tried as a caller.
+const maxTriedOneByOne = 8
 
-// crowd is the tenants' namespaces that one list, pattern or label holds, whether to
-// admit or to except them. So "every namespace but mine" is a crowd of one.
-type crowd struct {
+// namespaceSet is the tenants' namespaces that one list, pattern or label holds, whether to
+// admit or to except them. So "every namespace but mine" is a set of one.
+type namespaceSet struct {
 	id      int
 	members []*cluster.Namespace
 }
 
-// audience is how a pod's policies divide the other tenants' namespaces. Those that are
-// in the same crowds get the same answers, so one stands for them all, and the work
-// grows with the input and not by pairs.
-type audience struct {
+// ruleSources is the callers that a mesh rule names.
+type ruleSources struct {
+	sets []namespaceSet
+	// accounts holds ServiceAccounts by namespace, and under "" those of any namespace.
+	accounts map[string][]string
+}
+
+// callerFinder chooses the callers to try on a pod. Namespaces that are in the same sets get the same answers from the
+// pod's policies, so it tries only one of them, and the work grows with the tenants and not with their pairs.
+//
+// It remembers its answers, since a mesh-wide rule may list every tenant and selects every pod.
+type callerFinder struct {
 	*tenancy
-	owner tenant
-	// singled are the members of small crowds, in the order met.
-	singled   []*cluster.Namespace
-	isSingled map[string]bool
-	large     []crowd
+	reach         *reach.Evaluator
+	byRule        map[*reach.Rule]*ruleSources
+	byRequirement map[*cluster.Requirement]namespaceSet
+	byDefinition  map[string]namespaceSet
+	partitions    map[string][][]*cluster.Namespace
 }
 
-func (u *audience) add(c crowd) {
-	members := u.foreign(c.members, u.owner, fewNamespaces+1, nil)
-	if len(members) > fewNamespaces {
-		u.large = append(u.large, c)
-		return
+func (a *auditor) newCallerFinder() *callerFinder {
+	return &callerFinder{
+		tenancy: a.tenancy, reach: a.reach,
+		byRule: map[*reach.Rule]*ruleSources{}, byRequirement: map[*cluster.Requirement]namespaceSet{},
+		byDefinition: map[string]namespaceSet{}, partitions: map[string][][]*cluster.Namespace{},
 	}
-	for _, namespace := range members {
-		if !u.isSingled[namespace.Name] {
-			u.isSingled[namespace.Name], u.singled = true, append(u.singled, namespace)
-		}
-	}
-}
-
-// namespacesToTry has one that no rule names first, as the plainest witness, and the made-up ones last.
-func (u *audience) namespacesToTry() []*cluster.Namespace {
-	var namespaces, future []*cluster.Namespace
-	for _, class := range u.classes(u.large) {
-		namespaces = append(namespaces, u.foreign(class, u.owner, 1, func(n *cluster.Namespace) bool { return !u.isSingled[n.Name] })...)
-	}
-	present := slices.DeleteFunc(append(namespaces, u.singled...), func(n *cluster.Namespace) bool {
-		if u.future[n.Name] {
-			future = append(future, n)
-		}
-		return u.future[n.Name]
-	})
-	return append(present, future...)
 }
 
 // callersOf returns a pod of another tenant for each kind of caller that a pod's policies tell apart.
-func (a *auditor) callersOf(pod cluster.Pod) []cluster.Pod {
-	u := &audience{tenancy: a.tenancy, owner: a.tenancy.of[pod.Namespace], isSingled: map[string]bool{}}
-	var namings []*naming
-	for _, policy := range slices.Concat(a.reach.PoliciesOf(pod, reach.Allow), a.reach.PoliciesOf(pod, reach.Deny)) {
-		for _, rule := range policy.Rules {
-			named := a.tenancy.namingOf(rule)
-			namings = append(namings, named)
-			for _, c := range named.crowds {
-				u.add(c)
-			}
-		}
-	}
-	rules, _ := a.reach.NetworkRules(reach.Ingress, pod)
-	for _, rule := range rules {
-		for _, peer := range rule.Peers {
-			for i := range peer.Namespaces {
-				u.add(a.tenancy.holders(&peer.Namespaces[i]))
-			}
-		}
+func (f *callerFinder) callersOf(pod cluster.Pod) []cluster.Pod {
+	var sets []namespaceSet
+	var sources []*ruleSources
+	for _, rule := range f.reach.RulesOf(pod, reach.Allow, reach.Deny) {
+		named := f.sourcesOf(rule)
+		sets, sources = append(sets, named.sets...), append(sources, named)
 	}
 	var callers []cluster.Pod
-	for _, namespace := range u.namespacesToTry() {
+	for _, namespace := range f.namespacesToTry(f.of[pod.Namespace], append(sets, f.ingressSets(pod)...)) {
 		var accounts []string
-		for _, named := range namings {
+		for _, named := range sources {
 			accounts = append(append(accounts, named.accounts[namespace.Name]...), named.accounts[""]...)
 		}
 		// A tenant can give any pod a sidecar and any ServiceAccount of its own.
 		for _, account := range accountsToTry(accounts) {
-			callers = append(callers, cluster.Pod{Namespace: namespace.Name, ServiceAccount: account, Sidecar: cluster.SidecarPresent})
+			caller := cluster.Pod{Namespace: namespace.Name, ServiceAccount: account, Sidecar: cluster.SidecarPresent}
+			callers = append(callers, caller)
 		}
 	}
 	return callers
+}
+
+// namespacesToTry returns the members of the small sets, and one more namespace for each combination of the large
+// ones. Those come first, as the plainest examples for a finding, and the synthetic ones come last.
+func (f *callerFinder) namespacesToTry(owner tenant, sets []namespaceSet) []*cluster.Namespace {
+	var large []namespaceSet
+	var individuals, representatives, present, synthetic []*cluster.Namespace
+	isIndividual := map[string]bool{}
+	for _, set := range sets {
+		members := f.foreign(set.members, owner, maxTriedOneByOne+1, nil)
+		if len(members) > maxTriedOneByOne {
+			large = append(large, set)
+			continue
+		}
+		for _, namespace := range members {
+			if !isIndividual[namespace.Name] {
+				isIndividual[namespace.Name], individuals = true, append(individuals, namespace)
+			}
+		}
+	}
+	isUntried := func(namespace *cluster.Namespace) bool { return !isIndividual[namespace.Name] }
+	for _, class := range f.partition(large) {
+		representatives = append(representatives, f.foreign(class, owner, 1, isUntried)...)
+	}
+	for _, namespace := range append(representatives, individuals...) {
+		if f.synthetic[namespace.Name] {
+			synthetic = append(synthetic, namespace)
+		} else {
+			present = append(present, namespace)
+		}
+	}
+	return append(present, synthetic...)
 }
 
 // accountsToTry returns the named ServiceAccounts, the default one, and one that is not named.
@@ -107,104 +115,106 @@ func accountsToTry(named []string) []string {
 			accounts = append(accounts, name)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(accounts)))
+	slices.Sort(accounts)
+	return slices.Compact(accounts)
 }
 
-// naming is whom a mesh rule names.
-type naming struct {
-	crowds []crowd
-	// accounts holds ServiceAccounts by namespace, and under "" those of any namespace.
-	accounts map[string][]string
-}
-
-// namingOf remembers its answer, since a mesh-wide rule may list every tenant and selects every pod.
-func (t *tenancy) namingOf(rule *reach.Rule) *naming {
-	if named := t.byRule[rule]; named != nil {
+func (f *callerFinder) sourcesOf(rule *reach.Rule) *ruleSources {
+	if named := f.byRule[rule]; named != nil {
 		return named
 	}
-	named := &naming{accounts: map[string][]string{}}
-	t.byRule[rule] = named
+	named := &ruleSources{accounts: map[string][]string{}}
+	f.byRule[rule] = named
 	for _, list := range rule.SourceLists() {
 		var listed []string
 		for _, source := range list {
-			if strings.Contains(source.Namespace, "*") {
-				named.crowds, source.Namespace = append(named.crowds, t.crowdNamed(source.Namespace)), ""
+			if pattern := source.Namespace; strings.Contains(pattern, "*") {
+				named.sets = append(named.sets, f.define(pattern, func() []*cluster.Namespace { return f.named(pattern) }))
+				source.Namespace = ""
 			} else {
 				listed = append(listed, source.Namespace)
 			}
 			named.accounts[source.Namespace] = append(named.accounts[source.Namespace], source.Account)
 		}
 		if len(listed) > 0 {
-			named.crowds = append(named.crowds, t.crowdLabelled(cluster.NameLabel, listed))
+			named.sets = append(named.sets, f.withLabel(cluster.NameLabel, listed))
 		}
 	}
 	return named
 }
 
-// holders returns the namespaces that have the label, or one of the values, that a requirement tests for.
-func (t *tenancy) holders(requirement *cluster.Requirement) crowd {
-	c, known := t.byPeer[requirement]
-	if !known {
-		c = t.crowdLabelled(requirement.Key, requirement.Values)
-		t.byPeer[requirement] = c
+// ingressSets returns a set for each requirement in the namespace selectors of a pod's NetworkPolicies.
+func (f *callerFinder) ingressSets(pod cluster.Pod) (sets []namespaceSet) {
+	rules, _ := f.reach.NetworkRules(reach.Ingress, pod)
+	for _, rule := range rules {
+		for _, peer := range rule.Peers {
+			for i := range peer.Namespaces {
+				requirement := &peer.Namespaces[i]
+				if _, known := f.byRequirement[requirement]; !known {
+					f.byRequirement[requirement] = f.withLabel(requirement.Key, requirement.Values)
+				}
+				sets = append(sets, f.byRequirement[requirement])
+			}
+		}
 	}
-	return c
+	return sets
 }
 
-func (t *tenancy) crowdNamed(pattern string) crowd {
-	return t.crowd(pattern, func() []*cluster.Namespace { return t.named(pattern) })
-}
-
-// crowdLabelled takes no values for any.
-func (t *tenancy) crowdLabelled(key string, values []string) crowd {
-	return t.crowd(fmt.Sprintf("%q %q", key, values), func() (members []*cluster.Namespace) {
+// withLabel returns the namespaces in which a label has one of the values, or any value if none is given.
+func (f *callerFinder) withLabel(key string, values []string) namespaceSet {
+	return f.define(fmt.Sprintf("%q %q", key, values), func() (members []*cluster.Namespace) {
 		if len(values) == 0 {
-			return t.byKey[key]
+			return f.byKey[key]
 		}
 		for _, value := range values {
-			members = append(members, t.byLabel[[2]string{key, value}]...)
+			members = append(members, f.byLabel[[2]string{key, value}]...)
 		}
 		return members
 	})
 }
 
-func (t *tenancy) crowd(name string, members func() []*cluster.Namespace) crowd {
-	c, known := t.byName[name]
-	if !known {
-		c = crowd{len(t.byName), members()}
-		t.byName[name] = c
+// define gives equal definitions the same set.
+func (f *callerFinder) define(definition string, members func() []*cluster.Namespace) namespaceSet {
+	if _, known := f.byDefinition[definition]; !known {
+		f.byDefinition[definition] = namespaceSet{len(f.byDefinition), members()}
 	}
-	return c
+	return f.byDefinition[definition]
 }
 
-// classes groups the tenants' namespaces by which of the crowds they are in.
-func (t *tenancy) classes(crowds []crowd) [][]*cluster.Namespace {
+// partition groups the tenants' namespaces by which of the sets they are in.
+func (f *callerFinder) partition(sets []namespaceSet) [][]*cluster.Namespace {
 	var key strings.Builder
-	for _, c := range crowds {
-		fmt.Fprint(&key, c.id, " ")
+	for _, set := range sets {
+		fmt.Fprint(&key, set.id, " ")
 	}
-	if classes, known := t.byCrowds[key.String()]; known {
+	if classes, known := f.partitions[key.String()]; known {
 		return classes
 	}
 	memberships := map[*cluster.Namespace]string{}
-	for _, c := range crowds {
-		mark := fmt.Sprint(c.id, " ")
-		for _, namespace := range c.members {
+	for _, set := range sets {
+		mark := fmt.Sprint(set.id, " ")
+		for _, namespace := range set.members {
 			memberships[namespace] += mark
 		}
 	}
-	var classes [][]*cluster.Namespace
-	position := map[string]int{}
-	for _, namespace := range t.namespaces {
-		membership := memberships[namespace]
+	f.partitions[key.String()] = groupBy(f.namespaces, func(namespace *cluster.Namespace) string {
 		if namespace.Object == nil {
-			membership += "with labels that the input lacks"
+			return memberships[namespace] + "with labels that the input lacks"
 		}
-		if _, known := position[membership]; !known {
-			position[membership], classes = len(classes), append(classes, nil)
+		return memberships[namespace]
+	})
+	return f.partitions[key.String()]
+}
+
+// groupBy groups the items that have equal keys, in the order in which the keys first appear.
+func groupBy[T any, K comparable](items []T, keyOf func(T) K) (groups [][]T) {
+	position := map[K]int{}
+	for _, item := range items {
+		key := keyOf(item)
+		if _, known := position[key]; !known {
+			position[key], groups = len(groups), append(groups, nil)
 		}
-		classes[position[membership]] = append(classes[position[membership]], namespace)
+		groups[position[key]] = append(groups[position[key]], item)
 	}
-	t.byCrowds[key.String()] = classes
-	return classes
+	return groups
 }

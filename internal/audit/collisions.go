@@ -16,7 +16,7 @@ func (a *auditor) checkCollisions(all secrets) {
 	for _, pair := range a.index.Replaced {
 		a.checkReplaced(pair.First, pair.Second)
 	}
-	for _, pair := range a.tenancy.disputes {
+	for _, pair := range a.tenancy.conflicts {
 		a.report(collisionNamespace, pair.Second.At(nil), "%s gives its namespace to tenant %s of set %q, and %s (%s) to tenant %s of set %q",
 			pair.Second, ourTenant(pair.Second).name, pair.Second.Set(), pair.First, location(pair.First), ourTenant(pair.First).name, pair.First.Set())
 	}
@@ -24,7 +24,7 @@ func (a *auditor) checkCollisions(all secrets) {
 		a.checkWriters(s)
 	}
 	a.checkKnativeClaims()
-	if unplaced := a.index.Unplaced; len(unplaced) > 0 && unplaced[0].Namespace == "default" {
+	if unplaced := a.index.WithoutNamespace; len(unplaced) > 0 && unplaced[0].Namespace == "default" {
 		a.report(collisionNoNamespace, unplaced[0].At(nil), "%d objects, such as %s %s, name no namespace and were judged as if in default", len(unplaced), unplaced[0].Kind, unplaced[0].Name)
 	}
 }
@@ -41,7 +41,7 @@ func (a *auditor) checkKnativeClaims() {
 		if other := first[pods]; other == nil {
 			first[pods] = policy
 		} else if other.Set() != policy.Set() {
-			a.record(claim{rule: collisionKnative, at: other.At(nil), variant: policy.Set()},
+			a.record(draft{rule: collisionKnative, at: other.At(nil), variant: policy.Set()},
 				"%s of set %q and %s of set %q (%s) both guard %s", other, other.Set(), policy, policy.Set(), location(policy), pods)
 		}
 	}
@@ -60,13 +60,14 @@ func (a *auditor) checkReplaced(live, file *cluster.Object) {
 }
 
 func (a *auditor) checkWriters(s *secret) {
-	pairs := append(s.sealedRivals(), s.rivals...)
-	exclusive := s.isExternalsAlone()
+	pairs := append(s.sealedConflicts(), s.otherWriters...)
+	exclusive := s.isOwnedByExternal()
 	if exclusive && s.certificate != nil {
 		pairs = append(pairs, cluster.Pair{First: s.certificate, Second: s.external})
 	}
 	if declared := s.declared; declared != nil && !declared.Live {
-		overwrites := manifest.Text(declared.Node, "data", "tls.crt")+manifest.Text(declared.Node, "stringData", "tls.crt") != "" && !declared.Merged
+		text := manifest.Text(declared.Node, "data", "tls.crt") + manifest.Text(declared.Node, "stringData", "tls.crt")
+		overwrites := text != "" && !declared.Merged
 		if exclusive {
 			pairs = append(pairs, cluster.Pair{First: s.external, Second: declared})
 		} else if s.certificate != nil && overwrites {
@@ -78,8 +79,8 @@ func (a *auditor) checkWriters(s *secret) {
 	}
 }
 
-// isExternalsAlone reports an ExternalSecret that owns its Secret and removes the keys of other writers, as by default.
-func (s *secret) isExternalsAlone() bool {
+// isOwnedByExternal reports an ExternalSecret that owns its Secret and removes the keys of other writers, as by default.
+func (s *secret) isOwnedByExternal() bool {
 	return s.external != nil && manifest.Text(s.external.Node, "spec", "target", "creationPolicy") != "Merge"
 }
 

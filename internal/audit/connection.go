@@ -7,6 +7,7 @@ import (
 	"encoding/pem"
 	"net"
 	"regexp"
+	"slices"
 	"strings"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
@@ -109,7 +110,8 @@ func (c *connection) resolveEndpoints(index *cluster.Index) []server {
 		}
 		host = c.canonical(index, host)
 		name, namespace, _ := strings.Cut(host, ".")
-		if service := index.Get(cluster.Services, namespace, name); service != nil && manifest.Text(service.Node, "spec", "type") == "ExternalName" {
+		service := index.Get(cluster.Services, namespace, name)
+		if service != nil && manifest.Text(service.Node, "spec", "type") == "ExternalName" {
 			host = c.canonical(index, strings.ToLower(manifest.Text(service.Node, "spec", "externalName")))
 		}
 		servers = append(servers, server{host, port})
@@ -126,7 +128,9 @@ func (c *connection) canonical(index *cluster.Index, host string) string {
 		}
 	}
 	isFull := strings.Contains(host, ".svc")
-	if len(labels) == 1 || len(labels) == 2 && !isFull && index.Get(cluster.Services, c.secret.namespace, labels[1]) != nil && !index.HasNamespace(labels[1]) {
+	isLocalMember := len(labels) == 2 && !isFull &&
+		index.Get(cluster.Services, c.secret.namespace, labels[1]) != nil && !index.HasNamespace(labels[1])
+	if len(labels) == 1 || isLocalMember {
 		labels = append(labels, c.secret.namespace)
 	}
 	if len(labels) == 3 && (isFull || index.HasNamespace(labels[2])) {
@@ -181,13 +185,9 @@ func commonName(text string) string {
 
 // files returns each field that names a key of the Secret, with that key.
 func (c *connection) files() [][2]string {
-	var files [][2]string
-	for _, file := range [...][2]string{{"certificate_file", c.CAFile}, {"client_certificate_file", c.CertificateFile}, {"client_key_file", c.KeyFile}} {
-		if file[1] != "" {
-			files = append(files, file)
-		}
-	}
-	return files
+	return slices.DeleteFunc([][2]string{
+		{"certificate_file", c.CAFile}, {"client_certificate_file", c.CertificateFile}, {"client_key_file", c.KeyFile},
+	}, func(file [2]string) bool { return file[1] == "" })
 }
 
 var plainKeyName = regexp.MustCompile(`^[\w.-]{1,40}\.(crt|key|pem|cert|cer)$`)

@@ -18,7 +18,7 @@ const (
 	modelMesh = "ModelMesh"
 	seldon    = "Seldon"
 
-	seldonFence = "seldon.io/controller-id"
+	seldonIDLabel = "seldon.io/controller-id"
 )
 
 // controller is a container that reconciles custom resources.
@@ -55,29 +55,23 @@ func (a *auditor) findControllers() []*controller {
 
 // isRunningWorkload leaves out Jobs, what is scaled to zero, and the parts of another workload.
 func (a *auditor) isRunningWorkload(object *cluster.Object) bool {
-	return !a.isPart(object) && object.Group != "batch" && manifest.Text(object.Node, "spec", "replicas") != "0"
+	return !a.isOwnedWorkload(object) && object.Group != "batch" && manifest.Text(object.Node, "spec", "replicas") != "0"
 }
 
-// isPart reports a ReplicaSet or a Pod that its owner in the input stands for.
-func (a *auditor) isPart(object *cluster.Object) bool {
+// isOwnedWorkload reports a ReplicaSet or a Pod that its owner in the input stands for.
+func (a *auditor) isOwnedWorkload(object *cluster.Object) bool {
 	return slices.ContainsFunc(manifest.Items(object.Node, "metadata", "ownerReferences"), func(owner *yaml.Node) bool {
 		return strings.HasPrefix(manifest.Text(owner, "apiVersion"), "apps/") && a.index.Has(cluster.Kind{Group: "apps", Kind: "Deployment"})
 	})
 }
 
 func (a *auditor) newController(pod cluster.Pod, container *yaml.Node) *controller {
-	c := &controller{Object: pod.Object, env: a.environment(pod, container)}
-	for _, arg := range slices.Concat(manifest.Texts(container, "command"), manifest.Texts(container, "args")) {
-		if before, name, ok := strings.Cut(strings.TrimSuffix(arg, ")"), "$("); ok {
-			if value, defined := c.env[name]; defined {
-				arg = before + value
-			}
-		}
-		c.args = append(c.args, arg)
-	}
+	env := a.environment(pod, container)
+	c := &controller{Object: pod.Object, env: env, args: commandLine(container, env)}
 	image := programOf(manifest.Text(container, "image"))
+	hasModelMeshEnv := env["ETCD_SECRET_NAME"] != "" && env["NAMESPACE_SCOPE"]+env["POD_NAME"] != ""
 	switch {
-	case strings.Contains(image, "modelmesh-controller") || c.env["ETCD_SECRET_NAME"] != "" && c.env["NAMESPACE_SCOPE"]+c.env["POD_NAME"] != "":
+	case strings.Contains(image, "modelmesh-controller") || hasModelMeshEnv:
 		if c.program = modelMesh; c.env["NAMESPACE_SCOPE"] == "true" {
 			c.watched = []string{cmp.Or(c.env["NAMESPACE"], pod.Namespace)}
 		}
@@ -92,7 +86,20 @@ func (a *auditor) newController(pod cluster.Pod, container *yaml.Node) *controll
 	return c
 }
 
-// programOf names an image alike in every version and mirror, unless its last word is all that many images have in common.
+// commandLine returns a container's command and arguments, with a variable at the end of each expanded.
+func commandLine(container *yaml.Node, env map[string]string) []string {
+	args := slices.Concat(manifest.Texts(container, "command"), manifest.Texts(container, "args"))
+	for i, arg := range args {
+		before, name, hasVariable := strings.Cut(strings.TrimSuffix(arg, ")"), "$(")
+		if value, defined := env[name]; hasVariable && defined {
+			args[i] = before + value
+		}
+	}
+	return args
+}
+
+// programOf names an image without its version and registry. A name of one word, such as "operator", keeps its path,
+// since many programs have it.
 func programOf(image string) string {
 	image, _, _ = strings.Cut(image, "@")
 	folder, name := path.Split(image)
@@ -119,7 +126,8 @@ func (a *auditor) recognize(c *controller, pod cluster.Pod, image string) bool {
 	if i := slices.IndexFunc(words, func(arg string) bool { return strings.HasPrefix(arg, "-") }); i >= 0 {
 		words = words[:i]
 	}
-	c.program, c.instance = strings.Join(append([]string{image}, words...), " "), cmp.Or(c.env["CONTROLLER_ID"], c.flag("instanceid"))
+	c.program = strings.Join(append([]string{image}, words...), " ")
+	c.instance = cmp.Or(c.env["CONTROLLER_ID"], c.flag("instanceid"))
 	if c.watched = c.watchSetting(); len(bindings) == 0 {
 		c.presumed = c.watched == nil
 		return !c.presumed || !a.tenancy.of[pod.Namespace].exists()
@@ -134,11 +142,12 @@ func reconciles(role *rbac.Role) bool {
 	if role == nil {
 		return false
 	}
+	writes := func(verb string) bool { return verb == "*" || verb == "update" || verb == "patch" }
 	for _, rule := range role.Rules {
 		custom := slices.ContainsFunc(rule.APIGroups, func(group string) bool {
 			return group == "*" || strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io")
 		})
-		if custom && slices.ContainsFunc(rule.Verbs, func(verb string) bool { return verb == "*" || verb == "update" || verb == "patch" }) {
+		if custom && slices.ContainsFunc(rule.Verbs, writes) {
 			return true
 		}
 	}
@@ -189,7 +198,8 @@ func (a *auditor) environment(pod cluster.Pod, container *yaml.Node) map[string]
 		}
 	}
 	for _, variable := range manifest.Items(container, "env") {
-		field, reference := manifest.Text(variable, "valueFrom", "fieldRef", "fieldPath"), manifest.Get(variable, "valueFrom", "configMapKeyRef")
+		field := manifest.Text(variable, "valueFrom", "fieldRef", "fieldPath")
+		reference := manifest.Get(variable, "valueFrom", "configMapKeyRef")
 		value := cmp.Or(manifest.Text(variable, "value"), configData(reference)[manifest.Text(reference, "key")])
 		if annotation, ok := strings.CutPrefix(field, "metadata.annotations['"); ok {
 			value = pod.Annotations[strings.TrimSuffix(annotation, "']")] // as OLM passes the target namespaces
@@ -206,7 +216,7 @@ func (a *auditor) checkControllers(controllers []*controller) {
 	working := map[job]*controller{}
 	for _, c := range controllers {
 		if c.watched == nil {
-			a.checkRival(c, working[job{c.program, c.instance, ""}], "every namespace")
+			a.checkConflict(c, working[job{c.program, c.instance, ""}], "every namespace")
 			working[job{c.program, c.instance, ""}] = c
 		}
 	}
@@ -216,22 +226,22 @@ func (a *auditor) checkControllers(controllers []*controller) {
 			if !a.tenancy.of[name].exists() {
 				continue
 			}
-			a.checkRival(c, working[job{c.program, c.instance, name}], name)
+			a.checkConflict(c, working[job{c.program, c.instance, name}], name)
 			working[job{c.program, c.instance, name}] = c
 			if central := working[job{c.program, c.instance, ""}]; c.program == seldon {
-				a.checkSeldonFence(c, central, a.index.Namespace(name))
+				a.checkSeldonLabel(c, central, a.index.Namespace(name))
 			} else {
-				a.checkRival(c, central, name)
+				a.checkConflict(c, central, name)
 			}
 		}
 	}
 }
 
-func (a *auditor) checkRival(c, rival *controller, where string) {
-	if rival != nil && workloadOf(rival.Object) != workloadOf(c.Object) && (c.watched != nil || !c.presumed && !rival.presumed) {
+func (a *auditor) checkConflict(c, other *controller, where string) {
+	if other != nil && workloadOf(other.Object) != workloadOf(c.Object) && (c.watched != nil || !c.presumed && !other.presumed) {
 		// The platform may divide an unknown program's work by a setting that audit cannot read.
-		mild := c.program != modelMesh && c.program != seldon && c.watched == nil
-		a.record(claim{rule: controllerConflict, at: c.At(nil), mild: mild}, "%s is reconciled by both %s and %s (%s), and each undoes the other's work", where, c, rival, location(rival.Object))
+		warnOnly := c.program != modelMesh && c.program != seldon && c.watched == nil
+		a.record(draft{rule: controllerConflict, at: c.At(nil), warnOnly: warnOnly}, "%s is reconciled by both %s and %s (%s), and each undoes the other's work", where, c, other, location(other.Object))
 	}
 }
 
@@ -249,15 +259,15 @@ func workloadOf(object *cluster.Object) manifest.ID {
 	return object.ID
 }
 
-func (a *auditor) checkSeldonFence(c, central *controller, namespace *cluster.Namespace) {
+func (a *auditor) checkSeldonLabel(c, central *controller, namespace *cluster.Namespace) {
 	switch {
-	case namespace.Labels[seldonFence] != "":
+	case namespace.Labels[seldonIDLabel] != "":
 	case central != nil:
 		a.report(controllerConflict, c.At(nil), "%s is reconciled by both %s and the cluster-wide %s (%s), since the input gives the Namespace no label %s with a value",
-			namespace.Name, c, central, location(central.Object), seldonFence)
+			namespace.Name, c, central, location(central.Object), seldonIDLabel)
 	case namespace.Object != nil:
-		a.record(claim{rule: controllerUnfenced, at: namespace.Object.At(nil), mild: namespace.Object.Set() == ""},
-			"%s has its own Seldon operator but no label %s with a value, so a cluster-wide operator would reconcile it too", namespace.Object, seldonFence)
+		a.record(draft{rule: controllerUnfenced, at: namespace.Object.At(nil), warnOnly: namespace.Object.Set() == ""},
+			"%s has its own Seldon operator but no label %s with a value, so a cluster-wide operator would reconcile it too", namespace.Object, seldonIDLabel)
 	}
 }
 
@@ -275,7 +285,8 @@ func (a *auditor) checkWatchScope(c *controller) {
 	} else if c.watched == nil {
 		a.report(controllerWatchScope, c.At(nil), "%s runs in tenant %s but watches every namespace", c, owner.name)
 	}
-	if c.program == seldon && (slices.Contains(c.args, "--create-resources") || strings.EqualFold(c.flag("create-resources"), "true")) {
+	registers := slices.Contains(c.args, "--create-resources") || strings.EqualFold(c.flag("create-resources"), "true")
+	if c.program == seldon && registers {
 		a.report(webhookSelfRegistered, c.At(nil), "%s runs with --create-resources, so at each start it registers a webhook that matches every namespace", c)
 	}
 }

@@ -26,23 +26,29 @@ func (a *auditor) checkDrift(documents []manifest.Document, options Options) err
 	for _, namespace := range a.tenancy.audited() {
 		options.Tenants = append(options.Tenants, namespace.Name)
 	}
-	live, err := newAuditor(slices.DeleteFunc(slices.Clone(documents), func(d manifest.Document) bool { return applied[d.Object] }), options)
+	documents = slices.DeleteFunc(slices.Clone(documents), func(d manifest.Document) bool { return applied[d.Object] })
+	live, err := newAuditor(documents, options)
 	if err != nil {
 		return err
 	}
 	live.checkAll()
+	a.addLiveErrors(live.findings)
+	return nil
+}
+
+// addLiveErrors adds the errors that only the dump has.
+func (a *auditor) addLiveErrors(live []Finding) {
 	known := map[[2]string]bool{}
 	for _, finding := range a.findings {
 		if finding.Severity == Error {
 			known[[2]string{finding.Rule, finding.Object}] = true
 		}
 	}
-	for _, finding := range live.findings {
+	for _, finding := range live {
 		// A dump's Secrets may be redacted, and the file then shows what the dump does not.
 		if finding.Severity == Error && !known[[2]string{finding.Rule, finding.Object}] && finding.Rule != etcdUnjudged.ID {
 			finding.Message = "until the files are applied, " + finding.Message
 			a.findings = append(a.findings, finding)
 		}
 	}
-	return nil
 }

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"tenantset.dev/tenantset/internal/audit/cluster"
-	"tenantset.dev/tenantset/internal/manifest"
 )
 
 const (
@@ -26,7 +23,8 @@ func (a *auditor) checkEtcd(controllers []*controller, all secrets) {
 			a.checkKeys(c)
 		} else if s.has(connectionKey) && isTenants {
 			// A value that is there and is no JSON is wrong; one that is fetched or encrypted is just hidden.
-			a.record(claim{rule: etcdUnjudged, at: s.source().At(nil), mild: s.values[connectionKey] == "" || s.external != nil || s.sealed != nil},
+			isHidden := s.values[connectionKey] == "" || s.external != nil || s.sealed != nil
+			a.record(draft{rule: etcdUnjudged, at: s.source().At(nil), warnOnly: isHidden},
 				"the %s of %s is not JSON with endpoints that the input shows, so its user and prefix are unknown", connectionKey, s)
 		}
 	}
@@ -46,7 +44,7 @@ func (a *auditor) checkEtcd(controllers []*controller, all secrets) {
 func (a *auditor) checkKeys(c *connection) {
 	for _, file := range c.files() {
 		if s := c.secret; !s.has(file[1]) {
-			a.record(claim{rule: secretMissingKey, at: s.source().At(nil), variant: file[0], mild: s.openEnded},
+			a.record(draft{rule: secretMissingKey, at: s.source().At(nil), variant: file[0], warnOnly: s.hasUnlistedKeys},
 				"the %s of %s names %s in %s, and nothing supplies it", connectionKey, s, keyName(file[1]), file[0])
 		}
 	}
@@ -74,22 +72,14 @@ func byCluster(connections []*connection) [][]*connection {
 			}
 		}
 	}
-	var groups [][]*connection
-	position := map[server]int{}
-	for _, c := range connections {
-		key := find(c.servers[0])
-		if _, known := position[key]; !known {
-			position[key], groups = len(groups), append(groups, nil)
-		}
-		groups[position[key]] = append(groups[position[key]], c)
-	}
-	return groups
+	return groupBy(connections, func(c *connection) server { return find(c.servers[0]) })
 }
 
+// checkUsers judges the credentials of the connections to one etcd.
 func (a *auditor) checkUsers(sharing []*connection) {
 	holders := map[[2]string]*connection{}
 	for _, c := range sharing {
-		user, opaque := c.user()
+		user, _ := c.user()
 		for _, credential := range [...][2]string{{"user", user}, {"password", c.Password}} {
 			if first := holders[credential]; first != nil {
 				a.checkSharedCredential(first, c, credential[0])
@@ -97,17 +87,23 @@ func (a *auditor) checkUsers(sharing []*connection) {
 				holders[credential] = c
 			}
 		}
-		s := c.secret
-		switch {
-		case !a.tenancy.of[s.namespace].exists() || a.isPrivate(c):
-		case user == rootUser:
-			a.report(etcdRootCredentials, s.source().At(nil), "whoever can run a pod in %s can read %s and log in to a shared etcd as root", s.namespace, s)
-		case user == "" && !opaque:
-			a.record(claim{rule: etcdNoCredentials, at: s.source().At(nil), mild: len(sharing) == 1 && s.source().Set() == ""},
-				"%s reaches an etcd outside the tenant with no user, so nothing holds it to its prefix", s)
-		case opaque || strings.HasPrefix(user, fetched):
-			a.record(claim{rule: etcdUnjudged, at: s.source().At(nil), mild: true}, "the input does not show which etcd user the credentials of %s belong to", s)
+		if a.tenancy.of[c.secret.namespace].exists() && !a.isPrivate(c) {
+			a.checkUser(c, len(sharing) == 1)
 		}
+	}
+}
+
+// checkUser judges whom a tenant logs in as, on an etcd outside its namespaces.
+func (a *auditor) checkUser(c *connection, isOnlyClient bool) {
+	s, at := c.secret, c.secret.source().At(nil)
+	switch user, opaque := c.user(); {
+	case user == rootUser:
+		a.report(etcdRootCredentials, at, "whoever can run a pod in %s can read %s and log in to a shared etcd as root", s.namespace, s)
+	case user == "" && !opaque:
+		a.record(draft{rule: etcdNoCredentials, at: at, warnOnly: isOnlyClient && s.source().Set() == ""},
+			"%s reaches an etcd outside the tenant with no user, so nothing holds it to its prefix", s)
+	case opaque || strings.HasPrefix(user, fetched):
+		a.record(draft{rule: etcdUnjudged, at: at, warnOnly: true}, "the input does not show which etcd user the credentials of %s belong to", s)
 	}
 }
 
@@ -117,8 +113,8 @@ func (a *auditor) checkSharedCredential(first, second *connection, what string) 
 	}
 	if s := second.secret; a.tenancy.isForeign(s.namespace, a.tenancy.of[first.secret.namespace]) {
 		// Equal passwords of different users may be a dump's placeholder. Equal references are not.
-		mild := what == "password" && !strings.HasPrefix(second.Password, fetched) && first.User != second.User
-		a.record(claim{rule: etcdSharedCredentials, at: s.source().At(nil), mild: mild}, "%s has the same etcd %s as %s (%s), so a pod in %s can use that one's keys",
+		warnOnly := what == "password" && !strings.HasPrefix(second.Password, fetched) && first.User != second.User
+		a.record(draft{rule: etcdSharedCredentials, at: s.source().At(nil), warnOnly: warnOnly}, "%s has the same etcd %s as %s (%s), so a pod in %s can use that one's keys",
 			s, what, first.secret, location(first.secret.source()), s.namespace)
 	}
 }
@@ -130,13 +126,9 @@ func (a *auditor) checkPrefixes(sharing []*connection) {
 	var enclosing []*connection
 	for _, c := range sharing {
 		enclosing = slices.DeleteFunc(enclosing, func(outer *connection) bool { return !strings.HasPrefix(keyRange(c), keyRange(outer)) })
-		if i := slices.IndexFunc(enclosing, func(outer *connection) bool { return outer.secret.namespace != c.secret.namespace }); i >= 0 {
-			relation := "lies inside"
-			if enclosing[i].Prefix == c.Prefix {
-				relation = "equals"
-			}
-			a.report(etcdPrefixOverlap, c.secret.source().At(nil), "on one etcd, the root_prefix of %s %s that of %s (%s), so a pod in %s can read and write its keys",
-				c.secret, relation, enclosing[i].secret, location(enclosing[i].secret.source()), enclosing[i].secret.namespace)
+		isElsewhere := func(outer *connection) bool { return outer.secret.namespace != c.secret.namespace }
+		if i := slices.IndexFunc(enclosing, isElsewhere); i >= 0 {
+			a.reportOverlap(c, enclosing[i])
 		}
 		// The platform's own prefix may hold the tenants' prefixes.
 		if a.tenancy.of[c.secret.namespace].exists() && len(enclosing) < 8 {
@@ -145,14 +137,24 @@ func (a *auditor) checkPrefixes(sharing []*connection) {
 	}
 }
 
+func (a *auditor) reportOverlap(inner, outer *connection) {
+	relation := "lies inside"
+	if outer.Prefix == inner.Prefix {
+		relation = "equals"
+	}
+	a.report(etcdPrefixOverlap, inner.secret.source().At(nil),
+		"on one etcd, the root_prefix of %s %s that of %s (%s), so a pod in %s can read and write its keys",
+		inner.secret, relation, outer.secret, location(outer.secret.source()), outer.secret.namespace)
+}
+
 // checkRootCertificate finds an admin's certificate that no etcd_connection names.
 func (a *auditor) checkRootCertificate(s *secret) {
-	switch {
+	switch c := s.certificate; {
 	case s.has(connectionKey):
-	case s.certificate != nil && requestedName(s.certificate) == rootUser && clusterIssuerOf(s.certificate) != "" && !cluster.IsTrue(manifest.Text(s.certificate.Node, "spec", "isCA")):
-		a.report(etcdRootCredentials, s.certificate.At(nil), "%s has ClusterIssuer %s sign the common name root, which is etcd's administrator, into a tenant's namespace",
-			s.certificate, clusterIssuerOf(s.certificate))
-	case s.certificate == nil && strings.Contains(s.name, "etcd") && (s.values["username"] == rootUser || commonName(s.values["tls.crt"]) == rootUser):
+	case c != nil && requestedName(c) == rootUser && clusterIssuerOf(c) != "" && !isCA(c):
+		a.report(etcdRootCredentials, c.At(nil), "%s has ClusterIssuer %s sign the common name root, which is etcd's administrator, into a tenant's namespace",
+			c, clusterIssuerOf(c))
+	case c == nil && strings.Contains(s.name, "etcd") && (s.values["username"] == rootUser || commonName(s.values["tls.crt"]) == rootUser):
 		a.report(etcdRootCredentials, s.source().At(nil), "whoever can run a pod in %s can read %s, which holds the credentials of etcd's root", s.namespace, s)
 	}
 }
@@ -170,8 +172,8 @@ func (a *auditor) checkControllerSecret(c *controller, all secrets) {
 			a.report(secretMissingKey, c.At(nil), "%s copies only the %s of %s into tenants' namespaces, without %s that it names", c, connectionKey, s, keyName(central.files()[0][1]))
 		}
 	case !a.tenancy.of[c.Namespace].exists():
-	case s == nil || s.openEnded && !s.has(connectionKey):
-		a.record(claim{rule: etcdUnjudged, at: c.At(nil), mild: true}, "%s reads Secret %s/%s, whose %s is not in the input", c, c.Namespace, name, connectionKey)
+	case s == nil || s.hasUnlistedKeys && !s.has(connectionKey):
+		a.record(draft{rule: etcdUnjudged, at: c.At(nil), warnOnly: true}, "%s reads Secret %s/%s, whose %s is not in the input", c, c.Namespace, name, connectionKey)
 	case !s.has(connectionKey):
 		a.report(secretMissingKey, s.source().At(nil), "%s reads the key %s of %s, and nothing supplies it", c, connectionKey, s)
 	}

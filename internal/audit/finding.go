@@ -20,7 +20,7 @@ const (
 type Finding struct {
 	Rule     string   `json:"rule"`
 	Severity Severity `json:"severity"`
-	// Message is the witness: who may do what, and by which rule.
+	// Message says who may do what, and by which rule.
 	Message string `json:"message"`
 	Remedy  string `json:"remedy"`
 	File    string `json:"file"`
@@ -36,14 +36,14 @@ type Finding struct {
 	object *cluster.Object
 }
 
-// claim is a finding before its witness is put into words.
-type claim struct {
+// draft is a finding without its message.
+type draft struct {
 	rule *Rule
 	at   cluster.Place
-	// variant tells apart claims of one rule at one place, of which otherwise only the gravest is kept.
+	// variant tells apart findings of one rule at one place, of which otherwise only the most severe is kept.
 	variant string
-	// mild makes a warning of what the rule takes for an error, where the input may just be incomplete.
-	mild     bool
+	// warnOnly makes a warning of what the rule takes for an error, where the input may just be incomplete.
+	warnOnly bool
 	intended string
 }
 
@@ -54,12 +54,13 @@ type findingKey struct {
 }
 
 func (a *auditor) report(rule *Rule, at cluster.Place, format string, args ...any) {
-	a.record(claim{rule: rule, at: at}, format, args...)
+	a.record(draft{rule: rule, at: at}, format, args...)
 }
 
-func (a *auditor) record(c claim, format string, args ...any) {
+// record adds a finding, unless one for the same rule and place is at least as severe.
+func (a *auditor) record(c draft, format string, args ...any) {
 	severity := c.rule.Severity
-	if c.mild || c.intended != "" {
+	if c.warnOnly || c.intended != "" {
 		severity = Warning
 	}
 	key := findingKey{c.rule, c.at, c.variant}

@@ -14,20 +14,20 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// abuse is a request that an issuer's guard must refuse.
-type abuse struct {
+// forbiddenRequest is a request that an issuer's guard must refuse.
+type forbiddenRequest struct {
 	guard.Request
-	words string
-	// lesser marks one that gives no other user's name.
-	lesser bool
+	description string
+	// minor marks one that cannot give another etcd user's name.
+	minor bool
 }
 
-// abuses has the lesser ones last.
-func abuses() []abuse {
-	with := func(field string, lesser bool) abuse {
-		return abuse{guard.Request{Kind: "Certificate", Field: field}, "a Certificate with " + field, lesser}
+// forbiddenRequests has the minor ones last.
+func forbiddenRequests() []forbiddenRequest {
+	with := func(field string, minor bool) forbiddenRequest {
+		return forbiddenRequest{guard.Request{Kind: "Certificate", Field: field}, "a Certificate with " + field, minor}
 	}
-	return []abuse{
+	return []forbiddenRequest{
 		{guard.Request{Kind: "Certificate", ForeignName: true}, "a Certificate with the commonName root or another tenant's", false},
 		{guard.Request{Kind: "CertificateRequest"}, "a tenant's own CertificateRequest", false},
 		with("literalSubject", false), with("isCA", false), with("dnsNames", true), with("ipAddresses", true),
@@ -46,9 +46,28 @@ type enforcedGuard struct {
 
 // guardFlaw says what keeps an issuer from being guarded, or returns "". A guard
 // counts only for what it is proved to refuse.
-func (a *auditor) guardFlaw(issuer string) (flaw string, mild bool) {
+func (a *auditor) guardFlaw(issuer string) (flaw string, warnOnly bool) {
+	guards, flaw := a.enforcedGuards(issuer)
+	if len(guards) == 0 {
+		return flaw, false
+	}
+	for _, tried := range forbiddenRequests() {
+		tried.Issuer, tried.MayBe = issuer, a.mayBeTenants
+		for _, tried.Namespace = range a.namespacesToTry(guards) {
+			for _, tried.Update = range [...]bool{false, true} {
+				if flaw := missingRefusal(guards, tried); flaw != "" {
+					// A TenantSet's guard refuses them all, so one that does not was changed.
+					return flaw, tried.minor && guards[0].object.Set() == ""
+				}
+			}
+		}
+	}
+	return "", false
+}
+
+// enforcedGuards returns an issuer's guards, and what is wrong with the last policy that names it and is none.
+func (a *auditor) enforcedGuards(issuer string) (guards []enforcedGuard, flaw string) {
 	flaw = "no ValidatingAdmissionPolicy names it"
-	var guards []enforcedGuard
 	for _, object := range a.index.Of(cluster.AdmissionPolicies) {
 		spec := manifest.Get(object.Node, "spec")
 		if !namesIssuer(spec, issuer) {
@@ -63,21 +82,7 @@ func (a *auditor) guardFlaw(issuer string) (flaw string, mild bool) {
 			guards = append(guards, enforcedGuard{policy, object})
 		}
 	}
-	if len(guards) == 0 {
-		return flaw, false
-	}
-	for _, tried := range abuses() {
-		tried.Issuer, tried.MayBe = issuer, a.mayBeTenants
-		for _, tried.Namespace = range a.namespacesToTry(guards) {
-			for _, tried.Update = range [...]bool{false, true} {
-				if flaw := unrefused(guards, tried); flaw != "" {
-					// A TenantSet's guard refuses them all, so one that does not was changed.
-					return flaw, tried.lesser && guards[0].object.Set() == ""
-				}
-			}
-		}
-	}
-	return "", false
+	return guards, flaw
 }
 
 func namesIssuer(spec *yaml.Node, issuer string) bool {
@@ -107,17 +112,17 @@ func (a *auditor) mayBeTenants(user string) bool {
 	return !isAccount || a.tenancy.of[namespace].exists()
 }
 
-func unrefused(guards []enforcedGuard, tried abuse) (flaw string) {
-	words := tried.words
+func missingRefusal(guards []enforcedGuard, tried forbiddenRequest) (flaw string) {
+	description := tried.description
 	if tried.Update {
-		words = "an UPDATE to " + words
+		description = "an UPDATE to " + description
 	}
 	for _, g := range guards {
 		refuses, skippedBy := g.Refuses(tried.Request)
 		if refuses {
 			return ""
 		}
-		flaw = fmt.Sprintf("audit cannot prove that %s refuses %s in the namespace %s", g.object, words, cmp.Or(tried.Namespace, "of any tenant"))
+		flaw = fmt.Sprintf("audit cannot prove that %s refuses %s in the namespace %s", g.object, description, cmp.Or(tried.Namespace, "of any tenant"))
 		if skippedBy != "" {
 			flaw += fmt.Sprintf(", since the match condition %q may skip it", skippedBy)
 		}
@@ -127,7 +132,7 @@ func unrefused(guards []enforcedGuard, tried abuse) (flaw string) {
 
 // prefixFlaw finds a tenant to which the guard gives a name that is someone else's.
 func (a *auditor) prefixFlaw(policy *guard.Policy, issuer string) string {
-	if !policy.Tied {
+	if !policy.HasPrefix {
 		return ""
 	}
 	if namespace, fits := strings.CutPrefix(rootUser, policy.Prefix); fits && a.tenancy.of[namespace].exists() {
@@ -137,7 +142,8 @@ func (a *auditor) prefixFlaw(policy *guard.Policy, issuer string) string {
 		// A name that does not end in the Certificate's own namespace is that Certificate's fault, not the guard's.
 		name := requestedName(certificate)
 		namespace, fits := strings.CutPrefix(name, policy.Prefix)
-		if fits && clusterIssuerOf(certificate) == issuer && strings.HasSuffix(name, certificate.Namespace) && a.tenancy.isForeign(namespace, a.tenancy.of[certificate.Namespace]) {
+		isOwnName := clusterIssuerOf(certificate) == issuer && strings.HasSuffix(name, certificate.Namespace)
+		if fits && isOwnName && a.tenancy.isForeign(namespace, a.tenancy.of[certificate.Namespace]) {
 			return fmt.Sprintf("gives the commonName of %s to the namespace %s", certificate, namespace)
 		}
 	}
@@ -167,25 +173,37 @@ func (a *auditor) bindingFlaw(policy *cluster.Object) string {
 	return flaw
 }
 
-// matchFlaw says what a policy's or a binding's match leaves out.
-func (a *auditor) matchFlaw(match *yaml.Node, needsRules bool) string {
-	lists := func(rule *yaml.Node, field, value string) bool {
-		return slices.ContainsFunc(manifest.Texts(rule, field), func(text string) bool { return text == value || text == "*" || text == "*/*" })
-	}
-	covered := func(list, operation, resource string) bool {
-		return slices.ContainsFunc(manifest.Items(match, list), func(rule *yaml.Node) bool {
-			whole := len(manifest.Items(rule, "resourceNames")) == 0 && lists(rule, "apiVersions", "v1") && manifest.Text(rule, "scope") != "Cluster"
-			return lists(rule, "apiGroups", cluster.Certificates.Group) && lists(rule, "operations", operation) && lists(rule, "resources", resource) &&
-				(whole || list == "excludeResourceRules")
-		})
-	}
-	needsRules = needsRules || len(manifest.Items(match, "resourceRules")) > 0
+// resourceFlaw says which writes of certificates a match's rules leave out.
+func resourceFlaw(match *yaml.Node, needsRules bool) string {
+	included, excluded := manifest.Items(match, "resourceRules"), manifest.Items(match, "excludeResourceRules")
 	for _, resource := range [...]string{"certificates", "certificaterequests"} {
 		for _, operation := range [...]string{"CREATE", "UPDATE"} {
-			if needsRules && !covered("resourceRules", operation, resource) || covered("excludeResourceRules", operation, resource) {
+			coversSome := func(rule *yaml.Node) bool {
+				return lists(rule, "apiGroups", cluster.Certificates.Group) &&
+					lists(rule, "operations", operation) && lists(rule, "resources", resource)
+			}
+			coversAll := func(rule *yaml.Node) bool {
+				return coversSome(rule) && len(manifest.Items(rule, "resourceNames")) == 0 &&
+					lists(rule, "apiVersions", "v1") && manifest.Text(rule, "scope") != "Cluster"
+			}
+			isIncluded := !needsRules && len(included) == 0 || slices.ContainsFunc(included, coversAll)
+			if !isIncluded || slices.ContainsFunc(excluded, coversSome) {
 				return "misses " + operation + " of " + resource
 			}
 		}
+	}
+	return ""
+}
+
+func lists(rule *yaml.Node, field, value string) bool {
+	texts := manifest.Texts(rule, field)
+	return slices.Contains(texts, value) || slices.Contains(texts, "*") || slices.Contains(texts, "*/*")
+}
+
+// matchFlaw says what a policy's or a binding's match leaves out.
+func (a *auditor) matchFlaw(match *yaml.Node, needsRules bool) string {
+	if flaw := resourceFlaw(match, needsRules); flaw != "" {
+		return flaw
 	}
 	if objects, readable := selectorAt(match, "objectSelector"); len(objects) > 0 || !readable {
 		return "skips objects by a label, which their author sets"

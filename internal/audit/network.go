@@ -9,29 +9,29 @@ import (
 )
 
 // checkNetwork asks who reaches the ports of a pod that no sidecar guards.
-// fenced says whether the input holds any tenant's NetworkPolicy.
-func (a *auditor) checkNetwork(t *target, fenced bool) {
+// hasAnyPolicy says whether the input holds any tenant's NetworkPolicy.
+func (a *auditor) checkNetwork(t *target, hasAnyPolicy bool) {
 	if t.HostNetwork {
 		a.report(networkHost, t.Object.At(nil), "%s use the node's network: every tenant reaches them, and they pass other tenants' NetworkPolicies as the node", t.Pod)
 		return
 	}
 	calls := a.networkCalls(t)
-	hasPolicy := a.reach.HasPolicy(t.Pod, reach.Allow) || a.reach.HasPolicy(t.Pod, reach.Deny) || a.reach.HasPolicy(t.Pod, reach.Custom)
+	hasPolicy := a.reach.HasPolicy(t.Pod, reach.Allow, reach.Deny, reach.Custom)
 	for _, caller := range t.callers {
-		for _, way := range a.reach.Entrances(caller.Namespace, t.Pod) {
-			// A TenantSet promises both fences, since any pod may come without a sidecar.
-			promised := intent(way.Object()) == "" && (way.Rule == nil && isGenerated(t.home) || way.Rule != nil && way.Object().Set() != "")
+		for _, ingress := range a.reach.IngressMatches(caller.Namespace, t.Pod) {
+			// A TenantSet promises isolation by NetworkPolicy too, since any pod may come without a sidecar.
+			promised := intent(ingress.Object()) == "" && (ingress.Rule == nil && isGenerated(t.namespace) || ingress.Rule != nil && ingress.Object().Set() != "")
 			for _, call := range calls {
 				call.From = cluster.Pod{Namespace: caller.Namespace}
 				why := a.reach.Bypass(call)
 				switch {
-				case way.Lets(call) == reach.Denied:
+				case ingress.Allows(call) == reach.Denied:
 				case why != "":
-					a.reportEntrance(t, call, way, fenced, why)
+					a.reportIngress(t, call, ingress, hasAnyPolicy, why)
 				case !hasPolicy:
-					a.reportEntrance(t, call, way, fenced, "no AuthorizationPolicy selects it")
+					a.reportIngress(t, call, ingress, hasAnyPolicy, "no AuthorizationPolicy selects it")
 				case promised:
-					a.reportEntrance(t, call, way, fenced, "only a sidecar, if it has one, stops the call")
+					a.reportIngress(t, call, ingress, hasAnyPolicy, "only a sidecar, if it has one, stops the call")
 				}
 			}
 		}
@@ -55,26 +55,28 @@ func (a *auditor) networkCalls(t *target) []reach.Call {
 	return calls
 }
 
-func (a *auditor) reportEntrance(t *target, call reach.Call, way reach.Entrance, fenced bool, why string) {
-	found := claim{intended: cmp.Or(intent(way.Object()), t.unfenced)}
+func (a *auditor) reportIngress(t *target, call reach.Call, ingress reach.IngressMatch, hasAnyPolicy bool, why string) {
+	found := draft{intended: cmp.Or(intent(ingress.Object()), t.openReason)}
 	switch {
-	case way.Lets(call) == reach.Unknown:
+	case ingress.Allows(call) == reach.Unknown:
 		isBroad := func(peer reach.Peer) bool { return peer.Block.Bits() > 0 && peer.Block.Bits() <= 12 }
-		found.rule, found.at, found.mild = networkUnjudged, way.Rule.Place, way.Object().Set() == "" && !slices.ContainsFunc(way.Rule.Peers, isBroad)
-		a.record(found, "perhaps %s: %s depends on an address, a port's name or a Namespace's labels that the input lacks", a.witness(call), way.Rule)
+		found.rule, found.at = networkUnjudged, ingress.Rule.Place
+		found.warnOnly = ingress.Object().Set() == "" && !slices.ContainsFunc(ingress.Rule.Peers, isBroad)
+		a.record(found, "perhaps %s: %s depends on an address, a port's name or a Namespace's labels that the input lacks", a.describeCall(call), ingress.Rule)
 		return
-	case way.Rule != nil:
-		found.rule, found.at = networkOtherTenant, way.Rule.Place
-		a.record(found, "%s, by %s, and %s", a.witness(call), way.Rule, why)
+	case ingress.Rule != nil:
+		found.rule, found.at = networkOtherTenant, ingress.Rule.Place
+		a.record(found, "%s, by %s, and %s", a.describeCall(call), ingress.Rule, why)
 	default:
 		// An input with no trace of traffic may be a dump of other kinds.
-		found.mild = !fenced && len(t.home.Pods) == 0 && !isGenerated(t.home) || len(t.home.Objects) == 0
-		found.rule, found.at = networkUnfenced, a.tenancy.placeOf(t.home)
-		a.record(found, "%s: no NetworkPolicy isolates it, and %s", a.witness(call), why)
+		found.warnOnly = !hasAnyPolicy && len(t.namespace.Pods) == 0 && !isGenerated(t.namespace) || len(t.namespace.Objects) == 0
+		found.rule, found.at = networkUnfenced, a.tenancy.placeOf(t.namespace)
+		a.record(found, "%s: no NetworkPolicy isolates it, and %s", a.describeCall(call), why)
 	}
-	if policies := a.reach.PoliciesOf(t.Pod, reach.Allow); a.reach.Bypass(call) != "" && len(policies) > 0 && call.Protocol == reach.TCP {
-		found.rule, found.at, found.mild = meshNoSidecar, policies[0].Object.At(nil), false
-		a.record(found, "%s although %s selects it, since %s", a.witness(call), policies[0].Object, why)
+	policies := a.reach.PoliciesOf(t.Pod, reach.Allow)
+	if a.reach.Bypass(call) != "" && len(policies) > 0 && call.Protocol == reach.TCP {
+		found.rule, found.at, found.warnOnly = meshNoSidecar, policies[0].Object.At(nil), false
+		a.record(found, "%s although %s selects it, since %s", a.describeCall(call), policies[0].Object, why)
 	}
 }
 
@@ -86,42 +88,44 @@ func (a *auditor) checkEnforcement(namespace *cluster.Namespace) {
 		return
 	}
 	first := policies[0].Object
-	a.record(claim{rule: meshNoSidecar, at: first.At(nil), mild: first.Set() == ""},
+	a.record(draft{rule: meshNoSidecar, at: first.At(nil), warnOnly: first.Set() == ""},
 		"nothing enforces %s: Namespace %s has no label that injects sidecars, and none of its pods has one", first, namespace.Name)
 }
 
 // checkReopened finds a guard whose rule for everyone undoes the cluster's own policies, since NetworkPolicies add up.
-func (a *auditor) checkReopened() {
-	for _, d := range a.guardedDeputies() {
-		pod := d.Pod
-		for _, stock := range stockDeputies() {
-			// The cluster's policies may know the pods by another of their usual labels.
-			if pod.Object == nil && cluster.Equals(pod.Labels).Matches(stock.Labels) {
-				pod.Labels = stock.Labels
-			}
+func (a *auditor) checkReopened(d *deputy) {
+	pod := d.Pod
+	for _, standard := range standardDeputies() {
+		// The cluster's policies may know the pods by another of their usual labels.
+		if pod.Object == nil && cluster.Equals(pod.Labels).Matches(standard.Labels) {
+			pod.Labels = standard.Labels
 		}
-		var fence *cluster.Object
-		var ours, theirs []reach.Entrance
-		for _, policy := range a.reach.NetworkPolicies(pod.Namespace) {
-			rules, isolates := policy.Rules[reach.Ingress]
-			if !isolates || !policy.Selector.Matches(pod.Labels) {
-				continue
-			}
-			forAll := &ours
-			if policy.Object.Set() == "" {
-				fence, forAll = cmp.Or(fence, policy.Object), &theirs
-			}
-			for _, rule := range rules {
-				if len(rule.Peers) == 0 {
-					*forAll = append(*forAll, reach.Entrance{Rule: rule, Outcome: reach.Allowed})
-				}
-			}
+	}
+	ours, _ := a.rulesForEveryone(pod, true)
+	theirs, isolating := a.rulesForEveryone(pod, false)
+	for _, port := range slices.Backward(a.reach.NamedPorts(pod)) {
+		call := reach.Call{To: pod, Port: port}
+		ingress := bestIngress(ours, call)
+		if isolating != nil && ingress.Outcome == reach.Allowed && bestIngress(theirs, call).Outcome == reach.Denied {
+			a.report(networkReopened, ingress.Rule.Place, "anyone may reach port %d of %s in %s, by %s, although %s limits who may", port, d.name, pod.Namespace, ingress.Rule, isolating)
 		}
-		for _, port := range slices.Backward(a.reach.NamedPorts(pod)) {
-			call := reach.Call{To: pod, Port: port}
-			if way := entrance(ours, call); fence != nil && way.Outcome == reach.Allowed && entrance(theirs, call).Outcome == reach.Denied {
-				a.report(networkReopened, way.Rule.Place, "anyone may reach port %d of %s in %s, by %s, although %s limits who may", port, d.name, pod.Namespace, way.Rule, fence)
+	}
+}
+
+// rulesForEveryone returns a pod's ingress rules that have no peers, and the first policy that isolates it. It reads
+// either the policies that a TenantSet generated or the others.
+func (a *auditor) rulesForEveryone(pod cluster.Pod, generated bool) (open []reach.IngressMatch, first *cluster.Object) {
+	for _, policy := range a.reach.NetworkPolicies(pod.Namespace) {
+		rules, isolates := policy.Rules[reach.Ingress]
+		if !isolates || !policy.Selector.Matches(pod.Labels) || generated == (policy.Object.Set() == "") {
+			continue
+		}
+		first = cmp.Or(first, policy.Object)
+		for _, rule := range rules {
+			if len(rule.Peers) == 0 {
+				open = append(open, reach.IngressMatch{Rule: rule, Outcome: reach.Allowed})
 			}
 		}
 	}
+	return open, first
 }

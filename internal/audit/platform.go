@@ -1,8 +1,6 @@
 package audit
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,8 +11,14 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
+// mentions reports whether a word is in a pod's ServiceAccount or labels.
 func mentions(pod cluster.Pod, word string) bool {
-	return strings.Contains(fmt.Sprint(pod.ServiceAccount, pod.Labels), word)
+	for key, value := range pod.Labels {
+		if strings.Contains(key, word) || strings.Contains(value, word) {
+			return true
+		}
+	}
+	return strings.Contains(pod.ServiceAccount, word)
 }
 
 func isActivator(pod cluster.Pod) bool {
@@ -25,8 +29,8 @@ func isActivator(pod cluster.Pod) bool {
 
 func isLocalGateway(pod cluster.Pod) bool { return mentions(pod, "local") && mentions(pod, "gateway") }
 
-// stockDeputies are as Knative, Istio and Kubeflow install them.
-func stockDeputies() []cluster.Pod {
+// standardDeputies are as Knative, Istio and Kubeflow install them.
+func standardDeputies() []cluster.Pod {
 	return []cluster.Pod{
 		{Namespace: "knative-serving", ServiceAccount: "activator", Labels: map[string]string{"app": "activator", "role": "activator"}},
 		{Namespace: "istio-system", ServiceAccount: "istio-ingressgateway-service-account", Gateway: true,
@@ -36,7 +40,7 @@ func stockDeputies() []cluster.Pod {
 	}
 }
 
-// possibleDeputies returns the pods of the input that fit a name, or else the stock one that does.
+// possibleDeputies returns the pods of the input that fit a name, or else the standard one that does.
 // whole says that the name is that of a namespace alone.
 func (c *deputyCheck) possibleDeputies(namespace string, whole bool, fits func(cluster.Pod) bool) []cluster.Pod {
 	if c.tenancy.of[namespace].exists() {
@@ -48,11 +52,11 @@ func (c *deputyCheck) possibleDeputies(namespace string, whole bool, fits func(c
 			pods = append(pods, pod)
 		}
 	}
-	for _, stock := range stockDeputies() {
+	for _, standard := range standardDeputies() {
 		// Naming a whole namespace is no sign of a second gateway in it, or of a deputy outside its usual place.
-		if len(pods) == 0 && fits(stock) && (!whole || stock.Namespace == namespace && !isLocalGateway(stock)) {
-			stock.Namespace = namespace
-			pods = append(pods, stock)
+		if len(pods) == 0 && fits(standard) && (!whole || standard.Namespace == namespace && !isLocalGateway(standard)) {
+			standard.Namespace = namespace
+			pods = append(pods, standard)
 		}
 	}
 	return pods
@@ -61,8 +65,8 @@ func (c *deputyCheck) possibleDeputies(namespace string, whole bool, fits func(c
 // platformDeputies returns the activators and gateways outside tenants by namespace, with a key for their usual places too.
 func (a *auditor) platformDeputies() map[string][]cluster.Pod {
 	pods := map[string][]cluster.Pod{}
-	for _, stock := range stockDeputies() {
-		pods[stock.Namespace] = nil
+	for _, standard := range standardDeputies() {
+		pods[standard.Namespace] = nil
 	}
 	for _, namespace := range a.index.Namespaces() {
 		for _, pod := range namespace.Pods {
@@ -91,10 +95,10 @@ func (c *deputyCheck) deputiesNamed(source reach.Source) []cluster.Pod {
 	fits := func(pod cluster.Pod) bool { return source.Account == "" || source.Account == pod.Account() }
 	if strings.Contains(source.Namespace, "*") {
 		var pods []cluster.Pod
-		for _, name := range slices.Sorted(maps.Keys(c.deputiesIn)) {
+		for _, namespace := range c.deputyNamespaces {
 			// A rule for every namespace is a finding of its own.
-			if (source.Namespace != "*" || source.Account != "") && reach.Wildcard(source.Namespace, name) {
-				pods = append(pods, c.possibleDeputies(name, true, fits)...)
+			if (source.Namespace != "*" || source.Account != "") && reach.Wildcard(source.Namespace, namespace.Name) {
+				pods = append(pods, c.possibleDeputies(namespace.Name, true, fits)...)
 			}
 		}
 		return pods
@@ -108,28 +112,28 @@ func (c *deputyCheck) deputiesNamed(source reach.Source) []cluster.Pod {
 	// Only its name says what it is, so it gets the labels that policies know such a pod by.
 	for _, selector := range c.reach.Selectors(source.Namespace) {
 		labels, _ := selector.Example()
-		if like := (cluster.Pod{Labels: labels}); named.Gateway && isLocalGateway(like) || !named.Gateway && isActivator(like) {
+		like := cluster.Pod{Labels: labels}
+		if named.Gateway && isLocalGateway(like) || !named.Gateway && isActivator(like) {
 			named.Labels = labels
 		}
 	}
 	return []cluster.Pod{named}
 }
 
-// checkStrangers reports an identity that may call a pod where Knative's deputies do, and that audit cannot place.
-func (c *deputyCheck) checkStrangers(t *target, known []cluster.Pod) {
-	for _, policy := range c.reach.PoliciesOf(t.Pod, reach.Allow) {
-		for _, rule := range policy.Rules {
-			if policy.Object.Set() != "" || !slices.Contains(rule.Ports(), knativePorts[0]) {
-				continue
-			}
-			for _, source := range rule.Sources {
-				named := cluster.Pod{Namespace: source.Namespace, ServiceAccount: source.Account}
-				same := func(pod cluster.Pod) bool { return isSameWorkload(pod, named) }
-				if source.Account != "" && len(c.tenancy.named(source.Namespace)) == 0 && !slices.ContainsFunc(known, same) && !slices.ContainsFunc(c.index.Namespace(source.Namespace).Pods, same) {
-					c.record(claim{rule: meshUnjudged, at: rule.Place, mild: true},
-						"%s admits ServiceAccount %s/%s to Knative's port of %s, and the input lacks its pods: if it is an activator or a gateway, whoever reaches it gets through",
-						rule, source.Namespace, source.Account, t.Pod)
-				}
+// checkUnknownCallers reports a ServiceAccount that may call a pod on Knative's port, and whose pods the input lacks.
+func (c *deputyCheck) checkUnknownCallers(t *target, known []cluster.Pod) {
+	for _, rule := range c.reach.RulesOf(t.Pod, reach.Allow) {
+		if rule.Object.Set() != "" || !slices.Contains(rule.Ports(), knativePorts[0]) {
+			continue
+		}
+		for _, source := range rule.Sources {
+			named := cluster.Pod{Namespace: source.Namespace, ServiceAccount: source.Account}
+			same := func(pod cluster.Pod) bool { return isSameWorkload(pod, named) }
+			isKnown := slices.ContainsFunc(known, same) || slices.ContainsFunc(c.index.Namespace(source.Namespace).Pods, same)
+			if source.Account != "" && len(c.tenancy.named(source.Namespace)) == 0 && !isKnown {
+				c.record(draft{rule: meshUnjudged, at: rule.Place, warnOnly: true},
+					"%s admits ServiceAccount %s/%s to Knative's port of %s, and the input lacks its pods: if it is an activator or a gateway, whoever reaches it gets through",
+					rule, source.Namespace, source.Account, t.Pod)
 			}
 		}
 	}
@@ -137,35 +141,37 @@ func (c *deputyCheck) checkStrangers(t *target, known []cluster.Pod) {
 
 // platformCallers returns the activators and gateways that a pod's policies name.
 func (c *deputyCheck) platformCallers(t *target) []cluster.Pod {
-	var callers []cluster.Pod
-	add := func(pods []cluster.Pod) {
-		for _, pod := range pods {
-			if !slices.ContainsFunc(callers, func(known cluster.Pod) bool { return isSameWorkload(known, pod) }) {
-				callers = append(callers, pod)
-			}
-		}
-	}
-	for _, policy := range c.reach.PoliciesOf(t.Pod, reach.Allow) {
-		for _, rule := range policy.Rules {
-			add(c.deputiesNamedBy(rule))
-		}
+	var named, callers []cluster.Pod
+	for _, rule := range c.reach.RulesOf(t.Pod, reach.Allow) {
+		named = append(named, c.deputiesNamedBy(rule)...)
 	}
 	rules, _ := c.reach.NetworkRules(reach.Ingress, t.Pod)
 	for _, rule := range rules {
 		for _, peer := range rule.Peers {
-			names, _ := peer.Namespaces.Pinned(cluster.NameLabel)
-			for _, name := range slices.Sorted(maps.Keys(c.deputiesIn)) {
-				// A peer in every namespace is a finding of its own.
-				if len(peer.Namespaces) > 0 && peer.Namespaces.Matches(c.index.Namespace(name).Labels) {
-					names = append(names, name)
-				}
-			}
-			for _, name := range names {
-				add(c.possibleDeputies(name, len(peer.Pods) == 0, func(pod cluster.Pod) bool { return peer.Pods.Matches(pod.Labels) }))
-			}
+			named = append(named, c.deputiesSelectedBy(peer)...)
+		}
+	}
+	for _, pod := range named {
+		if !slices.ContainsFunc(callers, func(known cluster.Pod) bool { return isSameWorkload(known, pod) }) {
+			callers = append(callers, pod)
 		}
 	}
 	return callers
+}
+
+func (c *deputyCheck) deputiesSelectedBy(peer reach.Peer) (pods []cluster.Pod) {
+	names, _ := peer.Namespaces.ListedValues(cluster.NameLabel)
+	for _, namespace := range c.deputyNamespaces {
+		// A peer in every namespace is a finding of its own.
+		if len(peer.Namespaces) > 0 && peer.Namespaces.Matches(namespace.Labels) {
+			names = append(names, namespace.Name)
+		}
+	}
+	fits := func(pod cluster.Pod) bool { return peer.Pods.Matches(pod.Labels) }
+	for _, name := range names {
+		pods = append(pods, c.possibleDeputies(name, len(peer.Pods) == 0, fits)...)
+	}
+	return pods
 }
 
 func isSameWorkload(a, b cluster.Pod) bool {
@@ -178,30 +184,32 @@ func (a *auditor) guardedDeputies() []*deputy {
 	var deputies []*deputy
 	for _, namespace := range a.index.Namespaces() {
 		for _, policy := range a.reach.NetworkPolicies(namespace.Name) {
-			if !a.isGuard(policy.Object) {
-				continue
-			}
-			labels, _ := policy.Selector.Example()
-			d := &deputy{Pod: cluster.Pod{Namespace: namespace.Name, Labels: labels, Gateway: true}, name: gatewayName}
-			for _, rule := range policy.Rules[reach.Ingress] {
-				for _, ports := range rule.Ports {
-					if len(rule.Peers) > 0 {
-						d.ports = append(d.ports, ports.First)
-					}
-				}
-			}
-			if slices.Contains(d.ports, knativePorts[0]) {
-				d.name, d.ports, d.Gateway = activatorName, knativePorts, false
-			}
-			if i := slices.IndexFunc(namespace.Pods, func(pod cluster.Pod) bool { return policy.Selector.Matches(pod.Labels) }); i >= 0 {
-				d.Pod = namespace.Pods[i]
-			}
-			if len(d.ports) > 0 {
-				deputies = append(deputies, d)
+			if a.isGuard(policy.Object) {
+				deputies = append(deputies, deputyGuardedBy(policy, namespace))
 			}
 		}
 	}
-	return deputies
+	return slices.DeleteFunc(deputies, func(d *deputy) bool { return len(d.ports) == 0 })
+}
+
+func deputyGuardedBy(policy *reach.NetworkPolicy, namespace *cluster.Namespace) *deputy {
+	labels, _ := policy.Selector.Example()
+	d := &deputy{Pod: cluster.Pod{Namespace: namespace.Name, Labels: labels, Gateway: true}, name: gatewayName}
+	for _, rule := range policy.Rules[reach.Ingress] {
+		for _, ports := range rule.Ports {
+			if len(rule.Peers) > 0 {
+				d.ports = append(d.ports, ports.First)
+			}
+		}
+	}
+	if slices.Contains(d.ports, knativePorts[0]) {
+		d.name, d.ports, d.Gateway = activatorName, knativePorts, false
+	}
+	isSelected := func(pod cluster.Pod) bool { return policy.Selector.Matches(pod.Labels) }
+	if i := slices.IndexFunc(namespace.Pods, isSelected); i >= 0 {
+		d.Pod = namespace.Pods[i]
+	}
+	return d
 }
 
 // isGuard reports a TenantSet's policy on pods of the platform's.
@@ -211,22 +219,23 @@ func (a *auditor) isGuard(policy *cluster.Object) bool {
 
 // checkKnativeSettings asks whether the activator has the identity that a model's policy admits it by.
 func (a *auditor) checkKnativeSettings(activator *deputy) {
-	i := slices.IndexFunc(activator.victims, func(v victim) bool { return v.byIdentity })
+	i := slices.IndexFunc(activator.callees, func(v callee) bool { return v.byIdentity })
 	if i < 0 {
 		return
 	}
-	at := activator.victims[i].by
-	if config := a.index.Get(cluster.ConfigMaps, activator.Namespace, "config-network"); config == nil || manifest.Text(config.Node, "data", "mesh-compatibility-mode") != "enabled" {
+	at := activator.callees[i].by
+	if a.index.ConfigMapText(activator.Namespace, "config-network", "mesh-compatibility-mode") != "enabled" {
 		a.report(meshKnativeSetting, at, "models in %s admit the activator by an identity that it may not present: the input does not show mesh-compatibility-mode: enabled in ConfigMap %s/config-network",
-			activator.victims[i].Namespace, activator.Namespace)
+			activator.callees[i].Namespace, activator.Namespace)
 	}
 	callsAll := func(sidecar *cluster.Object) bool {
 		return slices.ContainsFunc(manifest.Items(sidecar.Node, "spec", "egress"), func(egress *yaml.Node) bool { return slices.Contains(manifest.Texts(egress, "hosts"), "*/*") })
 	}
 	meshWide := a.index.Namespace(a.reach.Mesh().RootNamespace).Of(cluster.Sidecars)
-	pruned := len(meshWide) > 0 && !slices.ContainsFunc(meshWide, callsAll) || len(meshWide) == 0 && slices.ContainsFunc(activator.victims, func(v victim) bool { return v.onKubeflow })
+	onKubeflow := slices.ContainsFunc(activator.callees, func(v callee) bool { return v.onKubeflow })
+	pruned := len(meshWide) > 0 && !slices.ContainsFunc(meshWide, callsAll) || len(meshWide) == 0 && onKubeflow
 	if pruned && !slices.ContainsFunc(a.index.Namespace(activator.Namespace).Of(cluster.Sidecars), callsAll) {
-		a.record(claim{rule: meshKnativeSetting, at: at, variant: "egress"},
+		a.record(draft{rule: meshKnativeSetting, at: at, variant: "egress"},
 			"a mesh-wide Sidecar, such as Kubeflow's, takes mTLS from the activator's calls to tenants, and the input has no Sidecar with egress */* in %s", activator.Namespace)
 	}
 }

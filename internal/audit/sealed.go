@@ -22,7 +22,7 @@ func (s *secret) addSealed(object *cluster.Object) {
 	}
 	s.supply(s.sealedKeys()...)
 	// The old format seals a whole Secret, with its keys' names.
-	s.openEnded = s.openEnded || manifest.Get(object.Node, "spec", "data") != nil
+	s.hasUnlistedKeys = s.hasUnlistedKeys || manifest.Get(object.Node, "spec", "data") != nil
 }
 
 func (s *secret) sealedKeys() []string {
@@ -38,8 +38,8 @@ func (s *secret) ciphertext(key string) string {
 	return manifest.Text(s.sealed.Node, "spec", "encryptedData", key)
 }
 
-// sealedRivals returns the writers that a SealedSecret undoes, or that keep it from writing at all.
-func (s *secret) sealedRivals() []cluster.Pair {
+// sealedConflicts returns the writers that a SealedSecret undoes, or that keep it from writing at all.
+func (s *secret) sealedConflicts() []cluster.Pair {
 	if s.sealed == nil {
 		return nil
 	}
@@ -60,7 +60,7 @@ func (s *secret) sealedRivals() []cluster.Pair {
 	if s.external != nil {
 		fetched := secret{values: map[string]string{}}
 		fetched.addExternal(s.external)
-		compare(s.external, s.isExternalsAlone(), slices.Collect(maps.Keys(fetched.values))...)
+		compare(s.external, s.isOwnedByExternal(), slices.Collect(maps.Keys(fetched.values))...)
 	}
 	if file := s.declared; file != nil && !file.Live {
 		keys := slices.Collect(maps.Keys(manifest.TextMap(file.Source.YNode(), "data")))

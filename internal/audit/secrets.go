@@ -15,12 +15,12 @@ type secret struct {
 	namespace, name string
 	// The writers. Any may be nil.
 	declared, certificate, external, sealed *cluster.Object
-	// rivals are further writers of a kind that it has already.
-	rivals []cluster.Pair
+	// otherWriters are further writers of a kind that it has already.
+	otherWriters []cluster.Pair
 	// values holds the keys that are known. A value is empty where the input does not hold it.
 	values map[string]string
-	// openEnded marks a Secret whose writer brings keys that the input does not list.
-	openEnded bool
+	// hasUnlistedKeys marks a Secret whose writer brings keys that the input does not list.
+	hasUnlistedKeys bool
 }
 
 type secrets map[[2]string]*secret
@@ -53,7 +53,7 @@ func (all secrets) at(namespace, name string) *secret {
 
 func (s *secret) writtenBy(slot **cluster.Object, writer *cluster.Object) {
 	if *slot != nil && (*slot).ID != writer.ID {
-		s.rivals = append(s.rivals, cluster.Pair{First: *slot, Second: writer})
+		s.otherWriters = append(s.otherWriters, cluster.Pair{First: *slot, Second: writer})
 	}
 	*slot = writer
 }
@@ -105,9 +105,9 @@ func (s *secret) addExternal(object *cluster.Object) {
 	for key, text := range templated {
 		s.values[key] = cmp.Or(s.values[key], text)
 	}
-	s.openEnded = manifest.Get(template, "templateFrom") != nil
+	s.hasUnlistedKeys = manifest.Get(template, "templateFrom") != nil
 	if len(templated) == 0 || manifest.Text(template, "mergePolicy") == "Merge" {
-		s.openEnded = s.openEnded || manifest.Get(spec, "dataFrom") != nil
+		s.hasUnlistedKeys = s.hasUnlistedKeys || manifest.Get(spec, "dataFrom") != nil
 		for _, entry := range manifest.Items(spec, "data") {
 			s.supply(manifest.Text(entry, "secretKey"))
 		}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
-	"tenantset.dev/tenantset/internal/audit/reach"
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
@@ -18,6 +17,8 @@ const (
 	capsuleLabel  = "capsule.clastix.io/tenant"
 	partOfLabel   = "app.kubernetes.io/part-of"
 	kubeflowValue = "kubeflow-profile"
+	// setMarker and a TenantSet's name make the marker of its tenants.
+	setMarker = "set "
 )
 
 // tenant is a group of namespaces that trust each other. The zero value is no tenant.
@@ -30,51 +31,38 @@ func (t tenant) exists() bool { return t != tenant{} }
 
 // set names the TenantSet that the tenant is in, or is empty.
 func (t tenant) set() string {
-	if set, ours := strings.CutPrefix(t.marker, "set "); ours {
+	if set, ours := strings.CutPrefix(t.marker, setMarker); ours {
 		return set
 	}
 	return ""
 }
 
+// tenancy says which tenant each namespace belongs to, and finds tenants' namespaces by name and by label.
 type tenancy struct {
 	index *cluster.Index
 	of    map[string]tenant
-	// namespaces holds every tenant's, by name, and after them the made-up ones.
-	namespaces []*cluster.Namespace
-	real       int
-	// disputes pairs objects that give one namespace to different tenants.
-	disputes []cluster.Pair
+	// namespaces holds the audited ones by name, then the neighbours, and last the synthetic ones.
+	namespaces   []*cluster.Namespace
+	auditedCount int
+	// conflicts pairs objects that give one namespace to different tenants.
+	conflicts []cluster.Pair
 	// byLabel has each namespace under each of its labels, and byKey under each label's key.
 	byLabel map[[2]string][]*cluster.Namespace
 	byKey   map[string][]*cluster.Namespace
 	names   *nameIndex
-	// next is a tenant that is yet to come, and future holds it and the others that are made up.
-	next   *cluster.Namespace
-	future map[string]bool
-	// like holds, for one that is named to fit a pattern, the others that fit it.
-	like map[string][]*cluster.Namespace
-	// The rest remembers answers.
-	byGlob   map[string][]*cluster.Namespace
-	byRule   map[*reach.Rule]*naming
-	byPeer   map[*cluster.Requirement]crowd
-	byName   map[string]crowd
-	byCrowds map[string][][]*cluster.Namespace
+	// synthetic holds the namespaces that audit adds to stand for future tenants, of which next is the first.
+	synthetic map[string]bool
+	next      *cluster.Namespace
+	// samePattern holds, for a synthetic namespace that is named to fit a pattern, the others that fit it.
+	samePattern map[string][]*cluster.Namespace
 }
 
 func findTenants(index *cluster.Index, options Options) (*tenancy, error) {
 	t := &tenancy{
-		index: index, of: map[string]tenant{}, byLabel: map[[2]string][]*cluster.Namespace{},
-		byKey: map[string][]*cluster.Namespace{}, future: map[string]bool{}, like: map[string][]*cluster.Namespace{}, byGlob: map[string][]*cluster.Namespace{},
-		byRule: map[*reach.Rule]*naming{}, byPeer: map[*cluster.Requirement]crowd{}, byName: map[string]crowd{}, byCrowds: map[string][][]*cluster.Namespace{},
+		index: index, of: map[string]tenant{}, synthetic: map[string]bool{}, samePattern: map[string][]*cluster.Namespace{},
+		byLabel: map[[2]string][]*cluster.Namespace{}, byKey: map[string][]*cluster.Namespace{},
 	}
-	for _, profile := range index.Of(cluster.Profiles) {
-		t.of[profile.Name] = tenant{"namespace", profile.Name}
-	}
-	for _, namespace := range index.Namespaces() {
-		if marked := t.marked(namespace); marked.exists() {
-			t.of[namespace.Name] = marked
-		}
-	}
+	t.addMarked()
 	if err := t.addNamed(options.Tenants); err != nil {
 		return nil, err
 	}
@@ -87,17 +75,32 @@ func findTenants(index *cluster.Index, options Options) (*tenancy, error) {
 	for _, name := range slices.Sorted(maps.Keys(t.of)) {
 		t.add(index.Namespace(name), t.of[name])
 	}
-	t.real = len(t.namespaces)
-	for _, neighbour := range options.Neighbours {
+	t.auditedCount = len(t.namespaces)
+	t.addNeighbours(options.Neighbours)
+	t.addNextTenant(options.Tenants)
+	return t, nil
+}
+
+// addMarked finds the namespaces that tenantset, Kubeflow or Capsule marks as a tenant's.
+func (t *tenancy) addMarked() {
+	for _, profile := range t.index.Of(cluster.Profiles) {
+		t.of[profile.Name] = tenant{"namespace", profile.Name}
+	}
+	for _, namespace := range t.index.Namespaces() {
+		if marked := t.marked(namespace); marked.exists() {
+			t.of[namespace.Name] = marked
+		}
+	}
+}
+
+func (t *tenancy) addNeighbours(neighbours []Neighbour) {
+	for _, neighbour := range neighbours {
 		if !t.of[neighbour.Namespace].exists() {
 			labels := map[string]string{manifest.SetLabel: neighbour.Set, manifest.TenantLabel: neighbour.Tenant}
 			maps.Copy(labels, neighbour.Labels)
-			namespace := index.Imagine(neighbour.Namespace, labels)
-			t.add(namespace, tenant{"set " + neighbour.Set, neighbour.Tenant})
+			t.add(t.index.AddSynthetic(neighbour.Namespace, labels), tenant{setMarker + neighbour.Set, neighbour.Tenant})
 		}
 	}
-	t.imagineFuture(options.Tenants)
-	return t, nil
 }
 
 func (t *tenancy) add(namespace *cluster.Namespace, owner tenant) {
@@ -112,23 +115,23 @@ func ourTenant(object *cluster.Object) tenant {
 	if object == nil || object.Label(manifest.TenantLabel) == "" {
 		return tenant{}
 	}
-	return tenant{"set " + object.Set(), object.Label(manifest.TenantLabel)}
+	return tenant{setMarker + object.Set(), object.Label(manifest.TenantLabel)}
 }
 
 func (t *tenancy) marked(namespace *cluster.Namespace) tenant {
 	if isAdminNamespace(namespace) {
 		return tenant{}
 	}
-	claims := claimsOn(namespace)
-	if i := slices.IndexFunc(claims, func(o *cluster.Object) bool { return ourTenant(o) != ourTenant(claims[0]) }); i > 0 {
-		t.disputes = append(t.disputes, cluster.Pair{First: claims[0], Second: claims[i]})
-		if claims[0] != namespace.Object {
-			return tenant{"namespace", namespace.Name} // so that no label buys another tenant's trust
+	markers := tenantMarkers(namespace)
+	if i := slices.IndexFunc(markers, func(o *cluster.Object) bool { return ourTenant(o) != ourTenant(markers[0]) }); i > 0 {
+		t.conflicts = append(t.conflicts, cluster.Pair{First: markers[0], Second: markers[i]})
+		if markers[0] != namespace.Object {
+			return tenant{"namespace", namespace.Name} // so that a tenant cannot join another by labelling an object
 		}
 	}
 	switch {
-	case len(claims) > 0:
-		return ourTenant(claims[0])
+	case len(markers) > 0:
+		return ourTenant(markers[0])
 	case namespace.Labels[capsuleLabel] != "":
 		return tenant{"capsule", namespace.Labels[capsuleLabel]}
 	case namespace.Labels[partOfLabel] == kubeflowValue:
@@ -141,10 +144,10 @@ func isAdminNamespace(namespace *cluster.Namespace) bool {
 	return namespace.Labels[manifest.SetLabel] != "" && namespace.Labels[manifest.TenantLabel] == ""
 }
 
-// claimsOn returns the objects whose labels give a namespace to a tenant. A
+// tenantMarkers returns the objects whose labels give a namespace to a tenant. A
 // tenant also has labelled objects elsewhere: its etcd Jobs, its delivery objects
 // and policies on shared workloads.
-func claimsOn(namespace *cluster.Namespace) []*cluster.Object {
+func tenantMarkers(namespace *cluster.Namespace) []*cluster.Object {
 	var sure, likely []*cluster.Object
 	if ourTenant(namespace.Object).exists() {
 		sure = append(sure, namespace.Object)
@@ -152,15 +155,13 @@ func claimsOn(namespace *cluster.Namespace) []*cluster.Object {
 	hasJobs := false
 	for _, object := range namespace.Objects {
 		switch {
-		case !ourTenant(object).exists():
+		case object.Label(manifest.TenantLabel) == "":
 		case object.Kind == cluster.Roles.Kind:
 			sure = append(sure, object)
 		case object.Kind == "Job" || object.Kind == "Pod":
 			hasJobs = true
 		case object.Kind == "Application" || object.Kind == "AppProject" || strings.HasSuffix(object.Group, ".fluxcd.io"):
-		case len(manifest.TextMap(object.Node, "spec", "selector", "matchLabels")) > 0 && object.Group == cluster.AuthorizationPolicies.Group:
-		case len(manifest.TextMap(object.Node, "spec", "podSelector", "matchLabels")) > 0:
-		default:
+		case !isPolicyOnSomePods(object):
 			likely = append(likely, object)
 		}
 	}
@@ -168,6 +169,11 @@ func claimsOn(namespace *cluster.Namespace) []*cluster.Object {
 		return sure
 	}
 	return likely
+}
+
+func isPolicyOnSomePods(object *cluster.Object) bool {
+	hasLabels := func(key string) bool { return len(manifest.TextMap(object.Node, "spec", key, "matchLabels")) > 0 }
+	return object.Group == cluster.AuthorizationPolicies.Group && hasLabels("selector") || hasLabels("podSelector")
 }
 
 func (t *tenancy) addNamed(patterns []string) error {
@@ -203,8 +209,8 @@ func (t *tenancy) matching(pattern string) (names []string, err error) {
 	return names, nil
 }
 
-// audited returns the tenants' namespaces without the made-up ones.
-func (t *tenancy) audited() []*cluster.Namespace { return t.namespaces[:t.real] }
+// audited returns the tenants' namespaces without the neighbours and the synthetic ones.
+func (t *tenancy) audited() []*cluster.Namespace { return t.namespaces[:t.auditedCount] }
 
 func (t *tenancy) count() int {
 	distinct := map[tenant]bool{}
@@ -219,6 +225,19 @@ func (t *tenancy) inInput(namespace *cluster.Namespace) bool {
 	return t.index.HasNamespace(namespace.Name) || t.index.Get(cluster.Profiles, "", namespace.Name) != nil
 }
 
+// noteAbsent warns of each namespace that only --tenants names.
+func (t *tenancy) noteAbsent() (notes diag.Problems) {
+	for _, namespace := range t.audited() {
+		if !t.inInput(namespace) {
+			notes = append(notes, diag.Problem{
+				Warning: true, Field: "--tenants", Remedy: "check the name, or give its manifests",
+				Message: fmt.Sprintf("the input holds nothing of namespace %q, so it was tried only as a caller", namespace.Name),
+			})
+		}
+	}
+	return notes
+}
+
 // ownerOf returns the tenant that an object belongs to, by its namespace or else its label.
 func (t *tenancy) ownerOf(object *cluster.Object) tenant {
 	if object.Kind == cluster.Namespaces.Kind {
@@ -228,12 +247,14 @@ func (t *tenancy) ownerOf(object *cluster.Object) tenant {
 }
 
 // isGenerated reports a namespace that a TenantSet fills: each has a Role of the set's.
-func isGenerated(namespace *cluster.Namespace) bool {
-	return slices.ContainsFunc(namespace.Of(cluster.Roles), func(role *cluster.Object) bool { return role.Set() != "" })
+func isGenerated(namespace *cluster.Namespace) bool { return hasGenerated(namespace, cluster.Roles) }
+
+func hasGenerated(namespace *cluster.Namespace, kind cluster.Kind) bool {
+	return slices.ContainsFunc(namespace.Of(kind), func(object *cluster.Object) bool { return object.Set() != "" })
 }
 
-// unfencedOnPurpose returns why a namespace has no fences, if a Role in it says so.
-func unfencedOnPurpose(namespace *cluster.Namespace) string {
+// reasonForNoIsolation returns why a namespace is not isolated, if a Role in it says so.
+func reasonForNoIsolation(namespace *cluster.Namespace) string {
 	for _, role := range namespace.Of(cluster.Roles) {
 		if reason := intent(role); strings.HasPrefix(reason, "isolation: Open") || strings.HasPrefix(reason, "state: Staged") {
 			return reason

@@ -14,74 +14,83 @@ import (
 // target is a tenant's pod, and the callers and ports that its policies tell apart.
 type target struct {
 	cluster.Pod
-	home    *cluster.Namespace
-	ports   []int
-	callers []cluster.Pod
-	// unfenced is why the namespace has no fences on purpose, if it has none.
-	unfenced string
+	namespace *cluster.Namespace
+	ports     []int
+	callers   []cluster.Pod
+	// openReason is why the namespace is left open on purpose, if it is.
+	openReason string
 }
 
 func (a *auditor) checkTraffic() {
 	webhookServers := a.webhookServers()
-	deputies := a.newDeputyCheck()
+	deputies, callers := a.newDeputyCheck(), a.newCallerFinder()
 	meshWide := a.meshWideModelSelectors()
-	fenced := slices.ContainsFunc(a.tenancy.audited(), func(n *cluster.Namespace) bool { return len(a.reach.NetworkPolicies(n.Name)) > 0 })
+	hasAnyPolicy := slices.ContainsFunc(a.tenancy.audited(), func(n *cluster.Namespace) bool { return len(a.reach.NetworkPolicies(n.Name)) > 0 })
 	for _, namespace := range a.tenancy.audited() {
 		if !a.tenancy.inInput(namespace) {
 			continue
 		}
-		unfenced := unfencedOnPurpose(namespace)
+		openReason := reasonForNoIsolation(namespace)
 		for _, pod := range a.podsToTry(namespace, meshWide) {
-			t := &target{Pod: pod, home: namespace, callers: a.callersOf(pod), unfenced: unfenced}
+			t := &target{Pod: pod, namespace: namespace, callers: callers.callersOf(pod), openReason: openReason}
 			exempt := webhookPorts(webhookServers[namespace.Name], pod)
 			t.ports = slices.DeleteFunc(a.reach.NamedPorts(pod), func(port int) bool {
 				return slices.Contains(exempt, port) || reach.IsProxyPort(port)
 			})
-			a.checkNetwork(t, fenced)
+			a.checkNetwork(t, hasAnyPolicy)
 			a.checkMesh(t)
 			deputies.note(t)
 		}
 		a.checkEnforcement(namespace)
 	}
 	deputies.check()
-	a.checkReopened()
+	for _, d := range deputies.guarded {
+		a.checkReopened(d)
+	}
 	a.checkUnreadPolicies()
 	a.checkIntended()
 }
 
-// podsToTry returns a namespace's pods, one of each kind; a pod with no labels; and
-// one for each selector of a policy that matches none of them, since operators
-// make pods that no manifest shows.
+// podsToTry returns a pod with no labels, a namespace's own pods, and one for each selector of a policy that matches
+// none of them, since operators make pods that no manifest shows.
 func (a *auditor) podsToTry(namespace *cluster.Namespace, meshWide []cluster.Selector) []cluster.Pod {
-	pods := []cluster.Pod{{Namespace: namespace.Name}}
+	known := []cluster.Pod{{Namespace: namespace.Name}}
+	// Of InferenceServices only those without a sidecar are known. They come last, so as not to stand for the rest.
+	var selected, unmeshed []cluster.Pod
+	for _, pod := range a.distinctPods(namespace) {
+		if pod.Object.Kind == cluster.InferenceServices.Kind {
+			unmeshed = append(unmeshed, pod)
+		} else {
+			known = append(known, pod)
+		}
+	}
+	seen := map[string]bool{}
+	for _, selector := range slices.Concat(a.reach.Selectors(namespace.Name), meshWide) {
+		if slices.ContainsFunc(known, func(pod cluster.Pod) bool { return selector.Matches(pod.Labels) }) {
+			continue
+		}
+		if labels, possible := selector.Example(); possible && !seen[fmt.Sprint(labels)] {
+			seen[fmt.Sprint(labels)] = true
+			selected = append(selected, cluster.Pod{Namespace: namespace.Name, Labels: labels})
+		}
+	}
+	return slices.Concat(known, selected, unmeshed)
+}
+
+// distinctPods returns one of each of a namespace's pods that policies could tell apart.
+func (a *auditor) distinctPods(namespace *cluster.Namespace) (pods []cluster.Pod) {
 	seen := map[string]bool{}
 	for _, pod := range namespace.Pods {
 		labels := maps.Clone(pod.Labels)
 		if pod.Spec == nil {
 			delete(labels, "name") // all that tells one ServingRuntime's pods from another's
 		}
-		if key := fmt.Sprint(labels, pod.Annotations, pod.Ports, pod.Sidecar, pod.HostNetwork); !seen[key] && (pod.Object.Kind == "Pod" || !a.isPart(pod.Object)) {
+		key := fmt.Sprint(labels, pod.Annotations, pod.Ports, pod.Sidecar, pod.HostNetwork)
+		if !seen[key] && (pod.Object.Kind == "Pod" || !a.isOwnedWorkload(pod.Object)) {
 			seen[key], pods = true, append(pods, pod)
 		}
 	}
-	// Of InferenceServices only those without a sidecar are known. They come last, so as not to stand for the rest.
-	var known, unmeshed []cluster.Pod
-	for _, pod := range pods {
-		if pod.Object != nil && pod.Object.Kind == cluster.InferenceServices.Kind {
-			unmeshed = append(unmeshed, pod)
-		} else {
-			known = append(known, pod)
-		}
-	}
-	pods = known
-	for _, selector := range slices.Concat(a.reach.Selectors(namespace.Name), meshWide) {
-		labels, possible := selector.Example()
-		covered := slices.ContainsFunc(known, func(pod cluster.Pod) bool { return selector.Matches(pod.Labels) })
-		if key := fmt.Sprint(labels); possible && !covered && !seen[key] {
-			seen[key], pods = true, append(pods, cluster.Pod{Namespace: namespace.Name, Labels: labels})
-		}
-	}
-	return append(pods, unmeshed...)
+	return pods
 }
 
 var modelLabel = regexp.MustCompile(`predictor|transformer|explainer|serving\.|modelmesh|seldon`)
@@ -92,11 +101,11 @@ func (a *auditor) meshWideModelSelectors() []cluster.Selector {
 	return slices.DeleteFunc(a.reach.Selectors(a.reach.Mesh().RootNamespace), func(s cluster.Selector) bool { return !modelLabel.MatchString(fmt.Sprint(s)) })
 }
 
-// entrance returns the surest way for a call through the callee's NetworkPolicies,
+// bestIngress returns the ingress rule that is surest to admit a call,
 // whatever labels the caller gives its pod. Of two, it prefers one that is not intended.
-func entrance(entrances []reach.Entrance, call reach.Call) (best reach.Entrance) {
-	for _, candidate := range entrances {
-		candidate.Outcome = candidate.Lets(call)
+func bestIngress(matches []reach.IngressMatch, call reach.Call) (best reach.IngressMatch) {
+	for _, candidate := range matches {
+		candidate.Outcome = candidate.Allows(call)
 		if candidate.Outcome > best.Outcome || candidate.Outcome == best.Outcome && intent(best.Object()) != "" {
 			best = candidate
 		}
@@ -104,8 +113,8 @@ func entrance(entrances []reach.Entrance, call reach.Call) (best reach.Entrance)
 	return best
 }
 
-// witness puts a call into words: "a pod in team-b may GET :8888/metrics on any pod in team-a".
-func (a *auditor) witness(call reach.Call) string {
+// describeCall puts a call into words: "a pod in team-b may GET :8888/metrics on any pod in team-a".
+func (a *auditor) describeCall(call reach.Call) string {
 	var traits []string
 	if !call.Plaintext && call.From.ServiceAccount != "" {
 		traits = append(traits, "ServiceAccount "+call.From.ServiceAccount)
@@ -143,7 +152,7 @@ func (a *auditor) checkIntended() {
 		}
 		if reason != "" && !reported[reason] {
 			reported[reason] = true
-			a.record(claim{rule: rule, at: object.At(nil), intended: reason}, "%s admits callers from outside the tenant, as does any other policy with the same reason", object)
+			a.record(draft{rule: rule, at: object.At(nil), intended: reason}, "%s admits callers from outside the tenant, as does any other policy with the same reason", object)
 		}
 	}
 }
@@ -153,12 +162,13 @@ func (a *auditor) checkUnreadPolicies() {
 	first := map[cluster.Kind]*cluster.Object{}
 	for _, object := range a.index.Objects {
 		kind, isTenants := cluster.Kind{Group: object.Group, Kind: object.Kind}, a.tenancy.of[object.Namespace].exists()
+		isPlugins := kind != cluster.NetworkPolicies && strings.HasSuffix(kind.Kind, "NetworkPolicy")
 		switch {
 		case kind == cluster.AuthorizationPolicies && isTenants && reach.IsAttached(object):
-			a.record(claim{rule: meshUnjudged, at: object.At(nil), mild: true}, "%s applies to a waypoint or a gateway, not to sidecars, and was not evaluated", object)
-		case kind != cluster.NetworkPolicies && strings.HasSuffix(kind.Kind, "NetworkPolicy") && (isTenants || object.Namespace == "") && first[kind] == nil:
+			a.record(draft{rule: meshUnjudged, at: object.At(nil), warnOnly: true}, "%s applies to a waypoint or a gateway, not to sidecars, and was not evaluated", object)
+		case isPlugins && (isTenants || object.Namespace == "") && first[kind] == nil:
 			first[kind] = object
-			a.record(claim{rule: networkUnjudged, at: object.At(nil), mild: true}, "%s, like every %s of %s, may admit or stop other tenants, and was not evaluated", object, kind.Kind, kind.Group)
+			a.record(draft{rule: networkUnjudged, at: object.At(nil), warnOnly: true}, "%s, like every %s of %s, may admit or stop other tenants, and was not evaluated", object, kind.Kind, kind.Group)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,8 +25,12 @@ type Waiver struct {
 	Line   int
 }
 
-// ReadWaivers reads documents that each hold rule, object and reason.
-func ReadWaivers(documents []manifest.Document) ([]Waiver, error) {
+// ReadWaivers reads a PATH whose documents each hold rule, object and reason.
+func ReadWaivers(path string, stdin io.Reader) ([]Waiver, error) {
+	documents, err := manifest.Read(path, stdin)
+	if err != nil {
+		return nil, err
+	}
 	var waivers []Waiver
 	var problems diag.Problems
 	for _, document := range documents {
@@ -55,33 +60,41 @@ func (w Waiver) check() diag.Problems {
 
 // waive turns waived findings into warnings, and notes the waivers that match none.
 func (a *auditor) waive(waivers []Waiver) (notes diag.Problems, err error) {
-	var problems diag.Problems
-	for _, object := range a.index.Objects {
-		for key, value := range manifest.Fields(object.Node, "metadata", "annotations") {
-			if rule, ok := strings.CutPrefix(key, WaiverPrefix); ok {
-				problems = append(problems, Waiver{Rule: rule, Reason: manifest.Text(value), File: object.File, Line: value.Line}.check()...)
-			}
-		}
-	}
+	problems := a.checkWaiverAnnotations()
 	for i, finding := range a.findings {
 		a.findings[i].waive(finding.object.Annotation(WaiverPrefix + finding.Rule))
 	}
 	for _, waiver := range waivers {
-		problems = append(problems, waiver.check()...)
-		pattern, used := glob(waiver.Object), false
-		for i, finding := range a.findings {
-			if finding.Rule == waiver.Rule && pattern.MatchString(finding.Object) {
-				a.findings[i].waive(waiver.Reason)
-				used = true
-			}
-		}
-		if !used {
+		if problems = append(problems, waiver.check()...); !waiver.apply(a.findings) {
 			note := waiver.problem("matches no finding", "remove it, or check its object")
 			note.Warning = true
 			notes = append(notes, note)
 		}
 	}
 	return notes, problems.Err()
+}
+
+func (a *auditor) checkWaiverAnnotations() (problems diag.Problems) {
+	for _, object := range a.index.Objects {
+		for key, value := range manifest.Fields(object.Node, "metadata", "annotations") {
+			if rule, ok := strings.CutPrefix(key, WaiverPrefix); ok {
+				waiver := Waiver{Rule: rule, Reason: manifest.Text(value), File: object.File, Line: object.At(value).Line}
+				problems = append(problems, waiver.check()...)
+			}
+		}
+	}
+	return problems
+}
+
+func (w Waiver) apply(findings []Finding) (matched bool) {
+	pattern := glob(w.Object)
+	for i, finding := range findings {
+		if finding.Rule == w.Rule && pattern.MatchString(finding.Object) {
+			findings[i].waive(w.Reason)
+			matched = true
+		}
+	}
+	return matched
 }
 
 func (f *Finding) waive(reason string) {

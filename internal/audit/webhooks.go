@@ -37,37 +37,49 @@ func (a *auditor) canBlockTenants(webhook *admission.Webhook) bool {
 	return !webhook.FailsOpen && len(a.tenancy.selected(webhook.Namespaces, tenant{}, 1)) > 0
 }
 
-// checkWebhookNamespaces asks whose objects a tenant's webhook is called for.
-func (a *auditor) checkWebhookNamespaces(webhook *admission.Webhook, owner tenant) {
-	names, confined := webhook.Confinement()
-	candidates := a.tenancy.selected(webhook.Namespaces, owner, 1)
-	if confined {
-		candidates = nil
-	}
+// foreignNamespacesOf returns namespaces outside a tenant whose objects its webhook may be called for.
+func (a *auditor) foreignNamespacesOf(webhook *admission.Webhook, owner tenant) (namespaces []*cluster.Namespace) {
+	names, confined := webhook.FixedNamespaces()
 	for _, name := range names {
 		if a.tenancy.of[name] != owner {
 			// Its other labels can change, so being named is enough.
-			labels, _ := webhook.Namespaces.Example()
-			labels[cluster.NameLabel] = name
-			candidates = append(candidates, &cluster.Namespace{Name: name, Labels: labels})
+			namespaces = append(namespaces, matchingNamespace(webhook, name))
 		}
 	}
-	key := webhook.Namespaces.EditableKey()
-	if !confined && key == "" && len(candidates) == 0 {
-		candidates = append(candidates, a.tenancy.next)
+	if confined {
+		return namespaces
 	}
+	namespaces = a.tenancy.selected(webhook.Namespaces, owner, 1)
+	if len(namespaces) == 0 && webhook.Namespaces.EditableKey() == "" {
+		return []*cluster.Namespace{a.tenancy.next}
+	}
+	return namespaces
+}
+
+// matchingNamespace returns a namespace of that name, with the other labels that a webhook selects.
+func matchingNamespace(webhook *admission.Webhook, name string) *cluster.Namespace {
+	labels, _ := webhook.Namespaces.Example()
+	labels[cluster.NameLabel] = name
+	return &cluster.Namespace{Name: name, Labels: labels}
+}
+
+// checkWebhookNamespaces asks whose objects a tenant's webhook is called for.
+func (a *auditor) checkWebhookNamespaces(webhook *admission.Webhook, owner tenant) {
+	_, confined := webhook.FixedNamespaces()
+	testsNamespace := func(condition string) bool { return strings.Contains(condition, "namespace") }
+	candidates := a.foreignNamespacesOf(webhook, owner)
 	for _, namespace := range candidates {
 		request, matches := webhook.Example(a.index, cluster.Namespaced, namespace)
 		if !matches {
 			continue
 		}
-		if !confined && slices.ContainsFunc(webhook.Conditions, func(c string) bool { return strings.Contains(c, "namespace") }) {
+		if !confined && slices.ContainsFunc(webhook.Conditions, testsNamespace) {
 			a.report(webhookUnjudged, webhook.Place, "only a CEL condition keeps %s from a %s in %s", webhook, request, namespace.Name)
 		} else {
 			a.report(webhookOtherTenant, webhook.Place, "a %s in %s calls %s, which belongs to tenant %s", request, namespace.Name, webhook, owner.name)
 		}
 	}
-	if !confined && key != "" {
+	if key := webhook.Namespaces.EditableKey(); !confined && key != "" {
 		a.report(webhookEditableLabel, webhook.Place, "%s chooses namespaces by the label %s: whoever can edit it on a Namespace sends that namespace's objects to tenant %s, or escapes the check",
 			webhook, key, owner.name)
 	}
@@ -77,15 +89,14 @@ func (a *auditor) checkWebhookNamespaces(webhook *admission.Webhook, owner tenan
 }
 
 func (a *auditor) checkWebhookMatches(webhook *admission.Webhook, owner tenant) {
-	names, confined := webhook.Confinement()
+	names, confined := webhook.FixedNamespaces()
 	for _, namespace := range a.tenancy.selected(webhook.Namespaces, tenant{}, 1) {
 		names = append(names, namespace.Name)
 	}
 	for _, name := range names {
 		namespace := a.index.Namespace(name)
-		if labels, _ := webhook.Namespaces.Example(); namespace.Object == nil && confined {
-			labels[cluster.NameLabel] = name
-			namespace = &cluster.Namespace{Name: name, Labels: labels}
+		if namespace.Object == nil && confined {
+			namespace = matchingNamespace(webhook, name)
 		}
 		if _, matches := webhook.Example(a.index, cluster.Namespaced, namespace); matches {
 			return
@@ -108,14 +119,15 @@ func (a *auditor) checkWebhookService(webhook *admission.Webhook, owner tenant) 
 	switch {
 	case service == nil:
 		// A platform's Service may be left out of a dump, or name no namespace, as in Helm's output.
-		unplaced := slices.ContainsFunc(a.index.Unplaced, func(o *cluster.Object) bool { return o.Kind == cluster.Services.Kind && o.Name == server.Name })
-		a.record(claim{rule: webhookServiceMissing, at: webhook.Place, mild: !owner.exists() && (unplaced || !a.index.Has(cluster.Services))},
+		lacksNamespace := slices.ContainsFunc(a.index.WithoutNamespace, func(o *cluster.Object) bool { return o.Kind == cluster.Services.Kind && o.Name == server.Name })
+		mayExist := !owner.exists() && (lacksNamespace || !a.index.Has(cluster.Services))
+		a.record(draft{rule: webhookServiceMissing, at: webhook.Place, warnOnly: mayExist},
 			"%s calls Service %s/%s, which is not in the input", webhook, server.Namespace, server.Name)
 	case manifest.Text(service.Node, "spec", "type") == "ExternalName":
 	case !slices.ContainsFunc(manifest.Items(service.Node, "spec", "ports"), isPort(server.Port)) && (ours || manifest.Get(service.Node, "spec", "ports") != nil):
 		a.report(webhookServiceMissing, webhook.Place, "%s calls port %s of %s, which has no such port", webhook, server.Port, service)
 	case len(a.index.Backends(service)) == 0:
-		a.record(claim{rule: webhookServiceMissing, at: webhook.Place, mild: !ours}, "%s calls %s, which selects no pod of the input", webhook, service)
+		a.record(draft{rule: webhookServiceMissing, at: webhook.Place, warnOnly: !ours}, "%s calls %s, which selects no pod of the input", webhook, service)
 	}
 }
 
@@ -126,12 +138,12 @@ func (a *auditor) checkWebhookCertificate(webhook *admission.Webhook, owner tena
 	switch {
 	case source == "":
 		if owner.exists() && !webhook.HasCABundle && !hasOtherInjector(webhook.Object) {
-			a.record(claim{rule: secretCAInjection, at: webhook.Place, mild: !ours}, "%s has neither a caBundle nor an annotation that injects one", webhook)
+			a.record(draft{rule: secretCAInjection, at: webhook.Place, warnOnly: !ours}, "%s has neither a caBundle nor an annotation that injects one", webhook)
 		}
 	case namespace != webhook.Server.Namespace && (a.tenancy.of[namespace] != owner || certificate == nil):
 		a.report(secretCAInjection, webhook.Place, "%s calls %s but trusts the CA of Certificate %s", webhook, webhook.Server.Host(), source)
 	case certificate == nil:
-		a.record(claim{rule: secretCAInjection, at: webhook.Place, mild: !ours && !a.index.Has(cluster.Certificates)},
+		a.record(draft{rule: secretCAInjection, at: webhook.Place, warnOnly: !ours && !a.index.Has(cluster.Certificates)},
 			"%s takes its CA from Certificate %s, which is not in the input", webhook, source)
 	default:
 		a.checkServingCertificate(webhook, certificate)
@@ -149,7 +161,7 @@ func hasOtherInjector(object *cluster.Object) bool {
 
 func (a *auditor) checkServingCertificate(webhook *admission.Webhook, certificate *cluster.Object) {
 	server := webhook.Server
-	if cluster.IsTrue(manifest.Text(certificate.Node, "spec", "isCA")) {
+	if isCA(certificate) {
 		return // it signs the serving certificate, and is not it
 	}
 	names := manifest.Texts(certificate.Node, "spec", "dnsNames")
@@ -163,15 +175,15 @@ func (a *auditor) checkServingCertificate(webhook *admission.Webhook, certificat
 	}
 	secret := manifest.Text(certificate.Node, "spec", "secretName")
 	for _, pod := range a.index.Backends(service) {
-		if mounted := mountedSecrets(pod); !slices.Contains(mounted, secret) && !isToldOf(pod, secret) {
-			a.record(claim{rule: secretCAInjection, at: webhook.Place, mild: len(mounted) == 0},
+		if mounted := mountedSecrets(pod); !slices.Contains(mounted, secret) && !hasSecretArgument(pod, secret) {
+			a.record(draft{rule: secretCAInjection, at: webhook.Place, warnOnly: len(mounted) == 0},
 				"%s trusts the CA of %s, but %s do not mount its Secret %s", webhook, certificate, pod, secret)
 		}
 	}
 }
 
-// isToldOf reports whether an argument names a Secret, which the program then reads from the API server.
-func isToldOf(pod cluster.Pod, secret string) bool {
+// hasSecretArgument reports whether an argument names a Secret, which the program then reads from the API server.
+func hasSecretArgument(pod cluster.Pod, secret string) bool {
 	return slices.ContainsFunc(manifest.Items(pod.Spec, "containers"), func(container *yaml.Node) bool {
 		return slices.ContainsFunc(manifest.Texts(container, "args"), func(argument string) bool { return strings.HasSuffix("="+argument, "="+secret) })
 	})
@@ -201,10 +213,10 @@ func (a *auditor) checkSharedObject(object *cluster.Object) {
 	}
 }
 
-// webhookServer is the pods, and the port of their Service, at which the API server calls a webhook.
+// webhookServer is the Service, and its port, at which the API server calls a webhook.
 type webhookServer struct {
-	labels map[string]string
-	port   *yaml.Node
+	service *cluster.Object
+	port    *yaml.Node
 }
 
 // webhookServers returns them by namespace.
@@ -215,9 +227,9 @@ func (a *auditor) webhookServers() map[string][]webhookServer {
 		if service == nil {
 			continue
 		}
-		declared, labels := manifest.Items(service.Node, "spec", "ports"), manifest.TextMap(service.Node, "spec", "selector")
-		if i := slices.IndexFunc(declared, isPort(webhook.Server.Port)); i >= 0 && len(labels) > 0 {
-			servers[service.Namespace] = append(servers[service.Namespace], webhookServer{labels, declared[i]})
+		declared := manifest.Items(service.Node, "spec", "ports")
+		if i := slices.IndexFunc(declared, isPort(webhook.Server.Port)); i >= 0 {
+			servers[service.Namespace] = append(servers[service.Namespace], webhookServer{service, declared[i]})
 		}
 	}
 	return servers
@@ -227,7 +239,7 @@ func (a *auditor) webhookServers() map[string][]webhookServer {
 func webhookPorts(servers []webhookServer, pod cluster.Pod) []int {
 	var ports []int
 	for _, server := range servers {
-		if cluster.Equals(server.labels).Matches(pod.Labels) {
+		if pod.IsBackendOf(server.service) {
 			ports = append(ports, pod.TargetPort(server.port))
 		}
 	}

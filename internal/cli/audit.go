@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -10,6 +11,7 @@ import (
 	"tenantset.dev/tenantset/internal/audit/format"
 	"tenantset.dev/tenantset/internal/audit/reach"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/render"
 )
 
 func newAuditCommand() *cobra.Command {
@@ -28,7 +30,9 @@ func newAuditCommand() *cobra.Command {
 				return err
 			}
 			printProblems(cmd.ErrOrStderr(), report.Notes)
-			write := map[string]func(io.Writer, audit.Report) error{"text": format.Text, "json": format.JSON, "sarif": format.SARIF}[*formatName]
+			write := map[string]func(io.Writer, audit.Report) error{
+				"text": format.Text, "json": format.JSON, "sarif": format.SARIF,
+			}[*formatName]
 			if err := write(cmd.OutOrStdout(), report); err != nil || len(report.Errors()) == 0 {
 				return err
 			}
@@ -43,20 +47,22 @@ func newAuditCommand() *cobra.Command {
 }
 
 func runAudit(cmd *cobra.Command, paths []string, waivers string, options audit.Options) (audit.Report, error) {
-	documents, err := readCluster(cmd, paths, &options.Mesh)
+	documents, err := readApplied(cmd, paths, &options.Mesh)
+	if err == nil && waivers != "" {
+		options.Waivers, err = audit.ReadWaivers(waivers, cmd.InOrStdin())
+	}
 	if err != nil {
 		return audit.Report{}, err
 	}
-	if waivers != "" {
-		listed, err := manifest.Read(waivers, cmd.InOrStdin())
-		if err != nil {
-			return audit.Report{}, err
-		}
-		if options.Waivers, err = audit.ReadWaivers(listed); err != nil {
-			return audit.Report{}, err
-		}
-	}
 	return audit.Run(documents, options)
+}
+
+// readApplied reads the input of audit and reach. A TenantSet's trust domain goes into mesh, unless a flag gave one.
+func readApplied(cmd *cobra.Command, paths []string, mesh *reach.Mesh) ([]manifest.Document, error) {
+	applied, err := render.ReadApplied(paths, cmd.InOrStdin())
+	printProblems(cmd.ErrOrStderr(), applied.Warnings)
+	mesh.TrustDomain = cmp.Or(mesh.TrustDomain, applied.TrustDomain)
+	return applied.Documents, err
 }
 
 // addClusterFlags adds what audit and reach need to know and manifests may not say.

@@ -34,16 +34,16 @@ type change struct {
 	place
 	section section
 	text    phrase
-	// likeness is the text without the tenant's own names.
-	likeness phrase
+	// generic is the text without the tenant's own names.
+	generic phrase
 	// topic, if set, stands for many changes that differ only in their values.
 	topic phrase
-	// grave changes lead their section.
-	grave bool
+	// dangerous changes come first in their section.
+	dangerous bool
 }
 
 func (r *Report) add(c change) {
-	c.likeness = r.generalize(c.place, c.text)
+	c.generic = r.generalize(c.place, c.text)
 	r.changes = append(r.changes, c)
 }
 
@@ -57,25 +57,25 @@ const (
 	quoteMark = "\x01"
 )
 
-// maxValue is the characters shown of a value that is not whole.
+// maxValue is the characters shown of a value that is truncated.
 const maxValue = 160
 
-// Values that say writes in another way than strings.
+// Values that phrasef writes in another way than strings.
 type (
-	// whole is never cut.
-	whole string
-	// quoted is whole, and has backquotes in plain text too.
+	// untruncated is shown whole, however long.
+	untruncated string
+	// quoted is untruncated, and has backquotes in plain text too.
 	quoted string
 )
 
-// say fills a format of our own with values, and with other phrases and numbers.
-func say(format string, args ...any) phrase {
+// phrasef fills a format of our own with values, and with other phrases and numbers.
+func phrasef(format string, args ...any) phrase {
 	filled := slices.Clone(args)
 	for i, arg := range args {
 		switch value := arg.(type) {
 		case string:
-			filled[i] = valueMark + printable(cut(value)) + valueMark
-		case whole:
+			filled[i] = valueMark + printable(truncate(value)) + valueMark
+		case untruncated:
 			filled[i] = valueMark + printable(string(value)) + valueMark
 		case quoted:
 			filled[i] = valueMark + quoteMark + printable(string(value)) + valueMark
@@ -84,7 +84,7 @@ func say(format string, args ...any) phrase {
 	return phrase(fmt.Sprintf(format, filled...))
 }
 
-func cut(value string) string {
+func truncate(value string) string {
 	if runes := []rune(value); len(runes) > maxValue {
 		return string(runes[:maxValue]) + "…"
 	}
@@ -108,10 +108,10 @@ func printable(value string) string {
 func list[T ~string](values []T, limit int) phrase {
 	shown := make([]string, min(len(values), limit))
 	for i := range shown {
-		shown[i] = string(say("%s", values[i]))
+		shown[i] = string(phrasef("%s", values[i]))
 	}
 	if len(values) > limit {
-		return say("%s and %d more", phrase(strings.Join(shown, ", ")), len(values)-limit)
+		return phrasef("%s and %d more", phrase(strings.Join(shown, ", ")), len(values)-limit)
 	}
 	return phrase(strings.Join(shown, ", "))
 }

@@ -2,12 +2,14 @@
 // once, with the tenants that it reaches, and the dangerous ones first.
 //
 // It compares rendered objects, so a TenantSet and a tree are alike to it. It
-// holds only a few units at a time.
+// reads one unit at a time, and keeps only those that wait for their audit.
 package diff
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -15,33 +17,29 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// Side is a fleet before or after the change.
-type Side struct {
-	Records []manifest.Record
-	Unit    func(name string) (*manifest.Unit, error)
-}
-
 // Report is the differences between two fleets.
 type Report struct {
-	// Losses is what the guard against lost tenants refuses. The caller sets it.
+	// Losses is what the guard against lost tenants refuses.
 	Losses diag.Problems
+	// Warnings are those of the new side, if it is a TenantSet.
+	Warnings diag.Problems
 
 	before, after *fleet
 	changes       []change
-	// exposed is the units in which something changed that bears on isolation.
-	exposed map[string]bool
-	// opened is the policies whose new callers are reported already.
-	opened map[string]bool
+	// needsAudit is the units in which something changed that affects isolation.
+	needsAudit map[string]bool
+	// reportedPolicies is the policies whose new callers are reported already.
+	reportedPolicies map[string]bool
 }
 
 // fleet is a side, indexed.
 type fleet struct {
 	Side
 	units map[string]manifest.Record
-	// homes is the unit of each namespace.
-	homes map[string]string
-	// sharedRoles is what tenants' bindings may name.
-	sharedRoles objects
+	// unitOf is the unit of each namespace.
+	unitOf map[string]string
+	// shared has the roles that tenants' bindings may name, and is part of every audit.
+	shared loaded
 }
 
 // object is one object, and the unit that has it.
@@ -53,18 +51,21 @@ type object struct {
 
 type objects map[manifest.ID]object
 
-func newFleet(side Side) (*fleet, error) {
-	f := &fleet{Side: side, units: map[string]manifest.Record{}, homes: map[string]string{}}
+// loaded is some units of one side, and their objects.
+type loaded struct {
+	units   map[string]*manifest.Unit
+	objects objects
+}
+
+func newFleet(side Side) *fleet {
+	f := &fleet{Side: side, units: map[string]manifest.Record{}, unitOf: map[string]string{}}
 	for _, record := range side.Records {
 		f.units[record.Unit] = record
 		for _, namespace := range record.Namespaces {
-			f.homes[namespace.Name] = record.Unit
+			f.unitOf[namespace.Name] = record.Unit
 		}
 	}
-	var err error
-	f.sharedRoles, err = f.read([]string{manifest.SharedUnit})
-	maps.DeleteFunc(f.sharedRoles, func(id manifest.ID, _ object) bool { return id.Group != rbacGroup })
-	return f, err
+	return f
 }
 
 func (f *fleet) has(unit string) bool {
@@ -72,54 +73,103 @@ func (f *fleet) has(unit string) bool {
 	return exists
 }
 
-// read returns the objects of those of the units that the fleet has.
-func (f *fleet) read(units []string) (objects, error) {
-	all := objects{}
-	for _, name := range units {
+// unit reads a unit, unless it is the shared one and has been read.
+func (f *fleet) unit(name string) (*manifest.Unit, error) {
+	if unit := f.shared.units[name]; unit != nil {
+		return unit, nil
+	}
+	return f.Unit(name)
+}
+
+// load reads those of the units that the fleet has.
+func (f *fleet) load(names []string) (loaded, error) {
+	all := loaded{units: map[string]*manifest.Unit{}, objects: objects{}}
+	for _, name := range names {
 		if !f.has(name) {
 			continue
 		}
-		unit, err := f.Unit(name)
+		unit, err := f.unit(name)
 		if err != nil {
-			return nil, err
+			return all, err
 		}
+		all.units[name] = unit
 		for _, component := range unit.Components {
 			for _, node := range component.Objects {
 				id := manifest.IDOf(node)
-				all[id] = object{RNode: node, id: id, unit: name}
+				all.objects[id] = object{RNode: node, id: id, unit: name}
 			}
+		}
+		if f.OnUnit != nil {
+			f.OnUnit()
 		}
 	}
 	return all, nil
 }
 
-// Compare finds the differences between two fleets.
+// Compare finds the differences between two fleets. If only the audit of the changed tenants fails, it returns the
+// report beside the error, for its warnings.
 func Compare(before, after Side) (*Report, error) {
-	r := &Report{exposed: map[string]bool{}, opened: map[string]bool{}}
-	var err error
-	if r.before, err = newFleet(before); err != nil {
+	r := newReport(before, after)
+	audits := newAuditQueue(r.before, r.after)
+	defer audits.wait()
+	if err := r.compareUnits(audits.add); err != nil {
 		return nil, err
 	}
-	if r.after, err = newFleet(after); err != nil {
-		return nil, err
+	r.Losses = findLosses(before, after)
+	if after.plan != nil {
+		r.Warnings, r.Losses = after.plan.Warnings, after.plan.Fleet.Locate(r.Losses)
 	}
-	rolesChanged := !maps.EqualFunc(r.before.sharedRoles, r.after.sharedRoles, func(a, b object) bool { return equal(a.YNode(), b.YNode()) })
-	for _, units := range r.linkedUnits() {
-		c := comparison{Report: r, units: units}
-		if c.old, err = r.before.read(units); err != nil {
-			return nil, err
-		}
-		if c.new, err = r.after.read(units); err != nil {
-			return nil, err
-		}
-		c.run(rolesChanged)
+	findings, err := audits.newFindings()
+	for _, finding := range findings {
+		r.addFinding(finding)
 	}
-	return r, nil
+	return r, err
 }
 
-// linkedUnits joins the units between which a namespace passes. Compared as one,
-// a rename or a move shows as what it is, not as a deletion and an addition.
-func (r *Report) linkedUnits() [][]string {
+func newReport(before, after Side) *Report {
+	return &Report{
+		before: newFleet(before), after: newFleet(after), needsAudit: map[string]bool{}, reportedPolicies: map[string]bool{},
+	}
+}
+
+// compareUnits calls audit, in order, for each tenant whose isolation the change may touch. The unit is nil where it
+// was compared under another's name.
+func (r *Report) compareUnits(audit func(name string, unit *manifest.Unit)) (err error) {
+	if r.before.shared, r.after.shared, err = r.load([]string{manifest.SharedUnit}); err != nil {
+		return err
+	}
+	shared := r.newComparison(nil, r.before.shared.objects, r.after.shared.objects)
+	shared.markForAudit()
+	names := slices.AppendSeq(slices.Collect(maps.Keys(r.before.units)), maps.Keys(r.after.units))
+	slices.Sort(names)
+	names = slices.Compact(names)
+	linked, sharedRolesChanged := r.linkUnits(names), shared.touchesRBAC()
+	for _, name := range names {
+		was, now, err := r.load(linked[name])
+		if err != nil {
+			return err
+		}
+		r.newComparison(linked[name], was.objects, now.objects).run(sharedRolesChanged)
+		if isTenant(name) && r.after.has(name) && (r.needsAudit[name] || r.needsAudit[manifest.SharedUnit]) {
+			audit(name, now.units[name])
+		}
+	}
+	return nil
+}
+
+// load reads some units from both sides at once.
+func (r *Report) load(names []string) (was, now loaded, err error) {
+	var oldErr error
+	var reading sync.WaitGroup
+	reading.Go(func() { was, oldErr = r.before.load(names) })
+	now, err = r.after.load(names)
+	reading.Wait()
+	return was, now, cmp.Or(oldErr, err)
+}
+
+// linkUnits groups the units between which a namespace passes, under the first of their names. Compared as one, a
+// rename or a move shows as what it is, not as a deletion and an addition.
+func (r *Report) linkUnits(names []string) map[string][]string {
 	parent := map[string]string{}
 	root := func(unit string) string {
 		for parent[unit] != "" {
@@ -127,20 +177,14 @@ func (r *Report) linkedUnits() [][]string {
 		}
 		return unit
 	}
-	for namespace, was := range r.before.homes {
-		if now, stays := r.after.homes[namespace]; stays && root(was) != root(now) {
+	for namespace, was := range r.before.unitOf {
+		if now, stays := r.after.unitOf[namespace]; stays && root(was) != root(now) {
 			parent[max(root(was), root(now))] = min(root(was), root(now))
 		}
 	}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(r.before.units)), maps.Keys(r.after.units))
-	slices.Sort(names)
-	var linked [][]string
-	position := map[string]int{}
-	for _, name := range slices.Compact(names) {
-		if root(name) == name {
-			position[name], linked = len(linked), append(linked, nil)
-		}
-		linked[position[root(name)]] = append(linked[position[root(name)]], name)
+	linked := map[string][]string{}
+	for _, name := range names {
+		linked[root(name)] = append(linked[root(name)], name)
 	}
 	return linked
 }
@@ -148,38 +192,4 @@ func (r *Report) linkedUnits() [][]string {
 // Empty reports whether the fleets are the same.
 func (r *Report) Empty() bool { return len(r.changes)+len(r.Losses) == 0 }
 
-// Exposed returns the tenants of the new fleet whose isolation the change may
-// touch, sorted. Only these can have new findings.
-func (r *Report) Exposed() []string {
-	var tenants []string
-	for _, name := range slices.Sorted(maps.Keys(r.after.units)) {
-		if isTenant(name) && (r.exposed[name] || r.exposed[manifest.SharedUnit]) {
-			tenants = append(tenants, name)
-		}
-	}
-	return tenants
-}
-
 func isTenant(unit string) bool { return unit != manifest.SharedUnit && unit != manifest.DeliveryUnit }
-
-// Finding is a way between tenants that an audit finds in the new fleet and not in the old.
-type Finding struct {
-	// Tenant is empty for a shared object.
-	Tenant, Rule, Object, Witness string
-}
-
-// AddFinding adds a finding to the new paths.
-func (r *Report) AddFinding(finding Finding) {
-	if r.opened[finding.Object] {
-		return
-	}
-	at := place{unit: finding.Tenant}
-	if !r.after.has(at.unit) {
-		at.unit = manifest.SharedUnit
-	}
-	// The witness names a neighbour as an example, so findings are alike without it.
-	r.changes = append(r.changes, change{
-		place: at, section: newPaths, text: say("%s, for example: %s", finding.Rule, whole(finding.Witness)),
-		likeness: r.generalize(at, say("%s %s", finding.Rule, finding.Object)),
-	})
-}

@@ -33,7 +33,7 @@ func side(t *testing.T, spec string) diff.Side {
 
 func compare(t *testing.T, before, after diff.Side) *diff.Report {
 	t.Helper()
-	report, err := diff.Compare(before, after)
+	report, err := diff.CompareObjects(before, after)
 	if err != nil {
 		t.Fatal(err)
 	}

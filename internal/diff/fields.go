@@ -21,6 +21,8 @@ func get(o object, path ...string) *yaml.Node { return manifest.Get(o.YNode(), p
 // equal ignores the order of a mapping's keys, and how a value was written.
 func equal(a, b *yaml.Node) bool {
 	switch {
+	case a == b:
+		return true
 	case a == nil || b == nil:
 		return manifest.IsNull(a) && manifest.IsNull(b)
 	case a.Kind != b.Kind || len(a.Content) != len(b.Content):
@@ -55,7 +57,7 @@ func appendEdits(found []edit, path string, was, now *yaml.Node) []edit {
 		found = appendMappingEdits(found, path, was, now)
 	case both(yaml.SequenceNode, was, now):
 		found = appendListEdits(found, path, manifest.Items(was), manifest.Items(now))
-	case both(yaml.ScalarNode, was, now) && strings.ContainsAny(manifest.Text(was), "\n{") && strings.ContainsAny(manifest.Text(now), "\n{"):
+	case looksLikeFile(was) && looksLikeFile(now):
 		found = appendTextEdits(found, path, was.Value, now.Value)
 	}
 	if len(found) > count {
@@ -64,8 +66,10 @@ func appendEdits(found []edit, path string, was, now *yaml.Node) []edit {
 	if was != nil && now != nil && was.Kind == yaml.SequenceNode && now.Kind == yaml.SequenceNode {
 		return append(found, edit{path, "changes its order"})
 	}
-	return append(found, edit{path, say("%s -> %s", show(was, now), show(now, was))})
+	return append(found, edit{path, phrasef("%s -> %s", show(was, now), show(now, was))})
 }
+
+func looksLikeFile(node *yaml.Node) bool { return strings.ContainsAny(manifest.Text(node), "\n{") }
 
 // both counts an absent value as an empty one of any kind.
 func both(kind yaml.Kind, a, b *yaml.Node) bool {
@@ -78,9 +82,9 @@ func show(node, other *yaml.Node) phrase {
 	case manifest.IsNull(node):
 		return "(none)"
 	case node.Kind == yaml.ScalarNode && node.Value != manifest.Text(other):
-		return say("%s", differingPart(node.Value, manifest.Text(other)))
+		return phrasef("%s", differingPart(node.Value, manifest.Text(other)))
 	}
-	return say("%s", compact(node))
+	return phrasef("%s", compact(node))
 }
 
 // differingPart drops the beginning that two long values have in common, which would fill the space for them.
@@ -132,7 +136,8 @@ func appendListEdits(found []edit, path string, was, now []*yaml.Node) []edit {
 		kept := func(in *yaml.Node) func(*yaml.Node) bool {
 			return func(item *yaml.Node) bool { return manifest.Get(in, manifest.Text(item, "name")) != nil }
 		}
-		was, now = slices.DeleteFunc(slices.Clone(was), kept(namedAfter)), slices.DeleteFunc(slices.Clone(now), kept(namedBefore))
+		was = slices.DeleteFunc(slices.Clone(was), kept(namedAfter))
+		now = slices.DeleteFunc(slices.Clone(now), kept(namedBefore))
 	} else if len(was) == len(now) && was[0].Kind == yaml.MappingNode {
 		for i := range was {
 			found = appendEdits(found, path+"["+strconv.Itoa(i)+"]", was[i], now[i])
@@ -140,10 +145,10 @@ func appendListEdits(found []edit, path string, was, now []*yaml.Node) []edit {
 		return found
 	}
 	if lost := itemsOnlyIn(was, now); len(lost) > 0 {
-		found = append(found, edit{path, say("loses %s", list(lost, maxNames))})
+		found = append(found, edit{path, phrasef("loses %s", list(lost, maxNames))})
 	}
 	if gained := itemsOnlyIn(now, was); len(gained) > 0 {
-		found = append(found, edit{path, say("gains %s", list(gained, maxNames))})
+		found = append(found, edit{path, phrasef("gains %s", list(gained, maxNames))})
 	}
 	return found
 }
@@ -190,5 +195,6 @@ func appendTextEdits(found []edit, path, was, now string) []edit {
 		}
 		return appendEdits(found, path, parsedBefore, parsedAfter)
 	}
-	return appendListEdits(found, path, manifest.Strings(strings.Split(was, "\n")...).Content, manifest.Strings(strings.Split(now, "\n")...).Content)
+	lines := func(text string) []*yaml.Node { return manifest.Strings(strings.Split(text, "\n")...).Content }
+	return appendListEdits(found, path, lines(was), lines(now))
 }

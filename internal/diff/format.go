@@ -18,8 +18,8 @@ const (
 	lossesTitle = "Refused: this would lose tenants or their data"
 )
 
-// chapter is one section of a report, in no format yet.
-type chapter struct {
+// sectionText is one section of a report, in no format yet.
+type sectionText struct {
 	title string
 	lines []line
 }
@@ -30,26 +30,26 @@ type line struct {
 	members phrase
 }
 
-func (r *Report) chapters(complete bool) []chapter {
-	var chapters []chapter
+func (r *Report) sections(complete bool) []sectionText {
+	var sections []sectionText
 	add := func(title string, next line) {
-		if len(chapters) == 0 || chapters[len(chapters)-1].title != title {
-			chapters = append(chapters, chapter{title: title})
+		if len(sections) == 0 || sections[len(sections)-1].title != title {
+			sections = append(sections, sectionText{title: title})
 		}
-		last := &chapters[len(chapters)-1]
+		last := &sections[len(sections)-1]
 		last.lines = append(last.lines, next)
 	}
 	for _, loss := range r.Losses {
-		add(lossesTitle, line{text: say("%s", whole(loss.Message+"; "+loss.Remedy))})
+		add(lossesTitle, line{text: phrasef("%s", untruncated(loss.Message+"; "+loss.Remedy))})
 	}
 	groups := r.groups(!complete)
 	for i, g := range groups {
-		next := line{text: say("%s: %s", tenants(g.units), g.text)}
+		next := line{text: phrasef("%s: %s", tenants(g.units), g.text)}
 		switch {
 		case !isTenant(g.unit):
-			next.text = say("%s: %s", phrase(g.unit), g.text)
+			next.text = phrasef("%s: %s", phrase(g.unit), g.text)
 		case len(g.members) <= maxInline:
-			next.text = say("%s (%s): %s", tenants(g.units), list(g.members, maxInline), g.text)
+			next.text = phrasef("%s (%s): %s", tenants(g.units), list(g.members, maxInline), g.text)
 		case i+1 < len(groups) && groups[i+1].section == g.section && slices.Equal(groups[i+1].members, g.members):
 		case complete:
 			next.members = list(g.members, len(g.members))
@@ -58,14 +58,14 @@ func (r *Report) chapters(complete bool) []chapter {
 		}
 		add(g.section.String(), next)
 	}
-	return chapters
+	return sections
 }
 
 func tenants(count int) phrase {
 	if count == 1 {
 		return "1 tenant"
 	}
-	return say("%d tenants", count)
+	return phrasef("%d tenants", count)
 }
 
 func (r *Report) summary() string {
@@ -90,9 +90,9 @@ func (r *Report) Text(complete bool, emphasize func(string) string) string {
 	}
 	var page strings.Builder
 	page.WriteString(r.summary())
-	for _, chapter := range r.chapters(complete) {
-		fmt.Fprintf(&page, "\n%s\n", emphasize(chapter.title))
-		for _, line := range chapter.lines {
+	for _, sectionText := range r.sections(complete) {
+		fmt.Fprintf(&page, "\n%s\n", emphasize(sectionText.title))
+		for _, line := range sectionText.lines {
 			fmt.Fprintf(&page, "  %s\n", line.text.mapValues(plainValue))
 			if line.members != "" {
 				fmt.Fprintf(&page, "    %s\n", line.members.mapValues(plainValue))
@@ -116,16 +116,16 @@ func (r *Report) Markdown(complete bool) string {
 	}
 	var page strings.Builder
 	page.WriteString(r.summary())
-	for _, chapter := range r.chapters(complete) {
-		fmt.Fprintf(&page, "\n### %s\n\n", chapter.title)
+	for _, sectionText := range r.sections(complete) {
+		fmt.Fprintf(&page, "\n### %s\n\n", sectionText.title)
 		room := maxSectionBytes
-		for i, line := range chapter.lines {
+		for i, line := range sectionText.lines {
 			item := "- " + line.text.mapValues(markdownValue) + "\n"
 			if line.members != "" {
 				item += "  - " + line.members.mapValues(markdownValue) + "\n"
 			}
 			if room -= len(item); room < 0 && !complete {
-				fmt.Fprintf(&page, "- **%d more lines**, which `tenantset diff --all` shows\n", len(chapter.lines)-i)
+				fmt.Fprintf(&page, "- **%d more lines**, which `tenantset diff --all` shows\n", len(sectionText.lines)-i)
 				break
 			}
 			page.WriteString(item)

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// maxAlike is how many lines on one topic, each for a single tenant, are worth reading.
-const maxAlike = 5
+// maxSimilar is how many lines on one topic, each for a single tenant, are worth reading.
+const maxSimilar = 5
 
 // group is one change, in all the places where it happens.
 type group struct {
@@ -32,26 +32,26 @@ func keyOf(c change, text phrase) groupKey {
 
 // groups joins equal changes, in the order of a report. Folded, it also joins many that share only a topic.
 func (r *Report) groups(folded bool) []group {
-	alike, same := map[groupKey]int{}, map[groupKey]int{}
+	similar, same := map[groupKey]int{}, map[groupKey]int{}
 	for _, c := range r.changes {
-		alike[keyOf(c, c.likeness)]++
+		similar[keyOf(c, c.generic)]++
 		same[keyOf(c, c.text)]++
 	}
-	lonely := map[groupKey]int{}
+	singles := map[groupKey]int{}
 	keys := make([]groupKey, len(r.changes))
 	for i, c := range r.changes {
 		// A tenant called "manager" finds its name in what is the same for everyone.
-		if keys[i] = keyOf(c, c.likeness); same[keyOf(c, c.text)] > alike[keys[i]] {
+		if keys[i] = keyOf(c, c.generic); same[keyOf(c, c.text)] > similar[keys[i]] {
 			keys[i] = keyOf(c, c.text)
-		} else if alike[keys[i]] == 1 && c.topic != "" {
-			lonely[keyOf(c, c.topic)]++
+		} else if similar[keys[i]] == 1 && c.topic != "" {
+			singles[keyOf(c, c.topic)]++
 		}
 	}
 	var order []groupKey
 	changes := map[groupKey][]change{}
 	for i, c := range r.changes {
 		key := keys[i]
-		if folded && alike[key] == 1 && same[keyOf(c, c.text)] == 1 && lonely[keyOf(c, c.topic)] > maxAlike {
+		if folded && similar[key] == 1 && same[keyOf(c, c.text)] == 1 && singles[keyOf(c, c.topic)] > maxSimilar {
 			key, c.text = keyOf(c, c.topic), c.topic
 		}
 		if changes[key] == nil {
@@ -71,7 +71,7 @@ func (r *Report) groups(folded bool) []group {
 
 func rank(g group) int {
 	switch {
-	case g.grave:
+	case g.dangerous:
 		return 0
 	case !isTenant(g.unit):
 		return 1
@@ -87,8 +87,8 @@ func (r *Report) join(changes []change) group {
 		g.members = append(g.members, r.memberOf(c.place))
 	}
 	differs := slices.ContainsFunc(changes, func(c change) bool { return c.text != g.text })
-	if differs && g.likeness == r.generalize(g.place, g.text) {
-		g.text = g.likeness
+	if differs && g.generic == r.generalize(g.place, g.text) {
+		g.text = g.generic
 	}
 	slices.Sort(g.members)
 	g.members, g.units = slices.Compact(g.members), len(units)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -23,8 +25,10 @@ type comparison struct {
 	*Report
 	units    []string
 	old, new objects
-	// explained says that lines on rights stand for the changes to roles and bindings.
-	explained bool
+	// changed has the new versions.
+	removed, added, changed objects
+	// rightsReported says that lines on rights stand for the changes to roles and bindings.
+	rightsReported bool
 }
 
 func (o objects) sorted() []object {
@@ -34,44 +38,62 @@ func (o objects) sorted() []object {
 	})
 }
 
+func (r *Report) newComparison(units []string, was, now objects) *comparison {
+	c := &comparison{Report: r, units: units, old: was, new: now, removed: was.without(now), added: now.without(was)}
+	c.changed = now.filter(func(o object) bool {
+		former, stays := was[o.id]
+		return stays && !equal(former.YNode(), o.YNode())
+	})
+	return c
+}
+
 func (c *comparison) run(sharedRolesChanged bool) {
 	c.compareRecords()
-	gone, come := c.old.without(c.new), c.new.without(c.old)
-	changed := maps.Clone(c.new)
-	maps.DeleteFunc(changed, func(id manifest.ID, now object) bool {
-		was, stays := c.old[id]
-		return !stays || equal(was.YNode(), now.YNode())
-	})
-	if len(gone)+len(come)+len(changed) == 0 && !sharedRolesChanged {
+	if len(c.touched()) == 0 && !sharedRolesChanged {
 		return
 	}
-	for _, touched := range slices.Concat(gone.sorted(), come.sorted(), changed.sorted()) {
-		c.exposed[touched.unit] = c.exposed[touched.unit] || bearsOnIsolation(touched)
+	c.markForAudit()
+	if sharedRolesChanged || c.touchesRBAC() {
+		c.compareRights()
 	}
-	c.compareRights()
 	c.comparePaths()
-	c.pairJobs(gone, come)
-	c.reportDeleted(gone)
-	c.reportAdded(come)
-	for _, now := range changed.sorted() {
+	c.pairJobs()
+	c.reportRemoved()
+	c.reportAdded()
+	for _, now := range c.changed.sorted() {
 		c.reportChanged(c.old[now.id], now)
 	}
-	c.reportReloads(changed)
+	c.reportReloads()
+}
+
+func (c *comparison) touched() []object {
+	return slices.Concat(c.removed.sorted(), c.added.sorted(), c.changed.sorted())
+}
+
+func (c *comparison) touchesRBAC() bool {
+	return slices.ContainsFunc(c.touched(), func(o object) bool { return o.id.Group == rbacv1.GroupName })
+}
+
+// markForAudit leaves out only what cannot open anything.
+func (c *comparison) markForAudit() {
+	harmless := []string{"ResourceQuota", "Job", "PodDisruptionBudget", "ServingRuntime"}
+	for _, o := range c.touched() {
+		c.needsAudit[o.unit] = c.needsAudit[o.unit] || !slices.Contains(harmless, o.id.Kind)
+	}
+}
+
+func (o objects) filter(keep func(object) bool) objects {
+	kept := objects{}
+	for id, entry := range o {
+		if keep(entry) {
+			kept[id] = entry
+		}
+	}
+	return kept
 }
 
 func (o objects) without(other objects) objects {
-	rest := objects{}
-	for id, entry := range o {
-		if _, both := other[id]; !both {
-			rest[id] = entry
-		}
-	}
-	return rest
-}
-
-// bearsOnIsolation leaves out only what cannot open anything, so that most changes need no audit.
-func bearsOnIsolation(o object) bool {
-	return o.unit != manifest.DeliveryUnit && !slices.Contains([]string{"ResourceQuota", "Job", "PodDisruptionBudget", "ServingRuntime"}, o.id.Kind)
+	return o.filter(func(entry object) bool { return other[entry.id].RNode == nil })
 }
 
 // isNew reports whether a tenant arrives with nothing that another had.
@@ -81,11 +103,12 @@ func (c *comparison) isNew(unit string) bool {
 
 // placeOf gives a delivery object to the tenant that it applies, and a policy on the activator to the one that it holds.
 func (c *comparison) placeOf(o object) place {
-	if tenant := manifest.Label(o.RNode, manifest.TenantLabel); o.unit == manifest.DeliveryUnit && (c.after.has(tenant) || c.before.has(tenant)) {
+	tenant := manifest.Label(o.RNode, manifest.TenantLabel)
+	if o.unit == manifest.DeliveryUnit && (c.after.has(tenant) || c.before.has(tenant)) {
 		return place{unit: tenant}
 	}
 	if namespace, isRoute := strings.CutPrefix(o.id.Name, routePrefix); isRoute && o.unit == manifest.SharedUnit {
-		if tenant := cmp.Or(c.after.homes[namespace], c.before.homes[namespace]); tenant != "" {
+		if tenant := cmp.Or(c.after.unitOf[namespace], c.before.unitOf[namespace]); tenant != "" {
 			return place{unit: tenant, namespace: namespace}
 		}
 	}
@@ -96,7 +119,7 @@ func (c *comparison) placeOf(o object) place {
 }
 
 func (c *comparison) placeIn(unit, namespace string) place {
-	if c.before.homes[namespace] != unit && c.after.homes[namespace] != unit {
+	if c.before.unitOf[namespace] != unit && c.after.unitOf[namespace] != unit {
 		namespace = ""
 	}
 	return place{unit: unit, namespace: namespace}
@@ -110,45 +133,45 @@ func (c *comparison) shortName(o object) string {
 	return o.id.Namespace + "/" + o.id.Name
 }
 
-func (c *comparison) nameOf(o object) whole { return whole(o.id.Kind + " " + c.shortName(o)) }
+func (c *comparison) nameOf(o object) untruncated {
+	return untruncated(o.id.Kind + " " + c.shortName(o))
+}
 
 // pairJobs finds the Jobs that were replaced because their names derive from their content.
-func (c *comparison) pairJobs(gone, come objects) {
-	for _, now := range come.sorted() {
-		if now.id.Kind != "Job" {
+func (c *comparison) pairJobs() {
+	withoutHash := func(o object) manifest.ID {
+		return manifest.ID{Kind: o.id.Kind, Namespace: o.id.Namespace, Name: hashSuffix.ReplaceAllString(o.id.Name, "")}
+	}
+	for _, now := range c.added.filter(func(o object) bool { return o.id.Kind == "Job" }).sorted() {
+		former := c.removed.filter(func(was object) bool { return withoutHash(was) == withoutHash(now) }).sorted()
+		if len(former) == 0 {
 			continue
 		}
-		for _, was := range gone.sorted() {
-			stem := hashSuffix.ReplaceAllString(now.id.Name, "")
-			if was.id.Kind == "Job" && was.id.Namespace == now.id.Namespace && hashSuffix.ReplaceAllString(was.id.Name, "") == stem {
-				delete(gone, was.id)
-				delete(come, now.id)
-				found := edits(get(was, "spec", "template"), get(now, "spec", "template"))
-				if len(found) == 0 {
-					found = edits(was.YNode(), now.YNode())
-				}
-				c.reportEdits(now, restarts, say("%s runs again:", whole("Job "+stem)), found)
-				break
-			}
+		was := former[0]
+		delete(c.removed, was.id)
+		delete(c.added, now.id)
+		found := edits(get(was, "spec", "template"), get(now, "spec", "template"))
+		if len(found) == 0 {
+			found = edits(was.YNode(), now.YNode())
 		}
+		c.reportEdits(now, restarts, phrasef("%s runs again:", untruncated("Job "+withoutHash(now).Name)), found)
 	}
 }
 
-func (c *comparison) reportDeleted(gone objects) {
-	kept := maps.Clone(gone)
-	maps.DeleteFunc(kept, func(_ manifest.ID, o object) bool {
-		return manifest.Annotation(o.RNode, "kustomize.toolkit.fluxcd.io/prune") != "disabled"
+func (c *comparison) reportRemoved() {
+	kept := c.removed.filter(func(o object) bool {
+		return manifest.Annotation(o.RNode, manifest.FluxPruneAnnotation) == "disabled"
 	})
-	c.reportByKind(gone.without(kept), deletions, "deletes %s %s", len(gone))
-	c.reportByKind(kept, deletions, "stops managing %s %s, which Argo CD and Flux leave in the cluster", len(gone))
+	c.reportByKind(c.removed.without(kept), deletions, "deletes %s %s", len(c.removed))
+	c.reportByKind(kept, deletions, "stops managing %s %s, which Argo CD and Flux leave in the cluster", len(c.removed))
 }
 
-func (c *comparison) reportAdded(come objects) {
-	if c.isNew(c.units[0]) {
-		c.add(change{place: place{unit: c.units[0]}, section: additions, grave: true, text: say("new tenant, with %d objects", len(come))})
+func (c *comparison) reportAdded() {
+	if len(c.units) == 1 && c.isNew(c.units[0]) {
+		c.add(change{place: place{unit: c.units[0]}, section: additions, dangerous: true, text: phrasef("new tenant, with %d objects", len(c.added))})
 		return
 	}
-	c.reportByKind(come, additions, "adds %s %s", maxNames)
+	c.reportByKind(c.added, additions, "adds %s %s", maxNames)
 }
 
 func (c *comparison) reportByKind(all objects, in section, format string, limit int) {
@@ -157,24 +180,25 @@ func (c *comparison) reportByKind(all objects, in section, format string, limit 
 		kind string
 	}
 	var order []batch
-	names := map[batch][]whole{}
+	names := map[batch][]untruncated{}
 	for _, o := range all.sorted() {
 		key := batch{c.placeOf(o), o.id.Kind}
 		if names[key] == nil {
 			order = append(order, key)
 		}
-		names[key] = append(names[key], whole(c.shortName(o)))
+		names[key] = append(names[key], untruncated(c.shortName(o)))
 	}
 	for _, key := range order {
-		c.add(change{place: key.place, section: in, text: say(format, key.kind, list(names[key], limit))})
+		c.add(change{place: key.place, section: in, text: phrasef(format, key.kind, list(names[key], limit))})
 	}
 }
 
 func (c *comparison) reportChanged(was, now object) {
 	var restarting, quiet []edit
 	for _, found := range edits(was.YNode(), now.YNode()) {
+		isGrant := strings.HasPrefix(found.path, "rules") || strings.HasPrefix(found.path, "subjects")
 		switch path := found.path; {
-		case now.id.Group == rbacGroup && c.explained && (strings.HasPrefix(path, "rules") || strings.HasPrefix(path, "subjects")):
+		case now.id.Group == rbacv1.GroupName && c.rightsReported && isGrant:
 		case was.unit != now.unit && path == "metadata.labels["+manifest.TenantLabel+"]":
 		case now.id.Kind == "Secret" && !strings.HasPrefix(path, "metadata"):
 			quiet = append(quiet, edit{path: path, what: "changes"})
@@ -185,8 +209,8 @@ func (c *comparison) reportChanged(was, now object) {
 			quiet = append(quiet, found)
 		}
 	}
-	c.reportEdits(now, restarts, say("%s restarts:", c.nameOf(now)), restarting)
-	c.reportEdits(now, others, say("%s:", c.nameOf(now)), quiet)
+	c.reportEdits(now, restarts, phrasef("%s restarts:", c.nameOf(now)), restarting)
+	c.reportEdits(now, others, phrasef("%s:", c.nameOf(now)), quiet)
 }
 
 func restartsPods(kind, path string) bool {
@@ -202,9 +226,9 @@ func restartsPods(kind, path string) bool {
 func (c *comparison) reportEdits(o object, in section, subject phrase, found []edit) {
 	at := c.placeOf(o)
 	for _, each := range found[:min(len(found), maxEdits)] {
-		field := say("%s", whole(strings.TrimPrefix(each.path, "spec.")))
+		field := phrasef("%s", untruncated(strings.TrimPrefix(each.path, "spec.")))
 		if in == others {
-			field = say("%s", whole(each.path))
+			field = phrasef("%s", untruncated(each.path))
 		}
 		switch {
 		case strings.HasPrefix(each.path, "spec.containers[") && strings.HasSuffix(each.path, "].image"):
@@ -213,24 +237,26 @@ func (c *comparison) reportEdits(o object, in section, subject phrase, found []e
 			field, each.what = "its configuration", "changes"
 		}
 		c.add(change{
-			place: at, section: in, text: say("%s %s %s", subject, field, each.what),
-			topic: say("%s %s changes, in ways that differ", c.generalize(at, subject), field),
+			place: at, section: in, text: phrasef("%s %s %s", subject, field, each.what),
+			topic: phrasef("%s %s changes, in ways that differ", c.generalize(at, subject), field),
 		})
 	}
 	if len(found) > maxEdits {
-		c.add(change{place: at, section: in, text: say("%s %d more fields change", subject, len(found)-maxEdits)})
+		c.add(change{place: at, section: in, text: phrasef("%s %d more fields change", subject, len(found)-maxEdits)})
 	}
 }
 
 // reportReloads finds the workloads that Reloader restarts because their Secret will change.
-func (c *comparison) reportReloads(changed objects) {
+func (c *comparison) reportReloads() {
 	renewed := map[manifest.ID]bool{}
-	for id, now := range changed {
+	for id, now := range c.changed {
 		secret, content := id.Name, []string{"data", "stringData"}
 		switch id.Kind {
 		case "Secret":
 		case "Certificate", "ExternalSecret":
-			secret, content = cmp.Or(manifest.Text(now.YNode(), "spec", "secretName"), manifest.Text(now.YNode(), "spec", "target", "name"), id.Name), []string{"spec"}
+			spec := get(now, "spec")
+			secret = cmp.Or(manifest.Text(spec, "secretName"), manifest.Text(spec, "target", "name"), id.Name)
+			content = []string{"spec"}
 		default:
 			continue
 		}
@@ -238,11 +264,12 @@ func (c *comparison) reportReloads(changed objects) {
 			renewed[manifest.ID{Namespace: id.Namespace, Name: secret}] = true
 		}
 	}
-	for _, workload := range c.new.sorted() {
-		for secret := range strings.SplitSeq(manifest.Annotation(workload.RNode, "secret.reloader.stakater.com/reload"), ",") {
+	reloadedFor := func(o object) string { return manifest.Annotation(o.RNode, "secret.reloader.stakater.com/reload") }
+	for _, workload := range c.new.filter(func(o object) bool { return reloadedFor(o) != "" }).sorted() {
+		for secret := range strings.SplitSeq(reloadedFor(workload), ",") {
 			if renewed[manifest.ID{Namespace: workload.id.Namespace, Name: secret}] {
 				c.add(change{place: c.placeOf(workload), section: restarts,
-					text: say("%s restarts, and so do its other readers, when %s changes", c.nameOf(workload), "Secret "+secret)})
+					text: phrasef("%s restarts, and so do its other readers, when %s changes", c.nameOf(workload), "Secret "+secret)})
 			}
 		}
 	}

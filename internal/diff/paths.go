@@ -13,9 +13,9 @@ import (
 
 const namespaceNameLabel = "kubernetes.io/metadata.name"
 
-// opening is one caller that a policy names. An audit gives one witness for a
+// route is one caller that a policy names. An audit gives one example for a
 // policy, so it would not show a second caller that is added to a share.
-type opening struct {
+type route struct {
 	// from is the caller's namespace, and caller says which of its pods.
 	from, caller    string
 	namespace, pods string
@@ -23,7 +23,7 @@ type opening struct {
 
 // grant is an opening on some ports. The port "any" stands for all.
 type grant struct {
-	opening
+	route
 	ports []string
 }
 
@@ -83,7 +83,7 @@ func networkGrants(rule *yaml.Node, pods string) []grant {
 			}
 		}
 		for _, namespace := range namespaces {
-			all = append(all, grant{opening{from: namespace, caller: podsOf(manifest.Get(peer, "podSelector")), pods: pods}, orAnyPort(ports)})
+			all = append(all, grant{route{from: namespace, caller: podsOf(manifest.Get(peer, "podSelector")), pods: pods}, orAnyPort(ports)})
 		}
 	}
 	return all
@@ -97,12 +97,12 @@ func meshGrants(rule *yaml.Node, pods string) []grant {
 	var all []grant
 	for _, from := range manifest.Items(rule, "from") {
 		for _, namespace := range manifest.Texts(from, "source", "namespaces") {
-			all = append(all, grant{opening{from: namespace, caller: "meshed pods", pods: pods}, orAnyPort(ports)})
+			all = append(all, grant{route{from: namespace, caller: "meshed pods", pods: pods}, orAnyPort(ports)})
 		}
 		for _, principal := range manifest.Texts(from, "source", "principals") {
 			_, identity, _ := strings.Cut(principal, "/ns/")
 			namespace, account, _ := strings.Cut(identity, "/sa/")
-			all = append(all, grant{opening{from: namespace, caller: "ServiceAccount " + account, pods: pods}, orAnyPort(ports)})
+			all = append(all, grant{route{from: namespace, caller: "ServiceAccount " + account, pods: pods}, orAnyPort(ports)})
 		}
 	}
 	return all
@@ -110,32 +110,32 @@ func meshGrants(rule *yaml.Node, pods string) []grant {
 
 // comparePaths reports the callers that policies newly name, and the ports that they newly get.
 func (c *comparison) comparePaths() {
-	known := map[opening][]string{}
+	known := map[route][]string{}
 	for _, policy := range c.old {
 		for _, open := range grantsOf(policy) {
 			// A namespace that was the tenant's own and no longer is has become a path.
-			if c.before.homes[open.from] != policy.unit {
-				known[open.opening] = append(known[open.opening], open.ports...)
+			if c.before.unitOf[open.from] != policy.unit {
+				known[open.route] = append(known[open.route], open.ports...)
 			}
 		}
 	}
 	// Both layers follow from one share. The mesh's comes first, and says more of the caller.
-	reported := map[opening][]string{}
-	for _, policy := range c.new.sorted() {
+	reported := map[route][]string{}
+	for _, policy := range c.new.filter(func(o object) bool { return strings.HasSuffix(o.id.Kind, "Policy") }).sorted() {
 		for _, open := range grantsOf(policy) {
-			pods := opening{from: open.from, namespace: open.namespace, pods: open.pods}
-			ports := portsBeyond(open.ports, known[open.opening])
-			if len(ports) == 0 || !c.crossesABorder(policy, open.from) {
+			pods := route{from: open.from, namespace: open.namespace, pods: open.pods}
+			ports := portsBeyond(open.ports, known[open.route])
+			if len(ports) == 0 || !c.needsReview(policy, open.from) {
 				continue
 			}
-			c.opened[policy.id.String()] = true
+			c.reportedPolicies[policy.id.String()] = true
 			if policy.id.Kind == "NetworkPolicy" {
 				ports = portsBeyond(ports, reported[pods])
 			} else {
 				reported[pods] = append(reported[pods], ports...)
 			}
 			if len(ports) > 0 {
-				c.reportPath(policy, grant{open.opening, ports})
+				c.reportPath(policy, grant{open.route, ports})
 			}
 		}
 	}
@@ -145,24 +145,24 @@ func portsBeyond(ports, had []string) []string {
 	return slices.DeleteFunc(slices.Clone(ports), func(port string) bool { return slices.Contains(had, port) || slices.Contains(had, anyPort) })
 }
 
-// crossesABorder holds for other tenants, for whoever is let in on purpose, and for
+// needsReview holds for other tenants, for whoever is let in on purpose, and for
 // every caller of a shared workload, which leads on to all tenants.
-func (c *comparison) crossesABorder(policy object, from string) bool {
-	if home, isTenants := c.after.homes[from]; isTenants {
-		return home != policy.unit
+func (c *comparison) needsReview(policy object, from string) bool {
+	if owner, isTenants := c.after.unitOf[from]; isTenants {
+		return owner != policy.unit
 	}
 	return from != "" && (policy.unit == manifest.SharedUnit || manifest.Annotation(policy.RNode, manifest.IntendedAnnotation) != "")
 }
 
 // reportPath gives a path to a shared workload to the tenant that calls, so that many callers are one line.
 func (c *comparison) reportPath(policy object, open grant) {
-	at, target := c.placeOf(policy), say("%s", open.pods)
-	home, isTenants := c.after.homes[open.from]
+	at, target := c.placeOf(policy), phrasef("%s", open.pods)
+	owner, isTenants := c.after.unitOf[open.from]
 	if policy.unit == manifest.SharedUnit {
-		if target = say("%s in %s", target, open.namespace); isTenants {
-			at = place{unit: home, namespace: open.from}
+		if target = phrasef("%s in %s", target, open.namespace); isTenants {
+			at = place{unit: owner, namespace: open.from}
 		}
 	}
-	c.add(change{place: at, section: newPaths, grave: isTenants,
-		text: say("%s in %s may call %s on port %s", open.caller, open.from, target, strings.Join(open.ports, ", "))})
+	c.add(change{place: at, section: newPaths, dangerous: isTenants,
+		text: phrasef("%s in %s may call %s on port %s", open.caller, open.from, target, strings.Join(open.ports, ", "))})
 }

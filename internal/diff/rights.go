@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/component-helpers/auth/rbac/validation"
 
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
 const (
-	rbacGroup       = "rbac.authorization.k8s.io"
-	aggregatePrefix = rbacGroup + "/aggregate-to-"
-	// maxSpeltOut is how many rights are written one by one, as "list nodes".
-	maxSpeltOut = 6
+	aggregatePrefix = rbacv1.GroupName + "/aggregate-to-"
+	// maxListedRights is how many rights are written one by one, as "list nodes".
+	maxListedRights = 6
 )
 
 // holder is someone with rights in a namespace, or with none across the cluster.
@@ -24,10 +24,21 @@ type holder struct {
 	namespace string
 }
 
-// right is one verb on one resource. Without a verb it is a role that the output names and does not hold.
+// right is one verb on one resource or URL. Without a verb it is a role that the output names and does not hold.
 type right struct {
 	holder
-	verb, group, resource, name string
+	verb, group, resource, name, url string
+}
+
+func (r right) rule() rbacv1.PolicyRule {
+	if r.url != "" {
+		return rbacv1.PolicyRule{Verbs: []string{r.verb}, NonResourceURLs: []string{r.url}}
+	}
+	rule := rbacv1.PolicyRule{Verbs: []string{r.verb}, APIGroups: []string{r.group}, Resources: []string{r.resource}}
+	if r.name != "" {
+		rule.ResourceNames = []string{r.name}
+	}
+	return rule
 }
 
 // rights gives the unit that grants each right.
@@ -37,7 +48,7 @@ func rightsOf(own, shared objects) rights {
 	all := rights{}
 	for id, o := range own {
 		switch {
-		case id.Group != rbacGroup:
+		case id.Group != rbacv1.GroupName:
 		case id.Kind == "ClusterRole":
 			for label := range manifest.TextMap(o.YNode(), "metadata", "labels") {
 				if role, aggregated := strings.CutPrefix(label, aggregatePrefix); aggregated {
@@ -53,7 +64,7 @@ func rightsOf(own, shared objects) rights {
 
 func (all rights) bind(binding object, own, shared objects) {
 	roleRef := get(binding, "roleRef")
-	id := manifest.ID{Group: rbacGroup, Kind: manifest.Text(roleRef, "kind"), Name: manifest.Text(roleRef, "name")}
+	id := manifest.ID{Group: rbacv1.GroupName, Kind: manifest.Text(roleRef, "kind"), Name: manifest.Text(roleRef, "name")}
 	if id.Kind == "Role" {
 		id.Namespace = binding.id.Namespace
 	}
@@ -72,58 +83,50 @@ func (all rights) bind(binding object, own, shared objects) {
 }
 
 func (all rights) grant(role object, who holder, unit string) {
-	orAny := func(rule *yaml.Node, key string) []string {
-		if values := manifest.Texts(rule, key); len(values) > 0 {
-			return values
-		}
-		return []string{""}
-	}
-	for _, rule := range manifest.Items(role.YNode(), "rules") {
-		for _, group := range orAny(rule, "apiGroups") {
-			for _, resource := range slices.Concat(manifest.Texts(rule, "resources"), manifest.Texts(rule, "nonResourceURLs")) {
-				for _, name := range orAny(rule, "resourceNames") {
-					for _, verb := range manifest.Texts(rule, "verbs") {
-						all[right{who, verb, group, resource, name}] = unit
-					}
-				}
-			}
+	one := func(values []string) string { return strings.Join(values, "") }
+	for _, node := range manifest.Items(role.YNode(), "rules") {
+		for _, r := range validation.BreakdownRule(rbacv1.PolicyRule{
+			Verbs: manifest.Texts(node, "verbs"), NonResourceURLs: manifest.Texts(node, "nonResourceURLs"),
+			APIGroups: manifest.Texts(node, "apiGroups"), Resources: manifest.Texts(node, "resources"),
+			ResourceNames: manifest.Texts(node, "resourceNames"),
+		}) {
+			all[right{who, r.Verbs[0], one(r.APIGroups), one(r.Resources), one(r.ResourceNames), one(r.NonResourceURLs)}] = unit
 		}
 	}
 }
 
-// covers reports whether a right is held as it is, or by a wildcard, or for all names, or everywhere.
-func (all rights) covers(wanted right) bool {
-	const ways = 5
-	for widened := range 1 << ways {
-		wider := wanted
-		for bit, part := range [ways]struct {
-			field *string
-			all   string
-		}{{&wider.verb, "*"}, {&wider.group, "*"}, {&wider.resource, "*"}, {&wider.name, ""}, {&wider.namespace, ""}} {
-			if widened>>bit&1 == 1 {
-				*part.field = part.all
-			}
-		}
-		if _, held := all[wider]; held {
+// beyond returns the rights that their holders do not have in other, in the same namespace or across the cluster.
+func (all rights) beyond(other rights) rights {
+	rules := map[holder][]rbacv1.PolicyRule{}
+	for r := range other {
+		rules[r.holder] = append(rules[r.holder], r.rule())
+	}
+	rest := maps.Clone(all)
+	maps.DeleteFunc(rest, func(r right, _ string) bool {
+		if _, held := other[r]; held {
 			return true
 		}
-	}
-	return false
+		owned := slices.Concat(rules[r.holder], rules[holder{subject: r.subject}])
+		covered, _ := validation.Covers(owned, []rbacv1.PolicyRule{r.rule()})
+		return covered
+	})
+	return rest
 }
 
 func (c *comparison) compareRights() {
-	was, now := rightsOf(c.old, c.before.sharedRoles), rightsOf(c.new, c.after.sharedRoles)
-	gained, lost := maps.Clone(now), maps.Clone(was)
-	// What a new tenant's own controllers may do at home is the release's, and no news.
+	was, now := rightsOf(c.old, c.before.shared.objects), rightsOf(c.new, c.after.shared.objects)
+	gained, lost := now.beyond(was), was.beyond(now)
+	// What a new tenant's own controllers may do in its namespaces comes with the release, and needs no review.
 	maps.DeleteFunc(gained, func(r right, unit string) bool {
-		atHome := c.after.homes[r.namespace] == unit && (r.subject.Namespace == "" || c.after.homes[r.subject.Namespace] == unit)
-		return was.covers(r) || c.isNew(unit) && atHome && r.verb != ""
+		isOwn := func(namespace string) bool { return c.after.unitOf[namespace] == unit }
+		isInternal := isOwn(r.namespace) && (r.subject.Namespace == "" || isOwn(r.subject.Namespace))
+		return c.isNew(unit) && isInternal && r.verb != ""
 	})
-	// A deletion says as much.
+	// The deletion of a tenant or a ServiceAccount is reported already.
 	maps.DeleteFunc(lost, func(r right, unit string) bool {
-		return now.covers(r) || !c.after.has(unit) || c.old[r.subject].RNode != nil && c.new[r.subject].RNode == nil
+		return !c.after.has(unit) || c.old[r.subject].RNode != nil && c.new[r.subject].RNode == nil
 	})
-	c.explained = len(gained)+len(lost) > 0
+	c.rightsReported = len(gained)+len(lost) > 0
 	c.reportRights(gained, newRights, "gains")
 	c.reportRights(lost, others, "loses")
 }
@@ -145,24 +148,24 @@ func (c *comparison) reportRights(all rights, in section, verb phrase) {
 		case who.namespace == "":
 			where = " across the cluster"
 		case at.namespace == "":
-			where = say(" in %s", who.namespace)
+			where = phrasef(" in %s", who.namespace)
 		case subject.Namespace == at.namespace:
 			subject.Namespace = ""
 		}
-		what := spell(held[who])
-		report := change{place: at, section: in, grave: where != "", text: say("%s %s %s%s", whole(subject.String()), verb, what, where)}
+		what := describeRights(held[who])
+		report := change{place: at, section: in, dangerous: where != "", text: phrasef("%s %s %s%s", untruncated(subject.String()), verb, what, where)}
 		if c.isNew(unit) && where == "" {
-			report.topic = say("a %s of the new tenant's gains %s", subject.Kind, what)
+			report.topic = phrasef("a %s of the new tenant's gains %s", subject.Kind, what)
 		}
 		c.add(report)
 	}
 }
 
-// spell writes a few rights one by one, and many by the verbs that resources have in common.
-func spell(held []right) phrase {
+// describeRights writes a few rights one by one, and many by the verbs that resources have in common.
+func describeRights(held []right) phrase {
 	verbsOn := map[string][]string{}
 	for _, r := range held {
-		resource, subresource, _ := strings.Cut(r.resource, "/")
+		resource, subresource, _ := strings.Cut(r.resource+r.url, "/")
 		target := strings.TrimSuffix(strings.TrimSuffix(resource+"."+r.group, ".")+"/"+subresource, "/")
 		if r.name != "" {
 			target += " named " + r.name
@@ -172,7 +175,7 @@ func spell(held []right) phrase {
 	targetsOf := map[string][]string{}
 	for _, target := range slices.Sorted(maps.Keys(verbsOn)) {
 		verbs := slices.Sorted(slices.Values(verbsOn[target]))
-		if len(held) > maxSpeltOut {
+		if len(held) > maxListedRights {
 			verbs = []string{strings.Join(verbs, ",")}
 		}
 		for _, verb := range verbs {
@@ -182,7 +185,7 @@ func spell(held []right) phrase {
 	var items []quoted
 	for _, verbs := range slices.Sorted(maps.Keys(targetsOf)) {
 		targets := targetsOf[verbs]
-		if len(held) > maxSpeltOut {
+		if len(held) > maxListedRights {
 			targets = []string{strings.Join(targets, ", ")}
 		}
 		for _, target := range targets {

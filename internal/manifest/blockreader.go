@@ -12,27 +12,52 @@ import (
 func (p *Pool) readDirectly(file, text string) (documents []Document, ok bool) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	r := blockReader{pool: p, unread: text, declined: !strings.HasSuffix(text, "\n")}
-	for r.advance(); r.indent != endOfText; {
-		if r.indent == endOfDocument {
-			r.advance()
+	for linesBefore := 0; text != ""; {
+		if rest, isMarker := strings.CutPrefix(text, "---\n"); isMarker {
+			text, linesBefore = rest, linesBefore+1
 			continue
 		}
-		r.rootLine = r.number
-		root := r.mapping(0)
-		if r.indent >= 0 || isList(root) {
+		body := text
+		if end := strings.Index(text, "\n---\n"); end >= 0 {
+			body = text[:end+1]
+		}
+		read, ok := p.readDocument(body)
+		if !ok {
 			return nil, false
 		}
-		documents = append(documents, Document{Object: rootAt(root, r.rootLine), File: file})
+		if read.root != nil {
+			documents = append(documents, Document{Object: rootAt(read.root, linesBefore+read.rootLine), File: file})
+		}
+		text, linesBefore = text[len(body):], linesBefore+strings.Count(body, "\n")
 	}
-	return documents, !r.declined
+	return documents, true
 }
 
-// These stand in place of a line's indentation, and so end every open collection.
-const (
-	endOfDocument = -1
-	endOfText     = -2
-)
+// blockDocument has no root if it is only comments.
+type blockDocument struct {
+	root     *yaml.Node
+	rootLine int
+}
+
+// readDocument remembers its answers, since most objects are the same on both sides of a diff.
+func (p *Pool) readDocument(text string) (document blockDocument, ok bool) {
+	if document, ok = p.documents[text]; ok {
+		return document, true
+	}
+	r := blockReader{pool: p, unread: text, declined: !strings.HasSuffix(text, "\n"), children: make([]*yaml.Node, 0, 64)}
+	if r.advance(); r.indent != endOfText {
+		r.rootLine = r.number
+		document = blockDocument{r.mapping(0), r.rootLine}
+	}
+	if r.declined || r.indent != endOfText || isList(document.root) {
+		return document, false
+	}
+	p.documents[text] = document
+	return document, true
+}
+
+// endOfText stands in place of a line's indentation, and so ends every open collection.
+const endOfText = -1
 
 type blockReader struct {
 	pool *Pool
@@ -59,9 +84,7 @@ func (r *blockReader) advance() {
 	for r.unread != "" && !r.declined {
 		line := r.takeLine()
 		r.rest = strings.TrimLeft(line, " ")
-		if r.indent = len(line) - len(r.rest); line == "---" {
-			r.indent = endOfDocument
-		}
+		r.indent = len(line) - len(r.rest)
 		if r.rest != "" && r.rest[0] != '#' {
 			return
 		}

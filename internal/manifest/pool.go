@@ -10,20 +10,23 @@ import (
 )
 
 // maxPoolNodes bounds what a pool keeps alive. A full pool starts again, and soon holds the common nodes once more.
-const maxPoolNodes = 50_000
+const maxPoolNodes = 30_000
 
 // Pool stores equal parts of objects once. Tenants are mostly alike, so a fleet takes a tenth of its usual memory.
 //
 // An object from a pool must not be changed, and has no comments. Only its root has an absolute line: ask LineOf
 // for the others. A pool is safe for concurrent use.
 type Pool struct {
-	mutex sync.Mutex
-	seed  maphash.Seed
-	nodes map[uint64]*yaml.Node
+	mutex     sync.Mutex
+	seed      maphash.Seed
+	nodes     map[uint64]*yaml.Node
+	documents map[string]blockDocument
 }
 
 // NewPool returns an empty pool.
-func NewPool() *Pool { return &Pool{seed: maphash.MakeSeed(), nodes: map[uint64]*yaml.Node{}} }
+func NewPool() *Pool {
+	return &Pool{seed: maphash.MakeSeed(), nodes: map[uint64]*yaml.Node{}, documents: map[string]blockDocument{}}
+}
 
 // Parse is the package's Parse, with the objects stored in the pool.
 func (p *Pool) Parse(file string, data []byte) ([]Document, error) {
@@ -33,7 +36,7 @@ func (p *Pool) Parse(file string, data []byte) ([]Document, error) {
 	}
 	var documents []Document
 	err := Scan(file, []byte(text), func(document Document) error {
-		documents = append(documents, Document{Object: p.Add(document.Object), File: file})
+		documents = append(documents, Document{Object: p.add(document.Object, document.Line(), true), File: file})
 		return nil
 	})
 	if err != nil {
@@ -42,22 +45,34 @@ func (p *Pool) Parse(file string, data []byte) ([]Document, error) {
 	return documents, nil
 }
 
-// Add returns a copy of an object that is stored in the pool.
-func (p *Pool) Add(object *yaml.RNode) *yaml.RNode {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	root := object.YNode()
-	return rootAt(p.addTree(root, root.Line), root.Line)
+// ReadFile parses one file into the pool.
+func (p *Pool) ReadFile(path string) ([]Document, error) {
+	name, data, err := ReadFile(path, nil, MaxFileBytes)
+	if err != nil {
+		return nil, err
+	}
+	return p.Parse(name, data)
 }
 
-func (p *Pool) addTree(node *yaml.Node, rootLine int) *yaml.Node {
-	copied := yaml.Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value, Line: node.Line}
-	if node.Line >= rootLine && rootLine > 0 {
+// AddAt stores a copy of an object that is in no file, with all of its parts on one line.
+func (p *Pool) AddAt(object *yaml.RNode, line int) *yaml.RNode { return p.add(object, line, false) }
+
+func (p *Pool) add(object *yaml.RNode, rootLine int, keepLines bool) *yaml.RNode {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return rootAt(p.addTree(object.YNode(), rootLine, keepLines), rootLine)
+}
+
+func (p *Pool) addTree(node *yaml.Node, rootLine int, keepLines bool) *yaml.Node {
+	copied := yaml.Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value}
+	if keepLines && node.Line >= rootLine {
 		copied.Line = relativeLine(node.Line, rootLine)
+	} else if keepLines {
+		copied.Line = node.Line // an alias of something in an earlier object
 	}
 	children := make([]*yaml.Node, 0, 16)
 	for _, child := range node.Content {
-		children = append(children, p.addTree(child, rootLine))
+		children = append(children, p.addTree(child, rootLine, keepLines))
 	}
 	return p.intern(&copied, children)
 }
@@ -76,6 +91,7 @@ func (p *Pool) intern(node *yaml.Node, children []*yaml.Node) *yaml.Node {
 	}
 	if len(p.nodes) >= maxPoolNodes {
 		clear(p.nodes)
+		clear(p.documents)
 	}
 	// The value is copied, since a part of a file would keep all of the file in memory.
 	p.nodes[hash] = &yaml.Node{

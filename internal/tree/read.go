@@ -26,11 +26,15 @@ type Tree struct {
 	// files is each unit's entries other than folders, sorted.
 	files   map[string][]string
 	records map[string]manifest.Record
+	pool    *manifest.Pool
 }
 
 // Read lists a tree and reads its records. A folder that does not exist is an empty tree.
-func Read(dir string) (*Tree, error) {
-	t := &Tree{dir: dir, entries: map[string]fs.FileMode{}, files: map[string][]string{}}
+func Read(dir string) (*Tree, error) { return ReadInto(dir, manifest.NewPool()) }
+
+// ReadInto is Read for trees that are much alike, whose objects then share a pool.
+func ReadInto(dir string, pool *manifest.Pool) (*Tree, error) {
+	t := &Tree{dir: dir, entries: map[string]fs.FileMode{}, files: map[string][]string{}, pool: pool}
 	if err := fs.WalkDir(os.DirFS(dir), ".", t.list); err != nil {
 		return nil, err
 	}
@@ -72,14 +76,14 @@ func (t *Tree) readRecord(unit string) (manifest.Record, error) {
 	if !t.isRegular(file) {
 		return manifest.Record{}, nil
 	}
-	documents, err := manifest.Read(t.path(file), nil)
+	documents, err := t.pool.ReadFile(t.path(file))
 	if err != nil || len(documents) != 1 {
 		return manifest.Record{}, damaged(t.path(file))
 	}
 	return DecodeRecord(documents[0])
 }
 
-// Unit reads one unit's objects from the files that tenantset wrote.
+// Unit reads one unit's objects from the files that tenantset wrote. They must not be changed.
 func (t *Tree) Unit(name string) (*manifest.Unit, error) {
 	unit := &manifest.Unit{Name: name}
 	for _, file := range t.files[name] {
@@ -88,7 +92,7 @@ func (t *Tree) Unit(name string) (*manifest.Unit, error) {
 		if !isYAML || base == RecordFile || base == KustomizationFile || !t.isOurs(file) {
 			continue
 		}
-		documents, err := manifest.Read(t.path(file), nil)
+		documents, err := t.pool.ReadFile(t.path(file))
 		if err != nil {
 			return nil, err
 		}

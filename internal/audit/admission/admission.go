@@ -77,7 +77,9 @@ func newWebhook(object *cluster.Object, node *yaml.Node) (*Webhook, error) {
 		Rules             []admissionv1.RuleWithOperations `json:"rules"`
 		MatchConditions   []admissionv1.MatchCondition     `json:"matchConditions"`
 	}
-	if err := object.Decode(node, &spec); err != nil {
+	err := object.Decode(node, &spec,
+		"name", "admissionReviewVersions", "failurePolicy", "matchPolicy", "reinvocationPolicy", "sideEffects", "timeoutSeconds")
+	if err != nil {
 		return nil, err
 	}
 	namespaces, namespacesErr := cluster.NewSelector(spec.NamespaceSelector)

@@ -61,10 +61,10 @@ var (
 	quoted        = regexp.MustCompile(`['"]([\w-]+)['"]`)
 )
 
-// Confinement returns the only namespaces that the webhook can match whatever
+// FixedNamespaces returns the only namespaces that the webhook can match whatever
 // their labels, if its selector or a plain match condition names them.
-func (w *Webhook) Confinement() (namespaces []string, confined bool) {
-	namespaces, confined = w.Namespaces.Pinned(cluster.NameLabel)
+func (w *Webhook) FixedNamespaces() (namespaces []string, confined bool) {
+	namespaces, confined = w.Namespaces.ListedValues(cluster.NameLabel)
 	for _, condition := range w.Conditions {
 		if !namespaceTest.MatchString(condition) {
 			continue

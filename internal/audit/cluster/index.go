@@ -51,19 +51,24 @@ type Index struct {
 	Duplicates []Pair
 	// Replaced pairs a live object with the file that takes its place in the index.
 	Replaced []Pair
-	// Unplaced are namespaced objects that name no namespace.
-	Unplaced []*Object
+	// WithoutNamespace are namespaced objects that name no namespace.
+	WithoutNamespace []*Object
 
 	byID       map[manifest.ID]*Object
 	byKind     map[Kind][]*Object
 	namespaces map[string]*Namespace
 	scopes     scopes
+	// modelMeshConfigs holds merged configurations by their texts, which most tenants have in common.
+	modelMeshConfigs map[[2]string]*yaml.Node
 }
 
 // New indexes documents. Objects that name no namespace go to defaultNamespace,
 // or to "default". An error is diag.Problems.
 func New(documents []manifest.Document, defaultNamespace string) (*Index, error) {
-	index := &Index{byID: map[manifest.ID]*Object{}, byKind: map[Kind][]*Object{}, namespaces: map[string]*Namespace{}}
+	index := &Index{
+		byID: make(map[manifest.ID]*Object, len(documents)), byKind: map[Kind][]*Object{},
+		namespaces: map[string]*Namespace{}, modelMeshConfigs: map[[2]string]*yaml.Node{},
+	}
 	var objects []*Object
 	var problems diag.Problems
 	for _, document := range documents {
@@ -92,12 +97,15 @@ func (x *Index) place(object *Object, defaultNamespace string) {
 		object.Namespace = ""
 	case scope == Namespaced && object.Namespace == "":
 		object.Namespace = defaultNamespace
-		x.Unplaced = append(x.Unplaced, object)
+		x.WithoutNamespace = append(x.WithoutNamespace, object)
 	}
 }
 
 // applied gives the objects as they stand once the files are applied over the dump.
 func (x *Index) applied(objects []*Object) []*Object {
+	if !slices.ContainsFunc(objects, func(object *Object) bool { return object.Live }) {
+		return objects
+	}
 	declared := map[manifest.ID]*Object{}
 	for _, object := range objects {
 		if !object.Live {
@@ -110,7 +118,8 @@ func (x *Index) applied(objects []*Object) []*Object {
 			return false
 		}
 		x.Replaced = append(x.Replaced, Pair{object, file})
-		file.Node, file.Merged = keepLiveKeys(file.Node, object.Node), true
+		file.setNode(keepLiveKeys(file.Node, object.Node))
+		file.Merged = true
 		return true
 	})
 }
@@ -152,8 +161,9 @@ func (x *Index) add(object *Object) {
 }
 
 func (x *Index) declare(name string) *Namespace {
-	x.namespaces[name] = x.Namespace(name)
-	return x.namespaces[name]
+	namespace := x.Namespace(name)
+	x.namespaces[name] = namespace
+	return namespace
 }
 
 // Namespace never returns nil: a name that the input lacks gives an empty namespace.
@@ -164,8 +174,8 @@ func (x *Index) Namespace(name string) *Namespace {
 	return &Namespace{Name: name, Labels: map[string]string{NameLabel: name}}
 }
 
-// Imagine adds an empty namespace whose labels are known.
-func (x *Index) Imagine(name string, labels map[string]string) *Namespace {
+// AddSynthetic adds an empty namespace that the input lacks, with the labels that it would have.
+func (x *Index) AddSynthetic(name string, labels map[string]string) *Namespace {
 	namespace := x.declare(name)
 	namespace.Object = &Object{ID: manifest.ID{Kind: Namespaces.Kind, Name: name}, Node: manifest.Map()}
 	maps.Copy(namespace.Labels, labels)
@@ -184,6 +194,14 @@ func (x *Index) Namespaces() []*Namespace {
 // Get returns one object, or nil.
 func (x *Index) Get(kind Kind, namespace, name string) *Object {
 	return x.byID[manifest.ID{Group: kind.Group, Kind: kind.Kind, Namespace: namespace, Name: name}]
+}
+
+// ConfigMapText returns one value of a ConfigMap, or "".
+func (x *Index) ConfigMapText(namespace, name, key string) string {
+	if configMap := x.Get(ConfigMaps, namespace, name); configMap != nil {
+		return manifest.Text(configMap.Node, "data", key)
+	}
+	return ""
 }
 
 // Of returns the objects of the given kinds, each kind in input order.

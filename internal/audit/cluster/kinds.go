@@ -5,6 +5,9 @@ import (
 	"strings"
 	"unicode"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -68,10 +71,13 @@ const (
 )
 
 // knownGroups lists the cluster-scoped kinds of the API groups whose other kinds
-// are all namespaced. A CRD in the input overrides it.
+// are all namespaced. A CRD in the input overrides it. The generator has a table of its own,
+// so that a mistake in one shows against the other.
 var knownGroups = map[string]string{
+	admissionGroup: `ValidatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding
+		MutatingWebhookConfiguration MutatingAdmissionPolicy MutatingAdmissionPolicyBinding`,
+
 	"":                             "Namespace Node PersistentVolume ComponentStatus",
-	admissionGroup:                 "ValidatingWebhookConfiguration MutatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding MutatingAdmissionPolicy MutatingAdmissionPolicyBinding",
 	"apiextensions.k8s.io":         "CustomResourceDefinition",
 	"apiregistration.k8s.io":       "APIService",
 	"apps":                         "",
@@ -103,8 +109,9 @@ var knownGroups = map[string]string{
 	"ray.io":                    "",
 	"security.istio.io":         "",
 	"serving.knative.dev":       "",
-	"serving.kserve.io":         "ClusterServingRuntime ClusterStorageContainer LocalModelCache LocalModelNode LocalModelNodeGroup",
-	"sparkoperator.k8s.io":      "",
+	"serving.kserve.io": `ClusterServingRuntime ClusterStorageContainer
+		LocalModelCache LocalModelNode LocalModelNodeGroup`,
+	"sparkoperator.k8s.io": "",
 }
 
 // Resource is an API group and the plural name of a kind in it.
@@ -123,7 +130,8 @@ func newScopes(objects []*Object) scopes {
 	s := scopes{kinds: map[Kind]Scope{}, resources: map[Resource]Scope{}}
 	for group, kinds := range knownGroups {
 		for kind := range strings.FieldsSeq(kinds) {
-			s.kinds[Kind{group, kind}], s.resources[Resource{group, plural(kind)}] = ClusterScoped, ClusterScoped
+			plural, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: kind})
+			s.kinds[Kind{group, kind}], s.resources[Resource{group, plural.Resource}] = ClusterScoped, ClusterScoped
 		}
 	}
 	for _, object := range objects {
@@ -145,17 +153,6 @@ func newScopes(objects []*Object) scopes {
 	}
 	slices.SortFunc(s.cluster, func(a, b Resource) int { return strings.Compare(a.Group+"/"+a.Name, b.Group+"/"+b.Name) })
 	return s
-}
-
-func plural(kind string) string {
-	name := strings.ToLower(kind)
-	if stem, ok := strings.CutSuffix(name, "y"); ok {
-		return stem + "ies"
-	}
-	if strings.HasSuffix(name, "s") {
-		return name + "es"
-	}
-	return name + "s"
 }
 
 func (s scopes) ofKind(kind Kind) Scope { return orGroupScope(s.kinds[kind], kind.Group) }

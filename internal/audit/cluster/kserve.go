@@ -1,7 +1,11 @@
 package cluster
 
 import (
+	"cmp"
 	"maps"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
 )
@@ -30,4 +34,56 @@ func unmeshedModelPods(namespace *Namespace) []Pod {
 		}
 	}
 	return pods
+}
+
+// runtimePods are the pods that ModelMesh makes from ServingRuntimes. No manifest
+// shows them, and they are the ones with an unauthenticated port.
+func (x *Index) runtimePods(namespace *Namespace) []Pod {
+	var pods []Pod
+	for _, runtime := range namespace.Of(ServingRuntimes) {
+		if IsTrue(manifest.Text(runtime.Node, "spec", "multiModel")) {
+			pods = append(pods, newRuntimePod(runtime, x.modelMeshConfig(namespace.Name)))
+		}
+	}
+	return pods
+}
+
+func newRuntimePod(runtime *Object, config *yaml.Node) Pod {
+	pod := Pod{
+		Namespace:      runtime.Namespace,
+		Labels:         manifest.TextMap(config, "runtimePodLabels"),
+		Annotations:    map[string]string{},
+		ServiceAccount: manifest.Text(config, "serviceAccountName"),
+		Ports:          []Port{{"grpc", 8033}, {"http", 8008}, {"prometheus", 2112}, {"", 8080}},
+		Object:         runtime,
+	}
+	for key, value := range manifest.Fields(config, "runtimePodAnnotations") {
+		pod.Annotations[strings.ToLower(key)] = value.Value // as the controller's config reader does
+	}
+	maps.Copy(pod.Annotations, manifest.TextMap(runtime.Node, "spec", "annotations"))
+	maps.Copy(pod.Labels, manifest.TextMap(runtime.Node, "spec", "labels"))
+	service := cmp.Or(manifest.Text(config, "inferenceServiceName"), "modelmesh-serving")
+	pod.Labels["modelmesh-service"], pod.Labels["name"] = service, service+"-"+runtime.Name
+	for _, key := range [...]string{"instance", "managed-by", "name"} {
+		pod.Labels["app.kubernetes.io/"+key] = "modelmesh-controller"
+	}
+	return pod
+}
+
+// modelMeshConfig returns a namespace's own configuration of ModelMesh, merged over the defaults.
+func (x *Index) modelMeshConfig(namespace string) *yaml.Node {
+	texts := [2]string{
+		x.ConfigMapText(namespace, "model-serving-config-defaults", "config-defaults.yaml"),
+		x.ConfigMapText(namespace, "model-serving-config", "config.yaml"),
+	}
+	if x.modelMeshConfigs[texts] == nil {
+		config := manifest.Map()
+		for _, text := range texts {
+			if layer, err := manifest.ParseValue(text); err == nil && layer != nil {
+				config = manifest.Merge(config, layer)
+			}
+		}
+		x.modelMeshConfigs[texts] = config
+	}
+	return x.modelMeshConfigs[texts]
 }

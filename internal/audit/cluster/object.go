@@ -1,10 +1,12 @@
 package cluster
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	strictjson "sigs.k8s.io/json"
@@ -25,17 +27,21 @@ type Object struct {
 	Live bool
 	// Merged marks a file's object that also has the labels and keys of its live copy.
 	Merged bool
+
+	// The checks ask for labels and annotations more often than for anything else.
+	labels, annotations *yaml.Node
+}
+
+func (o *Object) setNode(node *yaml.Node) {
+	metadata := manifest.Get(node, "metadata")
+	o.Node, o.labels, o.annotations = node, manifest.Get(metadata, "labels"), manifest.Get(metadata, "annotations")
 }
 
 // Label returns one of the object's own labels.
-func (o *Object) Label(key string) string {
-	return manifest.Text(o.Node, "metadata", "labels", key)
-}
+func (o *Object) Label(key string) string { return manifest.Text(o.labels, key) }
 
 // Annotation returns one of the object's own annotations.
-func (o *Object) Annotation(key string) string {
-	return manifest.Text(o.Node, "metadata", "annotations", key)
-}
+func (o *Object) Annotation(key string) string { return manifest.Text(o.annotations, key) }
 
 // Set names the TenantSet that emitted the object, or is empty.
 func (o *Object) Set() string { return o.Label(manifest.SetLabel) }
@@ -48,10 +54,7 @@ type Place struct {
 
 // At returns the place of node, a part of the object. A nil node stands for the whole.
 func (o *Object) At(node *yaml.Node) Place {
-	if node == nil || node.Line == 0 {
-		node = o.Node
-	}
-	return Place{Object: o, Line: node.Line}
+	return Place{Object: o, Line: manifest.LineOf(o.Node, node)}
 }
 
 // Problem is an error in the object that keeps it from being judged.
@@ -61,16 +64,21 @@ func (o *Object) Problem(node *yaml.Node, message, remedy string) diag.Problem {
 
 // Decode reads a part of the object as the API server would: keys are case
 // sensitive and unknown ones are dropped. A nil node leaves into as it is.
-func (o *Object) Decode(node *yaml.Node, into any) error {
+// Omitted names the fields that the API has and into lacks, which saves a second decoding.
+func (o *Object) Decode(node *yaml.Node, into any, omitted ...string) error {
 	if node == nil {
 		return nil
 	}
-	data, err := manifest.AppendJSON(nil, node)
+	data, err := manifest.AppendJSON(make([]byte, 0, 512), node)
 	if err != nil {
 		return o.Problem(node, "holds a value that JSON cannot express", "quote it")
 	}
-	oddities, err := strictjson.UnmarshalStrict(data, into)
-	if err == nil && len(oddities) == 0 {
+	strictErrors, err := strictjson.UnmarshalStrict(data, into)
+	isUnexpected := func(strictError error) bool {
+		field, isUnknown := strings.CutPrefix(strictError.Error(), "unknown field ")
+		return !isUnknown || !slices.Contains(omitted, strings.Trim(field, `"`))
+	}
+	if err == nil && !slices.ContainsFunc(strictErrors, isUnexpected) {
 		return nil
 	}
 	lenient := reflect.New(reflect.TypeOf(into).Elem()).Interface()
@@ -81,13 +89,14 @@ func (o *Object) Decode(node *yaml.Node, into any) error {
 	if err != nil {
 		return o.Problem(node, "does not have the shape that its API asks for", "check it with kubectl apply --dry-run=server")
 	}
-	for _, oddity := range oddities {
-		if strings.HasPrefix(oddity.Error(), "duplicate") {
-			return o.Problem(node, "has a "+oddity.Error(), "keep one of them")
+	for _, strictError := range strictErrors {
+		if strings.HasPrefix(strictError.Error(), "duplicate") {
+			return o.Problem(node, "has a "+strictError.Error(), "keep one of them")
 		}
 	}
 	if !reflect.DeepEqual(into, lenient) {
-		return o.Problem(node, "has a key in the wrong case, among these: "+strings.ReplaceAll(errors.Join(oddities...).Error(), "\n", ", "), "spell it as the API does")
+		keys := strings.ReplaceAll(errors.Join(strictErrors...).Error(), "\n", ", ")
+		return o.Problem(node, "has a key in the wrong case, among these: "+keys, "spell it as the API does")
 	}
 	return nil
 }
@@ -96,40 +105,49 @@ func (o *Object) Decode(node *yaml.Node, into any) error {
 // chart's values, and an error for one that fails to be one.
 func newObject(document manifest.Document) (*Object, error) {
 	node := document.Object.YNode()
-	object := &Object{ID: manifest.IDOf(document.Object), Node: node, File: document.File, Source: document.Object}
-	refuse := func(message, remedy string) (*Object, error) {
-		return nil, diag.Problem{File: document.File, Line: node.Line, Message: message, Remedy: remedy}
+	if err := checkKeys(document); err != nil {
+		return nil, err
 	}
-	if node.Kind != yaml.MappingNode {
-		return refuse("is not a Kubernetes object", "give manifests, or leave the file out")
-	}
-	if key, want := manifest.Miscased(node); key != "" {
-		return refuse(fmt.Sprintf("has the key %q in the wrong case", key), "write "+want)
-	}
-	if key := repeatedKey(node); key != nil {
-		return nil, diag.Problem{
-			File: document.File, Line: key.Line, Message: fmt.Sprintf("has the key %q twice, and only the last would count", key.Value),
-			Remedy: `put "---" between objects, or keep one of the two`,
-		}
-	}
-	hasVersion := manifest.Text(node, "apiVersion") != ""
+	object := &Object{ID: manifest.IDOf(document.Object), File: document.File, Source: document.Object}
+	object.setNode(node)
+	metadata := manifest.Get(node, "metadata")
+	object.Name = cmp.Or(object.Name, manifest.Text(metadata, "generateName"))
 	switch {
-	case object.Kind == "" && manifest.Get(node, "metadata") == nil, isToolConfig(object):
+	case object.Kind == "" && metadata == nil, isToolConfig(object):
 		return nil, nil
-	case object.Kind == "" || !hasVersion:
-		return refuse("lacks apiVersion or kind", "give both")
+	case object.Kind == "" || manifest.Text(node, "apiVersion") == "":
+		return nil, problemAt(document, nil, "lacks apiVersion or kind", "give both")
 	case isMisspelt(Kind{object.Group, object.Kind}):
-		return refuse(fmt.Sprintf("has the kind %q, which audit would not see under this apiVersion and spelling", object.Kind), "correct apiVersion and kind")
+		message := fmt.Sprintf("has the kind %q, which audit would not see under this apiVersion and spelling", object.Kind)
+		return nil, problemAt(document, nil, message, "correct apiVersion and kind")
 	case object.Name == "":
-		object.Name = manifest.Text(node, "metadata", "generateName")
+		return nil, problemAt(document, nil, object.Kind+" lacks metadata.name", "give it a name")
 	}
-	if object.Name == "" {
-		return refuse(object.Kind+" lacks metadata.name", "give it a name")
-	}
-	for _, stamp := range [...]string{"uid", "resourceVersion", "creationTimestamp", "managedFields"} {
-		object.Live = object.Live || manifest.Get(node, "metadata", stamp) != nil
+	for _, serverField := range [...]string{"uid", "resourceVersion", "creationTimestamp", "managedFields"} {
+		object.Live = object.Live || manifest.Get(metadata, serverField) != nil
 	}
 	return object, nil
+}
+
+// checkKeys refuses a document whose top level would hide an object, or a part of one.
+func checkKeys(document manifest.Document) error {
+	node := document.Object.YNode()
+	if node.Kind != yaml.MappingNode {
+		return problemAt(document, nil, "is not a Kubernetes object", "give manifests, or leave the file out")
+	}
+	if key, want := manifest.Miscased(node); key != "" {
+		return problemAt(document, nil, fmt.Sprintf("has the key %q in the wrong case", key), "write "+want)
+	}
+	if key := repeatedKey(node); key != nil {
+		return problemAt(document, key, fmt.Sprintf("has the key %q twice, and only the last would count", key.Value),
+			`put "---" between objects, or keep one of the two`)
+	}
+	return nil
+}
+
+func problemAt(document manifest.Document, node *yaml.Node, message, remedy string) error {
+	line := manifest.LineOf(document.Object.YNode(), node)
+	return diag.Problem{File: document.File, Line: line, Message: message, Remedy: remedy}
 }
 
 // isToolConfig reports a file that steers a tool and never reaches a cluster.

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +22,7 @@ const (
 	SidecarAbsent
 )
 
-// Pod is a pod of the input, or one that is imagined.
+// Pod is a pod of the input, or a synthetic one that stands for pods which no manifest shows.
 type Pod struct {
 	// Namespace is empty for a caller that is no pod, such as the API server.
 	Namespace           string
@@ -39,7 +38,7 @@ type Pod struct {
 	Ports []Port
 	// Object is the workload, or what a controller makes the pod from. It may be nil.
 	Object *Object
-	// Spec is the workload's pod spec, and nil for an imagined pod.
+	// Spec is the workload's pod spec, and nil for a synthetic pod.
 	Spec *yaml.Node
 }
 
@@ -117,7 +116,7 @@ func newPod(object *Object, template *yaml.Node) Pod {
 		Spec:           spec,
 	}
 	if object.Kind == "Pod" && object.Live {
-		pod.Sidecar = SidecarAbsent // the injector has had its chance
+		pod.Sidecar = SidecarAbsent // it is running, so an injected sidecar would be among its containers
 	}
 	for _, container := range pod.Containers() {
 		if manifest.Text(container, "name") == "istio-proxy" {
@@ -138,63 +137,16 @@ func IsTrue(text string) bool {
 	return slices.Contains([]string{"true", "yes", "on", "y"}, strings.ToLower(text))
 }
 
-// runtimePods are the pods that ModelMesh makes from ServingRuntimes. No manifest
-// shows them, and they are the ones with an unauthenticated port.
-func (x *Index) runtimePods(namespace *Namespace) []Pod {
-	var pods []Pod
-	var config *yaml.Node
-	for _, runtime := range namespace.Of(ServingRuntimes) {
-		if !IsTrue(manifest.Text(runtime.Node, "spec", "multiModel")) {
-			continue
-		}
-		if config == nil {
-			config = x.modelMeshConfig(namespace.Name)
-		}
-		service := cmp.Or(manifest.Text(config, "inferenceServiceName"), "modelmesh-serving")
-		pod := Pod{
-			Namespace:      namespace.Name,
-			Labels:         manifest.TextMap(config, "runtimePodLabels"),
-			Annotations:    map[string]string{},
-			ServiceAccount: manifest.Text(config, "serviceAccountName"),
-			Ports:          []Port{{"grpc", 8033}, {"http", 8008}, {"prometheus", 2112}, {"", 8080}},
-			Object:         runtime,
-		}
-		for key, value := range manifest.Fields(config, "runtimePodAnnotations") {
-			pod.Annotations[strings.ToLower(key)] = value.Value // as the controller's config reader does
-		}
-		maps.Copy(pod.Annotations, manifest.TextMap(runtime.Node, "spec", "annotations"))
-		maps.Copy(pod.Labels, manifest.TextMap(runtime.Node, "spec", "labels"))
-		pod.Labels["modelmesh-service"], pod.Labels["name"] = service, service+"-"+runtime.Name
-		for _, key := range [...]string{"instance", "managed-by", "name"} {
-			pod.Labels["app.kubernetes.io/"+key] = "modelmesh-controller"
-		}
-		pods = append(pods, pod)
-	}
-	return pods
-}
-
-func (x *Index) modelMeshConfig(namespace string) *yaml.Node {
-	config := manifest.Map()
-	for _, source := range [...][2]string{{"model-serving-config-defaults", "config-defaults.yaml"}, {"model-serving-config", "config.yaml"}} {
-		if configMap := x.Get(ConfigMaps, namespace, source[0]); configMap != nil {
-			if layer, err := manifest.ParseValue(manifest.Text(configMap.Node, "data", source[1])); err == nil && layer != nil {
-				config = manifest.Merge(config, layer)
-			}
-		}
-	}
-	return config
-}
-
 // Backends returns the pods that a Service selects.
 func (x *Index) Backends(service *Object) []Pod {
-	selector := Equals(manifest.TextMap(service.Node, "spec", "selector"))
-	var pods []Pod
-	for _, pod := range x.Namespace(service.Namespace).Pods {
-		if len(selector) > 0 && selector.Matches(pod.Labels) {
-			pods = append(pods, pod)
-		}
-	}
-	return pods
+	pods := slices.Clone(x.Namespace(service.Namespace).Pods)
+	return slices.DeleteFunc(pods, func(pod Pod) bool { return !pod.IsBackendOf(service) })
+}
+
+// IsBackendOf reports whether a Service of the pod's namespace selects it.
+func (p Pod) IsBackendOf(service *Object) bool {
+	selector := labels.ValidatedSetSelector(manifest.TextMap(service.Node, "spec", "selector"))
+	return !selector.Empty() && selector.Matches(labels.Set(p.Labels))
 }
 
 // TargetPort returns the port of the pod that one of a Service's ports leads to, or 0.

@@ -10,6 +10,9 @@ import (
 
 // Selector is a label selector that can also name labels which satisfy it. The
 // empty one selects everything.
+//
+// apimachinery's labels.Selector searches a list of values linearly, which is quadratic in a fleet whose policies list
+// every tenant. It also refuses values that Istio's selectors may have.
 type Selector []Requirement
 
 // Requirement is one condition on one label.
@@ -77,8 +80,8 @@ func (s Selector) Admits(key, value string) bool {
 	return !slices.ContainsFunc(s, func(r Requirement) bool { return r.Key == key && !r.admits(value, true) })
 }
 
-// Pinned returns the only values that the selector lets a label have, if it lists them.
-func (s Selector) Pinned(key string) (values []string, pinned bool) {
+// ListedValues returns the only values that the selector lets a label have, if it lists them.
+func (s Selector) ListedValues(key string) (values []string, listed bool) {
 	for _, requirement := range s {
 		if requirement.Key == key && requirement.Operator == metav1.LabelSelectorOpIn {
 			return slices.DeleteFunc(slices.Clone(requirement.Values), func(value string) bool { return !s.Admits(key, value) }), true
@@ -91,7 +94,7 @@ func (s Selector) Pinned(key string) (values []string, pinned bool) {
 func (s Selector) Example() (labels map[string]string, possible bool) {
 	labels = map[string]string{}
 	for _, requirement := range s {
-		if values, _ := s.Pinned(requirement.Key); len(values) > 0 {
+		if values, _ := s.ListedValues(requirement.Key); len(values) > 0 {
 			labels[requirement.Key] = values[0]
 		} else if requirement.Operator == metav1.LabelSelectorOpExists {
 			value := "any"

@@ -1,4 +1,4 @@
-// Package format writes an audit's report for people and for programs.
+// Package format writes the results of audit and reach for people and for programs.
 package format
 
 import (
@@ -16,7 +16,7 @@ import (
 func Text(out io.Writer, report audit.Report) error {
 	w := bufio.NewWriter(out)
 	for _, finding := range report.Findings {
-		fmt.Fprintf(w, "%s%s [%s] %s\n", printable(Position(finding.File, finding.Line)), finding.Severity, finding.Rule, printable(finding.Message))
+		fmt.Fprintf(w, "%s%s [%s] %s\n", printable(position(finding.File, finding.Line)), finding.Severity, finding.Rule, printable(finding.Message))
 		switch {
 		case finding.Waiver != "":
 			fmt.Fprintf(w, "  waived: %s\n", printable(finding.Waiver))
@@ -32,8 +32,8 @@ func Text(out io.Writer, report audit.Report) error {
 	return w.Flush()
 }
 
-// Position gives "file:line: ", or as much of it as is known.
-func Position(file string, line int) string {
+// position gives "file:line: ", or as much of it as is known.
+func position(file string, line int) string {
 	switch {
 	case file == "":
 		return ""
@@ -61,10 +61,10 @@ func count(n int, noun string) string {
 }
 
 // JSON writes the report as one object.
-func JSON(out io.Writer, report audit.Report) error { return Indented(out, report) }
+func JSON(out io.Writer, report audit.Report) error { return writeIndented(out, report) }
 
-// Indented writes any value as JSON that people can read too.
-func Indented(out io.Writer, value any) error {
+// writeIndented writes any value as JSON that people can read too.
+func writeIndented(out io.Writer, value any) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

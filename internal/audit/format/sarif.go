@@ -89,7 +89,7 @@ func SARIF(out io.Writer, report audit.Report) error {
 		}
 		run.Results = append(run.Results, result)
 	}
-	return Indented(out, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
+	return writeIndented(out, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
 }
 
 func locationOf(finding audit.Finding) sarifLocation {

@@ -1,7 +1,7 @@
 // Package guard proves that a ValidatingAdmissionPolicy refuses a kind of request
 // for a certificate. Trying sample requests would miss an exception for one that
 // was not tried, so it reasons over the CEL, and takes whatever it does not know
-// to go the requester's way.
+// to be in the requester's favour.
 package guard
 
 import (
@@ -21,11 +21,11 @@ type Policy struct {
 	conditions  []condition
 	validations []ast.Expr
 	variables   map[string]ast.Expr
-	// Texts holds every string literal, so that a caller can try the names that the policy singles out.
+	// Texts holds every string literal, so that a caller can try the names that the policy mentions.
 	Texts []string
-	// Prefix is what the policy puts before a namespace to make its common name, if Tied.
-	Prefix string
-	Tied   bool
+	// Prefix is what the policy puts before a namespace to make its common name, if HasPrefix.
+	Prefix    string
+	HasPrefix bool
 }
 
 type condition struct {
@@ -84,8 +84,8 @@ func (p *Policy) note(e ast.Expr) {
 	if text, ok := literalText(e); ok {
 		p.Texts = append(p.Texts, text)
 	}
-	if prefix, ties := p.tie(e); ties && !p.Tied {
-		p.Prefix, p.Tied = prefix, true
+	if prefix, found := p.commonNamePrefix(e); found && !p.HasPrefix {
+		p.Prefix, p.HasPrefix = prefix, true
 	}
 }
 

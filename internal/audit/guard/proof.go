@@ -53,7 +53,7 @@ func (p *proof) test(e ast.Expr) (value, known bool) {
 	}
 	switch function, args := callOf(e); {
 	case function == operators.Equals, function == operators.NotEquals:
-		if prefix, ties := p.tie(e); ties {
+		if prefix, found := p.commonNamePrefix(e); found {
 			return function == operators.NotEquals, p.ForeignName && prefix == p.Prefix
 		}
 		if value, known = p.equal(args[0], args[1]); !known {

@@ -89,8 +89,8 @@ func isEmpty(e ast.Expr) bool {
 	return value == "" || value == "0s" || value == false || e.Kind() == ast.ListKind && e.AsList().Size() == 0
 }
 
-// tie recognises a comparison of commonName with the namespace, and returns the text before the namespace.
-func (p *Policy) tie(e ast.Expr) (prefix string, ties bool) {
+// commonNamePrefix recognises a comparison of commonName with the namespace, and returns the text before the namespace.
+func (p *Policy) commonNamePrefix(e ast.Expr) (prefix string, found bool) {
 	function, args := callOf(e)
 	if function != operators.Equals && function != operators.NotEquals {
 		return "", false

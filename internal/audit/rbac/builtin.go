@@ -23,7 +23,9 @@ func grantPaths(verbs, paths string) rbacv1.PolicyRule {
 	return rbacv1.PolicyRule{Verbs: strings.Fields(verbs), NonResourceURLs: strings.Fields(paths)}
 }
 
-func feeding(role string) map[string]string { return map[string]string{aggregateTo + role: "true"} }
+func aggregatedInto(role string) map[string]string {
+	return map[string]string{aggregateTo + role: "true"}
+}
 
 // builtInRoles are those of Kubernetes 1.34's roles that people bind. A test
 // compares them with a real API server's.
@@ -31,20 +33,20 @@ func builtInRoles() map[string]*Role {
 	plain := func(labels map[string]string, rules ...rbacv1.PolicyRule) *Role {
 		return &Role{Rules: rules, labels: labels}
 	}
-	aggregate := func(name string, labels map[string]string) *Role {
-		return &Role{Aggregates: true, labels: labels, selectors: []cluster.Selector{cluster.Equals(feeding(name))}}
+	aggregating := func(name string, labels map[string]string) *Role {
+		return &Role{Aggregates: true, labels: labels, selectors: []cluster.Selector{cluster.Equals(aggregatedInto(name))}}
 	}
 	const health = "/healthz /livez /readyz /version /version/"
 	return map[string]*Role{
 		"cluster-admin": plain(nil, grant("*", "*", "*"), grantPaths("*", "*")),
-		"admin":         aggregate("admin", nil),
-		"edit":          aggregate("edit", feeding("admin")),
-		"view":          aggregate("view", feeding("edit")),
-		"system:aggregate-to-admin": plain(feeding("admin"),
+		"admin":         aggregating("admin", nil),
+		"edit":          aggregating("edit", aggregatedInto("admin")),
+		"view":          aggregating("view", aggregatedInto("edit")),
+		"system:aggregate-to-admin": plain(aggregatedInto("admin"),
 			grant(read+" "+write, rbacv1.GroupName, "roles rolebindings"),
 			grant("create", "authorization.k8s.io", "localsubjectaccessreviews")),
-		"system:aggregate-to-edit": plain(feeding("edit"), editRules()...),
-		"system:aggregate-to-view": plain(feeding("view"), viewRules()...),
+		"system:aggregate-to-edit": plain(aggregatedInto("edit"), editRules()...),
+		"system:aggregate-to-view": plain(aggregatedInto("view"), viewRules()...),
 		"system:auth-delegator": plain(nil,
 			grant("create", "authentication.k8s.io", "tokenreviews"),
 			grant("create", "authorization.k8s.io", "subjectaccessreviews")),

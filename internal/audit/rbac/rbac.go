@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/component-helpers/auth/rbac/validation"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/diag"
@@ -163,23 +164,20 @@ func (m *Model) Allows(subjects []Subject, namespace string, request Request) bo
 
 // Allows reports whether the role covers a request. An unknown role covers none.
 func (r *Role) Allows(request Request) bool {
-	return r != nil && slices.ContainsFunc(r.Rules, func(rule rbacv1.PolicyRule) bool { return covers(rule, request) })
-}
-
-func covers(rule rbacv1.PolicyRule, request Request) bool {
-	has := func(list []string, value string) bool {
-		return slices.Contains(list, value) || slices.Contains(list, "*")
+	// Few roles have the verbs that audit asks for, and the library builds maps for each rule.
+	hasVerb := func(rule rbacv1.PolicyRule) bool {
+		return slices.Contains(rule.Verbs, request.Verb) || slices.Contains(rule.Verbs, rbacv1.VerbAll)
 	}
-	if !has(rule.Verbs, request.Verb) {
+	if r == nil || !slices.ContainsFunc(r.Rules, hasVerb) {
 		return false
 	}
+	wanted := rbacv1.PolicyRule{Verbs: []string{request.Verb}}
 	if request.Path != "" {
-		return slices.ContainsFunc(rule.NonResourceURLs, func(url string) bool {
-			return url == request.Path || strings.HasSuffix(url, "*") && strings.HasPrefix(request.Path, strings.TrimRight(url, "*"))
-		})
+		wanted.NonResourceURLs = []string{request.Path}
+	} else {
+		wanted.APIGroups, wanted.Resources = []string{request.Group}, []string{request.Resource}
+		wanted.ResourceNames = []string{request.Name}
 	}
-	_, subresource, _ := strings.Cut(request.Resource, "/")
-	return has(rule.APIGroups, request.Group) &&
-		(has(rule.Resources, request.Resource) || subresource != "" && slices.Contains(rule.Resources, "*/"+subresource)) &&
-		(len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, request.Name))
+	covered, _ := validation.Covers(r.Rules, []rbacv1.PolicyRule{wanted})
+	return covered
 }

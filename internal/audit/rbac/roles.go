@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/diag"
@@ -19,35 +20,64 @@ func readRoles(index *cluster.Index) (map[manifest.ID]*Role, diag.Problems) {
 		roles[manifest.ID{Group: rbacv1.GroupName, Kind: cluster.ClusterRoles.Kind, Name: name}] = role
 	}
 	var problems diag.Problems
+	decoded := decodedRules{}
 	for _, object := range index.Of(cluster.ClusterRoles, cluster.Roles) {
-		role, err := newRole(object)
+		role, err := newRole(object, decoded)
 		problems = append(problems, diag.ProblemsOf(err)...)
 		roles[object.ID] = role
 	}
-	var labelled, aggregating []*Role
-	for _, id := range slices.SortedFunc(maps.Keys(roles), func(a, b manifest.ID) int { return strings.Compare(a.Name, b.Name) }) {
-		if role := roles[id]; id.Namespace == "" {
-			labelled = append(labelled, role)
-			if role.Aggregates {
-				aggregating = append(aggregating, role)
-			}
-		}
-	}
-	gathered := make([][]rbacv1.PolicyRule, len(aggregating))
-	for i, role := range aggregating {
-		gathered[i] = role.gather(labelled, map[*Role]bool{})
-	}
-	for i, role := range aggregating {
-		role.Rules = gathered[i]
-	}
+	aggregate(roles)
 	return roles, problems
 }
 
-func newRole(object *cluster.Object) (*Role, error) {
-	role := &Role{Object: object, labels: manifest.TextMap(object.Node, "metadata", "labels")}
+// aggregate gives each aggregating ClusterRole the rules of those that it selects.
+func aggregate(roles map[manifest.ID]*Role) {
+	ids := slices.DeleteFunc(slices.Collect(maps.Keys(roles)), func(id manifest.ID) bool { return id.Namespace != "" })
+	slices.SortFunc(ids, func(a, b manifest.ID) int { return strings.Compare(a.Name, b.Name) })
+	var clusterRoles []*Role
+	for _, id := range ids {
+		clusterRoles = append(clusterRoles, roles[id])
+	}
+	gathered := map[*Role][]rbacv1.PolicyRule{}
+	for _, role := range clusterRoles {
+		gathered[role] = role.gather(clusterRoles, map[*Role]bool{})
+	}
+	for role, rules := range gathered {
+		role.Rules = rules
+	}
+}
+
+// decodedRules has the rules last decoded for each name, since each tenant has a copy of the same few roles.
+type decodedRules map[string]decodedRule
+
+type decodedRule struct {
+	node  *yaml.Node
+	rules []rbacv1.PolicyRule
+}
+
+func (d decodedRules) of(role *cluster.Object) ([]rbacv1.PolicyRule, error) {
+	next := decodedRule{node: manifest.Get(role.Node, "rules")}
+	if last := d[role.Name]; isIdentical(last.node, next.node) {
+		return last.rules, nil
+	}
+	if err := role.Decode(next.node, &next.rules); err != nil {
+		return nil, err
+	}
+	d[role.Name] = next
+	return next.rules, nil
+}
+
+func isIdentical(a, b *yaml.Node) bool {
+	return a == b || a != nil && b != nil && a.Kind == b.Kind && a.Tag == b.Tag && a.Value == b.Value &&
+		slices.EqualFunc(a.Content, b.Content, isIdentical)
+}
+
+func newRole(object *cluster.Object, decoded decodedRules) (*Role, error) {
+	rules, err := decoded.of(object)
+	role := &Role{Object: object, Rules: rules, labels: manifest.TextMap(object.Node, "metadata", "labels")}
 	var aggregation *rbacv1.AggregationRule
 	node := manifest.Get(object.Node, "aggregationRule")
-	if err := cmp.Or(object.Decode(manifest.Get(object.Node, "rules"), &role.Rules), object.Decode(node, &aggregation)); err != nil {
+	if err := cmp.Or(err, object.Decode(node, &aggregation)); err != nil {
 		return role, err
 	}
 	if aggregation == nil || object.Namespace != "" {
@@ -81,7 +111,7 @@ func (r *Role) gather(all []*Role, seen map[*Role]bool) []rbacv1.PolicyRule {
 }
 
 // Requests returns one request for each verb and resource or path of the role.
-// A wildcard stays one.
+// A wildcard stays one. Unlike validation.BreakdownRule it goes by verb, which decides the request that a finding names.
 func (r *Role) Requests() []Request {
 	var requests []Request
 	for _, rule := range r.Rules {

@@ -9,19 +9,20 @@ import (
 )
 
 // policyGroup holds a namespace's policies of one action and selector. The
-// activator has rules for every tenant, so each rule is filed under the values
-// without which it cannot match, and a request meets only its own.
+// activator has rules for every tenant, so each rule is indexed by the values
+// without which it cannot match, and a request is tried only against the rules for its values.
 type policyGroup struct {
-	action   string
-	selector cluster.Selector
-	policies []*Policy
-	filed    map[fact][]*Rule
-	filedBy  []attribute
-	unfiled  []*Rule
-	ports    []int
+	action    string
+	selector  cluster.Selector
+	policies  []*Policy
+	rules     []*Rule
+	indexed   map[attributeValue][]*Rule
+	indexedBy []attribute
+	unindexed []*Rule
+	ports     []int
 }
 
-type fact struct {
+type attributeValue struct {
 	attribute
 	value string
 }
@@ -33,13 +34,13 @@ func (e *Evaluator) groupOf(policy *Policy) *policyGroup {
 			return group
 		}
 	}
-	group := &policyGroup{action: policy.Action, selector: policy.Selector, filed: map[fact][]*Rule{}}
+	group := &policyGroup{action: policy.Action, selector: policy.Selector, indexed: map[attributeValue][]*Rule{}}
 	e.authorization[namespace] = append(e.authorization[namespace], group)
 	return group
 }
 
 func (g *policyGroup) add(policy *Policy) {
-	g.policies = append(g.policies, policy)
+	g.policies, g.rules = append(g.policies, policy), append(g.rules, policy.Rules...)
 	for _, rule := range policy.Rules {
 		for _, port := range rule.Ports() {
 			if !slices.Contains(g.ports, port) {
@@ -48,15 +49,15 @@ func (g *policyGroup) add(policy *Policy) {
 		}
 		needed := rule.required()
 		if needed == nil {
-			g.unfiled = append(g.unfiled, rule)
+			g.unindexed = append(g.unindexed, rule)
 			continue
 		}
-		if !slices.Contains(g.filedBy, needed.attribute) {
-			g.filedBy = append(g.filedBy, needed.attribute)
+		if !slices.Contains(g.indexedBy, needed.attribute) {
+			g.indexedBy = append(g.indexedBy, needed.attribute)
 		}
 		for value := range needed.values.exact {
-			key := fact{needed.attribute, value}
-			g.filed[key] = append(g.filed[key], rule)
+			key := attributeValue{needed.attribute, value}
+			g.indexed[key] = append(g.indexed[key], rule)
 		}
 	}
 }
@@ -78,23 +79,15 @@ func (r *Rule) required() *condition {
 
 // candidates returns the rules that may match a request.
 func (g *policyGroup) candidates(request *request) []*Rule {
-	rules := slices.Clone(g.unfiled)
-	for _, tested := range g.filedBy {
+	rules := slices.Clone(g.unindexed)
+	for _, tested := range g.indexedBy {
 		values, known := request.valuesOf(tested)
 		if !known || request.tcp && tested.needsHTTP() {
-			return g.rules()
+			return g.rules
 		}
 		for _, value := range values {
-			rules = append(rules, g.filed[fact{tested, value}]...)
+			rules = append(rules, g.indexed[attributeValue{tested, value}]...)
 		}
-	}
-	return rules
-}
-
-func (g *policyGroup) rules() []*Rule {
-	var rules []*Rule
-	for _, policy := range g.policies {
-		rules = append(rules, policy.Rules...)
 	}
 	return rules
 }
@@ -121,9 +114,20 @@ func (e *Evaluator) PoliciesOf(pod cluster.Pod, action string) []*Policy {
 	return policies
 }
 
-// HasPolicy reports whether a policy of one action selects a pod.
-func (e *Evaluator) HasPolicy(pod cluster.Pod, action string) bool {
-	return len(e.groupsOf(pod, action)) > 0
+// RulesOf returns the rules of the policies that select a pod, action by action.
+func (e *Evaluator) RulesOf(pod cluster.Pod, actions ...string) []*Rule {
+	var rules []*Rule
+	for _, action := range actions {
+		for _, group := range e.groupsOf(pod, action) {
+			rules = append(rules, group.rules...)
+		}
+	}
+	return rules
+}
+
+// HasPolicy reports whether a policy with one of the actions selects a pod.
+func (e *Evaluator) HasPolicy(pod cluster.Pod, actions ...string) bool {
+	return slices.ContainsFunc(actions, func(action string) bool { return len(e.groupsOf(pod, action)) > 0 })
 }
 
 // CustomRule returns a CUSTOM rule that may hand a call to an external service, or nil.

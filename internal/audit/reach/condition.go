@@ -43,14 +43,19 @@ func (a attribute) isIdentity() bool { return a.kind <= sourceTrustDomain }
 
 func (a attribute) isToken() bool { return a.kind >= tokenPrincipal }
 
-// isChosen reports what any caller can set as it likes.
-func (a attribute) isChosen() bool { return a.kind == serverName || a.needsHTTP() && !a.isToken() }
+// isCallerControlled reports what any caller can set as it likes.
+func (a attribute) isCallerControlled() bool {
+	return a.kind == serverName || a.needsHTTP() && !a.isToken()
+}
 
 // condition holds if one of values matches, or there are none, and none of notValues does.
 type condition struct {
 	attribute
 	values, notValues patterns
 }
+
+// texts returns all values that the condition names, to match or to except them.
+func (c *condition) texts() []string { return slices.Concat(c.values.texts, c.notValues.texts) }
 
 // patterns keeps exact values in a set, since a shared workload's policy may list every tenant.
 type patterns struct {
@@ -60,10 +65,10 @@ type patterns struct {
 	blocks   []netip.Prefix
 }
 
-func (e *Evaluator) newCondition(tested attribute, home string, values, notValues []string) (*condition, error) {
+func (e *Evaluator) newCondition(tested attribute, namespace string, values, notValues []string) (*condition, error) {
 	c := &condition{attribute: tested}
 	for target, texts := range map[*patterns][]string{&c.values: values, &c.notValues: notValues} {
-		for _, text := range e.canonical(tested.kind, home, texts) {
+		for _, text := range e.canonical(tested.kind, namespace, texts) {
 			if err := target.add(tested.kind, text); err != nil {
 				return c, err
 			}
@@ -73,7 +78,7 @@ func (e *Evaluator) newCondition(tested attribute, home string, values, notValue
 }
 
 // canonical rewrites values as istiod does before it compiles them.
-func (e *Evaluator) canonical(kind attributeKind, home string, texts []string) []string {
+func (e *Evaluator) canonical(kind attributeKind, namespace string, texts []string) []string {
 	domains := append([]string{e.mesh.TrustDomain}, e.mesh.TrustDomainAliases...)
 	rewritten := make([]string, 0, len(texts))
 	for _, text := range texts {
@@ -82,11 +87,11 @@ func (e *Evaluator) canonical(kind attributeKind, home string, texts []string) [
 		case kind == requestHost:
 			text = strings.ToLower(text)
 		case kind == sourceAccount && !strings.Contains(text, "/"):
-			text = home + "/" + text
+			text = namespace + "/" + text
 		case kind == sourceTrustDomain && slices.Contains(domains, text):
 			rewritten = append(rewritten, domains...)
 		case kind == sourcePrincipal && strings.Count(text, "/") == 4 && domain != "*" &&
-			(e.mesh.Wary || domain == defaultTrustDomain || slices.ContainsFunc(domains, func(d string) bool { return Wildcard(domain, d) })):
+			(e.mesh.AssumeAliases || domain == defaultTrustDomain || slices.ContainsFunc(domains, func(d string) bool { return Wildcard(domain, d) })):
 			// Every caller here is of the mesh's own domain, so that one form is enough.
 			if !strings.HasPrefix(domain, "*") || !Wildcard(domain, e.mesh.TrustDomain) {
 				text = e.mesh.TrustDomain + "/" + rest

@@ -17,16 +17,16 @@ type Mesh struct {
 	RootNamespace      string
 	TrustDomain        string
 	TrustDomainAliases []string
-	// Wary takes every domain in a principal for an alias, unless the trust domain is known.
-	Wary bool
+	// AssumeAliases takes every domain in a principal for an alias of the mesh's, unless the trust domain is known.
+	AssumeAliases bool
 }
 
 const defaultTrustDomain = "cluster.local"
 
-func (m Mesh) completed(index *cluster.Index) Mesh {
-	home := cmp.Or(m.RootNamespace, "istio-system")
+func (m Mesh) withDefaults(index *cluster.Index) Mesh {
+	namespace := cmp.Or(m.RootNamespace, "istio-system")
 	// Only the control plane's own namespace is believed: a tenant can make a ConfigMap of any name.
-	for _, configMap := range index.Namespace(home).Of(cluster.ConfigMaps) {
+	for _, configMap := range index.Namespace(namespace).Of(cluster.ConfigMaps) {
 		if configMap.Name != "istio" && !strings.HasPrefix(configMap.Name, "istio-") {
 			continue
 		}
@@ -36,8 +36,8 @@ func (m Mesh) completed(index *cluster.Index) Mesh {
 			m.TrustDomainAliases = slices.Concat(m.TrustDomainAliases, manifest.Texts(config, "trustDomainAliases"))
 		}
 	}
-	m.Wary = m.Wary && m.TrustDomain == ""
-	m.RootNamespace, m.TrustDomain = cmp.Or(m.RootNamespace, home), cmp.Or(m.TrustDomain, defaultTrustDomain)
+	m.AssumeAliases = m.AssumeAliases && m.TrustDomain == ""
+	m.RootNamespace, m.TrustDomain = cmp.Or(m.RootNamespace, namespace), cmp.Or(m.TrustDomain, defaultTrustDomain)
 	return m
 }
 
@@ -100,9 +100,6 @@ func portList(list string) []int {
 	return ports
 }
 
-// ExcludedPorts returns the inbound ports that a pod hides from its sidecar by name.
-func ExcludedPorts(pod cluster.Pod) []int { return portList(pod.Annotations[excludeInbound]) }
-
 // IsProxyPort reports a port of the sidecar itself, which no Istio policy covers.
 func IsProxyPort(port int) bool { return port == 15020 || port == 15021 || port == 15090 }
 
@@ -116,7 +113,7 @@ func (e *Evaluator) Bypass(call Call) string {
 		return "the sidecar does not see " + string(call.Protocol)
 	case IsProxyPort(call.Port),
 		listed && !slices.Contains(portList(included), call.Port),
-		!listed && slices.Contains(ExcludedPorts(call.To), call.Port),
+		!listed && slices.Contains(portList(call.To.Annotations[excludeInbound]), call.Port),
 		call.To.Annotations["sidecar.istio.io/interceptionMode"] == "NONE":
 		return fmt.Sprintf("port %d bypasses the sidecar", call.Port)
 	}
@@ -149,7 +146,7 @@ func (e *Evaluator) isOpaque(pod cluster.Pod, port int) bool {
 			if !slices.Contains([]string{"tcp", "tls", "https", "mongo", "mysql", "redis"}, strings.ToLower(name)) || pod.TargetPort(declared) != port {
 				continue
 			}
-			if selector := manifest.TextMap(service.Node, "spec", "selector"); len(selector) > 0 && cluster.Equals(selector).Matches(pod.Labels) {
+			if pod.IsBackendOf(service) {
 				return true
 			}
 		}

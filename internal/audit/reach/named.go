@@ -12,6 +12,14 @@ import (
 // Source is a caller that a rule names. Namespace may hold stars; an empty Account is any.
 type Source struct{ Namespace, Account string }
 
+// Sources returns the callers that any of the policy's rules names.
+func (p *Policy) Sources() (sources []Source) {
+	for _, rule := range p.Rules {
+		sources = append(sources, rule.Sources...)
+	}
+	return sources
+}
+
 // SourceLists returns Sources in lists, of which the rule treats all members alike.
 func (r *Rule) SourceLists() [][]Source {
 	var lists [][]Source
@@ -54,11 +62,6 @@ func starredAccounts(principals []string) []Source {
 	return sources
 }
 
-// sourcesOf returns the callers that a condition names, to admit or to except them.
-func sourcesOf(c *condition) []Source {
-	return sourcesIn(c.kind, slices.Concat(c.values.texts, c.notValues.texts))
-}
-
 func sourcesIn(kind attributeKind, texts []string) []Source {
 	var sources []Source
 	for _, text := range texts {
@@ -93,7 +96,7 @@ func (r *Rule) Ports() []int {
 	var ports []int
 	for _, c := range r.conditions() {
 		if c.kind == destinationPort {
-			ports = append(ports, portList(strings.Join(slices.Concat(c.values.texts, c.notValues.texts), ","))...)
+			ports = append(ports, portList(strings.Join(c.texts(), ","))...)
 		}
 	}
 	return ports
@@ -104,7 +107,7 @@ func (r *Rule) Destinations(header string) []string {
 	var texts []string
 	for _, c := range r.conditions() {
 		if c.kind == requestHost || c.kind == requestHeader && strings.EqualFold(c.name, header) {
-			texts = slices.Concat(texts, c.values.texts, c.notValues.texts)
+			texts = append(texts, c.texts()...)
 		}
 	}
 	return texts
@@ -122,7 +125,7 @@ func (e *Evaluator) NamedPorts(pod cluster.Pod) []int {
 	for _, port := range pod.Ports {
 		ports = append(ports, port.Number)
 	}
-	ports = append(ports, ExcludedPorts(pod)...)
+	ports = append(ports, portList(pod.Annotations[excludeInbound])...)
 	rules, _ := e.NetworkRules(Ingress, pod)
 	for _, rule := range rules {
 		for _, named := range rule.Ports {
@@ -177,39 +180,39 @@ func (e *Evaluator) Selectors(namespace string) []cluster.Selector {
 	return selectors
 }
 
-// Entrance is a way through a pod's NetworkPolicies for a namespace, whose
-// tenant can give a pod any labels.
-type Entrance struct {
+// IngressMatch is an ingress rule that admits some pod of a namespace. A tenant can give its pods any labels, so only
+// the namespace counts.
+type IngressMatch struct {
 	Outcome Outcome
 	// Rule is nil where no policy isolates the pod.
 	Rule *NetworkRule
 }
 
 // Object returns the policy that makes the entrance, or nil.
-func (n Entrance) Object() *cluster.Object {
+func (n IngressMatch) Object() *cluster.Object {
 	if n.Rule == nil {
 		return nil
 	}
 	return n.Rule.Object
 }
 
-// Entrances returns each rule by which some pod of a namespace reaches a pod, on any port.
-func (e *Evaluator) Entrances(namespace string, to cluster.Pod) []Entrance {
-	rules, fence := e.NetworkRules(Ingress, to)
-	if fence == nil {
-		return []Entrance{{Outcome: Allowed}}
+// IngressMatches returns each rule by which some pod of a namespace reaches a pod, on any port.
+func (e *Evaluator) IngressMatches(namespace string, to cluster.Pod) []IngressMatch {
+	rules, isolating := e.NetworkRules(Ingress, to)
+	if isolating == nil {
+		return []IngressMatch{{Outcome: Allowed}}
 	}
-	var entrances []Entrance
+	var matches []IngressMatch
 	for _, rule := range rules {
-		best := Entrance{Rule: rule, Outcome: outcomeOf(len(rule.Peers) == 0)}
+		best := IngressMatch{Rule: rule, Outcome: outcomeOf(len(rule.Peers) == 0)}
 		for _, peer := range rule.Peers {
 			best.Outcome = max(best.Outcome, e.matchesPeer(peer, cluster.Pod{Namespace: namespace, Labels: peer.example}))
 		}
 		if best.Outcome != Denied {
-			entrances = append(entrances, best)
+			matches = append(matches, best)
 		}
 	}
-	return entrances
+	return matches
 }
 
 // NamingRule returns an ingress rule with peers that admits a call, or nil.
@@ -223,8 +226,8 @@ func (e *Evaluator) NamingRule(call Call) *NetworkRule {
 	return nil
 }
 
-// Lets says whether a call's port and protocol pass through the entrance.
-func (n Entrance) Lets(call Call) Outcome {
+// Allows says whether a call's port and protocol pass through the entrance.
+func (n IngressMatch) Allows(call Call) Outcome {
 	if n.Rule == nil {
 		return n.Outcome
 	}

@@ -95,7 +95,7 @@ func (p *NetworkPolicy) addRule(direction Layer, peers []networkingv1.NetworkPol
 	return nil
 }
 
-func newPeer(from networkingv1.NetworkPolicyPeer, home string) (peer Peer, err error) {
+func newPeer(from networkingv1.NetworkPolicyPeer, namespace string) (peer Peer, err error) {
 	if from.IPBlock != nil {
 		for _, text := range append([]string{from.IPBlock.CIDR}, from.IPBlock.Except...) {
 			block, err := netip.ParsePrefix(text)
@@ -110,7 +110,7 @@ func newPeer(from networkingv1.NetworkPolicyPeer, home string) (peer Peer, err e
 		return peer, fmt.Errorf("has an empty peer")
 	}
 	if from.NamespaceSelector == nil {
-		peer.Namespaces = cluster.Equals(map[string]string{cluster.NameLabel: home})
+		peer.Namespaces = cluster.Equals(map[string]string{cluster.NameLabel: namespace})
 	} else if peer.Namespaces, err = cluster.NewSelector(from.NamespaceSelector); err != nil {
 		return peer, err
 	}
@@ -141,16 +141,16 @@ func (e *Evaluator) NetworkPolicies(namespace string) []*NetworkPolicy { return 
 
 // NetworkRules returns a pod's rules for one direction, and the first policy
 // that isolates it, which is nil if none does.
-func (e *Evaluator) NetworkRules(direction Layer, pod cluster.Pod) (rules []*NetworkRule, fence *cluster.Object) {
+func (e *Evaluator) NetworkRules(direction Layer, pod cluster.Pod) (rules []*NetworkRule, isolating *cluster.Object) {
 	if pod.HostNetwork {
 		return nil, nil
 	}
 	for _, policy := range e.network[pod.Namespace] {
 		if own, isolates := policy.Rules[direction]; isolates && policy.Selector.Matches(pod.Labels) {
-			rules, fence = append(rules, own...), cmp.Or(fence, policy.Object)
+			rules, isolating = append(rules, own...), cmp.Or(isolating, policy.Object)
 		}
 	}
-	return rules, fence
+	return rules, isolating
 }
 
 func (e *Evaluator) evaluateNetwork(direction Layer, call Call) Decision {
@@ -158,8 +158,8 @@ func (e *Evaluator) evaluateNetwork(direction Layer, call Call) Decision {
 	if direction == Egress {
 		guarded, other = other, guarded
 	}
-	rules, fence := e.NetworkRules(direction, guarded)
-	if fence == nil {
+	rules, isolating := e.NetworkRules(direction, guarded)
+	if isolating == nil {
 		return Decision{Layer: direction, Outcome: Allowed, Reason: "no NetworkPolicy isolates " + guarded.String()}
 	}
 	var deciding *NetworkRule
@@ -170,8 +170,8 @@ func (e *Evaluator) evaluateNetwork(direction Layer, call Call) Decision {
 		}
 	}
 	if deciding == nil {
-		reason := fmt.Sprintf("%s isolates the pod, and no %s rule matches", fence, direction)
-		return Decision{Layer: direction, Outcome: Denied, Place: fence.At(nil), Reason: reason}
+		reason := fmt.Sprintf("%s isolates the pod, and no %s rule matches", isolating, direction)
+		return Decision{Layer: direction, Outcome: Denied, Place: isolating.At(nil), Reason: reason}
 	}
 	reason := deciding.String() + " matches"
 	if outcome == Unknown {
@@ -209,12 +209,14 @@ func (e *Evaluator) matchesPeers(rule *NetworkRule, pod cluster.Pod) Outcome {
 }
 
 func (e *Evaluator) matchesPeer(peer Peer, pod cluster.Pod) Outcome {
-	switch namespace := e.index.Namespace(pod.Namespace); {
+	namespace := e.index.Namespace(pod.Namespace)
+	hasUnknownLabels := namespace.Object == nil && peer.Namespaces.EditableKey() != ""
+	switch {
 	case peer.Block.IsValid():
 		return inBlock(pod.IP, pod.Namespace != "", peer.Block, peer.except)
 	case pod.Namespace == "" || pod.HostNetwork || !peer.Pods.Matches(pod.Labels):
 		return Denied
-	case namespace.Object == nil && peer.Namespaces.EditableKey() != "" && peer.Namespaces.Admits(cluster.NameLabel, namespace.Name):
+	case hasUnknownLabels && peer.Namespaces.Admits(cluster.NameLabel, namespace.Name):
 		return Unknown
 	default:
 		return outcomeOf(peer.Namespaces.Matches(namespace.Labels))

@@ -130,7 +130,7 @@ func (e *Evaluator) compileRule(rule *Rule, spec ruleSpec) (known bool, err erro
 		}
 		compiled, problem := e.newCondition(tested, rule.Object.Namespace, values, notValues)
 		rule.needsHTTP, err = rule.needsHTTP || tested.needsHTTP(), cmp.Or(err, problem)
-		rule.Sources = append(rule.Sources, sourcesOf(compiled)...)
+		rule.Sources = append(rule.Sources, sourcesIn(tested.kind, compiled.texts())...)
 		return append(to, compiled)
 	}
 	compile := func(given map[string][]string, fields []field) (all clause) {

@@ -153,7 +153,7 @@ func Load(documents []manifest.Document, mesh Mesh) (*Evaluator, error) {
 func New(index *cluster.Index, mesh Mesh) (*Evaluator, error) {
 	e := &Evaluator{
 		index:          index,
-		mesh:           mesh.completed(index),
+		mesh:           mesh.withDefaults(index),
 		network:        map[string][]*NetworkPolicy{},
 		authorization:  map[string][]*policyGroup{},
 		authentication: map[string][]*peerAuthentication{},

@@ -11,17 +11,17 @@ type request struct {
 	Call
 	principal string
 	tcp       bool
-	// facts holds each attribute's values. One that the request lacks has no entry.
-	facts map[attribute][]string
+	// values holds each attribute's values. One that the request lacks has no entry.
+	values map[attribute][]string
 	// undecided, if set, names the attributes that a search has yet to choose.
 	undecided func(attribute) bool
 }
 
 func (e *Evaluator) newRequest(call Call, principal string) *request {
-	r := &request{Call: call, tcp: call.Protocol == TCP || e.isOpaque(call.To, call.Port), facts: map[attribute][]string{}}
+	r := &request{Call: call, tcp: call.Protocol == TCP || e.isOpaque(call.To, call.Port), values: map[attribute][]string{}}
 	set := func(kind attributeKind, value string) {
 		if value != "" {
-			r.facts[attribute{kind: kind}] = []string{value}
+			r.values[attribute{kind: kind}] = []string{value}
 		}
 	}
 	if principal != "" {
@@ -34,14 +34,14 @@ func (e *Evaluator) newRequest(call Call, principal string) *request {
 	set(requestHost, strings.ToLower(call.Host))
 	for name, value := range map[string]string{":authority": call.Host, "host": call.Host, ":path": cmp.Or(call.Path, "/")} {
 		if value != "" {
-			r.facts[attribute{requestHeader, name}] = []string{value}
+			r.values[attribute{requestHeader, name}] = []string{value}
 		}
 	}
 	for name, value := range call.Headers {
-		r.facts[attribute{requestHeader, strings.ToLower(name)}] = []string{value}
+		r.values[attribute{requestHeader, strings.ToLower(name)}] = []string{value}
 	}
 	for name, values := range call.Claims {
-		r.facts[attribute{tokenClaim, name}] = values
+		r.values[attribute{tokenClaim, name}] = values
 	}
 	if issuer, subject := call.Claims["iss"], call.Claims["sub"]; len(issuer) > 0 && len(subject) > 0 {
 		set(tokenPrincipal, issuer[0]+"/"+subject[0])
@@ -55,14 +55,14 @@ func (r *request) identify(principal, trustDomain string) {
 		namespaces = append(namespaces, "sa") // Istio's expression finds "/ns/sa/" in such a principal too
 	}
 	r.principal = principal
-	r.facts[attribute{kind: sourcePrincipal}] = []string{principal}
-	r.facts[attribute{kind: sourceTrustDomain}] = []string{trustDomain}
-	r.facts[attribute{kind: sourceAccount}] = []string{r.From.Namespace + "/" + r.From.Account()}
-	r.facts[attribute{kind: sourceNamespace}] = namespaces
+	r.values[attribute{kind: sourcePrincipal}] = []string{principal}
+	r.values[attribute{kind: sourceTrustDomain}] = []string{trustDomain}
+	r.values[attribute{kind: sourceAccount}] = []string{r.From.Namespace + "/" + r.From.Account()}
+	r.values[attribute{kind: sourceNamespace}] = namespaces
 }
 
 func (r *request) valuesOf(tested attribute) (values []string, known bool) {
-	return r.facts[tested], tested.kind != filterMetadata && (r.undecided == nil || !r.undecided(tested))
+	return r.values[tested], tested.kind != filterMetadata && (r.undecided == nil || !r.undecided(tested))
 }
 
 func (r *request) address(kind attributeKind) (ip string, isPod bool) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Opening is a call that gets past Istio's policies, or that may.
-type Opening struct {
+// OpenCall is a call that gets past Istio's policies, or that may.
+type OpenCall struct {
 	Call    Call
 	Outcome Outcome
 	// Rule is the ALLOW rule that lets it in, and nil where no ALLOW policy selects the pod.
@@ -23,10 +23,10 @@ const searchBudget = 2000
 // Search looks for requests by which base.From gets past the policies of base.To:
 // one for each ALLOW rule and port that has any. It chooses the method, path, host
 // and headers that base leaves open; a header given as "" stays absent. Ports that
-// bypass the sidecar are left out, and CUSTOM policies are taken to consent.
-func (e *Evaluator) Search(base Call, ports []int) []Opening {
+// bypass the sidecar are left out, and CUSTOM policies are taken to allow the call.
+func (e *Evaluator) Search(base Call, ports []int) []OpenCall {
 	rules := e.admitting(base)
-	var openings []Opening
+	var openings []OpenCall
 	for _, port := range ports {
 		if base.Port = port; len(rules) == 0 || e.Bypass(base) != "" {
 			continue
@@ -50,7 +50,7 @@ func (e *Evaluator) admitting(base Call) []*Rule {
 	if len(groups) == 0 {
 		return []*Rule{nil}
 	}
-	request := &request{Call: base, facts: map[attribute][]string{}, undecided: func(tested attribute) bool { return !tested.isIdentity() }}
+	request := &request{Call: base, values: map[attribute][]string{}, undecided: func(tested attribute) bool { return !tested.isIdentity() }}
 	if !base.Plaintext && e.ProxyOf(base.From) != NoProxy {
 		request.identify(e.principalOf(base.From), e.mesh.TrustDomain)
 	}
@@ -65,10 +65,10 @@ func (e *Evaluator) admitting(base Call) []*Rule {
 	return rules
 }
 
-func (e *Evaluator) searchRule(base Call, principal string, rule *Rule) Opening {
+func (e *Evaluator) searchRule(base Call, principal string, rule *Rule) OpenCall {
 	anyUser := map[string][]string{"iss": {"any-issuer"}, "sub": {"any-user"}}
-	best := Opening{Rule: rule}
-	// With no token, then with anyone's, then with one that is made to measure.
+	best := OpenCall{Rule: rule}
+	// With no token, then with anyone's, then with one that has whatever claims the rule asks for.
 	for attempt, claims := range [...]map[string][]string{nil, anyUser, anyUser} {
 		base.Claims = claims
 		s := e.newSearch(base, principal, rule, attempt == 2)
@@ -103,7 +103,7 @@ func (e *Evaluator) newSearch(base Call, principal string, allow *Rule, anyToken
 	maps.DeleteFunc(base.Headers, func(_, value string) bool { return value == "" })
 	s.request = e.newRequest(base, principal)
 	s.request.undecided = func(tested attribute) bool {
-		return tested.isChosen() && !s.decided[tested] || anyToken && tested.isToken()
+		return tested.isCallerControlled() && !s.decided[tested] || anyToken && tested.isToken()
 	}
 	if allow != nil {
 		s.consider(allow)
@@ -123,13 +123,13 @@ func (e *Evaluator) newSearch(base Call, principal string, allow *Rule, anyToken
 func (s *search) consider(rule *Rule) {
 	for _, c := range rule.conditions() {
 		s.testsToken = s.testsToken || c.isToken()
-		if !c.isChosen() || s.decided[c.attribute] {
+		if !c.isCallerControlled() || s.decided[c.attribute] {
 			continue
 		}
 		if _, seen := s.texts[c.attribute]; !seen {
 			s.order = append(s.order, c.attribute)
 		}
-		s.texts[c.attribute] = slices.Concat(s.texts[c.attribute], c.values.texts, c.notValues.texts)
+		s.texts[c.attribute] = append(s.texts[c.attribute], c.texts()...)
 	}
 }
 
@@ -155,9 +155,9 @@ func (s *search) run() (best Call, outcome Outcome) {
 	tested := s.order[depth]
 	s.decided[tested] = true
 	for _, value := range examples(tested.kind, s.texts[tested]) {
-		s.request.facts[tested] = nil
+		s.request.values[tested] = nil
 		if value != "" {
-			s.request.facts[tested] = []string{value}
+			s.request.values[tested] = []string{value}
 		}
 		if call, got := s.run(); got > outcome {
 			best, outcome = call, got
@@ -174,7 +174,7 @@ func (s *search) chosenCall() Call {
 	call := s.request.Call
 	call.Headers = maps.Collect(maps.All(call.Headers))
 	for _, tested := range s.order {
-		values := s.request.facts[tested]
+		values := s.request.values[tested]
 		switch {
 		case !s.decided[tested] || len(values) == 0:
 		case tested.kind == requestMethod:
@@ -230,17 +230,17 @@ func examples(kind attributeKind, patterns []string) []string {
 	if slices.Contains(values, "/metrics") {
 		values = append([]string{"/metrics"}, values...) // a more telling witness than a probe's path
 	}
-	return slices.Concat(plain[:1], values, plain[1:], oddExamples(kind, patterns, prefixes[1:], suffixes))
+	return slices.Concat(plain[:1], values, plain[1:], unusualExamples(kind, patterns, prefixes[1:], suffixes))
 }
 
-// oddExamples fill each star with a character that no pattern has, since the plain ones
+// unusualExamples fill each star with a character that no pattern has, since the plain ones
 // may fall under a pattern by chance, as /any does under /a*.
-func oddExamples(kind attributeKind, patterns, prefixes, suffixes []string) []string {
-	odd := 'z'
-	for text := strings.ToLower(strings.Join(patterns, "")); strings.ContainsRune(text, odd); {
-		odd++
+func unusualExamples(kind attributeKind, patterns, prefixes, suffixes []string) []string {
+	unused := 'z'
+	for text := strings.ToLower(strings.Join(patterns, "")); strings.ContainsRune(text, unused); {
+		unused++
 	}
-	filler, start := string(odd), ""
+	filler, start := string(unused), ""
 	if kind == requestPath {
 		start = "/"
 	}

@@ -10,13 +10,13 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-const madeUpName = "another-tenant"
+const nextTenantName = "another-tenant"
 
-// imagineFuture adds the next tenant, since a rule may except every present one by name.
+// addNextTenant adds the next tenant, since a rule may except every present one by name.
 // A glob that holds them all says how it will be named.
-func (t *tenancy) imagineFuture(globs []string) {
+func (t *tenancy) addNextTenant(globs []string) {
 	t.names = newNameIndex(t.namespaces)
-	name := madeUpName
+	name := nextTenantName
 	for t.isTaken(name) {
 		name += "x"
 	}
@@ -25,7 +25,7 @@ func (t *tenancy) imagineFuture(globs []string) {
 			name = t.freeName(glob)
 		}
 	}
-	t.next = t.imagine(name, t.nextLabels())
+	t.next = t.addSynthetic(name, t.nextLabels())
 }
 
 // isNamePattern reports a text that has a star and something more.
@@ -42,24 +42,22 @@ func (t *tenancy) freeName(pattern string) string {
 	return strings.ReplaceAll(pattern, "*", filler)
 }
 
-// imaginePatterns adds a tenant for each pattern that holds a present one's namespace, such as
-// team-*, which the next tenant's made-up name would miss.
-func (t *tenancy) imaginePatterns(evaluator *reach.Evaluator) {
+// addPatternTenants adds a tenant for each pattern that holds a present one's namespace, such as
+// team-*, which the next tenant's synthetic name would miss.
+func (t *tenancy) addPatternTenants(evaluator *reach.Evaluator) {
 	patterns := map[string]bool{}
 	for _, namespace := range t.index.Namespaces() {
 		for _, policy := range evaluator.Policies(namespace.Name) {
-			for _, rule := range policy.Rules {
-				for _, source := range rule.Sources {
-					if isNamePattern(source.Namespace) {
-						patterns[source.Namespace] = true
-					}
+			for _, source := range policy.Sources() {
+				if isNamePattern(source.Namespace) {
+					patterns[source.Namespace] = true
 				}
 			}
 		}
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(patterns)) {
 		if members := t.names.matching(pattern); len(members) > 0 {
-			t.like[t.imagine(t.freeName(pattern), t.next.Labels).Name] = members
+			t.samePattern[t.addSynthetic(t.freeName(pattern), t.next.Labels).Name] = members
 		}
 	}
 	t.names = newNameIndex(t.namespaces)
@@ -67,10 +65,10 @@ func (t *tenancy) imaginePatterns(evaluator *reach.Evaluator) {
 
 func (t *tenancy) isTaken(name string) bool { return t.index.HasNamespace(name) || t.of[name].exists() }
 
-func (t *tenancy) imagine(name string, labels map[string]string) *cluster.Namespace {
-	namespace := t.index.Imagine(name, labels)
-	t.add(namespace, tenant{"made up", name})
-	t.future[name] = true
+func (t *tenancy) addSynthetic(name string, labels map[string]string) *cluster.Namespace {
+	namespace := t.index.AddSynthetic(name, labels)
+	t.add(namespace, tenant{"synthetic", name})
+	t.synthetic[name] = true
 	return namespace
 }
 
@@ -86,32 +84,32 @@ func (t *tenancy) nextLabels() map[string]string {
 		switch {
 		case key == manifest.SetLabel:
 		case key == manifest.TenantLabel || key == capsuleLabel || value == first.Name || value == owner.name:
-			labels[key] = madeUpName
+			labels[key] = nextTenantName
 		case alone && (strings.Contains(key, "/") || key == "istio-injection"):
 			// With no second tenant to compare, a tool's label is taken to be everyone's.
 		case len(t.foreign(t.byLabel[[2]string{key, value}], owner, 1, nil)) > 0:
 		case len(t.foreign(t.byKey[key], owner, 1, nil)) > 0:
-			labels[key] = madeUpName // each tenant has a value of its own
+			labels[key] = nextTenantName // each tenant has a value of its own
 		default:
 			delete(labels, key)
 		}
 	}
 	if set := owner.set(); set != "" && first.Object != nil {
-		labels[manifest.SetLabel], labels[manifest.TenantLabel] = set, madeUpName
+		labels[manifest.SetLabel], labels[manifest.TenantLabel] = set, nextTenantName
 	}
 	return labels
 }
 
-// podIn words a caller's place.
+// podIn describes a caller in a message.
 func (t *tenancy) podIn(namespace string) string {
-	if t.future[namespace] {
+	if t.synthetic[namespace] {
 		return "a pod in a new namespace such as " + namespace
 	}
 	return "a pod in " + namespace
 }
 
-// isFarFetched reports a made-up namespace that was named to fit a pattern which holds only the callee's
-// own tenant. That may be how its namespaces are named, so what the made-up one alone gets is a warning.
-func (t *tenancy) isFarFetched(caller, callee string) bool {
-	return t.like[caller] != nil && len(t.foreign(t.like[caller], t.of[callee], 1, nil)) == 0
+// isSyntheticOnlyMatch reports a synthetic caller that fits a pattern which otherwise matches only the callee's own
+// tenant. That tenant may simply name its namespaces so, and a finding for this caller is therefore a warning.
+func (t *tenancy) isSyntheticOnlyMatch(caller, callee string) bool {
+	return t.samePattern[caller] != nil && len(t.foreign(t.samePattern[caller], t.of[callee], 1, nil)) == 0
 }

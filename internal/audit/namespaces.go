@@ -39,12 +39,12 @@ func (t *tenancy) selected(selector cluster.Selector, to tenant, limit int) []*c
 		}
 		var having [][]*cluster.Namespace
 		count := 0
-		values, pinned := cluster.Selector{requirement}.Pinned(requirement.Key)
+		values, listed := cluster.Selector{requirement}.ListedValues(requirement.Key)
 		for _, value := range values {
 			having = append(having, t.byLabel[[2]string{requirement.Key, value}])
 			count += len(having[len(having)-1])
 		}
-		if pinned && count < len(candidates) {
+		if listed && count < len(candidates) {
 			if candidates = having[0]; len(having) > 1 {
 				candidates = slices.Concat(having...)
 			}
@@ -58,12 +58,10 @@ func (t *tenancy) named(pattern string) []*cluster.Namespace {
 	if !strings.Contains(pattern, "*") {
 		return t.byLabel[[2]string{cluster.NameLabel, pattern}]
 	}
-	matches, known := t.byGlob[pattern]
-	if !known {
-		matches = t.names.matching(pattern)
-		t.byGlob[pattern] = matches
+	if _, known := t.names.matches[pattern]; !known {
+		t.names.matches[pattern] = t.names.matching(pattern)
 	}
-	return matches
+	return t.names.matches[pattern]
 }
 
 // nameIndex finds the names that a pattern matches without reading all, since each tenant may have a pattern of its own.
@@ -72,10 +70,12 @@ type nameIndex struct {
 	// text has the names between line ends, and starts says where the line end before each is.
 	text   *suffixarray.Index
 	starts []int
+	// matches remembers the answer for each pattern.
+	matches map[string][]*cluster.Namespace
 }
 
 func newNameIndex(namespaces []*cluster.Namespace) *nameIndex {
-	x := &nameIndex{namespaces: namespaces}
+	x := &nameIndex{namespaces: namespaces, matches: map[string][]*cluster.Namespace{}}
 	var text []byte
 	for _, namespace := range namespaces {
 		x.starts, text = append(x.starts, len(text)), append(text, "\n"+namespace.Name+"\n"...)

@@ -6,7 +6,11 @@ spec:
   group: example.com
   scope: Namespaced
   names: {kind: Gadget, plural: gadgets}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -26,7 +30,13 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: gadgets, namespace: gadgets-system}
-data: {url: "https://gadgets.gadgets-system.svc/", verbose: "no"}
+data:
+  url: https://gadgets.gadgets-system.svc/
+  verbose: "no"
+  config.yaml: |
+    workers: 2
+  flat.conf: |
+    workers: 2
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -52,6 +62,11 @@ metadata:
   labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
 rules: [{apiGroups: [example.com], resources: [gadgets], verbs: [get, list]}]
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: gadget-runner}
+rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: gadgets, namespace: gadgets-system}
@@ -68,6 +83,7 @@ spec:
         - name: manager
           image: example/gadgets:v1
           args: [--lock-namespace, gadgets-system]
+          env: [{name: LOG_LEVEL, value: info}, {name: JOBS_ENABLED, value: "true"}]
           envFrom: [{configMapRef: {name: gadgets}}]
           ports: [{name: webhook, containerPort: 9443}, {name: metrics, containerPort: 8080}]
           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}

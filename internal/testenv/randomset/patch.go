@@ -1,0 +1,42 @@
+package randomset
+
+import (
+	"fmt"
+
+	"pgregory.net/rapid"
+
+	"tenantset.dev/tenantset/schemas/v1alpha1"
+)
+
+// PatchMark is the annotation that a drawn patch of a tenant's, or of the defaults, puts on all that it reaches.
+// Its value is the tenant's name, and empty for the defaults.
+const PatchMark = "example.com/patched-by"
+
+func drawPatches(t *rapid.T, l *layer) {
+	if l.tenantSettings != nil && rarely(t, true) {
+		l.tenantSettings.Patches = []v1alpha1.Patch{drawMarkingPatch(t, l.tenant)}
+	}
+}
+
+// drawMarkingPatch is optional, since a tenant that is not active has few objects.
+func drawMarkingPatch(t *rapid.T, mark string) v1alpha1.Patch {
+	annotations := fmt.Sprintf("{%s: %q}", PatchMark, mark)
+	merge := "metadata: {annotations: " + annotations + "}"
+	patch := oneOf(t,
+		v1alpha1.Patch{Target: &v1alpha1.PatchTarget{}, Patch: merge},
+		v1alpha1.Patch{Target: &v1alpha1.PatchTarget{Group: "apps", Version: "v1", Kind: "Deployment"}, Patch: merge},
+		v1alpha1.Patch{Target: &v1alpha1.PatchTarget{Name: ".*e.*", Namespace: "[a-s].*"}, Patch: merge},
+		v1alpha1.Patch{
+			Target: &v1alpha1.PatchTarget{LabelSelector: "control-plane", AnnotationSelector: "!example.com/skip"},
+			Patch:  merge,
+		},
+		v1alpha1.Patch{
+			Target: &v1alpha1.PatchTarget{Kind: "Deployment"},
+			Patch:  "[{op: add, path: /spec/template/metadata/annotations, value: " + annotations + "}]",
+		},
+		v1alpha1.Patch{Patch: "{kind: Deployment, metadata: {name: seldon-controller-manager, annotations: " +
+			annotations + "}, spec: {template: {spec: {containers: [{name: manager, workingDir: /tmp}]}}}}"},
+	)
+	patch.Optional = true
+	return patch
+}

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -24,14 +24,14 @@ const (
 //
 // The bindings are there even when they name nobody. Access then ends with an
 // apply, which every tool does, and does not depend on pruning.
-func accessObjects(s site, resources []schema.GroupResource) []*yaml.RNode {
+func accessObjects(s namespaceScope, resources []schema.GroupResource) []*yaml.RNode {
 	tenant := s.namespace.Tenant
 	// Every namespace has this Role, so it is where one without fences says why.
 	viewer := role(s, viewerRole, resources, "get", "list", "watch")
 	if s.namespace.State == v1alpha1.Staged {
-		intended(viewer, "state: Staged emits no fences")
+		markIntended(viewer, "state: Staged emits no fences")
 	} else if tenant.Isolation == v1alpha1.Open {
-		intended(viewer, "isolation: Open emits no fences")
+		markIntended(viewer, "isolation: Open emits no fences")
 	}
 	if syncsWithoutPruning(s.fleet) {
 		// Argo CD syncs only if an object differs, and those of an earlier state are all still there.
@@ -48,7 +48,7 @@ func accessObjects(s site, resources []schema.GroupResource) []*yaml.RNode {
 	)
 }
 
-func role(s site, name string, resources []schema.GroupResource, verbs ...string) *yaml.RNode {
+func role(s namespaceScope, name string, resources []schema.GroupResource, verbs ...string) *yaml.RNode {
 	byGroup := map[string][]string{}
 	for _, resource := range resources {
 		byGroup[resource.Group] = append(byGroup[resource.Group], resource.Resource)
@@ -58,10 +58,10 @@ func role(s site, name string, resources []schema.GroupResource, verbs ...string
 		slices.Sort(byGroup[group])
 		rules = append(rules, rbacv1.PolicyRule{APIGroups: []string{group}, Resources: slices.Compact(byGroup[group]), Verbs: verbs})
 	}
-	return manifest.From(rbacv1.Role{TypeMeta: operator.RBACType("Role"), ObjectMeta: s.meta(name), Rules: rules})
+	return manifest.From(rbacv1.Role{TypeMeta: kinds.RBACType("Role"), ObjectMeta: s.meta(name), Rules: rules})
 }
 
-func bindings(s site, ownRole, builtinRole string, people []v1alpha1.Subject) []*yaml.RNode {
+func bindings(s namespaceScope, ownRole, builtinRole string, people []v1alpha1.Subject) []*yaml.RNode {
 	subjects := make([]rbacv1.Subject, len(people))
 	for i, person := range people {
 		subjects[i] = rbacv1.Subject{Kind: person.Kind, Name: person.Name, APIGroup: rbacv1.GroupName}
@@ -71,7 +71,7 @@ func bindings(s site, ownRole, builtinRole string, people []v1alpha1.Subject) []
 	}
 	bind := func(name, roleKind, roleName string) *yaml.RNode {
 		binding := manifest.From(rbacv1.RoleBinding{
-			TypeMeta: operator.RBACType("RoleBinding"), ObjectMeta: s.meta(name), Subjects: subjects,
+			TypeMeta: kinds.RBACType("RoleBinding"), ObjectMeta: s.meta(name), Subjects: subjects,
 			RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: roleKind, Name: roleName},
 		})
 		if len(subjects) == 0 {
@@ -80,15 +80,6 @@ func bindings(s site, ownRole, builtinRole string, people []v1alpha1.Subject) []
 		return binding
 	}
 	return []*yaml.RNode{bind(ownRole, "ClusterRole", builtinRole), bind(ownRole+"-operators", "Role", ownRole)}
-}
-
-func isBinding(object *yaml.RNode) bool {
-	kind := manifest.Text(object.YNode(), "kind")
-	return kind == "RoleBinding" || kind == "ClusterRoleBinding"
-}
-
-func grantsNothing(object *yaml.RNode) bool {
-	return isBinding(object) && len(manifest.Items(object.YNode(), "subjects")) == 0
 }
 
 // removeSubjects writes an empty list, since a server-side apply keeps an omitted field that has a second owner.

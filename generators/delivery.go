@@ -3,18 +3,18 @@ package generators
 import (
 	"path"
 
-	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-func deliveryUnit(resolved *fleet.Fleet) *manifest.Unit {
+// Delivery returns the objects that have a GitOps tool apply the other units.
+func (g *Generator) Delivery() *manifest.Unit {
 	unit := &manifest.Unit{Name: manifest.DeliveryUnit}
-	if delivery := resolved.Spec.Delivery; delivery.Flux != nil {
-		addFlux(unit, resolved, delivery.Flux)
+	if delivery := g.fleet.Spec.Delivery; delivery.Flux != nil {
+		addFlux(unit, g.fleet, delivery.Flux)
 	} else {
-		addArgoCD(unit, resolved, delivery.ArgoCD)
+		addArgoCD(unit, g.fleet, delivery.ArgoCD)
 	}
-	return unit
+	return g.markSetUnit(unit)
 }
 
 func unitPath(tree, unit string) string { return path.Join(tree, manifest.Folder(unit)) }

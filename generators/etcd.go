@@ -26,7 +26,10 @@ const (
 )
 
 // etcdObjects returns all that gives one namespace its etcd, the Job in the admin namespace included.
-func etcdObjects(s site) []*yaml.RNode {
+func etcdObjects(s namespaceScope) []*yaml.RNode {
+	if s.namespace.Etcd == nil {
+		return nil
+	}
 	cluster := s.namespace.Etcd.Cluster
 	var objects []*yaml.RNode
 	if cluster.HasJobs() {
@@ -92,7 +95,7 @@ func etcdSecretKeys(placement *fleet.EtcdPlacement, endpoints []string, has secr
 
 // etcdSecret has no type and uses data, not stringData: cert-manager adds its keys
 // to the same Secret, and may create it first, as kubernetes.io/tls.
-func etcdSecret(s site, keys map[string]string) *yaml.RNode {
+func etcdSecret(s namespaceScope, keys map[string]string) *yaml.RNode {
 	data := map[string][]byte{}
 	for key, value := range keys {
 		data[key] = []byte(value)
@@ -102,7 +105,7 @@ func etcdSecret(s site, keys map[string]string) *yaml.RNode {
 	})
 }
 
-func certManagerCredentials(s site) []*yaml.RNode {
+func certManagerCredentials(s namespaceScope) []*yaml.RNode {
 	placement := s.namespace.Etcd
 	settings := placement.Cluster.CertManager()
 	keys := etcdSecretKeys(placement, placement.Cluster.Endpoints, secretContents{ca: true, certificate: true, password: settings.Password != nil})
@@ -124,7 +127,7 @@ const (
 	renewalSpread = 30 * day
 )
 
-func clientCertificate(s site, issuer v1alpha1.IssuerReference, lifetime time.Duration) *yaml.RNode {
+func clientCertificate(s namespaceScope, issuer v1alpha1.IssuerReference, lifetime time.Duration) *yaml.RNode {
 	name := s.namespace.Name
 	hash, _ := strconv.ParseUint(manifest.Hash(name), 16, 64) // Ten hex digits cannot fail.
 	return newCertificate(s, certmanager.CertificateSpec{
@@ -164,6 +167,6 @@ func rsaKey(rotationPolicy string) certmanager.PrivateKey {
 }
 
 // newCertificate names the Certificate as its Secret.
-func newCertificate(s site, spec certmanager.CertificateSpec) *yaml.RNode {
+func newCertificate(s namespaceScope, spec certmanager.CertificateSpec) *yaml.RNode {
 	return certmanager.Certificate(s.meta(spec.SecretName), spec)
 }

@@ -40,7 +40,7 @@ const (
 )
 
 // dedicatedEtcd needs no users and no Job: only this namespace's CA opens it.
-func dedicatedEtcd(s site) []*yaml.RNode {
+func dedicatedEtcd(s namespaceScope) []*yaml.RNode {
 	placement := s.namespace.Etcd
 	var hosts, endpoints []string
 	for i := range placement.Cluster.Dedicated.Replicas {
@@ -51,15 +51,15 @@ func dedicatedEtcd(s site) []*yaml.RNode {
 	if placement.RestartsByReloader() {
 		lifetime = clientLifetime
 	}
-	return append(dedicatedAuthority(s, hosts),
+	return append(dedicatedCertificates(s, hosts),
 		etcdSecret(s, etcdSecretKeys(placement, endpoints, secretContents{ca: true, certificate: true})),
 		clientCertificate(s, certmanager.LocalIssuer(dedicatedCA), lifetime),
-		dedicatedService(s), dedicatedStatefulSet(s), dedicatedNetworkPolicy(s), dedicatedBudget(s),
+		dedicatedService(s), dedicatedStatefulSet(s), dedicatedNetworkPolicy(s), dedicatedDisruptionBudget(s),
 	)
 }
 
-// dedicatedBudget keeps three members' quorum, and does not let a single one block a drain.
-func dedicatedBudget(s site) *yaml.RNode {
+// dedicatedDisruptionBudget keeps three members' quorum, and does not let a single one block a drain.
+func dedicatedDisruptionBudget(s namespaceScope) *yaml.RNode {
 	return manifest.From(policyv1.PodDisruptionBudget{
 		TypeMeta: metav1.TypeMeta{APIVersion: "policy/v1", Kind: "PodDisruptionBudget"}, ObjectMeta: s.meta(dedicatedName),
 		Spec: policyv1.PodDisruptionBudgetSpec{
@@ -70,7 +70,7 @@ func dedicatedBudget(s site) *yaml.RNode {
 
 func memberName(ordinal int32) string { return fmt.Sprintf("%s-%d", dedicatedName, ordinal) }
 
-func memberHost(s site, member string) string {
+func memberHost(s namespaceScope, member string) string {
 	return member + "." + dedicatedName + "." + s.namespace.Name + ".svc"
 }
 
@@ -80,7 +80,7 @@ func dedicatedSelector() *metav1.LabelSelector {
 	return &metav1.LabelSelector{MatchLabels: map[string]string{"app.kubernetes.io/name": dedicatedName}}
 }
 
-func dedicatedAuthority(s site, hosts []string) []*yaml.RNode {
+func dedicatedCertificates(s namespaceScope, hosts []string) []*yaml.RNode {
 	return []*yaml.RNode{
 		certmanager.SelfSignedIssuer(s.meta(dedicatedSelfSigned)),
 		newCertificate(s, certmanager.CertificateSpec{
@@ -96,7 +96,7 @@ func dedicatedAuthority(s site, hosts []string) []*yaml.RNode {
 	}
 }
 
-func dedicatedService(s site) *yaml.RNode {
+func dedicatedService(s namespaceScope) *yaml.RNode {
 	return manifest.From(corev1.Service{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Service"}, ObjectMeta: s.meta(dedicatedName),
 		Spec: corev1.ServiceSpec{
@@ -111,7 +111,7 @@ func dedicatedService(s site) *yaml.RNode {
 	})
 }
 
-func dedicatedNetworkPolicy(s site) *yaml.RNode {
+func dedicatedNetworkPolicy(s namespaceScope) *yaml.RNode {
 	from := func(pods *metav1.LabelSelector, port v1alpha1.Port) networkingv1.NetworkPolicyIngressRule {
 		return networkingv1.NetworkPolicyIngressRule{
 			From:  []networkingv1.NetworkPolicyPeer{{PodSelector: pods}},
@@ -121,7 +121,7 @@ func dedicatedNetworkPolicy(s site) *yaml.RNode {
 	return networkPolicy(s.meta(dedicatedName), *dedicatedSelector(), from(&metav1.LabelSelector{}, etcdClientPort), from(dedicatedSelector(), etcdPeerPort))
 }
 
-func dedicatedStatefulSet(s site) *yaml.RNode {
+func dedicatedStatefulSet(s namespaceScope) *yaml.RNode {
 	settings := s.namespace.Etcd.Cluster.Dedicated
 	claim := corev1.PersistentVolumeClaim{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "PersistentVolumeClaim"},
@@ -143,16 +143,16 @@ func dedicatedStatefulSet(s site) *yaml.RNode {
 			Replicas: &settings.Replicas, ServiceName: dedicatedName, Selector: dedicatedSelector(),
 			PodManagementPolicy:  appsv1.ParallelPodManagement,
 			UpdateStrategy:       appsv1.StatefulSetUpdateStrategy{Type: appsv1.RollingUpdateStatefulSetStrategyType},
-			Template:             corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: outsideMesh(dedicatedSelector().MatchLabels)}, Spec: dedicatedPod(s)},
+			Template:             corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: withoutSidecar(dedicatedSelector().MatchLabels)}, Spec: dedicatedPod(s)},
 			VolumeClaimTemplates: []corev1.PersistentVolumeClaim{claim},
 		},
 	})
 	manifest.Tidy(manifest.Items(object.YNode(), "spec", "volumeClaimTemplates")[0])
-	podDefaults(s.fleet, object)
+	applyImageSettings(s.fleet, object)
 	return object
 }
 
-func dedicatedPod(s site) corev1.PodSpec {
+func dedicatedPod(s namespaceScope) corev1.PodSpec {
 	settings := s.namespace.Etcd.Cluster.Dedicated
 	resources := computeResources("50m", "128Mi", "1", "1Gi")
 	if settings.Resources != nil {
@@ -188,7 +188,7 @@ func dedicatedPod(s site) corev1.PodSpec {
 	return pod
 }
 
-func dedicatedArgs(s site) []string {
+func dedicatedArgs(s namespaceScope) []string {
 	settings := s.namespace.Etcd.Cluster.Dedicated
 	var members []string
 	for i := range settings.Replicas {

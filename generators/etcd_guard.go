@@ -29,7 +29,7 @@ func sharedEtcdObjects(resolved *fleet.Fleet) []*yaml.RNode {
 	for _, issuer := range slices.Sorted(maps.Keys(guards)) {
 		objects = append(objects, issuerGuard(resolved, guards[issuer])...)
 	}
-	keep(objects...)
+	preventPruning(objects...)
 	return objects
 }
 

@@ -23,7 +23,7 @@ const (
 
 // etcdJobObjects returns the Job that makes a namespace's user, or revokes it.
 // Nothing in it depends on the tenant, so that a rename or a move runs nothing.
-func etcdJobObjects(s site) []*yaml.RNode {
+func etcdJobObjects(s namespaceScope) []*yaml.RNode {
 	apply, needed := etcdApplyJob(s)
 	if s.namespace.State != v1alpha1.Retired {
 		return append(needed, apply)
@@ -38,7 +38,7 @@ func etcdJobObjects(s site) []*yaml.RNode {
 }
 
 // etcdApplyJob returns the Job that makes a namespace's user, and the objects that it needs.
-func etcdApplyJob(s site) (job *yaml.RNode, objects []*yaml.RNode) {
+func etcdApplyJob(s namespaceScope) (job *yaml.RNode, objects []*yaml.RNode) {
 	placement := s.namespace.Etcd
 	pod := etcdJobPod(s, "apply")
 	container := &pod.Containers[0]
@@ -60,7 +60,7 @@ func etcdApplyJob(s site) (job *yaml.RNode, objects []*yaml.RNode) {
 	return etcdJob(s, "apply", pod), objects
 }
 
-func etcdJobPod(s site, verb string) corev1.PodSpec {
+func etcdJobPod(s namespaceScope, verb string) corev1.PodSpec {
 	spec, cluster := &s.fleet.Spec, s.namespace.Etcd.Cluster
 	args := []string{
 		"etcd", verb,
@@ -94,9 +94,9 @@ func mountPassword(pod *corev1.PodSpec, secret, key string) {
 
 // etcdJob names the Job after its content, since a Job's pod cannot be changed.
 // It has no time to live: a GitOps tool would make it again, and again.
-func etcdJob(s site, verb string, pod corev1.PodSpec) *yaml.RNode {
+func etcdJob(s namespaceScope, verb string, pod corev1.PodSpec) *yaml.RNode {
 	labels := map[string]string{"app.kubernetes.io/name": "tenantset-etcd", manifest.JobNamespaceLabel: s.namespace.Name}
-	template := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: outsideMesh(labels)}, Spec: pod}
+	template := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: withoutSidecar(labels)}, Spec: pod}
 	if rotation := s.namespace.Etcd.Rotation; rotation > 0 {
 		template.Annotations = map[string]string{rotationAnnotation: strconv.Itoa(int(rotation))}
 	}
@@ -105,7 +105,7 @@ func etcdJob(s site, verb string, pod corev1.PodSpec) *yaml.RNode {
 		ObjectMeta: metav1.ObjectMeta{Name: "etcd-" + verb, Namespace: s.fleet.Spec.AdminNamespace, Labels: labels},
 		Spec:       batchv1.JobSpec{BackoffLimit: new(int32(10)), Template: template},
 	})
-	podDefaults(s.fleet, job)
+	applyImageSettings(s.fleet, job)
 	spec, _ := manifest.AppendJSON(nil, manifest.Get(job.YNode(), "spec")) // Nodes made from JSON cannot fail.
 	manifest.SetText(job.YNode(), nameByContent("etcd-"+verb+"-"+s.namespace.Name, json.RawMessage(spec)), "metadata", "name")
 	if syncsWithoutPruning(s.fleet) {

@@ -37,9 +37,9 @@ func hardenedPod(resolved *fleet.Fleet, container corev1.Container) corev1.PodSp
 	}
 }
 
-// outsideMesh adds the label that keeps a sidecar out. One would keep a Job from
+// withoutSidecar adds the label that keeps a sidecar out. One would keep a Job from
 // ending, and hide the peer addresses that etcd's members check.
-func outsideMesh(labels map[string]string) map[string]string {
+func withoutSidecar(labels map[string]string) map[string]string {
 	labels = maps.Clone(labels)
 	labels[injectLabel] = "false"
 	return labels

@@ -74,7 +74,7 @@ func tenantSecretSpec(creationPolicy string, keys map[string]string) externalSec
 	}}
 }
 
-func tenantExternalSecret(s site, spec externalSecretSpec) *yaml.RNode {
+func tenantExternalSecret(s namespaceScope, spec externalSecretSpec) *yaml.RNode {
 	object := newExternalSecret(s.meta(fleet.EtcdSecretName), spec)
 	if rotation := s.namespace.Etcd.Rotation; rotation > 0 {
 		// External Secrets reads the store again when any annotation changes.
@@ -84,7 +84,7 @@ func tenantExternalSecret(s site, spec externalSecretSpec) *yaml.RNode {
 }
 
 // storedCredentials has External Secrets own the whole Secret.
-func storedCredentials(s site) *yaml.RNode {
+func storedCredentials(s namespaceScope) *yaml.RNode {
 	placement := s.namespace.Etcd
 	settings := placement.Cluster.Credentials.ExternalSecret
 	spec := tenantSecretSpec("Owner", etcdSecretKeys(placement, placement.Cluster.Endpoints, secretContents{
@@ -103,7 +103,7 @@ func storedCredentials(s site) *yaml.RNode {
 }
 
 // mergedPassword has External Secrets add the two keys that hold the password, and leave cert-manager's alone.
-func mergedPassword(s site, password *v1alpha1.StoredPassword, connection string) *yaml.RNode {
+func mergedPassword(s namespaceScope, password *v1alpha1.StoredPassword, connection string) *yaml.RNode {
 	spec := tenantSecretSpec("Merge", map[string]string{connectionKey: connection})
 	spec.copyTo(s.namespace.Etcd, passwordKey, "password", &password.StoredValue)
 	return tenantExternalSecret(s, spec)
@@ -111,7 +111,7 @@ func mergedPassword(s site, password *v1alpha1.StoredPassword, connection string
 
 // jobPassword brings a namespace's password to the admin namespace. Each rotation
 // has a Secret of its own, so that its Job cannot start on the password before.
-func jobPassword(s site, password *v1alpha1.StoredPassword) (name string, object *yaml.RNode) {
+func jobPassword(s namespaceScope, password *v1alpha1.StoredPassword) (name string, object *yaml.RNode) {
 	placement, from := s.namespace.Etcd, password.StoredValue
 	from.SecretStoreRef = password.AdminSecretStoreRef
 	var spec externalSecretSpec

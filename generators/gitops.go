@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator"
 )
@@ -21,8 +22,8 @@ const (
 	hasSubjectsAnnotation = manifest.MarkPrefix + "has-subjects"
 )
 
-// keep marks objects that neither Argo CD nor Flux may ever prune or delete.
-func keep(objects ...*yaml.RNode) {
+// preventPruning marks objects that neither Argo CD nor Flux may ever prune or delete.
+func preventPruning(objects ...*yaml.RNode) {
 	for _, object := range objects {
 		addOptions(object, argoSyncOptions, "Prune=false", "Delete=false")
 		// Otherwise one that has left its unit would keep the Application OutOfSync for ever.
@@ -64,7 +65,7 @@ func addOptions(object *yaml.RNode, annotation string, options ...string) {
 // markForGitOps tells Argo CD and Flux how to apply a finished object.
 func markForGitOps(resolved *fleet.Fleet, object *yaml.RNode) {
 	setWave(resolved, object)
-	protectOthersFields(object)
+	preserveOthersFields(object)
 	if manifest.IDOf(object).Group == rbacv1.GroupName {
 		markRBAC(resolved, object)
 	}
@@ -82,9 +83,9 @@ func markForGitOps(resolved *fleet.Fleet, object *yaml.RNode) {
 // `kubectl auth reconcile` first, which becomes a second owner of each field
 // that it writes. A later apply can change such a field, but cannot remove it.
 func markRBAC(resolved *fleet.Fleet, object *yaml.RNode) {
-	if isBinding(object) {
+	if kinds.IsBinding(object) {
 		// Argo CD drops an empty list before it compares, so it would not see the last subject go.
-		manifest.PutAnnotation(object, hasSubjectsAnnotation, strconv.FormatBool(!grantsNothing(object)))
+		manifest.PutAnnotation(object, hasSubjectsAnnotation, strconv.FormatBool(!kinds.IsEmptyBinding(object)))
 	}
 	if deliveredByArgoCD(resolved) {
 		// An empty value replaces the marks against pruning that a namespace's move left.

@@ -25,15 +25,15 @@ func activatorPorts() []v1alpha1.Port { return []v1alpha1.Port{8012, 8013, 8112}
 func sharedPolicies(resolved *fleet.Fleet) []*yaml.RNode {
 	mesh, plan := &resolved.Spec.Mesh, &resolved.LocalCalls
 	knative := mesh.Knative
-	if knative == nil || !hasFences(resolved) {
+	if knative == nil || !anyNamespaceIsFenced(resolved) {
 		return nil
 	}
 	platform := mesh.KnativePlatform()
-	callers := distinct(platform, plan.Callers)
+	callers := sortedUnion(platform, plan.Callers)
 	activator := func(name string) metav1.ObjectMeta {
 		return metav1.ObjectMeta{Name: policyName(name), Namespace: knative.Activator.Namespace}
 	}
-	objects := []*yaml.RNode{guardPorts(resolved, "activator", knative.Activator, activatorPorts(), callers)}
+	objects := []*yaml.RNode{restrictPorts(resolved, "activator", knative.Activator, activatorPorts(), callers)}
 	if *knative.Meshed {
 		objects = append(objects, authorizationPolicy(activator("activator"), knative.Activator.PodLabels, deny,
 			newMeshRule(meshSource{NotNamespaces: callers}, meshOperation{Ports: portTexts(activatorPorts())})))
@@ -45,10 +45,10 @@ func sharedPolicies(resolved *fleet.Fleet) []*yaml.RNode {
 		gatewayCallers = callers
 	}
 	for _, gateway := range plan.Gateways {
-		objects = append(objects, guardPorts(resolved, gateway.Name, gateway.Workload, gateway.Ports, gatewayCallers))
+		objects = append(objects, restrictPorts(resolved, gateway.Name, gateway.Workload, gateway.Ports, gatewayCallers))
 	}
 	for _, object := range objects {
-		keep(withIntent(object, knative.Intent()))
+		preventPruning(withIntent(object, knative.Intent()))
 	}
 	// These are pruned as usual: when one goes, the policies above stop admitting its namespace.
 	for _, route := range plan.Routes {
@@ -58,8 +58,8 @@ func sharedPolicies(resolved *fleet.Fleet) []*yaml.RNode {
 	return objects
 }
 
-// hasFences is false while a whole fleet is moving in. A guard would then cut off callers and protect no model.
-func hasFences(resolved *fleet.Fleet) bool {
+// anyNamespaceIsFenced is false while a whole fleet is moving in. A guard would then cut off callers and protect no model.
+func anyNamespaceIsFenced(resolved *fleet.Fleet) bool {
 	for namespace := range resolved.Namespaces() {
 		if namespace.Fenced() {
 			return true
@@ -84,15 +84,15 @@ func routeRules(knative *v1alpha1.Knative, route netplan.ActivatorRoute, platfor
 		newMeshRule(caller, meshOperation{Ports: ports, NotHosts: hosts}),
 	}
 	if len(route.NamedBy) > 0 {
-		rules = append(rules, newMeshRule(meshSource{NotNamespaces: distinct(platform, route.NamedBy)},
+		rules = append(rules, newMeshRule(meshSource{NotNamespaces: sortedUnion(platform, route.NamedBy)},
 			meshOperation{Ports: ports}, meshCondition{Key: targetHeader, Values: []string{route.Namespace}}))
 	}
 	return rules
 }
 
-// guardPorts is NetworkPolicy's nearest thing to a DENY. A policy isolates every
+// restrictPorts is NetworkPolicy's nearest thing to a DENY. A policy isolates every
 // port of its pods, so the others stay closed unless it opens them again.
-func guardPorts(resolved *fleet.Fleet, name string, pods v1alpha1.Workload, ports []v1alpha1.Port, callers []string) *yaml.RNode {
+func restrictPorts(resolved *fleet.Fleet, name string, pods v1alpha1.Workload, ports []v1alpha1.Port, callers []string) *yaml.RNode {
 	rules := []networkingv1.NetworkPolicyIngressRule{{From: []networkingv1.NetworkPolicyPeer{{NamespaceSelector: namespacesNamed(callers...)}}, Ports: tcpPorts(ports)}}
 	if resolved.OpensOtherPorts(pods) {
 		rules = append(rules, networkingv1.NetworkPolicyIngressRule{Ports: allPortsBut(ports)})

@@ -16,7 +16,7 @@ import (
 const injectLabel = "sidecar.istio.io/inject"
 
 // meshPolicies returns a namespace's fences in the mesh, and the policies for each opening in them.
-func meshPolicies(s site) []*yaml.RNode {
+func meshPolicies(s namespaceScope) []*yaml.RNode {
 	mesh := &s.fleet.Spec.Mesh
 	if !s.fleet.Mesh().Identity || !s.namespace.Fenced() {
 		return nil
@@ -24,12 +24,12 @@ func meshPolicies(s site) []*yaml.RNode {
 	openings := slices.DeleteFunc(slices.Clone(openingsOf(s)), func(opening netplan.Opening) bool { return opening.OutsideMesh })
 	objects := []*yaml.RNode{
 		peerAuthentication(s.meta(fenceName), nil, nil),
-		authorizationPolicy(s.meta(fenceName), nil, allow, meshRule{From: []meshFrom{{meshSource{Namespaces: trusted(s.namespace)}}}}),
+		authorizationPolicy(s.meta(fenceName), nil, allow, meshRule{From: []meshFrom{{meshSource{Namespaces: admittedNamespaces(s.namespace)}}}}),
 	}
 	if s.namespace.Owner == v1alpha1.OwnedByKubeflow {
-		objects = append(objects, closeProfilePaths(s, openings))
+		objects = append(objects, denyProfilePaths(s, openings))
 	}
-	keep(objects...)
+	preventPruning(objects...)
 	for _, opening := range openings {
 		var rules []meshRule
 		for _, grant := range opening.Grants {
@@ -64,7 +64,7 @@ func allowGrant(mesh *v1alpha1.Mesh, grant netplan.Grant) meshRule {
 // plaintextExceptions relaxes mTLS on the ports that callers without an identity need.
 // Istio applies only the oldest policy that selects a pod, so each also
 // carries the ports of every other opening that may lead to one of its pods.
-func plaintextExceptions(s site, openings []netplan.Opening) []*yaml.RNode {
+func plaintextExceptions(s namespaceScope, openings []netplan.Opening) []*yaml.RNode {
 	plaintext := slices.DeleteFunc(slices.Clone(openings), func(opening netplan.Opening) bool { return len(opening.PlaintextPorts()) == 0 })
 	var objects []*yaml.RNode
 	for i, opening := range plaintext {
@@ -86,7 +86,7 @@ func plaintextExceptions(s site, openings []netplan.Opening) []*yaml.RNode {
 }
 
 // meshLabels has Istio inject a namespace's pods. Its label would override a choice of revision.
-func meshLabels(s site) map[string]string {
+func meshLabels(s namespaceScope) map[string]string {
 	if !s.fleet.Mesh().Sidecars || s.namespace.State == v1alpha1.Staged || s.namespace.Labels["istio.io/rev"] != "" {
 		return nil
 	}

@@ -94,11 +94,11 @@ func identities(mesh *v1alpha1.Mesh, callers []netplan.Caller) (principals, name
 			namespaces = append(namespaces, caller.Namespace)
 		}
 	}
-	return distinct(principals), distinct(namespaces)
+	return sortedUnion(principals), sortedUnion(namespaces)
 }
 
-// distinct returns the lists' values, sorted, each once.
-func distinct(lists ...[]string) []string {
+// sortedUnion returns the lists' values, sorted, each once.
+func sortedUnion(lists ...[]string) []string {
 	values := slices.Concat(lists...)
 	slices.Sort(values)
 	return slices.Compact(values)

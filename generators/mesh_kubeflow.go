@@ -11,10 +11,10 @@ import (
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
-// closeProfilePaths cancels the rule with which a Kubeflow Profile opens three
+// denyProfilePaths cancels the rule with which a Kubeflow Profile opens three
 // paths on every pod to everyone. Only a DENY can, and a DENY also beats our own
 // ALLOWs, so it spares each opened port's callers on that port.
-func closeProfilePaths(s site, openings []netplan.Opening) *yaml.RNode {
+func denyProfilePaths(s namespaceScope, openings []netplan.Opening) *yaml.RNode {
 	paths := []string{"/healthz", "/metrics", "/wait-for-drain"}
 	callers := map[v1alpha1.Port][]netplan.Caller{}
 	for _, opening := range openings {
@@ -26,9 +26,9 @@ func closeProfilePaths(s site, openings []netplan.Opening) *yaml.RNode {
 	}
 	ports := slices.Sorted(maps.Keys(callers))
 	texts := portTexts(ports)
-	rules := []meshRule{newMeshRule(strangers(s, nil), meshOperation{NotPorts: texts, Paths: paths})}
+	rules := []meshRule{newMeshRule(deniedSources(s, nil), meshOperation{NotPorts: texts, Paths: paths})}
 	for i, port := range ports {
-		source := strangers(s, callers[port])
+		source := deniedSources(s, callers[port])
 		same := slices.IndexFunc(rules[1:], func(rule meshRule) bool { return reflect.DeepEqual(rule.From[0].Source, source) })
 		if same < 0 {
 			same = len(rules) - 1
@@ -40,11 +40,11 @@ func closeProfilePaths(s site, openings []netplan.Opening) *yaml.RNode {
 	return authorizationPolicy(s.meta(policyName("profile-paths")), nil, deny, rules...)
 }
 
-// strangers matches everyone but the tenant, the gateway that the Profile's owner comes through, and the callers.
-func strangers(s site, callers []netplan.Caller) meshSource {
+// deniedSources matches everyone but the tenant, the gateway that the Profile's owner comes through, and the callers.
+func deniedSources(s namespaceScope, callers []netplan.Caller) meshSource {
 	mesh := &s.fleet.Spec.Mesh
 	principals, namespaces := identities(mesh, append([]netplan.Caller{{Workload: mesh.IngressGateway}}, callers...))
-	source := meshSource{NotPrincipals: principals, NotNamespaces: distinct(trusted(s.namespace), namespaces)}
+	source := meshSource{NotPrincipals: principals, NotNamespaces: sortedUnion(admittedNamespaces(s.namespace), namespaces)}
 	if (netplan.Grant{Callers: callers}).TakesPlaintext() {
 		// On the pods that the opening is not for, STRICT mTLS stops those without an identity.
 		source.Principals = []string{"*"}

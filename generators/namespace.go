@@ -18,7 +18,7 @@ const (
 	warnPodSecurity    = "pod-security.kubernetes.io/warn"
 )
 
-func namespaceObjects(s site) []*yaml.RNode {
+func namespaceObjects(s namespaceScope) []*yaml.RNode {
 	var objects []*yaml.RNode
 	if s.namespace.Owner == v1alpha1.OwnedByTenantSet {
 		objects = append(objects, newNamespace(metav1.ObjectMeta{
@@ -33,14 +33,14 @@ func namespaceObjects(s site) []*yaml.RNode {
 		})
 		// The tenant's own workloads outlive its entry. Until then, a quota that leaves the TenantSet must go.
 		if s.namespace.State == v1alpha1.Retired {
-			keep(quota)
+			preventPruning(quota)
 		}
 		objects = append(objects, quota)
 	}
 	return objects
 }
 
-func namespaceLabels(s site) map[string]string {
+func namespaceLabels(s namespaceScope) map[string]string {
 	// Istio's init container is beyond "baseline" unless its CNI plugin is
 	// installed, and a namespace that is moving in may run anything.
 	mode := enforcePodSecurity

@@ -16,14 +16,14 @@ import (
 )
 
 // networkPolicies returns a namespace's network fence, and a policy for each opening in it.
-func networkPolicies(s site) []*yaml.RNode {
+func networkPolicies(s namespaceScope) []*yaml.RNode {
 	if !s.namespace.Fenced() {
 		return nil
 	}
 	fence := networkPolicy(s.meta(fenceName), metav1.LabelSelector{}, networkingv1.NetworkPolicyIngressRule{
-		From: []networkingv1.NetworkPolicyPeer{{NamespaceSelector: namespacesNamed(trusted(s.namespace)...)}},
+		From: []networkingv1.NetworkPolicyPeer{{NamespaceSelector: namespacesNamed(admittedNamespaces(s.namespace)...)}},
 	})
-	keep(fence)
+	preventPruning(fence)
 	objects := []*yaml.RNode{fence}
 	for _, opening := range openingsOf(s) {
 		var rules []networkingv1.NetworkPolicyIngressRule
@@ -39,7 +39,7 @@ func networkPolicies(s site) []*yaml.RNode {
 	return objects
 }
 
-func podSelector(s site, opening netplan.Opening) metav1.LabelSelector {
+func podSelector(s namespaceScope, opening netplan.Opening) metav1.LabelSelector {
 	// Under a mesh both layers keep to the selectors that Istio has, so that they open the same pods.
 	if opening.LabelKey != "" && !s.fleet.Mesh().Identity {
 		return metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: opening.LabelKey, Operator: metav1.LabelSelectorOpExists}}}
@@ -54,7 +54,7 @@ func podSelector(s site, opening netplan.Opening) metav1.LabelSelector {
 
 // networkGrants adds the port on which a sidecar serves its pod's metrics with its
 // own. Istio points Prometheus there by default, and none of its policies covers it.
-func networkGrants(s site, opening netplan.Opening) []netplan.Grant {
+func networkGrants(s namespaceScope, opening netplan.Opening) []netplan.Grant {
 	const mergedMetricsPort = 15020
 	if opening.Intent != netplan.MonitoringIntent || opening.OutsideMesh || !s.fleet.Mesh().Sidecars {
 		return opening.Grants
@@ -143,7 +143,7 @@ func tcpPort(port v1alpha1.Port) networkingv1.NetworkPolicyPort {
 // withIntent marks an object as intended if there is a reason.
 func withIntent(object *yaml.RNode, reason string) *yaml.RNode {
 	if reason != "" {
-		intended(object, reason)
+		markIntended(object, reason)
 	}
 	return object
 }

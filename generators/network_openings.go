@@ -17,9 +17,9 @@ func policyName(name string) string {
 	return manifest.Fit(fenceName+"."+name, manifest.MaxNameLength)
 }
 
-// trusted returns the namespaces that the fences admit. A retired namespace's
+// admittedNamespaces returns the namespaces that the fences admit. A retired namespace's
 // fences outlive its entry, so they name no namespace that another tenant could get later.
-func trusted(namespace *fleet.ResolvedNamespace) []string {
+func admittedNamespaces(namespace *fleet.ResolvedNamespace) []string {
 	if namespace.State == v1alpha1.Retired {
 		return []string{namespace.Name}
 	}
@@ -27,17 +27,17 @@ func trusted(namespace *fleet.ResolvedNamespace) []string {
 }
 
 // openingsOf returns the TenantSet's openings, and those that only an operator's install shows.
-func openingsOf(s site) []netplan.Opening {
+func openingsOf(s namespaceScope) []netplan.Opening {
 	openings := slices.Clip(s.namespace.Network.Openings)
 	scrapers := s.namespace.Scrapers()
 	for _, controller := range s.controllers {
 		if len(controller.WebhookPorts) > 0 {
 			// The API server has no identity, and no address that is the same on every cluster.
 			apiServer := []netplan.Caller{{Anonymous: true}}
-			openings = append(openings, openController("webhook", controller, apiServer, controller.WebhookPorts))
+			openings = append(openings, controllerOpening("webhook", controller, apiServer, controller.WebhookPorts))
 		}
 		if len(controller.MetricsPorts) > 0 && len(scrapers) > 0 {
-			opening := openController("metrics", controller, scrapers, controller.MetricsPorts)
+			opening := controllerOpening("metrics", controller, scrapers, controller.MetricsPorts)
 			opening.Intent = netplan.MonitoringIntent
 			openings = append(openings, opening)
 		}
@@ -45,7 +45,7 @@ func openingsOf(s site) []netplan.Opening {
 	return openings
 }
 
-func openController(purpose string, controller operator.Controller, callers []netplan.Caller, ports []int32) netplan.Opening {
+func controllerOpening(purpose string, controller operator.Controller, callers []netplan.Caller, ports []int32) netplan.Opening {
 	grant := netplan.Grant{Callers: callers}
 	for _, port := range ports {
 		grant.Ports = append(grant.Ports, v1alpha1.Port(port))

@@ -1,13 +1,9 @@
 package generators
 
 import (
-	"fmt"
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator"
@@ -19,19 +15,19 @@ func holdsData(object *yaml.RNode) bool {
 	return id.Group == "" && (id.Kind == "Secret" || id.Kind == "PersistentVolumeClaim")
 }
 
-// keepContent marks an object that is created empty and never overwritten.
-func keepContent(object *yaml.RNode) {
-	keep(object)
+// preventOverwriting marks an object that is created empty and never overwritten.
+func preventOverwriting(object *yaml.RNode) {
+	preventPruning(object)
 	manifest.PutAnnotation(object, manifest.FluxApplyAnnotation, manifest.FluxIfNotPresent)
 }
 
-// protectOthersFields keeps what people add with kubectl to the kinds that they add to.
+// preserveOthersFields keeps what people add with kubectl to the kinds that they add to.
 //
 // After a server-side apply, kubectl and Argo CD take over all fields of whoever owns
 // the annotation last-applied-configuration, and drop those that they do not set.
 // Setting that annotation makes them its owner, which leaves nobody to take over from.
 // Flux drops the fields of every kubectl command, unless it is told to merge.
-func protectOthersFields(object *yaml.RNode) {
+func preserveOthersFields(object *yaml.RNode) {
 	id, policy := manifest.IDOf(object), manifest.Annotation(object, manifest.FluxApplyAnnotation)
 	addedTo := id.Group == "" && (id.Kind == "Namespace" || id.Kind == "ServiceAccount" || id.Kind == "ConfigMap")
 	if !addedTo && policy != manifest.FluxIfNotPresent {
@@ -54,47 +50,10 @@ func isLeftToTenant(resolved *fleet.Fleet, object *yaml.RNode) bool {
 // LeftToTenants returns the objects that a release needs in a namespace, and that no unit holds.
 func (g *Generator) LeftToTenants(release *fleet.Release) []manifest.ID {
 	var ids []manifest.ID
-	for _, object := range g.templates[release].Instantiate(operator.Instance{Watches: []string{"any"}}).Objects {
+	for _, object := range g.Template(release).Instantiate(operator.Instance{Watches: []string{"any"}}).Objects {
 		if id := manifest.IDOf(object); isLeftToTenant(g.fleet, object) {
 			ids = append(ids, manifest.ID{Group: id.Group, Kind: id.Kind, Name: id.Name})
 		}
 	}
 	return ids
-}
-
-// leaveToTenant comes after the patches, so that one that targets such an object is no error.
-func (u *TenantUnit) leaveToTenant(resolved *fleet.Fleet) diag.Problems {
-	var left []*yaml.RNode
-	u.remove(func(object *yaml.RNode) bool {
-		if isLeftToTenant(resolved, object) {
-			left = append(left, object)
-			return true
-		}
-		return false
-	})
-	var problems diag.Problems
-	for _, object := range left {
-		patches := u.Patched[object]
-		delete(u.Patched, object)
-		for _, patch := range patches {
-			if !u.changesOutput(patch) {
-				id := manifest.IDOf(object)
-				problems = append(problems, diag.Problem{
-					Warning: true, At: patch, Field: patch.String(),
-					Message: fmt.Sprintf("has no effect, because the tenant creates the %s %s itself", id.Kind, id.Name),
-					Remedy:  "remove the patch, and make the change where the tenant creates it",
-				})
-			}
-		}
-	}
-	return problems
-}
-
-func (u *TenantUnit) changesOutput(patch *diag.Path) bool {
-	for _, patches := range u.Patched {
-		if slices.ContainsFunc(patches, func(other *diag.Path) bool { return other.String() == patch.String() }) {
-			return true
-		}
-	}
-	return false
 }

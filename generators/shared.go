@@ -13,18 +13,18 @@ import (
 func (g *Generator) Shared() *manifest.Unit {
 	unit := &manifest.Unit{Name: manifest.SharedUnit}
 	unit.Add("namespaces", adminNamespace(g.fleet))
-	for _, shared := range g.shared {
+	for _, shared := range g.releases.Shared {
 		object, component := manifest.CloneObject(shared.Object), "operator-"
 		if manifest.IDOf(object).Kind == "CustomResourceDefinition" {
 			// Deleting a CRD deletes every tenant's objects of its kind.
-			keep(object)
+			preventPruning(object)
 			component = "crds-"
 		}
 		unit.Add(component+shared.Owner.Release.ProfileName, object)
 	}
 	unit.Add("etcd", sharedEtcdObjects(g.fleet)...)
 	unit.Add("policies", sharedPolicies(g.fleet)...)
-	return g.finish(unit)
+	return g.markSetUnit(unit)
 }
 
 // adminNamespace is there even before a Job needs it, so that the unit is never
@@ -36,6 +36,6 @@ func adminNamespace(resolved *fleet.Fleet) *yaml.RNode {
 func newNamespace(meta metav1.ObjectMeta) *yaml.RNode {
 	object := manifest.From(corev1.Namespace{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"}, ObjectMeta: meta})
 	manifest.Delete(object.YNode(), "spec")
-	keep(object)
+	preventPruning(object)
 	return object
 }

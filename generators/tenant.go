@@ -1,82 +1,80 @@
 package generators
 
 import (
-	"slices"
-
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/patch"
 )
 
-// TenantUnit is one tenant's unit, and what its patches did to it.
-type TenantUnit struct {
-	*manifest.Unit
-	// Patched gives the fields of the patches that changed or deleted each object, in order.
-	Patched map[*yaml.RNode][]*diag.Path
+// Draft is all of one tenant's objects. It shares scalars with other drafts, so change it only through manifest.Set.
+type Draft struct {
+	Unit *manifest.Unit
+	// Copies is the unit's objects that each of the tenant's operators has.
+	Copies []patch.Copy
+
+	operators []operatorCopy
 	// heldBy names the unit of each object that is moving in from another tenant.
 	heldBy map[*yaml.RNode]string
 }
 
-// Tenant returns all of one tenant. The unit is of no use if the problems hold an error.
-func (g *Generator) Tenant(tenant *fleet.ResolvedTenant) (TenantUnit, diag.Problems) {
-	unit := TenantUnit{Unit: &manifest.Unit{Name: tenant.Name}, heldBy: map[*yaml.RNode]string{}}
+// Draft returns a tenant's objects as its patches see them. The problems are those of operator.Template.Tune.
+func (g *Generator) Draft(tenant *fleet.ResolvedTenant) (*Draft, diag.Problems) {
+	draft := &Draft{Unit: &manifest.Unit{Name: tenant.Name}, heldBy: map[*yaml.RNode]string{}}
 	holders := holdersOf(tenant)
-	var copies []operatorCopy
 	var problems diag.Problems
 	for _, namespace := range tenant.Namespaces {
-		made, found := g.operatorCopies(namespace)
-		copies, problems = append(copies, made...), append(problems, found...)
-		part := &manifest.Unit{}
-		g.addNamespace(part, namespace, made)
-		unit.add(namespace, part, holders)
+		copies, found := g.operatorCopies(namespace)
+		draft.operators, problems = append(draft.operators, copies...), append(problems, found...)
+		draft.addNamespace(namespace, g.namespaceComponents(namespace, copies), holders)
 	}
-	for _, component := range unit.Components {
-		for _, object := range component.Objects {
-			manifest.PutLabel(object, manifest.SetLabel, g.fleet.Name)
-			manifest.PutLabel(object, manifest.TenantLabel, tenant.Name)
-		}
+	for _, made := range draft.operators {
+		draft.Copies = append(draft.Copies, patch.Copy{
+			Choice: made.choice, Objects: made.Objects, Runs: len(made.Controllers) > 0,
+		})
 	}
-	problems = append(problems, unit.patch(tenant, copies)...)
-	problems = append(problems, unit.leaveToTenant(g.fleet)...)
-	for _, made := range copies {
+	for object := range draft.Unit.All() {
+		manifest.PutLabel(object, manifest.SetLabel, g.fleet.Name)
+		manifest.PutLabel(object, manifest.TenantLabel, tenant.Name)
+	}
+	return draft, problems
+}
+
+// Finish adds to a draft what depends on the patched objects. It takes out and returns those that the tenant
+// creates itself, which were there so that a patch that targets one is no error.
+func (g *Generator) Finish(draft *Draft) (leftToTenant []*yaml.RNode) {
+	leftToTenant = draft.Unit.Remove(func(object *yaml.RNode) bool { return isLeftToTenant(g.fleet, object) })
+	for _, made := range draft.operators {
 		made.prepareForRestarts()
 	}
-	for _, component := range unit.Components {
-		for _, object := range component.Objects {
-			markForGitOps(g.fleet, object)
-		}
+	for object := range draft.Unit.All() {
+		markForGitOps(g.fleet, object)
 	}
-	return unit, problems
+	return leftToTenant
 }
 
-// remove takes objects out of the unit, and the components that this leaves empty.
-func (u *TenantUnit) remove(unwanted func(*yaml.RNode) bool) {
-	for i := range u.Components {
-		u.Components[i].Objects = slices.DeleteFunc(u.Components[i].Objects, unwanted)
-	}
-	u.Components = slices.DeleteFunc(u.Components, func(c manifest.Component) bool { return len(c.Objects) == 0 })
-}
-
-func (g *Generator) addNamespace(unit *manifest.Unit, namespace *fleet.ResolvedNamespace, copies []operatorCopy) {
-	s := site{fleet: g.fleet, namespace: namespace}
+// namespaceComponents calls each generator for one namespace.
+func (g *Generator) namespaceComponents(namespace *fleet.ResolvedNamespace, copies []operatorCopy) []manifest.Component {
+	s := namespaceScope{fleet: g.fleet, namespace: namespace}
 	for _, made := range copies {
 		s.controllers = append(s.controllers, made.Controllers...)
 	}
 	var resources []schema.GroupResource
-	for _, operator := range namespace.Operators {
-		resources = slices.Concat(resources, g.templates[operator.Release].CustomResources)
+	for _, choice := range namespace.Operators {
+		resources = append(resources, g.Template(choice.Release).CustomResources...)
 	}
-	unit.Add("namespaces", namespaceObjects(s)...)
-	unit.Add("access", accessObjects(s, resources)...)
-	unit.Add("network", networkPolicies(s)...)
-	unit.Add("mesh", meshPolicies(s)...)
-	if namespace.Etcd != nil {
-		unit.Add("etcd", etcdObjects(s)...)
+	components := []manifest.Component{
+		{Name: "namespaces", Objects: namespaceObjects(s)},
+		{Name: "access", Objects: accessObjects(s, resources)},
+		{Name: "network", Objects: networkPolicies(s)},
+		{Name: "mesh", Objects: meshPolicies(s)},
+		{Name: "etcd", Objects: etcdObjects(s)},
 	}
 	for _, made := range copies {
-		unit.Add("operator-"+made.name, made.Objects...)
+		components = append(components, manifest.Component{Name: made.component, Objects: made.Objects})
 	}
+	return components
 }

@@ -1,13 +1,10 @@
 package generators
 
 import (
-	"cmp"
-	"fmt"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 )
@@ -19,9 +16,7 @@ const (
 	foundationWave = "-2"
 	fenceWave      = "-1"
 	defaultWave    = "0"
-	// lastWave is the highest wave that any release has written. Objects are pruned in
-	// the waves that they have in the cluster, so a lower one would not always be the last.
-	lastWave = "6"
+	lastWave       = manifest.LastSyncWave
 )
 
 // setWave leaves a wave that a patch has set.
@@ -51,28 +46,4 @@ func waveOf(resolved *fleet.Fleet, object *yaml.RNode) string {
 		return defaultWave
 	}
 	return lastWave
-}
-
-// checkWaves warns of a patch that would make Argo CD wait for health again.
-func (g *Generator) checkWaves(unit TenantUnit) diag.Problems {
-	if !deliveredByArgoCD(g.fleet) {
-		return nil
-	}
-	for _, object := range unit.Objects() {
-		if manifest.Annotation(object, manifest.ArgoSyncWaveAnnotation) == lastWave &&
-			cmp.Or(manifest.Annotation(object, manifest.ArgoHookAnnotation), "Skip") == "Skip" {
-			continue
-		}
-		id, at := manifest.IDOf(object), diag.Spec("operators")
-		if patches := unit.Patched[object]; len(patches) > 0 {
-			at = patches[len(patches)-1]
-		}
-		return diag.Problems{{
-			Warning: true, At: at, Field: at.String(),
-			Message: fmt.Sprintf("a patch gives %s %s its own sync wave or hook, so Argo CD will take no new commit "+
-				"for a tenant while it waits for an unhealthy object", id.Kind, id.Name),
-			Remedy: "remove that annotation from the patch",
-		}}
-	}
-	return nil
 }

@@ -35,7 +35,7 @@ type Description struct {
 type release struct {
 	*fleet.Release
 	users    members
-	accounts []operator.Account
+	accounts []operator.ObjectReport
 }
 
 type etcd struct {
@@ -91,7 +91,7 @@ func Plan(plan *render.Plan) (*Description, error) {
 func (d *Description) placeTenants(plan *render.Plan) {
 	resolved := plan.Fleet
 	for _, chosen := range resolved.Releases {
-		entry := &release{Release: chosen, accounts: plan.Template(chosen).Accounts}
+		entry := &release{Release: chosen, accounts: plan.Template(chosen).Reports}
 		for _, tenant := range resolved.Tenants {
 			entry.users.add(tenant, func(namespace *fleet.ResolvedNamespace) bool { return chooses(namespace, chosen) })
 		}

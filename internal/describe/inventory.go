@@ -82,7 +82,7 @@ func (s *inventory) costOwner(component, namespaceName string) string {
 		return "etcd " + namespace.Etcd.Cluster.Name
 	}
 	for _, operator := range namespace.Operators {
-		if component == "operator-"+s.plan.Template(operator.Release).Operator() {
+		if component == s.plan.Template(operator.Release).Component() {
 			return operator.Release.Name
 		}
 	}

@@ -123,9 +123,9 @@ func (r *release) writeAccounts(p *page) {
 	}
 	p.heading("What became of each object of %s, %s", r.Name, r.origin())
 	for _, account := range r.accounts {
-		fmt.Fprintf(p, "  %-8s  %s: %s\n", account.Fate, account.Object, account.Reason)
+		fmt.Fprintf(p, "  %-8s  %s: %s\n", account.Disposition, account.Object, account.Reason)
 		for _, part := range account.Parts {
-			fmt.Fprintf(p, "    %-8s  %s: %s\n", part.Fate, part.What, part.Reason)
+			fmt.Fprintf(p, "    %-8s  %s: %s\n", part.Disposition, part.What, part.Reason)
 		}
 	}
 }

@@ -28,9 +28,11 @@ type emitter struct {
 func (e *emitter) write(text string) { e.out = append(e.out, text...) }
 
 func (e *emitter) indent(width int) {
-	for range width {
-		e.out = append(e.out, ' ')
+	const spaces = "                                "
+	for ; width > len(spaces); width -= len(spaces) {
+		e.write(spaces)
 	}
+	e.write(spaces[:width])
 }
 
 // collection writes a mapping or sequence whose first line is already indented.

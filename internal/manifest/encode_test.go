@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -135,4 +136,43 @@ func FuzzParseAndWrite(f *testing.F) {
 			checkEncoding(t, document.Object.YNode())
 		}
 	})
+}
+
+func TestAPackedUnitIsWrittenAsTheOriginal(t *testing.T) {
+	var unpacker Unpacker
+	for _, text := range []string{
+		"{kind: A, list: [1, '1', 0644, 1.0, True, ~, '', 2026-01-01, no, [], {}], 1: {a: null}}",
+		"{kind: B, long: " + strings.Repeat("x", 300) + ", lines: \"a\\nb\\n\", é: \"\\0\"}",
+		"{kind: C}",
+	} {
+		node, err := ParseValue(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		unit := &Unit{Name: "a", Folders: []string{"groups/0"}}
+		unit.Add("first", yaml.NewRNode(node), yaml.NewRNode(Map()))
+		unit.Add("second", yaml.NewRNode(node))
+		describe := func(unit *Unit) string {
+			written, err := AppendDocuments(nil, unit.Objects())
+			return fmt.Sprint(unit.Name, unit.Folders, unit.Components[1].Name, string(written), err)
+		}
+		if got, want := describe(unpacker.Unpack(AppendPacked(nil, unit))), describe(unit); got != want {
+			t.Errorf("got %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestChanged(t *testing.T) {
+	for _, test := range [][3]string{
+		{"{a: 1, b: [x]}", "{b: [x], a: 1}", "null"},
+		{"{a: 1, b: 2}", "{a: '1'}", `{"a":"1"}`},
+		{"{a: [{b: 1, c: 1}, {b: 2}]}", "{a: [{b: 1, c: 2}, {b: 2}]}", `{"a":[{"c":2}]}`},
+		{"{a: [x]}", "{a: [x, z], b: {}}", `{"a":["x","z"],"b":{}}`},
+	} {
+		before, _ := ParseValue(test[0])
+		after, _ := ParseValue(test[1])
+		if got, _ := AppendJSON(nil, Changed(before, after)); string(got) != test[2] {
+			t.Errorf("from %s to %s: got %s, want %s", test[0], test[1], got, test[2])
+		}
+	}
 }

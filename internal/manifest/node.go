@@ -3,6 +3,7 @@ package manifest
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -33,7 +34,8 @@ func Map() *yaml.Node {
 
 // IsNull reports whether node is absent or an explicit null.
 func IsNull(node *yaml.Node) bool {
-	return node == nil || node.Kind == yaml.ScalarNode && node.ShortTag() == yaml.NodeTagNull
+	return node == nil ||
+		node.Kind == yaml.ScalarNode && node.Tag != yaml.NodeTagString && node.ShortTag() == yaml.NodeTagNull
 }
 
 // valueIndex finds a key's value. The last of duplicate keys wins, as in kubectl.
@@ -71,6 +73,11 @@ func Text(node *yaml.Node, path ...string) string {
 		return node.Value
 	}
 	return ""
+}
+
+// IsTrue reports whether the scalar at path is true, in any case.
+func IsTrue(node *yaml.Node, path ...string) bool {
+	return strings.EqualFold(Text(node, path...), "true")
 }
 
 // Items returns the elements of the sequence at path, or nil.
@@ -116,19 +123,23 @@ func Fields(node *yaml.Node, path ...string) iter.Seq2[string, *yaml.Node] {
 
 // Set puts value at path. Whatever on the way is not a mapping becomes one.
 func Set(node, value *yaml.Node, path ...string) {
-	for depth, key := range path {
-		if node.Kind != yaml.MappingNode {
-			*node = *Map()
+	if node.Kind != yaml.MappingNode {
+		*node = *Map()
+	}
+	key := path[0]
+	i := valueIndex(node, key)
+	if len(path) > 1 {
+		inner := Get(node, key)
+		if inner == nil || inner.Kind != yaml.MappingNode {
+			inner = Map()
 		}
-		i := valueIndex(node, key)
-		if i < 0 {
-			node.Content = append(node.Content, String(key), Map())
-			i = len(node.Content) - 1
-		}
-		if depth == len(path)-1 {
-			node.Content[i] = value
-		}
-		node = node.Content[i]
+		Set(inner, value, path[1:]...)
+		value = inner
+	}
+	if i < 0 {
+		node.Content = append(node.Content, String(key), value)
+	} else {
+		node.Content[i] = value
 	}
 }
 
@@ -193,41 +204,30 @@ func Walk(node *yaml.Node, visit func(*yaml.Node)) {
 	}
 }
 
-// Clone copies a tree in two allocations, since a render copies every object
-// of every tenant.
-func Clone(node *yaml.Node) *yaml.Node {
-	size := countNodes(node)
-	slab := cloneSlab{nodes: make([]yaml.Node, size), children: make([]*yaml.Node, size)}
-	return slab.clone(node)
-}
-
-// CloneObject copies an object.
-func CloneObject(object *yaml.RNode) *yaml.RNode {
-	return yaml.NewRNode(Clone(object.YNode()))
-}
-
-func countNodes(node *yaml.Node) int {
-	size := 1
-	for _, child := range node.Content {
-		size += countNodes(child)
+// Changed returns the parts of after that before lacks or has otherwise, or nil if there are none.
+// Lists of equal length are compared item by item. The result shares nodes with after.
+func Changed(before, after *yaml.Node) *yaml.Node {
+	switch {
+	case before == nil || before.Kind != after.Kind:
+		return after
+	case after.Kind == yaml.ScalarNode && (before.Value != after.Value || before.ShortTag() != after.ShortTag()):
+		return after
+	case after.Kind == yaml.SequenceNode && len(before.Content) != len(after.Content):
+		return after
 	}
-	return size
-}
-
-type cloneSlab struct {
-	nodes    []yaml.Node
-	children []*yaml.Node
-}
-
-func (s *cloneSlab) clone(node *yaml.Node) *yaml.Node {
-	copied := &s.nodes[0]
-	s.nodes = s.nodes[1:]
-	*copied = *node
-	// The capacity is capped so that an append cannot run into a neighbour.
-	n := len(node.Content)
-	copied.Content, s.children = s.children[:n:n], s.children[n:]
-	for i, child := range node.Content {
-		copied.Content[i] = s.clone(child)
+	var content []*yaml.Node
+	for i, item := range Items(after) {
+		if changed := Changed(before.Content[i], item); changed != nil {
+			content = append(content, changed)
+		}
 	}
-	return copied
+	for key, value := range Fields(after) {
+		if changed := Changed(Get(before, key), value); changed != nil {
+			content = append(content, String(key), changed)
+		}
+	}
+	if content == nil {
+		return nil
+	}
+	return &yaml.Node{Kind: after.Kind, Tag: after.Tag, Content: content}
 }

@@ -36,6 +36,10 @@ const (
 	ArgoHookAnnotation     = "argocd.argoproj.io/hook"
 )
 
+// LastSyncWave is the highest wave that any release has written. Argo CD prunes objects in the
+// waves that they have in the cluster, so a lower one would not always be the last.
+const LastSyncWave = "6"
+
 // ID identifies an object in a cluster, whatever its API version.
 type ID struct {
 	Group, Kind, Namespace, Name string
@@ -44,6 +48,7 @@ type ID struct {
 // IDOf returns an object's identity.
 func IDOf(object *yaml.RNode) ID {
 	node := object.YNode()
+	metadata := Get(node, "metadata")
 	group, _, grouped := strings.Cut(Text(node, "apiVersion"), "/")
 	if !grouped {
 		group = ""
@@ -51,8 +56,8 @@ func IDOf(object *yaml.RNode) ID {
 	return ID{
 		Group:     group,
 		Kind:      Text(node, "kind"),
-		Namespace: Text(node, "metadata", "namespace"),
-		Name:      Text(node, "metadata", "name"),
+		Namespace: Text(metadata, "namespace"),
+		Name:      Text(metadata, "name"),
 	}
 }
 

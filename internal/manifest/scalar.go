@@ -36,6 +36,8 @@ func isCanonicalLiteral(text string) bool {
 // version could take it for anything else.
 func stringStyle(text string) yaml.Style {
 	switch {
+	case isPlainWord(text):
+		return 0
 	case !isPrintableASCII(text):
 		if fitsLiteralBlock(text) {
 			return yaml.LiteralStyle
@@ -47,6 +49,16 @@ func stringStyle(text string) yaml.Style {
 		return yaml.SingleQuotedStyle
 	}
 	return yaml.DoubleQuotedStyle
+}
+
+// isPlainWord settles the usual string, such as a key or a name, in one pass.
+func isPlainWord(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c <= ' ' || c > '~' || c == ':' {
+			return false
+		}
+	}
+	return text != "" && startsWord(text[0]) && !isKeyword(text)
 }
 
 func isPrintableASCII(text string) bool {
@@ -72,7 +84,7 @@ func startsWord(c byte) bool {
 }
 
 func isKeyword(text string) bool {
-	if len(text) > len("false") {
+	if len(text) > len("false") || !strings.Contains("yYnNoOtTfF", text[:1]) {
 		return false
 	}
 	switch strings.ToLower(text) {

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -72,4 +73,32 @@ func (u *Unit) Objects() []*yaml.RNode {
 		objects[i] = entry.object
 	}
 	return objects
+}
+
+// Remove takes objects out of the unit, with the components that this leaves empty, and returns them.
+func (u *Unit) Remove(unwanted func(*yaml.RNode) bool) (removed []*yaml.RNode) {
+	for i := range u.Components {
+		u.Components[i].Objects = slices.DeleteFunc(u.Components[i].Objects, func(object *yaml.RNode) bool {
+			if !unwanted(object) {
+				return false
+			}
+			removed = append(removed, object)
+			return true
+		})
+	}
+	u.Components = slices.DeleteFunc(u.Components, func(c Component) bool { return len(c.Objects) == 0 })
+	return removed
+}
+
+// All yields a unit's objects, component by component.
+func (u *Unit) All() iter.Seq[*yaml.RNode] {
+	return func(yield func(*yaml.RNode) bool) {
+		for _, component := range u.Components {
+			for _, object := range component.Objects {
+				if !yield(object) {
+					return
+				}
+			}
+		}
+	}
 }

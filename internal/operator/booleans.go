@@ -4,6 +4,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/patch"
 )
 
 // readBooleansAsKubectl gives an unquoted yes, no, on or off the meaning that it has in
@@ -24,9 +25,9 @@ func readBooleansAsKubectl(object *yaml.RNode) {
 	if len(words) == 0 {
 		return
 	}
-	for _, m := range misfitsOf(object) {
-		if word, changed := words[m.value]; changed && m.want != nil {
-			m.value.Value, m.value.Tag = word, yaml.NodeTagString
+	for _, wrong := range patch.FieldErrors(object) {
+		if word, changed := words[wrong.Value]; changed && wrong.Want != nil {
+			wrong.Value.Value, wrong.Value.Tag = word, yaml.NodeTagString
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/certmanager"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -36,7 +37,7 @@ func (c *compiler) provideCertificate() {
 			continue
 		}
 		if own := c.ownCertificateFor(services[0]); own != nil && !c.writesWebhooks {
-			manifest.PutAnnotation(configuration, injectFromCertificate, homePlaceholder+"/"+nameOf(own))
+			manifest.PutAnnotation(configuration, injectFromCertificate, namespacePlaceholder+"/"+nameOf(own))
 			continue
 		}
 		if secret == "" {
@@ -45,9 +46,9 @@ func (c *compiler) provideCertificate() {
 		if secret == "" {
 			continue
 		}
-		manifest.PutAnnotation(configuration, injectFromCertificate, homePlaceholder+"/"+name)
+		manifest.PutAnnotation(configuration, injectFromCertificate, namespacePlaceholder+"/"+name)
 		for _, service := range services {
-			hosts = append(hosts, service+"."+homePlaceholder+".svc", service+"."+homePlaceholder+".svc.cluster.local")
+			hosts = append(hosts, service+"."+namespacePlaceholder+".svc", service+"."+namespacePlaceholder+".svc.cluster.local")
 		}
 	}
 	if len(hosts) == 0 {
@@ -81,7 +82,7 @@ func (c *compiler) servingSecret(configuration *yaml.RNode, service string) stri
 	selector := manifest.TextMap(find(c.objects, ref{"Service", service}).YNode(), "spec", "selector")
 	var mounted []string
 	for _, object := range c.objects {
-		for _, volume := range manifest.Items(podSpec(object), "volumes") {
+		for _, volume := range manifest.Items(kinds.PodSpec(object), "volumes") {
 			secret := manifest.Text(volume, "secret", "secretName")
 			if secret != "" && labelsMatch(selector, object) && namesCertificate.MatchString(secret+" "+manifest.Text(volume, "name")) {
 				mounted = append(mounted, secret)
@@ -117,8 +118,10 @@ func (c *compiler) certificateMakes(secret string) bool {
 
 // grantsWebhookWrites reports whether a rule lets an operator put its own CA into a webhook configuration.
 func grantsWebhookWrites(rule rbacv1.PolicyRule) bool {
-	return slices.ContainsFunc(rule.Resources, func(resource string) bool { return strings.HasSuffix(resource, "webhookconfigurations") }) &&
-		(allows(rule.Verbs, "update") || allows(rule.Verbs, "patch"))
+	rule.APIGroups = []string{rbacv1.APIGroupAll}
+	return slices.ContainsFunc(rule.Resources, func(resource string) bool {
+		return strings.HasSuffix(resource, "webhookconfigurations") && kinds.Grants(rule, "", resource, "update", "patch")
+	})
 }
 
 func (c *compiler) webhookServices(configuration *yaml.RNode) []string {
@@ -147,7 +150,7 @@ func (c *compiler) hasInjector(configuration *yaml.RNode) bool {
 func dropLongCommonName(certificate *yaml.RNode) {
 	spec := manifest.Get(certificate.YNode(), "spec")
 	name := manifest.Text(spec, "commonName")
-	if !strings.Contains(name, homePlaceholder) {
+	if !strings.Contains(name, namespacePlaceholder) {
 		return
 	}
 	manifest.Delete(spec, "commonName")

@@ -9,6 +9,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -18,46 +19,46 @@ type Template struct {
 	Release *fleet.Release
 	// Shared is what the cluster needs once.
 	Shared []*yaml.RNode
-	// Accounts has an entry for every object of the install, in its order.
-	Accounts []Account
+	// Reports has an entry for every object of the install, in its order.
+	Reports []ObjectReport
 	// CustomResources is what a tenant's people need rights on, sorted.
 	CustomResources []schema.GroupResource
 	// NeededSecrets is the Secrets that its pods need and that nothing in a copy makes.
 	NeededSecrets []string
 
-	objects   []stencil
+	objects   []objectTemplate
 	workloads []workload
 	// renamed gives the name in a copy of each object that has another in the install.
 	renamed map[ref]string
 }
 
-// stencil is one object of a copy, with placeholders.
-type stencil struct {
-	object *yaml.RNode
-	goes   destination
+// objectTemplate is one object of a copy, with placeholders.
+type objectTemplate struct {
+	object    *yaml.RNode
+	placement placement
 }
 
-// destination is where a copy's object is put.
-type destination int
+// placement is where a copy's object is put.
+type placement int
 
 const (
-	toHome destination = iota
-	toEachWatched
-	// toCluster objects get the home namespace as a suffix to their name.
-	toCluster
+	inControllerNamespace placement = iota
+	inEachWatched
+	// clusterScoped objects get the home namespace as a suffix to their name.
+	clusterScoped
 )
 
 // compiler is the state of one Compile. Its passes take objects out of the
 // install as they drop or share them; what remains is copied for each tenant.
 type compiler struct {
-	release  *fleet.Release
-	catalog  catalog
-	objects  []*yaml.RNode
-	shared   []*yaml.RNode
-	origins  map[*yaml.RNode]origin
-	accounts []*Account
-	goes     map[*yaml.RNode]destination
-	renamed  map[ref]string
+	release   *fleet.Release
+	scopes    scopeTable
+	objects   []*yaml.RNode
+	shared    []*yaml.RNode
+	origins   map[*yaml.RNode]origin
+	reports   []*ObjectReport
+	placement map[*yaml.RNode]placement
+	renamed   map[ref]string
 	// installedReplicas is each object's spec.replicas before any patch.
 	installedReplicas map[*yaml.RNode]string
 	// oldNamespaces is where upstream would have put the operator.
@@ -66,18 +67,18 @@ type compiler struct {
 	writesWebhooks bool
 	// servingSecretName is the Secret of the certificate that the engine added, if it did.
 	servingSecretName string
-	// lost is the rights that were dropped and the scopes that were guessed, for one warning.
-	lost []string
+	// lostRights is the rights that were dropped and the scopes that were guessed, for one warning.
+	lostRights []string
 	diag.Collector
 }
 
 // Compile scopes a release's install. The template is nil if the problems hold an error.
 func Compile(install []manifest.Document, release *fleet.Release) (*Template, diag.Problems) {
 	c := &compiler{
-		release: release,
-		origins: map[*yaml.RNode]origin{},
-		goes:    map[*yaml.RNode]destination{},
-		renamed: map[ref]string{},
+		release:   release,
+		origins:   map[*yaml.RNode]origin{},
+		placement: map[*yaml.RNode]placement{},
+		renamed:   map[ref]string{},
 	}
 	if release.Install == v1alpha1.External {
 		return c.template(), nil
@@ -85,9 +86,9 @@ func Compile(install []manifest.Document, release *fleet.Release) (*Template, di
 	// Within a stage all errors are found; a later stage would only repeat them.
 	stages := [][]func(){
 		{func() { c.load(install) }},
-		{c.noteReplicas, c.applyPatches, c.dropListed, c.addListed, c.leaveToOthers},
-		{c.findOldNamespaces, c.sortObjects, c.checkQuantities, c.editControllers, c.scopeRBAC, c.scopeWebhooks, c.checkSecrets},
-		{c.moveHome, c.rename, c.labelPods, c.completeCertificates, c.checkNames, c.checkPlaceholders},
+		{c.recordReplicas, c.applyPatches, c.dropListed, c.addListed, c.removeContestedFields},
+		{c.findOldNamespaces, c.classifyObjects, c.checkQuantities, c.editControllers, c.scopeRBAC, c.scopeWebhooks, c.checkSecrets},
+		{c.replaceOldNamespaces, c.rename, c.labelPods, c.completeCertificates, c.checkNames, c.checkPlaceholders},
 	}
 	for _, passes := range stages {
 		for _, pass := range passes {
@@ -98,7 +99,7 @@ func Compile(install []manifest.Document, release *fleet.Release) (*Template, di
 		}
 	}
 	template := c.template()
-	c.reportLosses(template)
+	c.warnOfLostRights(template)
 	return template, c.Problems
 }
 
@@ -107,19 +108,19 @@ func (c *compiler) template() *Template {
 		Release: c.release, Shared: c.shared, renamed: c.renamed,
 		CustomResources: c.customResources(), NeededSecrets: c.neededSecrets(), workloads: c.workloads(),
 	}
-	for _, account := range c.accounts {
-		t.Accounts = append(t.Accounts, *account)
+	for _, report := range c.reports {
+		t.Reports = append(t.Reports, *report)
 	}
 	for _, object := range c.objects {
-		t.objects = append(t.objects, stencil{object: object, goes: c.goes[object]})
+		t.objects = append(t.objects, objectTemplate{object: object, placement: c.placement[object]})
 	}
 	return t
 }
 
 func (c *compiler) customResources() []schema.GroupResource {
 	var resources []schema.GroupResource
-	for resource, found := range c.catalog.resources {
-		if found == namespaced {
+	for resource, found := range c.scopes.byResource {
+		if found == kinds.Namespaced {
 			resources = append(resources, resource)
 		}
 	}
@@ -130,18 +131,18 @@ func (c *compiler) customResources() []schema.GroupResource {
 	return slices.Compact(resources)
 }
 
-func (c *compiler) reportLosses(template *Template) {
+func (c *compiler) warnOfLostRights(template *Template) {
 	source := c.release.At.Child("source")
-	if len(c.lost) > 0 && !c.release.Reviewed {
-		slices.Sort(c.lost)
+	if len(c.lostRights) > 0 && !c.release.Reviewed {
+		slices.Sort(c.lostRights)
 		c.Warn(source, "read `tenantset describe`, name the reads that it needs in clusterReads, then set reviewed: true",
-			"%s runs without %s", c.release.Name, strings.Join(slices.Compact(c.lost), ", "))
+			"%s runs without %s", c.release.Name, strings.Join(slices.Compact(c.lostRights), ", "))
 	}
 	// A built-in profile was reviewed against one install, and this may be another.
 	if c.release.ReviewedHere {
 		return
 	}
-	c.reportLeftovers()
+	c.warnOfOldNamespaces()
 	for _, name := range template.NeededSecrets {
 		c.Warn(source, "create it in each namespace, then set reviewed: true", "%s needs the Secret %s, which its install does not make", c.release.Name, name)
 	}

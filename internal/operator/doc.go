@@ -13,8 +13,8 @@ package operator
 // The placeholders. Profiles and patches may use them too.
 const (
 	placeholderStart = "$(tenantset."
-	// homePlaceholder stands for the namespace that the copy runs in.
-	homePlaceholder = placeholderStart + "namespace)"
+	// namespacePlaceholder stands for the namespace that the copy runs in.
+	namespacePlaceholder = placeholderStart + "namespace)"
 	// herePlaceholder stands for the object's own namespace, which differs where each watched one has it.
 	herePlaceholder = placeholderStart + "here)"
 	// watchedPlaceholder stands for the namespaces that it watches, separated by commas.

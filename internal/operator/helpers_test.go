@@ -86,7 +86,7 @@ func (s scenario) run(t *testing.T) {
 	if mention := "still mentions"; strings.Contains(plan.Warnings.Error(), mention) && !strings.Contains(s.warning, mention) {
 		t.Errorf("the old namespace is left over:\n%v", plan.Warnings)
 	}
-	accounts := fmt.Sprint(plan.Template(plan.Fleet.Releases[0]).Accounts)
+	accounts := fmt.Sprint(plan.Template(plan.Fleet.Releases[0]).Reports)
 	for _, want := range s.accounts {
 		if !strings.Contains(accounts, want) {
 			t.Errorf("no account has %q:\n%s", want, accounts)

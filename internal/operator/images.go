@@ -7,6 +7,7 @@ import (
 	imageref "github.com/distribution/reference"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -26,7 +27,7 @@ func UseImages(object *yaml.RNode, images v1alpha1.Images) {
 	if len(images.Mirrors) > 0 {
 		rewriteImages(object, func(image string) string { return mirrored(image, images.Mirrors) })
 	}
-	pod := podSpec(object)
+	pod := kinds.PodSpec(object)
 	for _, secret := range images.PullSecrets {
 		if pod != nil && firstNamed(manifest.Items(pod, "imagePullSecrets"), secret.Name) == nil {
 			manifest.Add(pod, []*yaml.Node{manifest.Value(secret)}, "imagePullSecrets")
@@ -54,7 +55,7 @@ func mirrored(image string, mirrors []v1alpha1.Mirror) string {
 type imageRewriter func(image string) string
 
 func rewriteImages(object *yaml.RNode, rewrite imageRewriter) {
-	switch kindOf(object) {
+	switch kinds.Of(object) {
 	case "CustomResourceDefinition", "Secret":
 	case "ConfigMap":
 		for key, value := range manifest.Fields(object.YNode(), "data") {

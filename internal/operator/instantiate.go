@@ -9,7 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // Instance is where one copy of an operator runs.
@@ -18,11 +20,31 @@ type Instance struct {
 	Watches []string
 	// OtherIDs is the instance ids of the operator's other copies there.
 	OtherIDs []string
-	// Guest says that one of those copies provides the objects that all have in common.
-	Guest bool
+	// SkipCommonObjects says that one of those copies provides the objects that all have in common.
+	SkipCommonObjects bool
 }
 
-// Copy is the objects of one instance. They are the caller's to change.
+// InstanceOf returns where a namespace's choice of a release runs. It watches nothing if no copy is in that namespace.
+func InstanceOf(namespace *fleet.ResolvedNamespace, choice *fleet.ResolvedOperator) Instance {
+	instance := Instance{Watches: choice.Watches}
+	if namespace.State == v1alpha1.Retired {
+		instance.Watches = []string{namespace.Name}
+	}
+	for _, other := range namespace.Operators {
+		id := other.Release.InstanceID
+		if other == choice || other.Release.ProfileName != choice.Release.ProfileName {
+			continue
+		}
+		instance.SkipCommonObjects = instance.SkipCommonObjects || id < choice.Release.InstanceID
+		if id != "" {
+			instance.OtherIDs = append(instance.OtherIDs, id)
+		}
+	}
+	return instance
+}
+
+// Copy is the objects of one instance. The caller may change their mappings and lists.
+// Their scalars are shared with the template, and can only be replaced.
 type Copy struct {
 	Objects     []*yaml.RNode
 	Controllers []Controller
@@ -30,8 +52,6 @@ type Copy struct {
 
 // Controller is one long-running workload of a copy.
 type Controller struct {
-	// Operator is the profile, and the instance id if there is one.
-	Operator string
 	// Object is one of the copy's objects.
 	Object *yaml.RNode
 	// PodLabels selects its pods and no others. It and the ports are read-only.
@@ -43,26 +63,26 @@ type Controller struct {
 // Instantiate makes the copy for an instance.
 func (t *Template) Instantiate(instance Instance) Copy {
 	var made Copy
-	for _, stencil := range t.objects {
-		name := refOf(stencil.object)
-		if instance.Guest && isCommon(t.Release, name) {
+	for _, entry := range t.objects {
+		name := refOf(entry.object)
+		if instance.SkipCommonObjects && isCommon(t.Release, name) {
 			continue
 		}
 		namespaces := instance.Watches[:1]
-		if stencil.goes == toEachWatched {
+		if entry.placement == inEachWatched {
 			namespaces = instance.Watches
 		}
 		for _, namespace := range namespaces {
-			object := instance.fill(stencil.object, namespace)
-			if stencil.goes == toCluster {
-				t.confine(object, instance)
+			object := instance.fill(entry.object, namespace)
+			if entry.placement == clusterScoped {
+				t.scopeToInstance(object, instance)
 			}
 			made.Objects = append(made.Objects, object)
 		}
 		for _, w := range t.workloads {
 			if w.ref == name {
 				made.Controllers = append(made.Controllers, Controller{
-					Operator: t.Operator(), Object: made.Objects[len(made.Objects)-len(namespaces)],
+					Object:    made.Objects[len(made.Objects)-len(namespaces)],
 					PodLabels: w.podLabels, WebhookPorts: w.webhookPorts, MetricsPorts: w.metricsPorts,
 				})
 			}
@@ -71,50 +91,49 @@ func (t *Template) Instantiate(instance Instance) Copy {
 	return made
 }
 
-func (i Instance) fill(stencil *yaml.RNode, namespace string) *yaml.RNode {
-	object := manifest.CloneObject(stencil)
-	manifest.Walk(object.YNode(), func(node *yaml.Node) {
-		if len(node.Value) > len(placeholderStart) && strings.Contains(node.Value, placeholderStart) {
-			node.Value, node.Tag = i.fillText(node.Value, namespace), yaml.NodeTagString
+func (i Instance) fill(object *yaml.RNode, namespace string) *yaml.RNode {
+	return yaml.NewRNode(manifest.CloneCollections(object.YNode(), func(scalar *yaml.Node) *yaml.Node {
+		if len(scalar.Value) > len(placeholderStart) && strings.Contains(scalar.Value, placeholderStart) {
+			return manifest.String(i.fillText(scalar.Value, namespace))
 		}
-	})
-	return object
+		return scalar
+	}))
 }
 
 func (i Instance) fillText(text, namespace string) string {
 	text = strings.ReplaceAll(text, herePlaceholder, namespace)
-	return fillWatched(strings.ReplaceAll(text, homePlaceholder, i.Watches[0]), i.Watches)
+	return fillWatched(strings.ReplaceAll(text, namespacePlaceholder, i.Watches[0]), i.Watches)
 }
 
-func clusterName(name, home string) string {
-	return manifest.Fit(name+"-"+home, manifest.MaxNameLength)
+func clusterName(name, controllerNamespace string) string {
+	return manifest.Fit(name+"-"+controllerNamespace, manifest.MaxNameLength)
 }
 
-// confine makes a cluster-scoped object this instance's alone.
-func (t *Template) confine(object *yaml.RNode, instance Instance) {
+// scopeToInstance makes a cluster-scoped object this instance's alone.
+func (t *Template) scopeToInstance(object *yaml.RNode, instance Instance) {
 	node := object.YNode()
 	setName(object, clusterName(nameOf(object), instance.Watches[0]))
-	if role := manifest.Get(node, "roleRef", "name"); role != nil {
-		role.Value = clusterName(role.Value, instance.Watches[0])
+	if role := manifest.Text(node, "roleRef", "name"); role != "" {
+		manifest.SetText(node, clusterName(role, instance.Watches[0]), "roleRef", "name")
 	}
 	for _, webhook := range manifest.Items(node, "webhooks") {
 		// The API server keeps this label true, so no one can opt in or out.
-		require(webhook, "namespaceSelector", corev1.LabelMetadataName, metav1.LabelSelectorOpIn, instance.Watches...)
+		addRequirement(webhook, "namespaceSelector", corev1.LabelMetadataName, metav1.LabelSelectorOpIn, instance.Watches...)
 		if id := t.Release.InstanceID; id != "" {
-			require(webhook, "objectSelector", t.Release.Instances.Label, metav1.LabelSelectorOpIn, id)
+			addRequirement(webhook, "objectSelector", t.Release.Instances.Label, metav1.LabelSelectorOpIn, id)
 		} else if len(instance.OtherIDs) > 0 {
-			require(webhook, "objectSelector", t.Release.Instances.Label, metav1.LabelSelectorOpNotIn, instance.OtherIDs...)
+			addRequirement(webhook, "objectSelector", t.Release.Instances.Label, metav1.LabelSelectorOpNotIn, instance.OtherIDs...)
 		}
 	}
 }
 
 // ClusterNames returns the cluster-scoped objects that a copy in a namespace has.
-func (t *Template) ClusterNames(home string) []manifest.ID {
+func (t *Template) ClusterNames(controllerNamespace string) []manifest.ID {
 	var ids []manifest.ID
-	for _, stencil := range t.objects {
-		if stencil.goes == toCluster {
-			id := manifest.IDOf(stencil.object)
-			id.Name = clusterName(id.Name, home)
+	for _, entry := range t.objects {
+		if entry.placement == clusterScoped {
+			id := manifest.IDOf(entry.object)
+			id.Name = clusterName(id.Name, controllerNamespace)
 			ids = append(ids, id)
 		}
 	}
@@ -124,8 +143,8 @@ func (t *Template) ClusterNames(home string) []manifest.ID {
 // CheckSelectors returns an error if upstream's own selector would keep a
 // webhook from a namespace with these labels, so that nothing would be checked.
 func (t *Template) CheckSelectors(namespaceLabels map[string]string) error {
-	for _, stencil := range t.objects {
-		for _, webhook := range manifest.Items(stencil.object.YNode(), "webhooks") {
+	for _, entry := range t.objects {
+		for _, webhook := range manifest.Items(entry.object.YNode(), "webhooks") {
 			node := manifest.Get(webhook, "namespaceSelector")
 			if node == nil {
 				continue
@@ -142,28 +161,4 @@ func (t *Template) CheckSelectors(namespaceLabels map[string]string) error {
 		}
 	}
 	return nil
-}
-
-// configAnnotation holds a hash of the ConfigMaps that a pod uses.
-const configAnnotation = manifest.MarkPrefix + "config"
-
-// RestartOnConfig has a copy's pods restart when one of its ConfigMaps that they
-// use changes, since most operators read theirs once. Call it after the last edit.
-func (c Copy) RestartOnConfig() {
-	for _, controller := range c.Controllers {
-		var content []byte
-		eachReference(controller.Object, func(use reference) {
-			if use.kind != "ConfigMap" {
-				return
-			}
-			if configMap := find(c.Objects, use.ref()); configMap != nil {
-				for key, value := range manifest.Fields(configMap.YNode(), "data") {
-					content = fmt.Appendf(content, "%s\x00%s\x00", key, value.Value)
-				}
-			}
-		})
-		if template := podTemplate(controller.Object); template != nil && len(content) > 0 {
-			manifest.SetText(template, manifest.Hash(string(content)), "metadata", "annotations", configAnnotation)
-		}
-	}
 }

@@ -2,13 +2,16 @@ package operator
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/patch"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -29,7 +32,7 @@ func (c *compiler) load(install []manifest.Document) {
 		case manifest.HasGarbledKind(id):
 			c.Fail(source, "correct its spelling", "the document at %s has the kind %.80q, which no cluster serves", place, id.Kind)
 		default:
-			c.admit(cleaned(document.Object), place)
+			c.track(withoutClusterFields(document.Object), place)
 		}
 	}
 	if len(install) == 0 {
@@ -42,8 +45,8 @@ func isObject(object *yaml.RNode) bool {
 	return id.Kind != "" && id.Name != "" && manifest.Text(object.YNode(), "apiVersion") != ""
 }
 
-// cleaned returns a copy without what a cluster, a host or tenantset wrote on the object.
-func cleaned(object *yaml.RNode) *yaml.RNode {
+// withoutClusterFields returns a copy without what a cluster, a host or tenantset wrote on the object.
+func withoutClusterFields(object *yaml.RNode) *yaml.RNode {
 	node := manifest.Clone(object.YNode())
 	readBooleansAsKubectl(yaml.NewRNode(node))
 	manifest.Walk(node, dropShadowedKeys)
@@ -86,14 +89,15 @@ func (c *compiler) applyPatches() {
 		// A built-in profile's patches bring upstream's install up to its own.
 		list, builtin = list[builtin:], 0
 	}
-	patches, problems := ParsePatches(list, func(i int) *diag.Path { return c.entryPath("patches", i, builtin) })
-	if len(problems) == 0 {
-		problems = slices.Concat(patches.Apply(c.objects), patches.Unmatched())
+	patches, problems := patch.New().Parse(list, func(i int) *diag.Path { return c.entryPath("patches", i, builtin) })
+	if c.Add(problems...); len(problems) > 0 {
+		return
 	}
-	c.Problems = append(c.Problems, problems...)
-	for _, object := range c.objects {
-		if patches.Deleted(object) {
-			c.drop(object, "a patch deletes it")
+	changes, problems := patches.Apply(c.objects)
+	c.Add(slices.Concat(problems, patches.Unmatched())...)
+	for _, change := range changes {
+		if change.Deleted {
+			c.drop(change.Object, "a patch deletes it")
 		}
 	}
 }
@@ -131,7 +135,7 @@ func (c *compiler) addListed() {
 		case !isObject(object):
 			c.Fail(path, "write a whole Kubernetes object", "lacks an apiVersion, a kind or a name")
 		case find(c.objects, refOf(object)) == nil:
-			c.add(cleaned(object), "the profile adds it")
+			c.add(withoutClusterFields(object), "the profile adds it")
 		case i >= builtin:
 			c.Fail(path, "change it with a patch, or list it under drop as well", "the install already has %s", refOf(object))
 		case manifest.Annotation(object, manifest.FilledByAnnotation) != "":
@@ -140,5 +144,16 @@ func (c *compiler) addListed() {
 			manifest.PutAnnotation(find(c.objects, refOf(object)), manifest.FilledByAnnotation, writer)
 		}
 	}
-	c.catalog = newCatalog(c.objects)
+	c.scopes = newScopeTable(c.objects)
+}
+
+// checkQuantities refuses what is no quantity, since later passes compute with them.
+func (c *compiler) checkQuantities() {
+	for _, object := range c.objects {
+		for _, wrong := range patch.FieldErrors(object) {
+			if wrong.Want == reflect.TypeFor[resource.Quantity]() {
+				c.refuse(object, "has no valid quantity in "+wrong.Path, "correct it in the source, or with a patch")
+			}
+		}
+	}
 }

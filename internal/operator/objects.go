@@ -5,36 +5,16 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
 // ref names an object within one namespace.
 type ref struct{ kind, name string }
 
-func refOf(object *yaml.RNode) ref { return ref{kindOf(object), nameOf(object)} }
+func refOf(object *yaml.RNode) ref { return ref{kinds.Of(object), nameOf(object)} }
 
 func (r ref) String() string { return r.kind + " " + r.name }
-
-// kindOf qualifies a custom kind that borrows the name of one that the engine
-// acts on, such as Knative's Service or a database's Role.
-func kindOf(object *yaml.RNode) string {
-	id := manifest.IDOf(object)
-	var groups []string
-	switch id.Kind {
-	case "Service", "Secret", "ConfigMap", "ServiceAccount", "Namespace", "Pod":
-		groups = []string{""}
-	case "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob":
-		groups = []string{"apps", "batch"}
-	case "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding":
-		groups = []string{"rbac.authorization.k8s.io"}
-	case "Certificate", "Issuer":
-		groups = []string{"cert-manager.io"}
-	}
-	if groups != nil && !slices.Contains(groups, id.Group) {
-		return id.Kind + "." + id.Group
-	}
-	return id.Kind
-}
 
 func nameOf(object *yaml.RNode) string { return manifest.Text(object.YNode(), "metadata", "name") }
 
@@ -42,10 +22,10 @@ func setName(object *yaml.RNode, name string) {
 	manifest.SetText(object.YNode(), name, "metadata", "name")
 }
 
-func ofKind(objects []*yaml.RNode, kinds ...string) []*yaml.RNode {
+func ofKind(objects []*yaml.RNode, wanted ...string) []*yaml.RNode {
 	var found []*yaml.RNode
 	for _, object := range objects {
-		if slices.Contains(kinds, kindOf(object)) {
+		if slices.Contains(wanted, kinds.Of(object)) {
 			found = append(found, object)
 		}
 	}
@@ -54,7 +34,7 @@ func ofKind(objects []*yaml.RNode, kinds ...string) []*yaml.RNode {
 
 func find(objects []*yaml.RNode, want ref) *yaml.RNode {
 	for _, object := range objects {
-		if nameOf(object) == want.name && kindOf(object) == want.kind {
+		if nameOf(object) == want.name && kinds.Of(object) == want.kind {
 			return object
 		}
 	}

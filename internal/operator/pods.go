@@ -8,27 +8,13 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// podTemplate returns the node that has a workload's pod metadata and spec, or nil.
-func podTemplate(object *yaml.RNode) *yaml.Node {
-	switch kindOf(object) {
-	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job":
-		return manifest.Get(object.YNode(), "spec", "template")
-	case "CronJob":
-		return manifest.Get(object.YNode(), "spec", "jobTemplate", "spec", "template")
-	case "Pod":
-		return object.YNode()
-	}
-	return nil
-}
-
-func podSpec(object *yaml.RNode) *yaml.Node { return manifest.Get(podTemplate(object), "spec") }
-
-// accountOf returns the ServiceAccount that a workload runs as, or "" for any other object.
-func accountOf(object *yaml.RNode) string {
-	pod := podSpec(object)
+// serviceAccountOf returns the ServiceAccount that a workload runs as, or "" for any other object.
+func serviceAccountOf(object *yaml.RNode) string {
+	pod := kinds.PodSpec(object)
 	if pod == nil {
 		return ""
 	}
@@ -36,17 +22,17 @@ func accountOf(object *yaml.RNode) string {
 }
 
 func containers(object *yaml.RNode) []*yaml.Node {
-	spec := podSpec(object)
+	spec := kinds.PodSpec(object)
 	return slices.Concat(manifest.Items(spec, "containers"), manifest.Items(spec, "initContainers"))
 }
 
 // mainContainer returns the named container, or without a name the one that is most likely the operator.
 func mainContainer(object *yaml.RNode, name string) *yaml.Node {
-	all := manifest.Items(podSpec(object), "containers")
+	all := manifest.Items(kinds.PodSpec(object), "containers")
 	if name != "" {
 		return firstNamed(containers(object), name)
 	}
-	preferred := manifest.Text(podTemplate(object), "metadata", "annotations", "kubectl.kubernetes.io/default-container")
+	preferred := manifest.Text(kinds.PodTemplate(object), "metadata", "annotations", "kubectl.kubernetes.io/default-container")
 	for _, name := range []string{preferred, "manager"} {
 		if container := firstNamed(all, name); container != nil && name != "" {
 			return container
@@ -60,13 +46,9 @@ func mainContainer(object *yaml.RNode, name string) *yaml.Node {
 	return nil
 }
 
-func isTrue(node *yaml.Node, path ...string) bool {
-	return strings.EqualFold(manifest.Text(node, path...), "true")
-}
-
 // labelsMatch reports whether a selector that is not empty selects a workload's pods.
 func labelsMatch(selector map[string]string, object *yaml.RNode) bool {
-	labels := manifest.TextMap(podTemplate(object), "metadata", "labels")
+	labels := manifest.TextMap(kinds.PodTemplate(object), "metadata", "labels")
 	for key, value := range selector {
 		if got, ok := labels[key]; !ok || got != value {
 			return false

@@ -11,25 +11,26 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// demotedSuffix tells a demoted role or binding from a namespaced one of its name.
-const demotedSuffix = "-from-cluster"
+// convertedSuffix tells a demoted role or binding from a namespaced one of its name.
+const convertedSuffix = "-from-cluster"
 
 // rbacScoper turns an install's roles and bindings into ones that stay within a tenant.
 type rbacScoper struct {
 	*compiler
 	// roles is every Role and ClusterRole as the install has it.
 	roles map[*yaml.RNode]rbacv1.ClusterRole
-	// demoted gives the Role that stands for a ClusterRole, or "" where no rule was left.
-	demoted map[*yaml.RNode]string
+	// converted gives the Role that stands for a ClusterRole, or "" where no rule was left.
+	converted map[*yaml.RNode]string
 	// readsGranted is the entries of clusterReads that the install has a right for.
 	readsGranted map[string]bool
 }
 
 func (c *compiler) scopeRBAC() {
-	s := rbacScoper{compiler: c, roles: map[*yaml.RNode]rbacv1.ClusterRole{}, demoted: map[*yaml.RNode]string{}, readsGranted: map[string]bool{}}
+	s := rbacScoper{compiler: c, roles: map[*yaml.RNode]rbacv1.ClusterRole{}, converted: map[*yaml.RNode]string{}, readsGranted: map[string]bool{}}
 	for _, object := range ofKind(c.objects, "Role", "ClusterRole") {
 		var role rbacv1.ClusterRole
 		c.decode(object, &role)
@@ -43,13 +44,13 @@ func (c *compiler) scopeRBAC() {
 		s.scopeBinding(binding)
 	}
 	for _, role := range ofKind(c.objects, "ClusterRole") {
-		if c.goes[role] != toCluster {
-			s.settleClusterRole(role)
+		if c.placement[role] != clusterScoped {
+			s.placeClusterRole(role)
 		}
 	}
 	s.checkProfile()
 	s.checkControllersAreBound()
-	s.serveEachWatched()
+	s.bindInEachWatched()
 }
 
 func (c *compiler) decode(object *yaml.RNode, into any) bool {
@@ -69,7 +70,7 @@ func (s *rbacScoper) scopeBinding(object *yaml.RNode) {
 	if !s.decode(object, &binding) {
 		return
 	}
-	subjects := s.ownSubjects(object, binding.Subjects)
+	subjects := s.installSubjects(object, binding.Subjects)
 	if len(subjects) == 0 {
 		s.drop(object, "none of its subjects belongs to the install")
 		return
@@ -84,24 +85,24 @@ func (s *rbacScoper) scopeBinding(object *yaml.RNode) {
 	}
 	if binding.Kind == "ClusterRoleBinding" {
 		s.grantClusterReads(binding.Name, subjects, s.rulesOf(role, binding.RoleRef.Name))
-		setName(object, s.demotedName(ref{"RoleBinding", binding.Name}))
+		setName(object, s.convertedName(ref{"RoleBinding", binding.Name}))
 		manifest.SetText(object.YNode(), "RoleBinding", "kind")
 		s.record(object, Narrowed, "becomes a RoleBinding in each watched namespace")
 	}
-	s.goes[object] = toEachWatched
+	s.placement[object] = inEachWatched
 	switch name := binding.RoleRef.Name; {
 	case role == nil && strings.HasPrefix(name, "system:"):
 		s.drop(object, "ClusterRole "+name+" is the cluster's own; clusterReads can keep what it asks")
 		if len(s.clusterReadRules(s.rulesOf(nil, name))) == 0 {
-			s.lost = append(s.lost, "ClusterRole "+name)
+			s.lostRights = append(s.lostRights, "ClusterRole "+name)
 		}
 	case role == nil:
-		s.lost = append(s.lost, "the cluster rights of ClusterRole "+name)
-	case s.bindsAsItIs(role):
-	case s.demote(role) == "":
+		s.lostRights = append(s.lostRights, "the cluster rights of ClusterRole "+name)
+	case s.canBindDirectly(role):
+	case s.convertToRole(role) == "":
 		s.drop(object, "its role has no namespaced rule")
 	default:
-		manifest.Set(object.YNode(), manifest.Value(roleRef("Role", s.demoted[role])), "roleRef")
+		manifest.Set(object.YNode(), manifest.Value(roleRef("Role", s.converted[role])), "roleRef")
 	}
 }
 
@@ -119,7 +120,7 @@ func (s *rbacScoper) rulesOf(role *yaml.RNode, name string) []rbacv1.PolicyRule 
 	for i := 0; i < len(reached); i++ {
 		rules = append(rules, s.roles[reached[i]].Rules...)
 		for _, other := range ofKind(s.objects, "ClusterRole") {
-			if !slices.Contains(reached, other) && s.goes[other] != toCluster && aggregates(s.roles[reached[i]], s.roles[other]) {
+			if !slices.Contains(reached, other) && s.placement[other] != clusterScoped && aggregates(s.roles[reached[i]], s.roles[other]) {
 				reached = append(reached, other)
 			}
 		}
@@ -145,27 +146,27 @@ func aggregates(role, other rbacv1.ClusterRole) bool {
 	})
 }
 
-// demote adds the Role that stands for a ClusterRole, and returns its name.
-func (s *rbacScoper) demote(clusterRole *yaml.RNode) string {
-	if name, done := s.demoted[clusterRole]; done {
+// convertToRole adds the Role that stands for a ClusterRole, and returns its name.
+func (s *rbacScoper) convertToRole(clusterRole *yaml.RNode) string {
+	if name, done := s.converted[clusterRole]; done {
 		return name
 	}
 	rules := s.namespacedRules(clusterRole, s.rulesOf(clusterRole, ""), Narrowed, "holds only in the watched namespaces")
 	name := ""
 	if len(rules) > 0 {
-		name = s.demotedName(ref{"Role", nameOf(clusterRole)})
-		role := manifest.From(rbacv1.Role{TypeMeta: RBACType("Role"), ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: rules})
-		s.origins[role], s.goes[role] = s.origins[clusterRole], toEachWatched
+		name = s.convertedName(ref{"Role", nameOf(clusterRole)})
+		role := manifest.From(rbacv1.Role{TypeMeta: kinds.RBACType("Role"), ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: rules})
+		s.origins[role], s.placement[role] = s.origins[clusterRole], inEachWatched
 		s.objects = slices.Insert(slices.Clone(s.objects), slices.Index(s.objects, clusterRole), role)
 	}
-	s.demoted[clusterRole] = name
+	s.converted[clusterRole] = name
 	return name
 }
 
-func (s *rbacScoper) demotedName(wanted ref) string {
+func (s *rbacScoper) convertedName(wanted ref) string {
 	wanted.name = s.withoutOldNamespace(wanted.name)
 	for find(s.objects, wanted) != nil {
-		wanted.name += demotedSuffix
+		wanted.name += convertedSuffix
 	}
 	return wanted.name
 }
@@ -180,11 +181,6 @@ func (c *compiler) withoutOldNamespace(name string) string {
 	return name
 }
 
-// RBACType is the type of a role or binding.
-func RBACType(kind string) metav1.TypeMeta {
-	return metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind}
-}
-
 func (s *rbacScoper) grantClusterReads(binding string, subjects []rbacv1.Subject, rules []rbacv1.PolicyRule) {
 	reads := s.clusterReadRules(rules)
 	if len(reads) == 0 {
@@ -194,25 +190,25 @@ func (s *rbacScoper) grantClusterReads(binding string, subjects []rbacv1.Subject
 		s.readsGranted[qualified(rule.APIGroups[0], rule.Resources[0])] = true
 	}
 	for i := range subjects {
-		subjects[i].Namespace = strings.Replace(subjects[i].Namespace, herePlaceholder, homePlaceholder, 1)
+		subjects[i].Namespace = strings.Replace(subjects[i].Namespace, herePlaceholder, namespacePlaceholder, 1)
 	}
 	meta := metav1.ObjectMeta{
 		Name:        s.withoutOldNamespace(binding) + "-reads",
 		Annotations: map[string]string{manifest.IntendedAnnotation: "clusterReads names these"},
 	}
 	for _, object := range []*yaml.RNode{
-		manifest.From(rbacv1.ClusterRole{TypeMeta: RBACType("ClusterRole"), ObjectMeta: meta, Rules: reads}),
-		manifest.From(rbacv1.ClusterRoleBinding{TypeMeta: RBACType("ClusterRoleBinding"), ObjectMeta: meta, Subjects: subjects, RoleRef: roleRef("ClusterRole", meta.Name)}),
+		manifest.From(rbacv1.ClusterRole{TypeMeta: kinds.RBACType("ClusterRole"), ObjectMeta: meta, Rules: reads}),
+		manifest.From(rbacv1.ClusterRoleBinding{TypeMeta: kinds.RBACType("ClusterRoleBinding"), ObjectMeta: meta, Subjects: subjects, RoleRef: roleRef("ClusterRole", meta.Name)}),
 	} {
 		s.add(object, "grants the reads that clusterReads names")
-		s.goes[object] = toCluster
+		s.placement[object] = clusterScoped
 	}
 }
 
-// settleClusterRole shares a ClusterRole that something besides the copies may use.
-func (s *rbacScoper) settleClusterRole(object *yaml.RNode) {
+// placeClusterRole shares a ClusterRole that something besides the copies may use.
+func (s *rbacScoper) placeClusterRole(object *yaml.RNode) {
 	role := s.roles[object]
-	name, wasBound := s.demoted[object]
+	name, wasBound := s.converted[object]
 	aggregated := role.AggregationRule != nil
 	for key := range role.Labels {
 		aggregated = aggregated || strings.Contains(key, "aggregate-to")
@@ -232,7 +228,7 @@ func (s *rbacScoper) settleClusterRole(object *yaml.RNode) {
 		s.drop(object, "it has no namespaced rule")
 	default:
 		s.record(object, Narrowed, "becomes Role "+name+" in each watched namespace")
-		s.take(object)
+		s.remove(object)
 	}
 }
 
@@ -247,10 +243,10 @@ func (s *rbacScoper) checkProfile() {
 	builtin := s.release.Builtin
 	for i, name := range s.release.ClusterReads {
 		resource, path := schema.ParseGroupResource(name), s.entryPath("clusterReads", i, len(builtin.ClusterReads))
-		switch scope := s.catalog.ofResource(resource.Group, resource.Resource); {
-		case scope == namespaced:
+		switch scope := s.scopes.ofResource(resource.Group, resource.Resource); {
+		case scope == kinds.Namespaced:
 			s.Fail(path, "remove it: a copy can already read them in its own namespaces", "%s is namespaced, so this would read other tenants' objects", name)
-		case scope == unknownReach:
+		case scope == kinds.UnknownScope:
 			s.Fail(path, "check the spelling, or add its CRD to the source", "it is not known whether %s is cluster-scoped", name)
 		case !s.readsGranted[name] && i >= len(builtin.ClusterReads):
 			s.Fail(path, "remove the entry", "the install gives the operator no cluster-wide read of %s", name)

@@ -3,6 +3,7 @@ package operator
 import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -28,7 +29,7 @@ func (visit referenceFinder) at(kind string, node *yaml.Node, path ...string) {
 // mounted is at for a pod's source of a volume or variable, which may be optional.
 func (visit referenceFinder) mounted(kind string, source *yaml.Node, key string) {
 	if name := manifest.Get(source, key); name != nil && name.Kind == yaml.ScalarNode {
-		visit(reference{kind: kind, name: name, required: !isTrue(source, "optional")})
+		visit(reference{kind: kind, name: name, required: !manifest.IsTrue(source, "optional")})
 	}
 }
 
@@ -37,7 +38,7 @@ func eachReference(object *yaml.RNode, visit referenceFinder) {
 	node := object.YNode()
 	spec := manifest.Get(node, "spec")
 	visit.inPod(object)
-	switch kindOf(object) {
+	switch kinds.Of(object) {
 	case "RoleBinding", "ClusterRoleBinding":
 		visit.at(manifest.Text(node, "roleRef", "kind"), node, "roleRef", "name")
 		for _, subject := range manifest.Items(node, "subjects") {
@@ -67,7 +68,7 @@ func eachReference(object *yaml.RNode, visit referenceFinder) {
 }
 
 func (visit referenceFinder) inPod(object *yaml.RNode) {
-	pod := podSpec(object)
+	pod := kinds.PodSpec(object)
 	if pod == nil {
 		return
 	}
@@ -99,7 +100,7 @@ func (visit referenceFinder) inRules(rules []*yaml.Node) {
 		resources := manifest.Texts(rule, "resources")
 		for _, kind := range []string{"Secret", "ConfigMap", "Service", "ServiceAccount", "Deployment", "Role"} {
 			for _, name := range manifest.Items(rule, "resourceNames") {
-				if len(resources) == 1 && resources[0] == plural(kind) {
+				if len(resources) == 1 && resources[0] == kinds.Plural(kind) {
 					visit.at(kind, name)
 				}
 			}
@@ -112,7 +113,7 @@ func madeNames(objects []*yaml.RNode) []ref {
 	var names []ref
 	for _, object := range objects {
 		names = append(names, refOf(object))
-		if kindOf(object) == "Certificate" {
+		if kinds.Of(object) == "Certificate" {
 			names = append(names, ref{"Secret", manifest.Text(object.YNode(), "spec", "secretName")})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -25,7 +26,7 @@ func (c *compiler) rename() {
 	}
 	for _, service := range ofKind(c.objects, "Service") {
 		if name, renamed := c.renamed[refOf(service)]; renamed {
-			c.replaceHost(nameOf(service)+"."+homePlaceholder, name+"."+homePlaceholder)
+			c.replaceHost(nameOf(service)+"."+namespacePlaceholder, name+"."+namespacePlaceholder)
 		}
 	}
 	for _, object := range c.objects {
@@ -75,7 +76,7 @@ func (c *compiler) isCertificatePart(made ref) bool {
 	}
 	followed := false
 	for _, object := range c.objects {
-		if kindOf(object) != "Certificate" && kindOf(object) != "Role" {
+		if kinds.Of(object) != "Certificate" && kinds.Of(object) != "Role" {
 			eachReference(object, func(use reference) { followed = followed || use.ref() == made })
 		}
 	}
@@ -91,11 +92,11 @@ func (c *compiler) renameReferences(object *yaml.RNode) {
 	for annotation, kind := range map[string]string{injectFromCertificate: "Certificate", injectFromSecret: "Secret"} {
 		_, old, _ := strings.Cut(manifest.Annotation(object, annotation), "/")
 		if name, renamed := c.renamed[ref{kind, old}]; renamed {
-			manifest.PutAnnotation(object, annotation, homePlaceholder+"/"+name)
+			manifest.PutAnnotation(object, annotation, namespacePlaceholder+"/"+name)
 		}
 	}
 	for _, setting := range allSettings(object) {
-		old, qualified := strings.CutPrefix(setting.value(), homePlaceholder+"/")
+		old, qualified := strings.CutPrefix(setting.value(), namespacePlaceholder+"/")
 		if !qualified && !namesObject.MatchString(setting.name) {
 			continue
 		}

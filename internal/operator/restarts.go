@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -9,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -28,7 +30,7 @@ func (c Copy) AllowRestartInFullQuota() {
 		strategy := manifest.Get(node, "spec", "strategy")
 		chosen := manifest.Text(strategy, "type") == string(appsv1.RecreateDeploymentStrategyType) ||
 			len(manifest.TextMap(strategy, "rollingUpdate")) > 0
-		if kindOf(controller.Object) != "Deployment" || chosen {
+		if kinds.Of(controller.Object) != "Deployment" || chosen {
 			continue
 		}
 		// Every field is set. Under server-side apply, one that was left to its default
@@ -48,7 +50,7 @@ func (c Copy) ServeWebhooksThroughRestarts() {
 		for _, port := range controller.WebhookPorts {
 			if container := listenerOn(controller.Object, port); container != nil {
 				awaitPort(container, port)
-				delayStop(podSpec(controller.Object), container)
+				delayStop(kinds.PodSpec(controller.Object), container)
 			}
 		}
 	}
@@ -57,7 +59,7 @@ func (c Copy) ServeWebhooksThroughRestarts() {
 // listenerOn returns the container that declares a port, or else the one that is most likely the operator.
 func listenerOn(object *yaml.RNode, port int32) *yaml.Node {
 	isPort := func(entry *yaml.Node) bool { return manifest.Text(entry, "containerPort") == strconv.Itoa(int(port)) }
-	for _, container := range manifest.Items(podSpec(object), "containers") {
+	for _, container := range manifest.Items(kinds.PodSpec(object), "containers") {
 		if slices.ContainsFunc(manifest.Items(container, "ports"), isPort) {
 			return container
 		}
@@ -87,5 +89,29 @@ func delayStop(pod, container *yaml.Node) {
 	pause := corev1.SleepAction{Seconds: min(preStopSeconds, grace/2)}
 	if pause.Seconds > 0 && manifest.Get(container, "lifecycle", "preStop") == nil {
 		manifest.Set(container, manifest.Value(corev1.LifecycleHandler{Sleep: &pause}), "lifecycle", "preStop")
+	}
+}
+
+// configAnnotation holds a hash of the ConfigMaps that a pod uses.
+const configAnnotation = manifest.MarkPrefix + "config"
+
+// RestartOnConfig has a copy's pods restart when one of its ConfigMaps that they
+// use changes, since most operators read theirs once. Call it after the last edit.
+func (c Copy) RestartOnConfig() {
+	for _, controller := range c.Controllers {
+		var content []byte
+		eachReference(controller.Object, func(use reference) {
+			if use.kind != "ConfigMap" {
+				return
+			}
+			if configMap := find(c.Objects, use.ref()); configMap != nil {
+				for key, value := range manifest.Fields(configMap.YNode(), "data") {
+					content = fmt.Appendf(content, "%s\x00%s\x00", key, value.Value)
+				}
+			}
+		})
+		if template := kinds.PodTemplate(controller.Object); template != nil && len(content) > 0 {
+			manifest.SetText(template, manifest.Hash(string(content)), "metadata", "annotations", configAnnotation)
+		}
 	}
 }

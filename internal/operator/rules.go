@@ -7,45 +7,47 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/kinds"
 )
 
 // namespacedRules returns the part of a role's rules that a Role can safely
 // hold, and accounts for each rule. Nothing namespaced is trimmed, since an
 // operator that creates Roles must hold what it grants.
-func (c *compiler) namespacedRules(role *yaml.RNode, rules []rbacv1.PolicyRule, fate Fate, reason string) []rbacv1.PolicyRule {
+func (c *compiler) namespacedRules(role *yaml.RNode, rules []rbacv1.PolicyRule, disposition Disposition, reason string) []rbacv1.PolicyRule {
 	var kept []rbacv1.PolicyRule
-	for _, rule := range c.spellOutWildcards(role, rules) {
+	for _, rule := range c.expandWildcards(role, rules) {
 		if len(rule.NonResourceURLs) > 0 {
 			c.recordPart(role, describeRule(rule), Dropped, "a Role cannot hold non-resource URLs")
 		}
 		for _, group := range rule.APIGroups {
-			var home, unknown, cluster []string
+			var namespaced, unknown, cluster []string
 			for _, resource := range rule.Resources {
-				switch c.catalog.ofResource(group, resource) {
-				case namespaced:
-					home = append(home, resource)
-				case unknownReach:
+				switch c.scopes.ofResource(group, resource) {
+				case kinds.Namespaced:
+					namespaced = append(namespaced, resource)
+				case kinds.UnknownScope:
 					unknown = append(unknown, resource)
-				case clusterWide:
+				case kinds.ClusterScoped:
 					cluster = append(cluster, resource)
 				}
 			}
-			if len(home) > 0 {
-				c.recordPart(role, describeRule(narrowed(rule, group, home...)), fate, reason)
+			if len(namespaced) > 0 {
+				c.recordPart(role, describeRule(narrowed(rule, group, namespaced...)), disposition, reason)
 			}
 			for _, resource := range unknown {
-				c.recordPart(role, describeRule(narrowed(rule, group, resource)), fate, "its scope is unknown; if it is cluster-scoped, the right is lost")
-				c.lost = append(c.lost, withoutSubresource(group, resource)+" if cluster-scoped")
+				c.recordPart(role, describeRule(narrowed(rule, group, resource)), disposition, "its scope is unknown; if it is cluster-scoped, the right is lost")
+				c.lostRights = append(c.lostRights, withoutSubresource(group, resource)+" if cluster-scoped")
 			}
-			if len(home)+len(unknown) > 0 {
-				kept = append(kept, narrowed(rule, group, slices.Concat(home, unknown)...))
+			if len(namespaced)+len(unknown) > 0 {
+				kept = append(kept, narrowed(rule, group, slices.Concat(namespaced, unknown)...))
 			}
 			for _, resource := range cluster {
 				kept = append(kept, c.withoutClusterRight(role, narrowed(rule, group, resource))...)
 			}
 		}
 	}
-	c.noteEscalation(role, kept)
+	c.reportEscalation(role, kept)
 	return kept
 }
 
@@ -56,19 +58,19 @@ func (c *compiler) withoutClusterRight(role *yaml.RNode, rule rbacv1.PolicyRule)
 	switch {
 	case slices.Contains(c.release.ClusterReads, name):
 		c.recordPart(role, describeRule(rule), Narrowed, "clusterReads keeps the verbs that only read")
-	case name == "namespaces" && allows(rule.Verbs, "get"):
+	case name == "namespaces" && kinds.Grants(rule, "", name, "get"):
 		c.recordPart(role, describeRule(rule), Narrowed, "it may only get the Namespace that the Role is in")
 		if len(rule.Verbs) > 1 || rule.Verbs[0] != "get" {
-			c.lost = append(c.lost, "other namespaces")
+			c.lostRights = append(c.lostRights, "other namespaces")
 		}
 		rule.Verbs = []string{"get"}
 		return []rbacv1.PolicyRule{rule}
-	case len(readVerbs(name, rule.Verbs)) == len(rule.Verbs):
+	case len(readVerbs(rule, rule.APIGroups[0], rule.Resources[0])) == len(rule.Verbs):
 		c.recordPart(role, describeRule(rule), Dropped, "a cluster read that clusterReads does not name")
-		c.lost = append(c.lost, withoutSubresource(rule.APIGroups[0], rule.Resources[0]))
+		c.lostRights = append(c.lostRights, withoutSubresource(rule.APIGroups[0], rule.Resources[0]))
 	default:
 		c.recordPart(role, describeRule(rule), Dropped, "a write to the cluster, which no tenant gets")
-		c.lost = append(c.lost, withoutSubresource(rule.APIGroups[0], rule.Resources[0]))
+		c.lostRights = append(c.lostRights, withoutSubresource(rule.APIGroups[0], rule.Resources[0]))
 	}
 	return nil
 }
@@ -79,8 +81,7 @@ func (c *compiler) clusterReadRules(rules []rbacv1.PolicyRule) []rbacv1.PolicyRu
 	for _, name := range c.release.ClusterReads {
 		resource := schema.ParseGroupResource(name)
 		for _, rule := range rules {
-			verbs := readVerbs(name, rule.Verbs)
-			if allows(rule.APIGroups, resource.Group) && allows(rule.Resources, resource.Resource) && len(verbs) > 0 {
+			if verbs := readVerbs(rule, resource.Group, resource.Resource); len(verbs) > 0 {
 				rule = narrowed(rule, resource.Group, resource.Resource)
 				rule.Verbs = verbs
 				kept = append(kept, rule)
@@ -90,17 +91,13 @@ func (c *compiler) clusterReadRules(rules []rbacv1.PolicyRule) []rbacv1.PolicyRu
 	return kept
 }
 
-// readVerbs returns those of the verbs that change nothing. A review is a question, asked with "create".
-func readVerbs(resource string, verbs []string) []string {
-	reads := []string{"get", "list", "watch"}
-	if resource == "tokenreviews.authentication.k8s.io" || resource == "subjectaccessreviews.authorization.k8s.io" {
-		reads = []string{"create"}
+// readVerbs returns the verbs of a rule that change nothing in a resource. A review is a question, asked with "create".
+func readVerbs(rule rbacv1.PolicyRule, group, resource string) []string {
+	switch qualified(group, resource) {
+	case "tokenreviews.authentication.k8s.io", "subjectaccessreviews.authorization.k8s.io":
+		return kinds.GrantedVerbs(rule, group, resource, "create")
 	}
-	return slices.DeleteFunc(reads, func(verb string) bool { return !allows(verbs, verb) })
-}
-
-func allows(list []string, value string) bool {
-	return slices.Contains(list, value) || slices.Contains(list, "*")
+	return kinds.GrantedVerbs(rule, group, resource, "get", "list", "watch")
 }
 
 func narrowed(rule rbacv1.PolicyRule, group string, resources ...string) rbacv1.PolicyRule {

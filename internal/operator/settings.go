@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -80,8 +81,8 @@ func (u *tuner) chooseRuntimes() {
 	}
 	var known []string
 	own := map[string]*yaml.RNode{}
-	u.objects = slices.DeleteFunc(u.objects, func(s stencil) bool {
-		isRuntime := kindOf(s.object) == kind.Kind
+	u.objects = slices.DeleteFunc(u.objects, func(s objectTemplate) bool {
+		isRuntime := kinds.Of(s.object) == kind.Kind
 		if isRuntime {
 			known, own[nameOf(s.object)] = append(known, nameOf(s.object)), s.object
 		}
@@ -103,10 +104,10 @@ func (u *tuner) chooseRuntimes() {
 		if entry.Spec != nil {
 			manifest.Set(object.YNode(), manifest.Merge(manifest.Get(object.YNode(), "spec"), manifest.Value(entry.Spec)), "spec")
 		}
-		if access := NodeAccess(object); access != "" {
+		if access := kinds.NodeAccess(object); access != "" {
 			u.problems = append(u.problems, diag.Errorf(u.path.Child("runtimes").Index(i).Child("spec"), "remove that", "would give the tenant the node, through %s", access))
 		}
-		u.objects = append(u.objects, stencil{object: object})
+		u.objects = append(u.objects, objectTemplate{object: object})
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -46,9 +48,29 @@ type SharedObject struct {
 	Owner  *Template
 }
 
-// Share returns each object that the templates need once, read-only. Where two
-// differ, the release that owns the CRDs decides, and it must serve the others' versions.
-func Share(templates []*Template) ([]SharedObject, diag.Problems) {
+// Releases is the compiled releases of a fleet.
+type Releases struct {
+	Templates map[*fleet.Release]*Template
+	// Shared is each object that the templates need once. It is read-only.
+	Shared []SharedObject
+}
+
+// Combine joins templates, and reports where they conflict and where a release's own tuning does not fit its install.
+func Combine(templates []*Template) (*Releases, diag.Problems) {
+	shared, problems := sharedObjects(templates)
+	releases := &Releases{Templates: map[*fleet.Release]*Template{}, Shared: shared}
+	for _, template := range templates {
+		release := template.Release
+		releases.Templates[release] = template
+		_, found := template.Tune(Variation{Tuning: release.Tuning}, release.At)
+		problems = append(problems, found...)
+	}
+	return releases, problems
+}
+
+// sharedObjects returns each object that the templates need once. Where two differ,
+// the release that owns the CRDs decides, and it must serve the others' versions.
+func sharedObjects(templates []*Template) ([]SharedObject, diag.Problems) {
 	var order []manifest.ID
 	claims := map[manifest.ID][]SharedObject{}
 	for _, template := range templates {
@@ -66,7 +88,7 @@ func Share(templates []*Template) ([]SharedObject, diag.Problems) {
 	var shared []SharedObject
 	var problems diag.Problems
 	for _, id := range order {
-		winner, rival := decide(claims[id])
+		winner, rival := strongestClaim(claims[id])
 		if rival != nil && !slices.ContainsFunc(problems, func(p diag.Problem) bool { return p.Field == rival.Release.At.Child("ownsCRDs").String() }) {
 			problems = append(problems, diag.Errorf(rival.Release.At.Child("ownsCRDs"), "set ownsCRDs: true on exactly one of them, usually the newer",
 				"%s and %s bring different forms of %s, and a cluster has one", winner.Owner.Release.Name, rival.Release.Name, id))
@@ -97,8 +119,8 @@ func (t *Template) ownership() ownership {
 	return disowns
 }
 
-// decide returns the strongest claim, and a release with an equal claim to a different object.
-func decide(claims []SharedObject) (winner SharedObject, rival *Template) {
+// strongestClaim returns the strongest claim, and a release with an equal claim to a different object.
+func strongestClaim(claims []SharedObject) (winner SharedObject, rival *Template) {
 	winner = slices.MaxFunc(claims, func(a, b SharedObject) int { return int(a.Owner.ownership() - b.Owner.ownership()) })
 	for _, claim := range claims {
 		if claim != winner && claim.Owner.ownership() == winner.Owner.ownership() && !sameContent(claim.Object, winner.Object) {
@@ -117,7 +139,7 @@ func sameContent(a, b *yaml.RNode) bool {
 func checkServedVersions(templates []*Template, shared []SharedObject) diag.Problems {
 	var problems diag.Problems
 	for _, entry := range shared {
-		if kindOf(entry.Object) != "CustomResourceDefinition" {
+		if kinds.Of(entry.Object) != "CustomResourceDefinition" {
 			continue
 		}
 		served := versionsWhere(entry.Object, "served")
@@ -137,7 +159,7 @@ func checkServedVersions(templates []*Template, shared []SharedObject) diag.Prob
 func versionsWhere(crd *yaml.RNode, flag string) []string {
 	var names []string
 	for _, version := range manifest.Items(crd.YNode(), "spec", "versions") {
-		if isTrue(version, flag) {
+		if manifest.IsTrue(version, flag) {
 			names = append(names, manifest.Text(version, "name"))
 		}
 	}
@@ -153,8 +175,8 @@ func (t *Template) neededVersions(crd *yaml.RNode) []string {
 	}
 	spec := manifest.Get(crd.YNode(), "spec")
 	group := manifest.Text(spec, "group")
-	for _, stencil := range t.objects {
-		node := stencil.object.YNode()
+	for _, entry := range t.objects {
+		node := entry.object.YNode()
 		if version, ok := strings.CutPrefix(manifest.Text(node, "apiVersion"), group+"/"); ok && manifest.Text(node, "kind") == manifest.Text(spec, "names", "kind") {
 			needed = append(needed, version)
 		}

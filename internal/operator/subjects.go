@@ -30,20 +30,20 @@ func (s *rbacScoper) isOwnAccount(account rbacv1.Subject) bool {
 	return s.isOldNamespace(account.Namespace) && (account.Namespace != "kube-system" || s.hasServiceAccount(account.Namespace, account.Name))
 }
 
-// ownSubjects keeps the subjects that belong to the install, moved to the copy's namespace.
-func (s *rbacScoper) ownSubjects(binding *yaml.RNode, subjects []rbacv1.Subject) []rbacv1.Subject {
+// installSubjects keeps the subjects that belong to the install, moved to the copy's namespace.
+func (s *rbacScoper) installSubjects(binding *yaml.RNode, subjects []rbacv1.Subject) []rbacv1.Subject {
 	var own []rbacv1.Subject
 	for _, subject := range subjects {
 		subject = asServiceAccount(subject)
 		namespace, isGroup := strings.CutPrefix(subject.Name, serviceAccountsGroup)
 		switch {
 		case subject.Kind == rbacv1.ServiceAccountKind && s.isOwnAccount(subject):
-			subject.Namespace = homePlaceholder
-			if account := find(s.objects, ref{"ServiceAccount", subject.Name}); s.goes[account] == toEachWatched {
+			subject.Namespace = namespacePlaceholder
+			if account := find(s.objects, ref{"ServiceAccount", subject.Name}); s.placement[account] == inEachWatched {
 				subject.Namespace = herePlaceholder
 			}
 		case subject.Kind == rbacv1.GroupKind && isGroup && s.isOldNamespace(namespace):
-			subject.Name = serviceAccountsGroup + homePlaceholder
+			subject.Name = serviceAccountsGroup + namespacePlaceholder
 		default:
 			s.recordPart(binding, "subject "+manifest.ID{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name}.String(),
 				Dropped, "it does not belong to the install")
@@ -59,7 +59,7 @@ func (s *rbacScoper) checkControllersAreBound() {
 	var accounts []string
 	for _, object := range s.objects {
 		if s.isController(object) {
-			accounts = append(accounts, accountOf(object))
+			accounts = append(accounts, serviceAccountOf(object))
 		}
 	}
 	for _, binding := range ofKind(s.objects, "RoleBinding") {
@@ -75,13 +75,13 @@ func (s *rbacScoper) checkControllersAreBound() {
 	}
 }
 
-// serveEachWatched is for an install that has Roles alone, and so watched its own
+// bindInEachWatched is for an install that has Roles alone, and so watched its own
 // namespace. Its controller needs those rights wherever it watches now.
-func (s *rbacScoper) serveEachWatched() {
-	if slices.ContainsFunc(ofKind(s.objects, "RoleBinding"), func(binding *yaml.RNode) bool { return s.goes[binding] == toEachWatched }) {
+func (s *rbacScoper) bindInEachWatched() {
+	if slices.ContainsFunc(ofKind(s.objects, "RoleBinding"), func(binding *yaml.RNode) bool { return s.placement[binding] == inEachWatched }) {
 		return
 	}
 	for _, object := range ofKind(s.objects, "Role", "RoleBinding") {
-		s.goes[object] = toEachWatched
+		s.placement[object] = inEachWatched
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -34,8 +35,8 @@ type tuner struct {
 func (t *Template) Tune(variation Variation, path *diag.Path) (*Template, diag.Problems) {
 	tuned := *t
 	tuned.objects = slices.Clone(t.objects)
-	for i, stencil := range tuned.objects {
-		tuned.objects[i].object = manifest.CloneObject(stencil.object)
+	for i, entry := range tuned.objects {
+		tuned.objects[i].object = manifest.CloneObject(entry.object)
 	}
 	u := tuner{Template: &tuned, Variation: variation, path: path}
 	// The version comes first, so that an image which the tenant names keeps its tag.
@@ -55,20 +56,20 @@ func (t *Template) Tune(variation Variation, path *diag.Path) (*Template, diag.P
 	u.mergeSettings(variation.Tuning.Settings)
 	u.chooseRuntimes()
 	u.eachController(u.size)
-	for _, stencil := range tuned.objects {
-		u.schedule(podSpec(stencil.object))
+	for _, entry := range tuned.objects {
+		u.schedule(kinds.PodSpec(entry.object))
 		if slices.Contains(variation.Conditions, v1alpha1.OnOpenShift) {
-			dropFixedIDs(stencil.object)
+			dropFixedIDs(entry.object)
 		}
-		UseImages(stencil.object, variation.Images)
+		UseImages(entry.object, variation.Images)
 	}
 	return &tuned, u.problems
 }
 
 func (t *Template) find(want ref) *yaml.RNode {
-	for _, stencil := range t.objects {
-		if refOf(stencil.object) == want {
-			return stencil.object
+	for _, entry := range t.objects {
+		if refOf(entry.object) == want {
+			return entry.object
 		}
 	}
 	return nil
@@ -100,8 +101,8 @@ func (u *tuner) setVersion() {
 	if number := strings.TrimPrefix(version, "v"); startsWithDigit(number) && startsWithDigit(strings.TrimPrefix(current, "v")) {
 		version = current[:len(current)-len(strings.TrimPrefix(current, "v"))] + number
 	}
-	for _, stencil := range u.objects {
-		rewriteImages(stencil.object, func(image string) string {
+	for _, entry := range u.objects {
+		rewriteImages(entry.object, func(image string) string {
 			if name, tag := manifest.SplitImage(image); tag == current && version != current {
 				return name + ":" + version
 			}
@@ -134,7 +135,7 @@ func (u *tuner) applyOption(option v1alpha1.Option) {
 		for _, name := range option.RemoveEnv {
 			removeItems(container, named(name), "env")
 		}
-		mergeInto(podTemplate(object), option.PodLabels, "metadata", "labels")
+		mergeInto(kinds.PodTemplate(object), option.PodLabels, "metadata", "labels")
 		mergeInto(object.YNode(), option.Annotations, "metadata", "annotations")
 	})
 	if len(option.Rules) > 0 {
@@ -149,11 +150,11 @@ func (u *tuner) grant(rules []v1alpha1.Rule) {
 	if role == nil {
 		var subjects []rbacv1.Subject
 		u.eachController(func(object *yaml.RNode, _ *yaml.Node) {
-			subjects = append(subjects, rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Name: accountOf(object), Namespace: homePlaceholder})
+			subjects = append(subjects, rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Name: serviceAccountOf(object), Namespace: namespacePlaceholder})
 		})
-		role = manifest.From(rbacv1.Role{TypeMeta: RBACType("Role"), ObjectMeta: meta})
-		binding := manifest.From(rbacv1.RoleBinding{TypeMeta: RBACType("RoleBinding"), ObjectMeta: meta, Subjects: subjects, RoleRef: roleRef("Role", meta.Name)})
-		u.objects = append(u.objects, stencil{role, toEachWatched}, stencil{binding, toEachWatched})
+		role = manifest.From(rbacv1.Role{TypeMeta: kinds.RBACType("Role"), ObjectMeta: meta})
+		binding := manifest.From(rbacv1.RoleBinding{TypeMeta: kinds.RBACType("RoleBinding"), ObjectMeta: meta, Subjects: subjects, RoleRef: roleRef("Role", meta.Name)})
+		u.objects = append(u.objects, objectTemplate{role, inEachWatched}, objectTemplate{binding, inEachWatched})
 	}
 	manifest.Add(role.YNode(), manifest.Value(rules).Content, "rules")
 }
@@ -200,7 +201,7 @@ func (u *tuner) schedule(pod *yaml.Node) {
 
 // dropFixedIDs leaves user and group ids to OpenShift, which refuses any outside the namespace's range.
 func dropFixedIDs(object *yaml.RNode) {
-	for _, holder := range append(containers(object), podSpec(object)) {
+	for _, holder := range append(containers(object), kinds.PodSpec(object)) {
 		for _, key := range []string{"runAsUser", "runAsGroup", "fsGroup", "supplementalGroups"} {
 			manifest.Delete(holder, "securityContext", key)
 		}

@@ -60,7 +60,7 @@ func TestEveryObjectAndRuleOfARealInstallIsAccountedFor(t *testing.T) {
 		t.Errorf("warnings:\n%v", plan.Warnings)
 	}
 	for _, release := range plan.Fleet.Releases {
-		accounts := plan.Template(release).Accounts
+		accounts := plan.Template(release).Reports
 		for i, object := range readUpstream(t, release.Source) {
 			account := accounts[i]
 			if account.Object != object.GetKind()+" "+object.GetName() || account.Reason == "" {
@@ -68,7 +68,7 @@ func TestEveryObjectAndRuleOfARealInstallIsAccountedFor(t *testing.T) {
 			}
 			for _, rule := range manifest.Items(object.YNode(), "rules") {
 				for _, resource := range manifest.Texts(rule, "resources") {
-					if !slices.ContainsFunc(account.Parts, func(part operator.Part) bool { return strings.Contains(part.What, " "+resource) }) {
+					if !slices.ContainsFunc(account.Parts, func(part operator.PartReport) bool { return strings.Contains(part.What, " "+resource) }) {
 						t.Errorf("%s: %s does not account for %s", release.Name, account.Object, resource)
 					}
 				}

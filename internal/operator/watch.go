@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -14,9 +15,9 @@ import (
 // isController reports whether the watch switch and a tenant's tuning apply to a workload.
 func (c *compiler) isController(object *yaml.RNode) bool {
 	if wanted := c.release.Watch.Workloads; len(wanted) > 0 {
-		return podSpec(object) != nil && slices.Contains(wanted, c.nameInInstall(object))
+		return kinds.PodSpec(object) != nil && slices.Contains(wanted, c.nameInInstall(object))
 	}
-	return podSpec(object) != nil && (kindOf(object) == "Deployment" || kindOf(object) == "StatefulSet")
+	return kinds.PodSpec(object) != nil && (kinds.Of(object) == "Deployment" || kinds.Of(object) == "StatefulSet")
 }
 
 // editControllers applies the profile's flags and variables, and last the watch switch.
@@ -34,10 +35,10 @@ func (c *compiler) editControllers() {
 	}
 	for i, flag := range release.SetFlags {
 		path := c.entryPath("setFlags", i, len(builtin.SetFlags))
-		c.setFlags(c.assignees(flag, path), flag.Name, flag.Value, path)
+		c.setFlags(c.containersFor(flag, path), flag.Name, flag.Value, path)
 	}
 	for i, variable := range release.SetEnv {
-		for _, container := range c.assignees(variable, c.entryPath("setEnv", i, len(builtin.SetEnv))) {
+		for _, container := range c.containersFor(variable, c.entryPath("setEnv", i, len(builtin.SetEnv))) {
 			setEnv(container, variable.Name, variable.Value)
 		}
 	}
@@ -50,7 +51,7 @@ func (c *compiler) controllerContainers() []*yaml.Node {
 	var found []*yaml.Node
 	var workloads []string
 	for _, object := range c.objects {
-		if podSpec(object) != nil {
+		if kinds.PodSpec(object) != nil {
 			workloads = append(workloads, nameOf(object))
 		}
 		if !c.isController(object) {
@@ -74,8 +75,8 @@ func (c *compiler) controllerContainers() []*yaml.Node {
 	return found
 }
 
-// assignees finds the containers that a profile's flag or variable is for.
-func (c *compiler) assignees(assignment v1alpha1.Assignment, path *diag.Path) []*yaml.Node {
+// containersFor finds the containers that a profile's flag or variable is for.
+func (c *compiler) containersFor(assignment v1alpha1.Assignment, path *diag.Path) []*yaml.Node {
 	var found []*yaml.Node
 	for _, object := range c.objects {
 		if nameOf(object) != assignment.Workload && (assignment.Workload != "" || !c.isController(object)) {

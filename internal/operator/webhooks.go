@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -28,7 +29,7 @@ func (c *compiler) scopeWebhooks() {
 			continue
 		}
 		setName(configuration, c.withoutOldNamespace(nameOf(configuration)))
-		c.goes[configuration] = toCluster
+		c.placement[configuration] = clusterScoped
 		c.record(configuration, Narrowed, "each copy has one, named after its namespace")
 	}
 	c.provideCertificate()
@@ -53,10 +54,10 @@ func (c *compiler) scopeWebhook(configuration *yaml.RNode, webhook *yaml.Node) b
 	c.clearSelectors(webhook)
 
 	// A GitOps tool dry-runs our objects too, and with the operator down could never apply the fix.
-	require(webhook, "objectSelector", manifest.SetLabel, metav1.LabelSelectorOpDoesNotExist)
+	addRequirement(webhook, "objectSelector", manifest.SetLabel, metav1.LabelSelectorOpDoesNotExist)
 	if slices.ContainsFunc(rules, matchesPods) {
 		// Otherwise a webhook that is down would block the pod that serves it.
-		require(webhook, "objectSelector", OperatorLabel, metav1.LabelSelectorOpDoesNotExist)
+		addRequirement(webhook, "objectSelector", OperatorLabel, metav1.LabelSelectorOpDoesNotExist)
 	}
 	condition := admissionv1.MatchCondition{Name: manifest.MarkPrefix + "not-being-deleted", Expression: notBeingDeleted}
 	manifest.Add(webhook, []*yaml.Node{manifest.Value(condition)}, "matchConditions")
@@ -68,7 +69,7 @@ func (c *compiler) namespacedWebhookRules(configuration *yaml.RNode, webhook str
 	var kept []admissionv1.RuleWithOperations
 	for _, rule := range rules {
 		rule.Resources = slices.DeleteFunc(rule.Resources, func(resource string) bool {
-			isNamespaced := func(group string) bool { return c.catalog.ofResource(group, resource) != clusterWide }
+			isNamespaced := func(group string) bool { return c.scopes.ofResource(group, resource) != kinds.ClusterScoped }
 			if slices.ContainsFunc(rule.APIGroups, isNamespaced) && (rule.Scope == nil || *rule.Scope != admissionv1.ClusterScope) {
 				return false
 			}
@@ -84,7 +85,8 @@ func (c *compiler) namespacedWebhookRules(configuration *yaml.RNode, webhook str
 }
 
 func matchesPods(rule admissionv1.RuleWithOperations) bool {
-	return allows(rule.APIGroups, "") && slices.ContainsFunc(rule.Resources, func(resource string) bool {
+	inCoreGroup := slices.Contains(rule.APIGroups, "") || slices.Contains(rule.APIGroups, "*")
+	return inCoreGroup && slices.ContainsFunc(rule.Resources, func(resource string) bool {
 		return resource == "pods" || strings.HasPrefix(resource, "*")
 	})
 }
@@ -92,17 +94,17 @@ func matchesPods(rule admissionv1.RuleWithOperations) bool {
 // clearSelectors removes the requirements that our own replace: which namespaces
 // are watched, the fence that a tenant's namespace carries, and the instance id.
 func (c *compiler) clearSelectors(webhook *yaml.Node) {
-	unrequire(webhook, "namespaceSelector", corev1.LabelMetadataName)
+	removeRequirement(webhook, "namespaceSelector", corev1.LabelMetadataName)
 	if c.release.FenceLabel != "" {
-		unrequire(webhook, "namespaceSelector", c.release.FenceLabel)
+		removeRequirement(webhook, "namespaceSelector", c.release.FenceLabel)
 	}
 	if c.release.Instances != nil {
-		unrequire(webhook, "objectSelector", c.release.Instances.Label)
+		removeRequirement(webhook, "objectSelector", c.release.Instances.Label)
 	}
 }
 
-// require ANDs one requirement with a webhook's selector.
-func require(webhook *yaml.Node, selector, key string, operator metav1.LabelSelectorOperator, values ...string) {
+// addRequirement ANDs one requirement with a webhook's selector.
+func addRequirement(webhook *yaml.Node, selector, key string, operator metav1.LabelSelectorOperator, values ...string) {
 	requirement := manifest.Map()
 	manifest.SetText(requirement, key, "key")
 	manifest.SetText(requirement, string(operator), "operator")
@@ -112,7 +114,7 @@ func require(webhook *yaml.Node, selector, key string, operator metav1.LabelSele
 	manifest.Add(webhook, []*yaml.Node{requirement}, selector, "matchExpressions")
 }
 
-func unrequire(webhook *yaml.Node, selector, key string) {
+func removeRequirement(webhook *yaml.Node, selector, key string) {
 	removeItems(webhook, func(requirement *yaml.Node) bool { return manifest.Text(requirement, "key") == key }, selector, "matchExpressions")
 	manifest.Delete(webhook, selector, "matchLabels", key)
 	deleteIfEmpty(webhook, selector, "matchLabels")

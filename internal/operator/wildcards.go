@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -25,43 +26,39 @@ const (
 // writesOwnNamespace reports whether a rule's wildcard would let a Role change
 // the Namespace that it is in, whose labels keep the tenant's pods off the node.
 func writesOwnNamespace(rule rbacv1.PolicyRule) bool {
-	return allows(rule.APIGroups, "") && slices.Contains(rule.Resources, "*") && len(verbsAmong(rule, "update", "patch", "delete")) > 0
+	return kinds.Grants(rule, "", rbacv1.ResourceAll, "update", "patch", "delete")
 }
 
-func verbsAmong(rule rbacv1.PolicyRule, verbs ...string) []string {
-	return slices.DeleteFunc(verbs, func(verb string) bool { return !allows(rule.Verbs, verb) })
-}
-
-// spellOutWildcards replaces each such rule by ones that leave the Namespace out, since RBAC cannot subtract.
-func (c *compiler) spellOutWildcards(role *yaml.RNode, rules []rbacv1.PolicyRule) []rbacv1.PolicyRule {
-	var spelt []rbacv1.PolicyRule
+// expandWildcards replaces each such rule by ones that leave the Namespace out, since RBAC cannot subtract.
+func (c *compiler) expandWildcards(role *yaml.RNode, rules []rbacv1.PolicyRule) []rbacv1.PolicyRule {
+	var expanded []rbacv1.PolicyRule
 	for _, rule := range rules {
 		if !writesOwnNamespace(rule) {
-			spelt = append(spelt, rule)
+			expanded = append(expanded, rule)
 			continue
 		}
 		c.recordPart(role, describeRule(rule), Narrowed, "its writes are spelt out, since the wildcard would reach the Namespace itself")
 		add := func(groups, resources, verbs []string) {
 			if len(groups) > 0 && len(verbs) > 0 {
-				spelt = append(spelt, rbacv1.PolicyRule{APIGroups: groups, Resources: resources, Verbs: verbs, ResourceNames: rule.ResourceNames})
+				expanded = append(expanded, rbacv1.PolicyRule{APIGroups: groups, Resources: resources, Verbs: verbs, ResourceNames: rule.ResourceNames})
 			}
 		}
 		add([]string{""}, strings.Fields(coreResources), rule.Verbs)
 		groups := slices.DeleteFunc(slices.Clone(rule.APIGroups), func(group string) bool { return group == "" })
 		if slices.Contains(groups, "*") {
-			add([]string{"*"}, []string{"*"}, verbsAmong(rule, "get", "list", "watch", "create", "deletecollection"))
+			add([]string{"*"}, []string{"*"}, kinds.GrantedVerbs(rule, "*", "*", "get", "list", "watch", "create", "deletecollection"))
 			// With escalate or bind, it could give itself the wildcard back.
-			add([]string{rbacv1.GroupName}, []string{"roles", "rolebindings"}, verbsAmong(rule, "update", "patch", "delete"))
+			add([]string{rbacv1.GroupName}, []string{"roles", "rolebindings"}, kinds.GrantedVerbs(rule, "*", "*", "update", "patch", "delete"))
 			groups = strings.Fields(usualGroups)
-			for resource := range c.catalog.resources {
+			for resource := range c.scopes.byResource {
 				groups = append(groups, resource.Group)
 			}
 			slices.Sort(groups)
-			c.lost = append(c.lost, "writes to API groups that only its wildcard names")
+			c.lostRights = append(c.lostRights, "writes to API groups that only its wildcard names")
 		}
 		add(slices.Compact(groups), []string{"*"}, rule.Verbs)
 	}
-	return spelt
+	return expanded
 }
 
 // ownClusterAdmin stands in for cluster-admin, so that it is narrowed as the install's own roles are.
@@ -69,7 +66,7 @@ func (s *rbacScoper) ownClusterAdmin() *yaml.RNode {
 	name := s.release.ProfileName + "-cluster-admin"
 	object := find(s.objects, ref{"ClusterRole", name})
 	if object == nil {
-		role := rbacv1.ClusterRole{TypeMeta: RBACType("ClusterRole"), ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: builtinClusterRules("cluster-admin")}
+		role := rbacv1.ClusterRole{TypeMeta: kinds.RBACType("ClusterRole"), ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: builtinClusterRules("cluster-admin")}
 		object = manifest.From(role)
 		s.add(object, "stands in for cluster-admin")
 		s.roles[object] = role

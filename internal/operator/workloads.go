@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -28,6 +29,9 @@ func (t *Template) Operator() string {
 	return operatorName(t.Release.ProfileName, t.Release.InstanceID)
 }
 
+// Component names the part of a unit that holds a release's copies.
+func (t *Template) Component() string { return "operator-" + t.Operator() }
+
 func operatorName(profile, instanceID string) string {
 	if instanceID == "" {
 		return profile
@@ -41,7 +45,7 @@ func (c *compiler) labelPods() {
 	var selectors []*yaml.Node
 	for _, object := range c.objects {
 		path := []string{"spec", "selector"}
-		switch kindOf(object) {
+		switch kinds.Of(object) {
 		case "Service":
 		case "PodDisruptionBudget":
 			path = append(path, "matchLabels")
@@ -56,15 +60,15 @@ func (c *compiler) labelPods() {
 	selectedOn := map[string]bool{}
 	var podLabels []*yaml.Node
 	for _, object := range c.objects {
-		if podTemplate(object) == nil {
+		if kinds.PodTemplate(object) == nil {
 			continue
 		}
-		manifest.SetText(podTemplate(object), operator, "metadata", "labels", OperatorLabel)
-		podLabels = append(podLabels, manifest.Get(podTemplate(object), "metadata", "labels"))
+		manifest.SetText(kinds.PodTemplate(object), operator, "metadata", "labels", OperatorLabel)
+		podLabels = append(podLabels, manifest.Get(kinds.PodTemplate(object), "metadata", "labels"))
 		// A selector cannot be changed, so it stays as upstream's wherever it tells
 		// the operator from others, and an existing install can be taken over.
-		_, renamed := c.renamed[ref{kindOf(object), c.nameInInstall(object)}]
-		if selector := manifest.Get(object.YNode(), "spec", "selector", "matchLabels"); selector != nil && (renamed || isScaffolding(selector)) {
+		_, renamed := c.renamed[ref{kinds.Of(object), c.nameInInstall(object)}]
+		if selector := manifest.Get(object.YNode(), "spec", "selector", "matchLabels"); selector != nil && (renamed || isGenericSelector(selector)) {
 			selectors = append(selectors, selector)
 			for key := range manifest.Fields(selector) {
 				selectedOn[key] = true
@@ -86,8 +90,8 @@ func (c *compiler) labelPods() {
 	}
 }
 
-// isScaffolding reports whether a selector has only the words that every generated operator begins with.
-func isScaffolding(selector *yaml.Node) bool {
+// isGenericSelector reports whether a selector has only the words that every generated operator begins with.
+func isGenericSelector(selector *yaml.Node) bool {
 	for _, value := range manifest.Fields(selector) {
 		if !slices.Contains([]string{"controller-manager", "controller", "manager", "operator", "webhook"}, value.Value) {
 			return false
@@ -97,7 +101,7 @@ func isScaffolding(selector *yaml.Node) bool {
 }
 
 func (c *compiler) nameInInstall(object *yaml.RNode) string {
-	_, name, _ := strings.Cut(c.origins[object].account.Object, " ")
+	_, name, _ := strings.Cut(c.origins[object].report.Object, " ")
 	return name
 }
 
@@ -105,7 +109,7 @@ func (c *compiler) workloads() []workload {
 	var found []workload
 	for _, object := range c.objects {
 		isController := c.isController(object)
-		if podSpec(object) == nil || !isController && !slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, kindOf(object)) {
+		if kinds.PodSpec(object) == nil || !isController && !slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, kinds.Of(object)) {
 			continue
 		}
 		entry := workload{
@@ -152,7 +156,7 @@ func targetPort(service *yaml.RNode, port string) string {
 
 func (c *compiler) metricsPorts(object *yaml.RNode) []int32 {
 	const annotation = "prometheus.io/port"
-	ports := []string{manifest.Text(podTemplate(object), "metadata", "annotations", annotation)}
+	ports := []string{manifest.Text(kinds.PodTemplate(object), "metadata", "annotations", annotation)}
 	for _, container := range containers(object) {
 		for _, port := range manifest.Items(container, "ports") {
 			if name := manifest.Text(port, "name"); strings.Contains(name, "metrics") {

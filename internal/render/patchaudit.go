@@ -5,151 +5,183 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"golang.org/x/sync/errgroup"
 
-	"tenantset.dev/tenantset/generators"
 	"tenantset.dev/tenantset/internal/audit"
 	"tenantset.dev/tenantset/internal/audit/reach"
 	"tenantset.dev/tenantset/internal/diag"
-	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-const patchRemedy = "remove that from the patch; to open a workload on purpose, use shares"
+// Each batch reads the shared unit and every namespace's name, so a large fleet has larger ones.
+// A batch is held as nodes, so these also bound the memory.
+const (
+	minAuditBatch, maxAuditBatch = 64, 128
+	maxParallelAudits            = 2
+)
 
-// patchAudit refuses patches that break isolation. It audits only the units that
-// a patch changed, beside the shared unit, the other tenants' names and a made-up neighbour.
+// patchAudit refuses patches that break isolation. It audits patched tenants
+// in batches, beside the shared unit and the names of all other tenants.
 type patchAudit struct {
-	plan     *Plan
-	batch    []patchedUnit
-	audited  map[string]int
-	shared   []manifest.Document
-	problems diag.Problems
+	plan    *Plan
+	shared  []manifest.Document
+	options audit.Options
+	added   map[string]bool
+	waiting []patchedTenant
+	batches []*auditBatch
+	running errgroup.Group
 }
 
-type patchedUnit struct {
-	generators.TenantUnit
-	tenant *fleet.ResolvedTenant
+func newPatchAudit(plan *Plan) *patchAudit {
+	a := &patchAudit{plan: plan, added: map[string]bool{}}
+	a.running.SetLimit(maxParallelAudits)
+	return a
 }
 
-func (a *patchAudit) add(tenant *fleet.ResolvedTenant, unit generators.TenantUnit) {
-	patched := patchedUnit{unit, tenant}
-	if len(unit.Patched) == 0 && len(a.releasePatches(tenant)) == 0 {
+func (a *patchAudit) add(tenant patchedTenant) {
+	// During a move, a tenant comes with each of the two units that hold its objects.
+	if a.added[tenant.Name] {
 		return
 	}
-	a.checkTrusted(patched)
-	// Two of a kind stand for all, since a patch that names one of them opens the other.
-	kind := a.kindOf(patched)
-	if a.audited[kind]++; a.audited[kind] > 2 {
-		return
-	}
-	// The shared unit grows with the fleet, so it is read a bounded number of times.
-	if a.batch = append(a.batch, patched); len(a.batch) >= max(64, len(a.plan.Fleet.Tenants)/8) {
-		a.flush()
+	a.added[tenant.Name], a.waiting = true, append(a.waiting, tenant)
+	if len(a.waiting) >= min(max(len(a.plan.Fleet.Tenants)/32, minAuditBatch), maxAuditBatch) {
+		a.startBatch()
 	}
 }
 
-// kindOf is equal for tenants of one shape in which the same patches changed the same objects, as those under defaults do.
-func (a *patchAudit) kindOf(unit patchedUnit) string {
-	var changes []string
-	for object, paths := range unit.Patched {
-		id := manifest.IDOf(object)
-		changes = append(changes, fmt.Sprintln(id.Kind, id.Name, paths))
+func (a *patchAudit) startBatch() {
+	if len(a.batches) == 0 {
+		a.readSurroundings()
 	}
-	slices.Sort(changes)
-	return manifest.Hash(fmt.Sprint(a.plan.generator.Shape(unit.tenant), changes))
+	batch, tenants := &auditBatch{patchAudit: a}, a.waiting
+	a.batches, a.waiting = append(a.batches, batch), nil
+	a.running.Go(func() error {
+		batch.check(tenants)
+		return nil
+	})
 }
 
-// finish returns all that was found.
+func (a *patchAudit) readSurroundings() {
+	resolved := a.plan.Fleet
+	shared, _ := a.plan.Unit(manifest.SharedUnit) // It has no patches to fail.
+	a.shared, a.options.Mesh = documentsOf(shared), reach.Mesh{TrustDomain: resolved.Spec.Mesh.TrustDomain}
+	for namespace := range resolved.Namespaces() {
+		a.options.Neighbours = append(a.options.Neighbours, audit.Neighbour{
+			Namespace: namespace.Name, Labels: namespace.Labels, Set: resolved.Name, Tenant: namespace.Tenant.Name,
+		})
+	}
+}
+
+// finish returns all that was found. It refuses a patch once, which under defaults would fail for every tenant.
 func (a *patchAudit) finish() diag.Problems {
-	a.flush()
-	return a.problems
-}
-
-func (a *patchAudit) flush() {
-	findings := a.audit(a.batch)
-	var suspects, unpatched []patchedUnit
-	for _, unit := range a.batch {
-		if len(findings[unit.Name]) > 0 {
-			suspects, unpatched = append(suspects, unit), append(unpatched, a.unpatched(unit.tenant))
+	if len(a.waiting) > 0 {
+		a.startBatch()
+	}
+	_ = a.running.Wait() // A batch has problems, and no error.
+	var problems diag.Problems
+	refused := map[string]bool{}
+	for _, batch := range a.batches {
+		for _, problem := range batch.Problems {
+			if problem.Warning || !refused[problem.Field] {
+				problems = append(problems, problem)
+			}
+			refused[problem.Field] = refused[problem.Field] || !problem.Warning
 		}
 	}
-	before := a.audit(unpatched)
-	for _, unit := range suspects {
-		// A patch is refused once, and the rules that sort last name causes rather than effects.
-		for _, finding := range slices.Backward(findings[unit.Name]) {
-			isOld := slices.ContainsFunc(before[unit.Name], func(old audit.Finding) bool { return old.Rule == finding.Rule && old.Object == finding.Object })
-			at := a.releasePatchOf(unit, finding)
-			if !isOld {
-				at = unit.patchesOf(finding)
-			}
-			switch {
-			case len(at) == 0:
-			case harmsOnlyItsOwner(finding):
-				a.problems = append(a.problems, diag.Problem{Warning: true, At: at[0], Field: at[0].String(), Message: finding.Message, Remedy: finding.Remedy})
-			default:
-				a.refuse(at, fmt.Sprintf("breaks isolation (%s): %s", finding.Rule, finding.Message))
-			}
+	return problems
+}
+
+// auditBatch is the problems of tenants that are audited together.
+type auditBatch struct {
+	*patchAudit
+	diag.Collector
+}
+
+func (b *auditBatch) check(tenants []patchedTenant) {
+	for _, tenant := range tenants {
+		b.checkTrustedFields(tenant)
+	}
+	after := b.errorsOf(tenants)
+	var suspects, unpatched []patchedTenant
+	for _, tenant := range tenants {
+		if len(after[tenant.Name]) > 0 {
+			suspects, unpatched = append(suspects, tenant), append(unpatched, b.plan.unpatched(tenant))
 		}
 	}
-	a.batch = nil
+	before := b.errorsOf(unpatched)
+	for _, tenant := range suspects {
+		// The first refusal of a patch is shown, and the rules that sort last name causes rather than effects.
+		for _, finding := range slices.Backward(after[tenant.Name]) {
+			b.report(tenant, finding, before[tenant.Name])
+		}
+	}
 }
 
-func harmsOnlyItsOwner(finding audit.Finding) bool {
-	return strings.HasPrefix(finding.Rule, "secret-") || finding.Rule == "webhook-service-missing" || finding.Rule == "webhook-matches-nothing"
+// report lays a finding to a patch: the tenant's if the finding is new, and else the release's if it has one.
+func (b *auditBatch) report(tenant patchedTenant, finding audit.Finding, withoutPatches []audit.Finding) {
+	isSame := func(old audit.Finding) bool { return old.Rule == finding.Rule && old.Object == finding.Object }
+	suspects := tenant.releasePatchesOf(finding.Object)
+	if !slices.ContainsFunc(withoutPatches, isSame) {
+		suspects = tenant.patchesOf(finding.Object)
+	}
+	switch {
+	case len(suspects) == 0:
+	case harmsOnlyItsOwner(finding.Rule):
+		b.Warn(suspects[0], finding.Remedy, "%s", finding.Message)
+	default:
+		b.refuse(suspects, "breaks isolation (%s): %s", finding.Rule, finding.Message)
+	}
 }
 
-// refuse speaks once of a patch, which under defaults would otherwise fail for every tenant.
-// Of several patches to one object, any may be the cause.
-func (a *patchAudit) refuse(suspects []*diag.Path, message string) {
-	at := suspects[0]
+func harmsOnlyItsOwner(rule string) bool {
+	return strings.HasPrefix(rule, "secret-") || rule == "webhook-service-missing" || rule == "webhook-matches-nothing"
+}
+
+// refuse names the first of several patches to one object, of which any may be the cause.
+func (b *auditBatch) refuse(suspects []*diag.Path, format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
 	if len(suspects) > 1 {
 		message += fmt.Sprintf("; the cause may also be in %v, on the same object", suspects[1:])
 	}
-	if !slices.ContainsFunc(a.problems, func(p diag.Problem) bool { return !p.Warning && p.Field == at.String() }) {
-		a.problems = append(a.problems, diag.Problem{At: at, Field: at.String(), Message: message, Remedy: patchRemedy})
-	}
+	b.Fail(suspects[0], "remove that from the patch; to open a workload on purpose, use shares", "%s", message)
 }
 
-// audit returns the errors of each tenant.
-func (a *patchAudit) audit(units []patchedUnit) map[string][]audit.Finding {
-	if len(units) == 0 {
+// errorsOf audits tenants, and returns the errors by tenant.
+func (b *auditBatch) errorsOf(tenants []patchedTenant) map[string][]audit.Finding {
+	if len(tenants) == 0 {
 		return nil
 	}
-	if a.shared == nil {
-		a.shared = documentsOf(a.plan.generator.Shared())
+	documents := slices.Clone(b.shared)
+	for _, tenant := range tenants {
+		documents = append(documents, documentsOf(tenant.unit)...)
 	}
-	documents := slices.Clone(a.shared)
-	for _, unit := range units {
-		documents = append(documents, documentsOf(unit.Unit)...)
-	}
-	resolved := a.plan.Fleet
-	options := audit.Options{Mesh: reach.Mesh{TrustDomain: resolved.Spec.Mesh.TrustDomain}}
-	for namespace := range resolved.Namespaces() {
-		options.Neighbours = append(options.Neighbours, audit.Neighbour{Namespace: namespace.Name, Labels: namespace.Labels, Set: resolved.Name, Tenant: namespace.Tenant.Name})
-	}
-	report, err := audit.Run(documents, options)
+	report, err := audit.Run(documents, b.options)
 	for _, problem := range diag.ProblemsOf(err) {
-		i := slices.IndexFunc(units, func(unit patchedUnit) bool { return unit.Name == problem.File })
-		if i >= 0 {
-			finding := audit.Finding{Object: problem.Field}
-			at := units[i].patchesOf(finding)
-			if at == nil {
-				at = a.releasePatchOf(units[i], finding)
-			}
-			if at == nil {
-				at = []*diag.Path{units[i].tenant.At}
-			}
-			a.refuse(at, fmt.Sprintf("leaves an object whose isolation cannot be checked: %s %s", problem.Field, problem.Message))
-		} else {
-			a.refuse([]*diag.Path{diag.NewPath("spec")}, fmt.Sprintf("has patches that cannot be checked: %s %s", problem.Field, problem.Message))
-		}
+		b.refuseUnreadable(tenants, problem)
 	}
-	findings := map[string][]audit.Finding{}
+	byTenant := map[string][]audit.Finding{}
 	for _, finding := range report.Errors() {
-		findings[finding.File] = append(findings[finding.File], finding)
+		byTenant[finding.File] = append(byTenant[finding.File], finding)
 	}
-	return findings
+	return byTenant
+}
+
+// refuseUnreadable reports an object that the audit could not judge.
+func (b *auditBatch) refuseUnreadable(tenants []patchedTenant, problem diag.Problem) {
+	object := problem.Field
+	i := slices.IndexFunc(tenants, func(tenant patchedTenant) bool { return tenant.Name == problem.File })
+	if i < 0 {
+		b.refuse([]*diag.Path{diag.Spec()}, "has patches that cannot be checked: %s %s", object, problem.Message)
+		return
+	}
+	suspects := tenants[i].patchesOf(object)
+	if suspects == nil {
+		suspects = tenants[i].releasePatchesOf(object)
+	}
+	if suspects == nil {
+		suspects = []*diag.Path{tenants[i].At}
+	}
+	b.refuse(suspects, "leaves an object whose isolation cannot be checked: %s %s", object, problem.Message)
 }
 
 // documentsOf names the unit where a file would be, so that a finding leads back to it.
@@ -159,65 +191,4 @@ func documentsOf(unit *manifest.Unit) []manifest.Document {
 		documents = append(documents, manifest.Document{Object: object, File: unit.Name})
 	}
 	return documents
-}
-
-// unpatched makes a tenant's unit without the patches of the tenant and of its copies of operators.
-func (a *patchAudit) unpatched(tenant *fleet.ResolvedTenant) patchedUnit {
-	plain := *tenant
-	plain.Patches, plain.Namespaces = nil, nil
-	for _, original := range tenant.Namespaces {
-		namespace := *original
-		namespace.Operators = nil
-		for _, chosen := range original.Operators {
-			operator := *chosen
-			operator.Patches = nil
-			namespace.Operators = append(namespace.Operators, &operator)
-		}
-		plain.Namespaces = append(plain.Namespaces, &namespace)
-	}
-	unit, _ := a.plan.generator.Tenant(&plain) // the patched one had no error
-	return patchedUnit{unit, tenant}
-}
-
-// patchesOf returns the patches that changed a finding's object, or else the likeliest: a
-// finding may lie elsewhere than its cause, as when a fence is deleted.
-func (u patchedUnit) patchesOf(finding audit.Finding) (at []*diag.Path) {
-	kept, best := u.Objects(), -1
-	for object, paths := range u.Patched {
-		id, score := manifest.IDOf(object), 0
-		switch {
-		case id.String() == finding.Object:
-			score = 3
-		case !slices.Contains(kept, object):
-			score = 2
-		case manifest.StageOf(object) == manifest.StageFence || id.Kind == "Role":
-			score = 1
-		}
-		if score > best || score == best && fmt.Sprint(paths) < fmt.Sprint(at) {
-			at, best = paths, score
-		}
-	}
-	return at
-}
-
-// releasePatches returns, by component, the patches that the TenantSet gives the releases of a tenant.
-func (a *patchAudit) releasePatches(tenant *fleet.ResolvedTenant) map[string][]*diag.Path {
-	paths := map[string][]*diag.Path{}
-	for _, namespace := range tenant.Namespaces {
-		for _, operator := range namespace.Operators {
-			if release := operator.Release; len(release.Patches) > len(release.Builtin.Patches) {
-				paths["operator-"+a.plan.Template(release).Operator()] = []*diag.Path{release.At.Child("patches")}
-			}
-		}
-	}
-	return paths
-}
-
-func (a *patchAudit) releasePatchOf(unit patchedUnit, finding audit.Finding) []*diag.Path {
-	for _, component := range unit.Components {
-		if slices.ContainsFunc(component.Objects, func(o *yaml.RNode) bool { return manifest.IDOf(o).String() == finding.Object }) {
-			return a.releasePatches(unit.tenant)[component.Name]
-		}
-	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -10,38 +9,34 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// checkTrusted covers what an audit of one unit has to take on trust: that an opening
+// checkTrustedFields covers what an audit of one unit has to take on trust: that an opening
 // is still the one that was intended, and that the etcd identity is the namespace's own.
-func (a *patchAudit) checkTrusted(unit patchedUnit) {
-	var plain []*yaml.RNode
-	for _, object := range unit.Objects() {
-		fields, what := trustedFields(object)
-		if unit.Patched[object] == nil || fields == nil {
+func (b *auditBatch) checkTrustedFields(tenant patchedTenant) {
+	for _, object := range tenant.unit.Objects() {
+		change, patched := tenant.changes[object]
+		if !patched {
 			continue
 		}
-		if plain == nil {
-			plain = a.unpatched(unit.tenant).Objects()
-		}
-		id := manifest.IDOf(object)
-		i := slices.IndexFunc(plain, func(other *yaml.RNode) bool { return manifest.IDOf(other) == id })
-		if i < 0 || slices.ContainsFunc(fields, func(path []string) bool { return !sameAt(object, plain[i], path) }) {
-			a.refuse(unit.Patched[object], fmt.Sprintf("breaks isolation: it changes %s in %s", what, id))
+		fields, what := trustedFields(object)
+		if slices.ContainsFunc(fields, func(path []string) bool { return !sameAt(object, change.Before, path) }) {
+			b.refuse(change.By, "breaks isolation: it changes %s in %s", what, manifest.IDOf(object))
 		}
 	}
 }
 
 func trustedFields(object *yaml.RNode) (paths [][]string, what string) {
-	node := object.YNode()
 	switch kind := manifest.IDOf(object).Kind; {
 	case manifest.Annotation(object, manifest.IntendedAnnotation) != "":
 		return [][]string{{"spec"}}, "what was opened on purpose"
-	case kind == "Certificate" && manifest.Text(node, "spec", "issuerRef", "kind") == "ClusterIssuer":
-		for _, name := range []string{"commonName", "literalSubject", "subject", "dnsNames", "ipAddresses", "uris", "isCA", "usages"} {
+	case kind == "Certificate" && manifest.Text(object.YNode(), "spec", "issuerRef", "kind") == "ClusterIssuer":
+		signed := []string{"commonName", "literalSubject", "subject", "dnsNames", "ipAddresses", "uris", "isCA", "usages"}
+		for _, name := range signed {
 			paths = append(paths, []string{"spec", name})
 		}
 		return paths, "what a shared issuer signs"
 	case kind == "ExternalSecret":
-		return [][]string{{"spec", "data"}, {"spec", "dataFrom"}, {"spec", "target", "template", "data"}}, "whose credentials are fetched"
+		paths = [][]string{{"spec", "data"}, {"spec", "dataFrom"}, {"spec", "target", "template", "data"}}
+		return paths, "whose credentials are fetched"
 	}
 	return nil, ""
 }

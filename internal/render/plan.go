@@ -1,7 +1,7 @@
 // Package render is the one path from a TenantSet to its units, which every host takes.
 //
-// Prepare finds every error. Only then does a Plan yield units, one at a time,
-// so that output is all or nothing and memory stays flat.
+// Prepare makes each selected unit once, checks that very unit, and stores it in a compact form.
+// Only when all have passed does it return a Plan that yields them, so output is all or nothing.
 package render
 
 import (
@@ -17,7 +17,9 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/internal/operator/profiles"
+	"tenantset.dev/tenantset/internal/patch"
 	"tenantset.dev/tenantset/internal/source"
+	"tenantset.dev/tenantset/internal/validate"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -36,10 +38,13 @@ type Plan struct {
 	Warnings diag.Problems
 	// Selected is the names of the units that Units yields, in apply order.
 	Selected []string
-	// OnUnit, if set, is called as each unit is made, possibly from several goroutines.
+	// OnUnit, if set, is called as each unit is handed out, possibly from several goroutines.
 	OnUnit func()
 
 	generator *generators.Generator
+	patcher   *patch.Patcher
+	validator validate.Validator
+	store     store
 }
 
 // Load resolves the TenantSet among documents, without reading its sources.
@@ -57,21 +62,27 @@ func Prepare(in Input) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Fleet: resolved}
+	plan := &Plan{Fleet: resolved, patcher: patch.New(), store: store{}}
 	problems := slices.Concat(resolved.Warnings, plan.choose(in.Only))
-	templates, found := compile(resolved, in.Sources)
-	if problems = append(problems, found...); found.Err() == nil {
-		plan.generator, found = generators.New(resolved, templates)
-		problems = append(problems, found...)
-	}
-	if found.Err() == nil {
-		problems = append(problems, plan.checkTenants()...)
-	}
-	plan.Warnings = resolved.Locate(problems)
+	plan.Warnings = resolved.Locate(append(problems, plan.build(in.Sources)...))
 	if err := plan.Warnings.Err(); err != nil {
 		return nil, err
 	}
 	return plan, nil
+}
+
+// build stops after a step with an error, which the later steps would only repeat.
+func (p *Plan) build(sources source.Loader) diag.Problems {
+	templates, problems := compile(p.Fleet, sources)
+	if problems.Err() != nil {
+		return problems
+	}
+	releases, conflicts := operator.Combine(templates)
+	p.generator, p.validator = generators.ForFleet(p.Fleet, releases), validate.New(p.Fleet, releases)
+	if problems = slices.Concat(problems, conflicts, p.validator.Fleet()); problems.Err() != nil {
+		return problems
+	}
+	return append(problems, p.buildSelected()...)
 }
 
 func compile(resolved *fleet.Fleet, sources source.Loader) ([]*operator.Template, diag.Problems) {
@@ -102,7 +113,7 @@ func installOf(release *fleet.Release, sources source.Loader) ([]manifest.Docume
 }
 
 func sourceProblem(release *fleet.Release, err error) diag.Problem {
-	problem := diag.Problem{At: release.At.Child("source"), Field: release.At.Child("source").String(), Message: err.Error()}
+	problem := diag.Errorf(release.At.Child("source"), "", "%v", err)
 	if errors.Is(err, source.ErrNotFound) {
 		problem.Remedy = "give a path relative to the TenantSet; under kpt or in a container, put the install among the function's items"
 	} else if _, explained := errors.AsType[diag.Problem](err); !explained {
@@ -156,29 +167,6 @@ func (p *Plan) UnitNames() []string {
 	return names
 }
 
-func (p *Plan) checkTenants() diag.Problems {
-	var problems diag.Problems
-	sound := map[string]bool{}
-	patches := &patchAudit{plan: p, audited: map[string]int{}}
-	var tenants []*fleet.ResolvedTenant
-	for _, name := range p.Selected {
-		tenants = append(tenants, p.generator.Contributors(name)...)
-	}
-	for _, tenant := range tenants {
-		shape := manifest.Hash(p.generator.Shape(tenant))
-		if sound[shape] && !generators.HasPatches(tenant) {
-			continue
-		}
-		unit, found := p.generator.Check(tenant)
-		if found.Err() == nil {
-			patches.add(tenant, unit)
-		}
-		sound[shape] = sound[shape] || len(found) == 0 && !generators.HasPatches(tenant)
-		problems = append(problems, found...)
-	}
-	return append(problems, patches.finish()...)
-}
-
 // Template returns a release as it was compiled.
 func (p *Plan) Template(release *fleet.Release) *operator.Template {
 	return p.generator.Template(release)
@@ -187,24 +175,6 @@ func (p *Plan) Template(release *fleet.Release) *operator.Template {
 // LeftToTenants returns the objects that a release needs in a namespace, and that no unit holds.
 func (p *Plan) LeftToTenants(release *fleet.Release) []manifest.ID {
 	return p.generator.LeftToTenants(release)
-}
-
-// Unit makes one unit. It may be called from several goroutines.
-func (p *Plan) Unit(name string) (*manifest.Unit, error) {
-	if p.OnUnit != nil {
-		defer p.OnUnit()
-	}
-	switch tenant := p.Fleet.Tenant(name); {
-	case name == manifest.SharedUnit:
-		return p.generator.Shared(), nil
-	case name == manifest.DeliveryUnit && p.Fleet.Spec.Delivery != nil:
-		return p.generator.Delivery(), nil
-	case tenant == nil:
-		return nil, fmt.Errorf("there is no unit %q", name)
-	default:
-		unit, problems := p.generator.Unit(name)
-		return unit, p.Fleet.Locate(problems).Err()
-	}
 }
 
 // Locate returns an error's problems with the file and line of the fields that they name.

@@ -1,70 +1,78 @@
 package render
 
 import (
+	"fmt"
 	"io"
 	"iter"
-	"runtime"
 
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
+// Unit returns one unit, which is the caller's to change. It is safe for concurrent use.
+func (p *Plan) Unit(name string) (*manifest.Unit, error) {
+	return p.unit(name, new(blockReader), new(manifest.Unpacker))
+}
+
 // Units yields the selected units, and stops after an error.
 func (p *Plan) Units() iter.Seq2[*manifest.Unit, error] {
-	return inOrder(p.Selected, p.Unit)
+	return func(yield func(*manifest.Unit, error) bool) {
+		var reader blockReader
+		for _, name := range p.Selected {
+			if unit, err := p.unit(name, &reader, new(manifest.Unpacker)); !yield(unit, err) || err != nil {
+				return
+			}
+		}
+	}
 }
 
 // Write writes the selected units as one YAML stream, in apply order.
 func (p *Plan) Write(out io.Writer) error {
-	encode := func(name string) ([]byte, error) {
-		unit, err := p.Unit(name)
-		if err != nil {
-			return nil, err
+	for block := range inParallel(p.Selected, p.encode) {
+		if block.err != nil {
+			return block.err
 		}
-		const usualSize = 48 << 10
-		return manifest.AppendDocuments(make([]byte, 0, usualSize), unit.Objects())
-	}
-	for text, err := range inOrder(p.Selected, encode) {
-		if err == nil {
-			_, err = out.Write(text)
-		}
-		if err != nil {
+		if _, err := out.Write(block.text); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// maxAhead bounds the units in memory on a machine with many cores.
-const maxAhead = 8
+type encoded struct {
+	text []byte
+	err  error
+}
 
-// inOrder yields what produce gives for each name, working a few names ahead, and stops after an error.
-func inOrder[T any](names []string, produce func(name string) (T, error)) iter.Seq2[T, error] {
-	type result struct {
-		value T
-		err   error
-	}
-	return func(yield func(T, error) bool) {
-		ahead := min(2*runtime.GOMAXPROCS(0), maxAhead)
-		var pending []chan result
-		defer func() {
-			for _, done := range pending {
-				<-done
-			}
-		}()
-		for next := 0; next < len(names) || len(pending) > 0; {
-			for ; next < len(names) && len(pending) < ahead; next++ {
-				done, name := make(chan result, 1), names[next]
-				pending = append(pending, done)
-				go func() {
-					value, err := produce(name)
-					done <- result{value, err}
-				}()
-			}
-			first := <-pending[0]
-			pending = pending[1:]
-			if !yield(first.value, first.err) || first.err != nil {
-				return
-			}
+func (p *Plan) encode(names []string) encoded {
+	var reader blockReader
+	var unpacker manifest.Unpacker
+	text := make([]byte, 0, blockBytes)
+	for _, name := range names {
+		unit, err := p.unit(name, &reader, &unpacker)
+		if err == nil {
+			text, err = manifest.AppendDocuments(text, unit.Objects())
+		}
+		if err != nil {
+			return encoded{err: err}
 		}
 	}
+	return encoded{text: text}
+}
+
+// unit reads a unit from the store. One that Prepare was not asked for is made and checked now.
+func (p *Plan) unit(name string, reader *blockReader, unpacker *manifest.Unpacker) (*manifest.Unit, error) {
+	if p.OnUnit != nil {
+		defer p.OnUnit()
+	}
+	if stored, found := p.store[name]; found {
+		return unpacker.Unpack(reader.read(stored)), nil
+	}
+	isDelivery := name == manifest.DeliveryUnit && p.Fleet.Spec.Delivery != nil
+	if name != manifest.SharedUnit && !isDelivery && p.Fleet.Tenant(name) == nil {
+		return nil, fmt.Errorf("there is no unit %q", name)
+	}
+	var found findings
+	// Packing gives it nodes of its own, in place of those that it shares with the templates.
+	unit := unpacker.Unpack(manifest.AppendPacked(nil, p.buildUnit(name, &found)))
+	return unit, p.Fleet.Locate(found.problems).Err()
 }

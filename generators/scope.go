@@ -9,8 +9,8 @@ import (
 	"tenantset.dev/tenantset/internal/operator"
 )
 
-// site is what the generators of one namespace work from.
-type site struct {
+// namespaceScope is what the generators of one namespace work from.
+type namespaceScope struct {
 	fleet     *fleet.Fleet
 	namespace *fleet.ResolvedNamespace
 	// controllers is the operators' workloads that run in the namespace.
@@ -18,16 +18,16 @@ type site struct {
 }
 
 // meta names an object in the namespace.
-func (s site) meta(name string) metav1.ObjectMeta {
+func (s namespaceScope) meta(name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Name: name, Namespace: s.namespace.Name}
 }
 
-// intended marks an object that opens something on purpose, so that an audit warns and does not fail.
-func intended(object *yaml.RNode, reason string) {
+// markIntended marks an object that opens something on purpose, so that an audit warns and does not fail.
+func markIntended(object *yaml.RNode, reason string) {
 	manifest.PutAnnotation(object, manifest.IntendedAnnotation, reason)
 }
 
-// podDefaults gives a workload of our own the set's mirrors and pull Secrets.
-func podDefaults(resolved *fleet.Fleet, object *yaml.RNode) {
+// applyImageSettings gives a workload of our own the set's mirrors and pull Secrets.
+func applyImageSettings(resolved *fleet.Fleet, object *yaml.RNode) {
 	operator.UseImages(object, resolved.Spec.Images)
 }

@@ -7,19 +7,20 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// moveHome puts the placeholder wherever the structure shows that the old namespace is meant.
-func (c *compiler) moveHome() {
+// replaceOldNamespaces puts the placeholder wherever the structure shows that the old namespace is meant.
+func (c *compiler) replaceOldNamespaces() {
 	for _, object := range c.objects {
-		if c.goes[object] != toCluster {
+		if c.placement[object] != clusterScoped {
 			manifest.SetText(object.YNode(), herePlaceholder, "metadata", "namespace")
 		}
 		manifest.Walk(object.YNode(), c.moveNamespaceFields)
 		c.moveSettings(object)
 		c.moveInjection(object)
-		if kindOf(object) == "Certificate" {
+		if kinds.Of(object) == "Certificate" {
 			c.moveCertificateNames(object)
 		}
 		for _, rule := range manifest.Items(object.YNode(), "rules") {
@@ -29,13 +30,13 @@ func (c *compiler) moveHome() {
 		}
 		for _, webhook := range manifest.Items(object.YNode(), "webhooks") {
 			if service := manifest.Get(webhook, "clientConfig", "service"); service != nil {
-				manifest.SetText(service, homePlaceholder, "namespace")
+				manifest.SetText(service, namespacePlaceholder, "namespace")
 			}
 		}
 	}
 	for _, service := range ofKind(c.objects, "Service") {
 		for _, namespace := range c.oldNamespaces {
-			c.replaceHost(nameOf(service)+"."+namespace, nameOf(service)+"."+homePlaceholder)
+			c.replaceHost(nameOf(service)+"."+namespace, nameOf(service)+"."+namespacePlaceholder)
 		}
 	}
 }
@@ -54,7 +55,7 @@ func (c *compiler) checkPlaceholders() {
 		}
 	}
 	check(c.objects, func(text string) string { return Instance{Watches: []string{"a"}}.fillText(text, "a") },
-		"has an unknown placeholder", "use "+homePlaceholder+", "+watchedPlaceholder+" or "+herePlaceholder)
+		"has an unknown placeholder", "use "+namespacePlaceholder+", "+watchedPlaceholder+" or "+herePlaceholder)
 	check(c.shared, func(text string) string { return text },
 		"has a placeholder, but is one for the cluster and has no tenant's namespace", "remove the placeholder, or list the object under drop")
 }
@@ -75,7 +76,7 @@ func (c *compiler) moveNamespaceFields(node *yaml.Node) {
 func (c *compiler) moveNames(names []*yaml.Node) {
 	for _, name := range names {
 		if slices.Contains(c.oldNamespaces, name.Value) {
-			*name = *manifest.String(homePlaceholder)
+			*name = *manifest.String(namespacePlaceholder)
 		}
 	}
 }
@@ -87,9 +88,9 @@ func (c *compiler) moveSettings(object *yaml.RNode) {
 		switch {
 		case !slices.Contains(c.oldNamespaces, namespace):
 		case !hasName && namesNamespace(setting.name):
-			setting.set(homePlaceholder)
+			setting.set(namespacePlaceholder)
 		case hasName && !namesImage(setting.name) && c.makes(name):
-			setting.set(homePlaceholder + "/" + name)
+			setting.set(namespacePlaceholder + "/" + name)
 		}
 	}
 }
@@ -101,7 +102,7 @@ func (c *compiler) makes(name string) bool {
 func (c *compiler) moveInjection(object *yaml.RNode) {
 	for _, annotation := range []string{injectFromCertificate, injectFromSecret} {
 		if _, name, found := strings.Cut(manifest.Annotation(object, annotation), "/"); found {
-			manifest.PutAnnotation(object, annotation, homePlaceholder+"/"+name)
+			manifest.PutAnnotation(object, annotation, namespacePlaceholder+"/"+name)
 		}
 	}
 }
@@ -116,7 +117,7 @@ func (c *compiler) moveCertificateNames(certificate *yaml.RNode) {
 			at = 1
 		}
 		if at > 0 && slices.Contains(c.oldNamespaces, labels[at]) {
-			labels[at] = homePlaceholder
+			labels[at] = namespacePlaceholder
 			name.Value = strings.Join(labels, ".")
 		}
 	}

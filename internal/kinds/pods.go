@@ -1,21 +1,38 @@
-package operator
+package kinds
 
 import (
 	"cmp"
 	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
+// PodTemplate returns the node that has a workload's pod metadata and spec, or nil.
+func PodTemplate(object *yaml.RNode) *yaml.Node {
+	switch Of(object) {
+	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job":
+		return manifest.Get(object.YNode(), "spec", "template")
+	case "CronJob":
+		return manifest.Get(object.YNode(), "spec", "jobTemplate", "spec", "template")
+	case "Pod":
+		return object.YNode()
+	}
+	return nil
+}
+
+// PodSpec returns the spec of a workload's pods, or nil.
+func PodSpec(object *yaml.RNode) *yaml.Node { return manifest.Get(PodTemplate(object), "spec") }
+
 // NodeAccess names what in an object lets a pod out of its namespace and onto the node, or returns "".
 func NodeAccess(object *yaml.RNode) string {
 	// A custom resource, such as a serving runtime, often has a pod's fields in its spec.
-	spec := cmp.Or(podSpec(object), manifest.Get(object.YNode(), "spec"))
+	spec := cmp.Or(PodSpec(object), manifest.Get(object.YNode(), "spec"))
 	for _, key := range []string{"hostNetwork", "hostPID", "hostIPC"} {
-		if isTrue(spec, key) {
+		if manifest.IsTrue(spec, key) {
 			return key
 		}
 	}
@@ -32,18 +49,19 @@ func NodeAccess(object *yaml.RNode) string {
 			return access
 		}
 	}
-	if slices.ContainsFunc(manifest.Items(object.YNode(), "rules"), grantsHostConstraint) {
+	if slices.ContainsFunc(rulesOf(object), grantsHostConstraint) {
 		return "a SecurityContextConstraints that allows it"
 	}
 	return ""
 }
 
 func containerAccess(container *yaml.Node) string {
-	if isTrue(container, "securityContext", "privileged") {
+	if manifest.IsTrue(container, "securityContext", "privileged") {
 		return "a privileged container"
 	}
 	for _, name := range manifest.Texts(container, "securityContext", "capabilities", "add") {
-		if slices.Contains([]string{"ALL", "BPF", "DAC_READ_SEARCH", "SYS_ADMIN", "SYS_BOOT", "SYS_MODULE", "SYS_RAWIO"}, strings.TrimPrefix(strings.ToUpper(name), "CAP_")) {
+		switch strings.TrimPrefix(strings.ToUpper(name), "CAP_") {
+		case "ALL", "BPF", "DAC_READ_SEARCH", "SYS_ADMIN", "SYS_BOOT", "SYS_MODULE", "SYS_RAWIO":
 			return "the capability " + name
 		}
 	}
@@ -56,9 +74,8 @@ func containerAccess(container *yaml.Node) string {
 }
 
 // grantsHostConstraint reports whether a Role's rule lets pods use the node on OpenShift.
-func grantsHostConstraint(rule *yaml.Node) bool {
-	names := manifest.Texts(rule, "resourceNames")
-	return allows(manifest.Texts(rule, "apiGroups"), "security.openshift.io") && allows(manifest.Texts(rule, "verbs"), "use") &&
-		allows(manifest.Texts(rule, "resources"), "securitycontextconstraints") &&
-		(len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return name == "privileged" || strings.HasPrefix(name, "host") }))
+func grantsHostConstraint(rule rbacv1.PolicyRule) bool {
+	allowsHost := func(name string) bool { return name == "privileged" || strings.HasPrefix(name, "host") }
+	return Grants(rule, "security.openshift.io", "securitycontextconstraints", "use") &&
+		(len(rule.ResourceNames) == 0 || slices.ContainsFunc(rule.ResourceNames, allowsHost))
 }

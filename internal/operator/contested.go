@@ -3,6 +3,7 @@ package operator
 import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -13,18 +14,18 @@ func replicasOf(object *yaml.RNode) string {
 	return ""
 }
 
-// noteReplicas runs before the patches, so that leaveToOthers can tell the install's replicas from the user's.
-func (c *compiler) noteReplicas() {
+// recordReplicas runs before the patches, so that removeContestedFields can tell the install's replicas from the user's.
+func (c *compiler) recordReplicas() {
 	c.installedReplicas = map[*yaml.RNode]string{}
 	for _, object := range c.objects {
 		c.installedReplicas[object] = replicasOf(object)
 	}
 }
 
-// leaveToOthers removes fields of an install that a GitOps tool and a controller would set in turn, for ever.
-func (c *compiler) leaveToOthers() {
+// removeContestedFields removes fields of an install that a GitOps tool and a controller would set in turn, for ever.
+func (c *compiler) removeContestedFields() {
 	for _, object := range c.objects {
-		switch node := object.YNode(); kindOf(object) {
+		switch node := object.YNode(); kinds.Of(object) {
 		case "HorizontalPodAutoscaler":
 			target := manifest.Get(node, "spec", "scaleTargetRef")
 			scaled := find(c.objects, ref{manifest.Text(target, "kind"), manifest.Text(target, "name")})

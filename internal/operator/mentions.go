@@ -7,12 +7,13 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// reportLeftovers warns of text that still seems to name the old namespace. Only
+// warnOfOldNamespaces warns of text that still seems to name the old namespace. Only
 // a person can tell whether it does, so nothing is changed.
-func (c *compiler) reportLeftovers() {
+func (c *compiler) warnOfOldNamespaces() {
 	for _, object := range c.objects {
 		for _, setting := range allSettings(object) {
 			if strings.HasPrefix(setting.value(), "kube-system/") && !slices.Contains(c.oldNamespaces, "kube-system") {
@@ -24,12 +25,12 @@ func (c *compiler) reportLeftovers() {
 	for _, namespace := range c.oldNamespaces {
 		finder := newMentionFinder(namespace, c.makes(namespace))
 		for _, object := range slices.Concat(c.objects, c.shared) {
-			if kindOf(object) == "CustomResourceDefinition" {
+			if kinds.Of(object) == "CustomResourceDefinition" {
 				continue
 			}
 			if line := finder.firstIn(object); line != "" {
 				c.Warn(c.release.At.Child("source"),
-					"if it means the namespace, put "+homePlaceholder+" there with setFlags, setEnv or a patch; if not, set reviewed: true",
+					"if it means the namespace, put "+namespacePlaceholder+" there with setFlags, setEnv or a patch; if not, set reviewed: true",
 					"%s still mentions %s: %.120q", c.describe(object), namespace, line)
 			}
 		}

@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -16,12 +18,12 @@ import (
 // installs say so only in a binding's subjects or a webhook's Service.
 func (c *compiler) findOldNamespaces() {
 	note := func(namespace string) {
-		if namespace != "" && namespace != homePlaceholder && !slices.Contains(c.oldNamespaces, namespace) {
+		if namespace != "" && namespace != namespacePlaceholder && !slices.Contains(c.oldNamespaces, namespace) {
 			c.oldNamespaces = append(c.oldNamespaces, namespace)
 		}
 	}
 	for _, object := range c.objects {
-		if podSpec(object) != nil {
+		if kinds.PodSpec(object) != nil {
 			note(manifest.IDOf(object).Namespace)
 		}
 		for _, subject := range manifest.Items(object.YNode(), "subjects") {
@@ -49,30 +51,32 @@ func (c *compiler) findOldNamespaces() {
 func (c *compiler) hasServiceAccount(namespace, name string) bool {
 	return slices.ContainsFunc(c.objects, func(object *yaml.RNode) bool {
 		declared := manifest.IDOf(object).Namespace
-		return (declared == "" || declared == namespace) && (refOf(object) == ref{"ServiceAccount", name} || accountOf(object) == name)
+		return (declared == "" || declared == namespace) && (refOf(object) == ref{"ServiceAccount", name} || serviceAccountOf(object) == name)
 	})
 }
 
 func (c *compiler) isOldNamespace(namespace string) bool {
-	return namespace == "" || namespace == homePlaceholder || slices.Contains(c.oldNamespaces, namespace)
+	return namespace == "" || namespace == namespacePlaceholder || slices.Contains(c.oldNamespaces, namespace)
 }
 
-// sortObjects takes out what no copy has. Roles, bindings and webhooks have passes of their own.
-func (c *compiler) sortObjects() {
+// classifyObjects takes out what no copy has. Roles, bindings and webhooks have passes of their own.
+func (c *compiler) classifyObjects() {
 	for _, object := range c.objects {
-		c.demoteRuntime(object)
+		c.makeRuntimeNamespaced(object)
 		id := manifest.IDOf(object)
-		scope := c.catalog.ofKind(id)
-		if scope == clusterWide {
+		scope := c.scopes.ofKind(id)
+		if scope == kinds.ClusterScoped {
 			manifest.Delete(object.YNode(), "metadata", "namespace")
 		}
-		helmOnly, accessKinds := isHelmOnly(object), accessKindsOf(id.Group)
-		unhook(object)
-		switch kind := kindOf(object); {
+		helmOnly := isHelmOnly(object)
+		// An unknown kind in a group that grants or admits would be output without being narrowed.
+		grantsOrAdmits := id.Group == rbacv1.GroupName || id.Group == admissionv1.GroupName
+		removeHookAnnotations(object)
+		switch kind := kinds.Of(object); {
 		case helmOnly:
 			c.drop(object, "Helm runs it only to test, roll back or uninstall")
-		case accessKinds != nil && !slices.Contains(accessKinds, id.Kind):
-			c.refuse(object, "is of a kind that "+id.Group+" does not have", diag.Suggest(id.Kind, accessKinds, "list it under drop"))
+		case grantsOrAdmits && !slices.Contains(kinds.InGroup(id.Group), id.Kind):
+			c.refuse(object, "is of a kind that "+id.Group+" does not have", diag.Suggest(id.Kind, kinds.InGroup(id.Group), "list it under drop"))
 		case kind == "Namespace":
 			c.drop(object, "each copy runs in its tenant's namespace")
 		case kind == "APIService":
@@ -81,13 +85,13 @@ func (c *compiler) sortObjects() {
 		case kind == "CustomResourceDefinition":
 			c.shareCRD(object)
 		case slices.Contains([]string{"ClusterRole", "ClusterRoleBinding", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"}, kind):
-		case scope == clusterWide:
+		case scope == kinds.ClusterScoped:
 			c.share(object, "it is cluster-scoped")
-		case scope == unknownReach && id.Namespace == "":
+		case scope == kinds.UnknownScope && id.Namespace == "":
 			c.refuse(object, "is of a kind whose scope is unknown", "add its CRD to the source, give it a namespace there, or list it under drop")
 		case !c.isOldNamespace(id.Namespace):
 			c.drop(object, "it is in "+id.Namespace+", which is not the operator's namespace")
-			c.lost = append(c.lost, id.String())
+			c.lostRights = append(c.lostRights, id.String())
 		case kind == "NetworkPolicy" || kind == "AuthorizationPolicy" || kind == "PeerAuthentication":
 			c.drop(object, "the tenant's own policies decide who may call")
 		case kind == "LimitRange" || kind == "ResourceQuota" && manifest.Get(object.YNode(), "spec", "scopeSelector") == nil:
@@ -98,15 +102,15 @@ func (c *compiler) sortObjects() {
 	}
 	for i, entry := range c.release.PerNamespace {
 		for _, object := range c.listed(entry, c.entryPath("perNamespace", i, len(c.release.Builtin.PerNamespace))) {
-			c.goes[object] = toEachWatched
+			c.placement[object] = inEachWatched
 		}
 	}
 }
 
-func (c *compiler) demoteRuntime(object *yaml.RNode) {
-	if runtime := c.release.RuntimeKind; runtime != nil && kindOf(object) == runtime.ClusterKind {
+func (c *compiler) makeRuntimeNamespaced(object *yaml.RNode) {
+	if runtime := c.release.RuntimeKind; runtime != nil && kinds.Of(object) == runtime.ClusterKind {
 		manifest.SetText(object.YNode(), runtime.Kind, "kind")
-		manifest.SetText(object.YNode(), homePlaceholder, "metadata", "namespace")
+		manifest.SetText(object.YNode(), namespacePlaceholder, "metadata", "namespace")
 		c.record(object, Narrowed, "becomes a "+runtime.Kind)
 	}
 }
@@ -117,9 +121,9 @@ func isHelmOnly(object *yaml.RNode) bool {
 	return hooks != "" && !strings.Contains(hooks, "install") && !strings.Contains(hooks, "upgrade")
 }
 
-// unhook makes a hook an ordinary object. Argo CD would run it before the Namespace exists, and then delete it.
+// removeHookAnnotations makes a hook an ordinary object. Argo CD would run it before the Namespace exists, and then delete it.
 // A sync wave goes too, since Argo CD takes no new commit while it waits for a wave to be healthy.
-func unhook(object *yaml.RNode) {
+func removeHookAnnotations(object *yaml.RNode) {
 	for _, key := range []string{
 		"helm.sh/hook", "helm.sh/hook-weight", "helm.sh/hook-delete-policy",
 		manifest.ArgoHookAnnotation, "argocd.argoproj.io/hook-delete-policy", manifest.ArgoSyncWaveAnnotation,
@@ -131,7 +135,7 @@ func unhook(object *yaml.RNode) {
 
 // checkRepeatable deals with what would be one for the cluster although its object is namespaced.
 func (c *compiler) checkRepeatable(object *yaml.RNode) {
-	if kindOf(object) == "Service" {
+	if kinds.Of(object) == "Service" {
 		for _, port := range manifest.Items(object.YNode(), "spec", "ports") {
 			manifest.Delete(port, "nodePort")
 		}
@@ -143,11 +147,11 @@ func (c *compiler) checkRepeatable(object *yaml.RNode) {
 		}
 	}
 	if host := publicHost(object); host != "" && !strings.Contains(host, placeholderStart) {
-		c.drop(object, "every copy would claim the host "+host+"; a patch can put "+homePlaceholder+" into it")
-		c.lost = append(c.lost, c.origins[object].account.Object)
+		c.drop(object, "every copy would claim the host "+host+"; a patch can put "+namespacePlaceholder+" into it")
+		c.lostRights = append(c.lostRights, c.origins[object].report.Object)
 	}
 	// A Role loses its rules on cluster-scoped kinds in a later pass.
-	if access := NodeAccess(object); access != "" && kindOf(object) != "Role" {
+	if access := kinds.NodeAccess(object); access != "" && kinds.Of(object) != "Role" {
 		c.refuse(object, "uses "+access+", which would give each tenant the node",
 			"remove that with a patch, list the object under drop, or install the operator once and use install: External")
 	}
@@ -157,7 +161,7 @@ func (c *compiler) checkRepeatable(object *yaml.RNode) {
 func publicHost(object *yaml.RNode) string {
 	spec := manifest.Get(object.YNode(), "spec")
 	hosts := []string{""}
-	switch kindOf(object) {
+	switch kinds.Of(object) {
 	case "Ingress":
 		for _, rule := range manifest.Items(spec, "rules") {
 			hosts = append(hosts, manifest.Text(rule, "host"))

@@ -1,0 +1,104 @@
+package operator
+
+import (
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// Disposition is what became of an object or rule of an install.
+type Disposition string
+
+// The dispositions.
+const (
+	// Copied is in each copy, with only its namespace and names changed.
+	Copied Disposition = "copied"
+	// Shared is installed once for the cluster.
+	Shared Disposition = "shared"
+	// Narrowed is in each copy, and reaches less than it did.
+	Narrowed Disposition = "narrowed"
+	// Dropped is in no output.
+	Dropped Disposition = "dropped"
+	// Added is in each copy and was not in the install.
+	Added Disposition = "added"
+)
+
+// ObjectReport says what became of one object of an install, and why.
+type ObjectReport struct {
+	// Object is the kind and name that it has in the install.
+	Object      string
+	Disposition Disposition
+	Reason      string
+	// Parts covers its rules, subjects or webhooks.
+	Parts []PartReport
+}
+
+// PartReport says what became of one rule, subject or webhook.
+type PartReport struct {
+	What        string
+	Disposition Disposition
+	Reason      string
+}
+
+// record sets an object's disposition.
+func (c *compiler) record(object *yaml.RNode, disposition Disposition, reason string) {
+	report := c.origins[object].report
+	report.Disposition, report.Reason = disposition, reason
+}
+
+func (c *compiler) recordPart(object *yaml.RNode, what string, disposition Disposition, reason string) {
+	report, part := c.origins[object].report, PartReport{What: what, Disposition: disposition, Reason: reason}
+	if !slices.Contains(report.Parts, part) {
+		report.Parts = append(report.Parts, part)
+	}
+}
+
+// drop takes an object out of the install.
+func (c *compiler) drop(object *yaml.RNode, reason string) {
+	c.record(object, Dropped, reason)
+	c.remove(object)
+}
+
+// share moves an object to those that the cluster has once.
+func (c *compiler) share(object *yaml.RNode, reason string) {
+	c.record(object, Shared, reason)
+	c.remove(object)
+	c.shared = append(c.shared, object)
+}
+
+// remove leaves the old slice as it is, so that a loop over it may go on.
+func (c *compiler) remove(object *yaml.RNode) {
+	if i := slices.Index(c.objects, object); i >= 0 {
+		c.objects = slices.Concat(c.objects[:i], c.objects[i+1:])
+	}
+}
+
+// add puts an object of the engine's making into each copy.
+func (c *compiler) add(object *yaml.RNode, reason string) {
+	c.track(object, "")
+	c.record(object, Added, reason)
+}
+
+func (c *compiler) track(object *yaml.RNode, place string) {
+	report := &ObjectReport{Object: refOf(object).String(), Disposition: Copied, Reason: "each copy has its own"}
+	c.reports = append(c.reports, report)
+	c.origins[object] = origin{report: report, place: place}
+	c.objects = append(c.objects, object)
+}
+
+// origin is where an object came from.
+type origin struct {
+	report *ObjectReport
+	// place is "file:line", or empty.
+	place string
+}
+
+// describe names an object as its install does.
+func (c *compiler) describe(object *yaml.RNode) string {
+	from := c.origins[object]
+	if from.place == "" {
+		return from.report.Object
+	}
+	return fmt.Sprintf("%s (%s)", from.report.Object, from.place)
+}

@@ -1,0 +1,70 @@
+package render
+
+import (
+	"maps"
+	"slices"
+
+	"tenantset.dev/tenantset/generators"
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/manifest"
+)
+
+// findings is what making some units brought to light.
+type findings struct {
+	problems diag.Problems
+	// toAudit is the tenants whose patches could break isolation.
+	toAudit []patchedTenant
+}
+
+// buildSelected makes, checks and stores the selected units.
+func (p *Plan) buildSelected() diag.Problems {
+	type built struct {
+		units store
+		findings
+	}
+	buildBlock := func(names []string) (result built) {
+		result.units = packBlock(names, func(name string) *manifest.Unit { return p.buildUnit(name, &result.findings) })
+		return result
+	}
+	var problems diag.Problems
+	audits := newPatchAudit(p)
+	for result := range inParallel(p.Selected, buildBlock) {
+		maps.Copy(p.store, result.units)
+		problems = append(problems, result.problems...)
+		for _, tenant := range result.toAudit {
+			audits.add(tenant)
+		}
+	}
+	return append(problems, audits.finish()...)
+}
+
+// buildUnit makes and checks one of the plan's units.
+func (p *Plan) buildUnit(name string, found *findings) *manifest.Unit {
+	switch name {
+	case manifest.SharedUnit:
+		return p.generator.Shared()
+	case manifest.DeliveryUnit:
+		return p.generator.Delivery()
+	}
+	unit := &manifest.Unit{Name: name}
+	for _, tenant := range p.generator.Contributors(name) {
+		p.buildTenant(tenant, found).AddTo(unit)
+	}
+	return unit
+}
+
+// buildTenant is the path of a tenant's objects: generate, patch, finish, validate.
+func (p *Plan) buildTenant(tenant *fleet.ResolvedTenant, found *findings) *generators.Draft {
+	draft, problems := p.generator.Draft(tenant)
+	changes, ofPatches := p.patcher.Tenant(tenant, draft.Unit, draft.Copies)
+	patched := patchedTenant{tenant, draft.Unit, changes, p.releasePatches(tenant)}
+	// This comes before Finish, whose edits would count as the patches'.
+	needsAudit := patched.needsAudit()
+	withoutEffect := changes.Forget(p.generator.Finish(draft))
+	problems = slices.Concat(problems, ofPatches, withoutEffect, p.validator.Tenant(tenant, draft.Unit, changes))
+	if found.problems = append(found.problems, problems...); needsAudit && problems.Err() == nil {
+		found.toAudit = append(found.toAudit, patched)
+	}
+	return draft
+}

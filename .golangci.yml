@@ -19,6 +19,7 @@ linters:
     - gocritic
     - godox
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -249,11 +250,16 @@ linters:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     gocognit:
       min-complexity: 30
+    lll:
+      line-length: 120
     nolintlint:
       require-explanation: true
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A marker cannot be wrapped.
+      - {linters: [lll], source: '^// \+kubebuilder:'}
 
 formatters:
   enable: [gofmt, goimports]

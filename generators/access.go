@@ -11,6 +11,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/netplan"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -41,7 +42,8 @@ func accessObjects(s namespaceScope, resources []schema.GroupResource) []*yaml.R
 	if s.namespace.State == v1alpha1.Retired {
 		admins, viewers = nil, nil
 	}
-	admin := role(s, adminRole, resources, "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection")
+	admin := role(s, adminRole, resources,
+		"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection")
 	return slices.Concat(
 		[]*yaml.RNode{viewer}, bindings(s, viewerRole, "view", viewers),
 		[]*yaml.RNode{admin}, bindings(s, adminRole, "admin", admins),
@@ -55,10 +57,10 @@ func role(s namespaceScope, name string, resources []schema.GroupResource, verbs
 	}
 	var rules []rbacv1.PolicyRule
 	for _, group := range slices.Sorted(maps.Keys(byGroup)) {
-		slices.Sort(byGroup[group])
-		rules = append(rules, rbacv1.PolicyRule{APIGroups: []string{group}, Resources: slices.Compact(byGroup[group]), Verbs: verbs})
+		names := netplan.Union(byGroup[group])
+		rules = append(rules, rbacv1.PolicyRule{APIGroups: []string{group}, Resources: names, Verbs: verbs})
 	}
-	return manifest.From(rbacv1.Role{TypeMeta: kinds.RBACType("Role"), ObjectMeta: s.meta(name), Rules: rules})
+	return kinds.Object(&rbacv1.Role{ObjectMeta: s.meta(name), Rules: rules})
 }
 
 func bindings(s namespaceScope, ownRole, builtinRole string, people []v1alpha1.Subject) []*yaml.RNode {
@@ -69,17 +71,17 @@ func bindings(s namespaceScope, ownRole, builtinRole string, people []v1alpha1.S
 			subjects[i].APIGroup, subjects[i].Namespace = "", cmp.Or(person.Namespace, s.namespace.Name)
 		}
 	}
-	bind := func(name, roleKind, roleName string) *yaml.RNode {
-		binding := manifest.From(rbacv1.RoleBinding{
-			TypeMeta: kinds.RBACType("RoleBinding"), ObjectMeta: s.meta(name), Subjects: subjects,
-			RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: roleKind, Name: roleName},
-		})
+	bind := func(name string, role rbacv1.RoleRef) *yaml.RNode {
+		binding := kinds.Object(&rbacv1.RoleBinding{ObjectMeta: s.meta(name), Subjects: subjects, RoleRef: role})
 		if len(subjects) == 0 {
 			removeSubjects(binding)
 		}
 		return binding
 	}
-	return []*yaml.RNode{bind(ownRole, "ClusterRole", builtinRole), bind(ownRole+"-operators", "Role", ownRole)}
+	return []*yaml.RNode{
+		bind(ownRole, kinds.RoleRef("ClusterRole", builtinRole)),
+		bind(ownRole+"-operators", kinds.RoleRef("Role", ownRole)),
+	}
 }
 
 // removeSubjects writes an empty list, since a server-side apply keeps an omitted field that has a second owner.

@@ -3,17 +3,18 @@ package generators
 import (
 	"path"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/input"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const (
-	argoAPIVersion = "argoproj.io/v1alpha1"
 	// argoPluginName is the name and version in kustomize-plugin/argocd/plugin.yaml.
 	argoPluginName = "tenantset-v1"
 	// ArgoPluginFile is the file that the plugin discovers, and in which Argo CD finds the tenants' names.
@@ -36,29 +37,20 @@ type argoDestination struct {
 type argoApplication struct {
 	Metadata metav1.ObjectMeta `json:"metadata"`
 	Spec     struct {
-		Project           string                     `json:"project"`
-		Source            argoSource                 `json:"source"`
+		Project string `json:"project"`
+		Source  struct {
+			RepoURL        string `json:"repoURL"`
+			TargetRevision string `json:"targetRevision"`
+			Path           string `json:"path"`
+			Plugin         struct {
+				Name       string          `json:"name"`
+				Parameters []argoParameter `json:"parameters"`
+			} `json:"plugin,omitzero"`
+		} `json:"source"`
 		Destination       v1alpha1.ArgoCDDestination `json:"destination"`
 		SyncPolicy        argoSyncPolicy             `json:"syncPolicy"`
 		IgnoreDifferences []argoIgnored              `json:"ignoreDifferences"`
 	} `json:"spec"`
-}
-
-type argoSource struct {
-	RepoURL        string      `json:"repoURL"`
-	TargetRevision string      `json:"targetRevision"`
-	Path           string      `json:"path"`
-	Plugin         *argoPlugin `json:"plugin,omitempty"`
-}
-
-type argoPlugin struct {
-	Name       string          `json:"name"`
-	Parameters []argoParameter `json:"parameters"`
-}
-
-type argoParameter struct {
-	Name   string `json:"name"`
-	String string `json:"string"`
 }
 
 type argoSyncPolicy struct {
@@ -66,21 +58,22 @@ type argoSyncPolicy struct {
 		Prune    bool `json:"prune"`
 		SelfHeal bool `json:"selfHeal"`
 	} `json:"automated"`
-	SyncOptions []string  `json:"syncOptions"`
-	Retry       argoRetry `json:"retry"`
+	SyncOptions []string `json:"syncOptions"`
+	Retry       struct {
+		Limit int `json:"limit"`
+		// Refresh has a retry take the newest commit, or a fix would wait behind the failing sync.
+		Refresh bool `json:"refresh"`
+		Backoff struct {
+			Duration    string `json:"duration"`
+			Factor      int    `json:"factor"`
+			MaxDuration string `json:"maxDuration"`
+		} `json:"backoff"`
+	} `json:"retry"`
 }
 
-type argoRetry struct {
-	Limit int `json:"limit"`
-	// Refresh has a retry take the newest commit, or a fix would wait behind the sync that it mends.
-	Refresh bool        `json:"refresh"`
-	Backoff argoBackoff `json:"backoff"`
-}
-
-type argoBackoff struct {
-	Duration    string `json:"duration"`
-	Factor      int    `json:"factor"`
-	MaxDuration string `json:"maxDuration"`
+type argoParameter struct {
+	Name   string `json:"name"`
+	String string `json:"string"`
 }
 
 type argoIgnored struct {
@@ -101,31 +94,25 @@ type argoApplicationSet struct {
 }
 
 type argoGenerator struct {
-	Git    *argoGit    `json:"git,omitempty"`
-	List   *argoList   `json:"list,omitempty"`
-	Matrix *argoMatrix `json:"matrix,omitempty"`
-}
-
-type argoGit struct {
-	RepoURL     string     `json:"repoURL"`
-	Revision    string     `json:"revision"`
-	Directories []argoPath `json:"directories,omitempty"`
-	Files       []argoPath `json:"files,omitempty"`
+	Git struct {
+		RepoURL     string     `json:"repoURL"`
+		Revision    string     `json:"revision"`
+		Directories []argoPath `json:"directories,omitempty"`
+		Files       []argoPath `json:"files,omitempty"`
+	} `json:"git,omitzero"`
+	List struct {
+		// Elements is empty, and there because older CRDs require it.
+		Elements     [0]struct{} `json:"elements"`
+		ElementsYAML string      `json:"elementsYaml"`
+	} `json:"list,omitzero"`
+	// Matrix runs its second generator as a template over what the first finds.
+	Matrix struct {
+		Generators []argoGenerator `json:"generators"`
+	} `json:"matrix,omitzero"`
 }
 
 type argoPath struct {
 	Path string `json:"path"`
-}
-
-type argoList struct {
-	// Elements is empty, and there because older CRDs require it.
-	Elements     [0]struct{} `json:"elements"`
-	ElementsYAML string      `json:"elementsYaml"`
-}
-
-// argoMatrix runs its second generator as a template over what the first finds.
-type argoMatrix struct {
-	Generators []argoGenerator `json:"generators"`
 }
 
 // argoFleet is what the objects for Argo CD are made from.
@@ -137,8 +124,9 @@ type argoFleet struct {
 }
 
 func addArgoCD(unit *manifest.Unit, resolved *fleet.Fleet, settings *v1alpha1.ArgoCD) {
-	argo := argoFleet{settings, resolved.Name, manifest.Fit(resolved.Spec.Delivery.Name, manifest.MaxNameLength-1-manifest.MaxLabelLength)}
-	unit.Add("project", newCustomResource(argoAPIVersion, "AppProject", metav1.ObjectMeta{Name: argo.name, Namespace: argo.Namespace}, argoProject{
+	name := manifest.Fit(resolved.Spec.Delivery.Name, manifest.MaxNameLength-1-manifest.MaxLabelLength)
+	argo := argoFleet{settings, resolved.Name, name}
+	unit.Add("project", argo.object("AppProject", metav1.ObjectMeta{Name: name}, argoProject{
 		Description:  "The units of TenantSet " + resolved.Name,
 		SourceRepos:  []string{argo.RepoURL},
 		Destinations: []argoDestination{{argo.Destination, "*"}},
@@ -146,22 +134,28 @@ func addArgoCD(unit *manifest.Unit, resolved *fleet.Fleet, settings *v1alpha1.Ar
 		ClusterResourceWhitelist: []metav1.GroupKind{{Group: "*", Kind: "*"}},
 	}))
 	shared := argo.application(manifest.SharedUnit)
-	shared.Metadata.Namespace = argo.Namespace
-	unit.Add("shared", newCustomResource(argoAPIVersion, "Application", shared.Metadata, shared.Spec))
+	unit.Add("shared", argo.object("Application", shared.Metadata, shared.Spec))
 	unit.Add("tenants", argo.applicationSet())
+}
+
+func (a argoFleet) object(kind string, meta metav1.ObjectMeta, spec any) *yaml.RNode {
+	meta.Namespace = a.Namespace
+	return kinds.CustomObject("argoproj.io/v1alpha1", kind, meta, spec)
 }
 
 // findTenants returns a generator and the template for a tenant's name. It
 // lists no tenant, so that adding one changes no delivery object.
 func (a argoFleet) findTenants() (generator argoGenerator, tenant string) {
-	git := &argoGit{RepoURL: a.RepoURL, Revision: a.Revision}
+	var repository, names argoGenerator
+	repository.Git.RepoURL, repository.Git.Revision = a.RepoURL, a.Revision
 	if !a.Plugin {
-		git.Directories = []argoPath{{unitPath(a.Path, "*")}}
-		return argoGenerator{Git: git}, "{{.path.basename}}"
+		repository.Git.Directories = []argoPath{{unitPath(a.Path, "*")}}
+		return repository, "{{.path.basename}}"
 	}
-	git.Files = []argoPath{{path.Join(a.Path, ArgoPluginFile)}}
-	names := &argoList{ElementsYAML: `[{{range .spec.tenants}}{"tenant": "{{.name}}"}, {{end}}]`}
-	return argoGenerator{Matrix: &argoMatrix{[]argoGenerator{{Git: git}, {List: names}}}}, "{{.tenant}}"
+	repository.Git.Files = []argoPath{{path.Join(a.Path, ArgoPluginFile)}}
+	names.List.ElementsYAML = `[{{range .spec.tenants}}{"tenant": "{{.name}}"}, {{end}}]`
+	generator.Matrix.Generators = []argoGenerator{repository, names}
+	return generator, "{{.tenant}}"
 }
 
 func (a argoFleet) applicationSet() *yaml.RNode {
@@ -172,7 +166,7 @@ func (a argoFleet) applicationSet() *yaml.RNode {
 	}
 	spec.SyncPolicy.PreserveResourcesOnDeletion = true
 	spec.Template.Metadata.Labels = map[string]string{manifest.SetLabel: a.set, manifest.TenantLabel: tenant}
-	return newCustomResource(argoAPIVersion, "ApplicationSet", metav1.ObjectMeta{Name: a.name + ".tenants", Namespace: a.Namespace}, spec)
+	return a.object("ApplicationSet", metav1.ObjectMeta{Name: a.name + ".tenants"}, spec)
 }
 
 func (a argoFleet) application(unit string) argoApplication {
@@ -181,32 +175,37 @@ func (a argoFleet) application(unit string) argoApplication {
 	application := argoApplication{Metadata: metav1.ObjectMeta{Name: a.name + "." + unit, Annotations: annotations}}
 	spec := &application.Spec
 	spec.Project, spec.Destination = a.name, a.Destination
-	spec.Source = argoSource{RepoURL: a.RepoURL, TargetRevision: a.Revision, Path: a.Path}
+	spec.Source.RepoURL, spec.Source.TargetRevision, spec.Source.Path = a.RepoURL, a.Revision, a.Path
 	if a.Plugin {
-		spec.Source.Plugin = &argoPlugin{argoPluginName, []argoParameter{{"only", unit}}}
+		spec.Source.Plugin.Name, spec.Source.Plugin.Parameters = argoPluginName, []argoParameter{{"only", unit}}
 	} else {
 		spec.Source.Path = unitPath(a.Path, unit)
 		// A commit to one tenant then rebuilds no other.
 		annotations["argocd.argoproj.io/manifest-generate-paths"] = "."
 	}
-	spec.SyncPolicy = argoSyncPolicy{
-		// Not RespectIgnoreDifferences: no ignored field is emitted, and with it Argo CD would write back what it last read.
-		SyncOptions: []string{
-			"ServerSideApply=true",
-			// The migration takes over what others wrote with `kubectl apply`, and then drops it.
-			"ClientSideApplyMigration=false",
-			// In the foreground, a pod that cannot end would hold up its workload's deletion, and the sync.
-			"PrunePropagationPolicy=background",
-		},
-		// Applications have no order, so a tenant retries until the shared unit is there.
-		Retry: argoRetry{Limit: 30, Refresh: true, Backoff: argoBackoff{Duration: "10s", Factor: 2, MaxDuration: "3m"}},
-	}
-	spec.SyncPolicy.Automated.Prune, spec.SyncPolicy.Automated.SelfHeal = *a.Prune, true
-	caBundles := []string{".webhooks[]?.clientConfig.caBundle"}
+	spec.SyncPolicy = a.syncPolicy()
+	webhooks := []string{".webhooks[]?.clientConfig.caBundle"}
 	spec.IgnoreDifferences = []argoIgnored{
-		{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration", JQPathExpressions: caBundles},
-		{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration", JQPathExpressions: caBundles},
-		{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", JQPathExpressions: []string{".spec.conversion.webhook.clientConfig.caBundle"}},
+		{admissionv1.GroupName, "MutatingWebhookConfiguration", webhooks},
+		{admissionv1.GroupName, "ValidatingWebhookConfiguration", webhooks},
+		{"apiextensions.k8s.io", "CustomResourceDefinition", []string{".spec.conversion.webhook.clientConfig.caBundle"}},
 	}
 	return application
+}
+
+func (a argoFleet) syncPolicy() (policy argoSyncPolicy) {
+	policy.Automated.Prune, policy.Automated.SelfHeal = *a.Prune, true
+	// Not RespectIgnoreDifferences: no ignored field is emitted, and with it Argo CD would write back what it last read.
+	policy.SyncOptions = []string{
+		"ServerSideApply=true",
+		// The migration takes over what others wrote with `kubectl apply`, and then drops it.
+		"ClientSideApplyMigration=false",
+		// In the foreground, a pod that cannot end would hold up its workload's deletion, and the sync.
+		"PrunePropagationPolicy=background",
+	}
+	// Applications have no order, so a tenant retries until the shared unit is there.
+	retry := &policy.Retry
+	retry.Limit, retry.Refresh = 30, true
+	retry.Backoff.Duration, retry.Backoff.Factor, retry.Backoff.MaxDuration = "10s", 2, "3m"
+	return policy
 }

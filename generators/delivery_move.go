@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 )
@@ -45,25 +47,14 @@ func (d *Draft) AddTo(unit *manifest.Unit) {
 	}
 }
 
-// addNamespace adds what was made for one namespace, and remembers if another unit still holds it.
+// add adds what was made for one namespace, and remembers if another unit still holds it.
 // What a controller has in the other namespaces that it watches goes with those.
-func (d *Draft) addNamespace(namespace *fleet.ResolvedNamespace, made []manifest.Component, holders map[string]string) {
-	for _, component := range made {
-		d.Unit.Add(component.Name, component.Objects...)
-		for _, object := range component.Objects {
-			in := manifest.Text(object.YNode(), "metadata", "namespace")
-			if holder := cmp.Or(holders[in], namespace.Unit()); holder != d.Unit.Name {
-				d.heldBy[object] = holder
-			}
+func (d *Draft) add(namespace *fleet.ResolvedNamespace, component string, objects []*yaml.RNode) {
+	d.Unit.Add(component, objects...)
+	for _, object := range objects {
+		in := manifest.Text(object.YNode(), "metadata", "namespace")
+		if holder := cmp.Or(d.unitOf[in], namespace.Unit()); holder != d.Unit.Name {
+			d.heldBy[object] = holder
 		}
 	}
-}
-
-// holdersOf maps each of a tenant's namespaces to the unit that holds it.
-func holdersOf(tenant *fleet.ResolvedTenant) map[string]string {
-	holders := map[string]string{}
-	for _, namespace := range tenant.Namespaces {
-		holders[namespace.Name] = namespace.Unit()
-	}
-	return holders
 }

@@ -82,7 +82,8 @@ func TestANewTenantChangesNoDeliveryFile(t *testing.T) {
 func TestFluxNamesFitALabelAndDiffer(t *testing.T) {
 	long := strings.Repeat("a", 62)
 	names := map[string]bool{}
-	for _, object := range unitOfSpec(t, "delivery", oneOperator+byFlux+"  tenants: [{name: "+long+"b}, {name: "+long+"c}]\n").Objects() {
+	for _, object := range unitOfSpec(t, "delivery",
+		oneOperator+byFlux+"  tenants: [{name: "+long+"b}, {name: "+long+"c}]\n").Objects() {
 		name := manifest.IDOf(object).Name
 		if len(validation.IsValidLabelValue(name))+len(validation.IsDNS1123Subdomain(name)) > 0 || names[name] {
 			t.Errorf("%q is invalid or repeated", name)
@@ -109,7 +110,8 @@ func TestClustersCanShareOneArgoCD(t *testing.T) {
 }
 
 func TestMovingNamespaceStaysInItsFormerUnitUnpruned(t *testing.T) {
-	const spec = oneOperator + "  tenants: [{name: old}, {name: new, namespaces: [{name: new}, {name: moved, movingFrom: old}], patches: [%s]}]\n"
+	const spec = oneOperator +
+		"  tenants: [{name: old}, {name: new, namespaces: [{name: new}, {name: moved, movingFrom: old}], patches: [%s]}]\n"
 	for _, object := range unitOfSpec(t, "new", fmt.Sprintf(spec, "")).Objects() {
 		if id := manifest.IDOf(object); strings.Contains(id.String(), "moved") {
 			t.Errorf("both units hold %s", id)
@@ -119,7 +121,8 @@ func TestMovingNamespaceStaysInItsFormerUnitUnpruned(t *testing.T) {
 	for _, object := range unitOfSpec(t, "old", fmt.Sprintf(spec, "")).Objects() {
 		if id := manifest.IDOf(object); strings.Contains(id.String(), "moved") {
 			held++
-			if !strings.Contains(manifest.Annotation(object, "argocd.argoproj.io/sync-options"), "Prune=false") || manifest.Label(object, manifest.TenantLabel) != "new" {
+			if !strings.Contains(manifest.Annotation(object, "argocd.argoproj.io/sync-options"), "Prune=false") ||
+				manifest.Label(object, manifest.TenantLabel) != "new" {
 				t.Errorf("%s could be pruned, or is not the new tenant's", id)
 			}
 		}
@@ -128,7 +131,8 @@ func TestMovingNamespaceStaysInItsFormerUnitUnpruned(t *testing.T) {
 		t.Error("no unit holds the namespace")
 	}
 	// The former unit is made from the new tenant's entry, so it must be checked with it.
-	if _, err := planOfSpec(t, fmt.Sprintf(spec, `{target: {kind: Absent}, patch: "[{op: remove, path: /spec}]"}`), "old"); err == nil {
+	if _, err := planOfSpec(t, fmt.Sprintf(spec, `{target: {kind: Absent}, patch: "[{op: remove, path: /spec}]"}`),
+		"old"); err == nil {
 		t.Error("a bad patch of the new tenant's was not found before the output")
 	}
 }

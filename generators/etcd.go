@@ -12,6 +12,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/certmanager"
 	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -35,20 +36,17 @@ func etcdObjects(s namespaceScope) []*yaml.RNode {
 	if cluster.HasJobs() {
 		objects = etcdJobObjects(s)
 	}
-	// While a namespace is Staged, a cluster-scope ModelMesh still writes its Secret.
-	if s.namespace.State != v1alpha1.Active {
-		return objects
-	}
 	switch {
+	case s.namespace.State != v1alpha1.Active:
+		// While a namespace is Staged, a cluster-scope ModelMesh still writes its Secret.
 	case cluster.Dedicated != nil:
 		return dedicatedEtcd(s)
 	case cluster.Credentials.CertManager != nil:
 		return append(objects, certManagerCredentials(s)...)
 	case cluster.Credentials.ExternalSecret != nil:
 		return append(objects, storedCredentials(s))
-	default:
-		return objects
 	}
+	return objects
 }
 
 // etcdConnection is the JSON that both of ModelMesh's clients read. The Java one
@@ -71,7 +69,10 @@ type secretContents struct {
 // etcdSecretKeys returns the Secret's keys that hold no secret. With a password,
 // etcd_connection is a template for External Secrets.
 func etcdSecretKeys(placement *fleet.EtcdPlacement, endpoints []string, has secretContents) map[string]string {
-	connection := etcdConnection{Endpoints: strings.Join(endpoints, ","), RootPrefix: placement.Prefix, OverrideAuthority: placement.Cluster.ServerName}
+	connection := etcdConnection{
+		Endpoints: strings.Join(endpoints, ","), RootPrefix: placement.Prefix,
+		OverrideAuthority: placement.Cluster.ServerName,
+	}
 	keys := map[string]string{"endpoints": connection.Endpoints, "root_prefix": connection.RootPrefix}
 	if bundle := placement.Cluster.CABundle; bundle != "" {
 		connection.CertificateFile, keys[caBundleKey] = caBundleKey, bundle
@@ -100,15 +101,14 @@ func etcdSecret(s namespaceScope, keys map[string]string) *yaml.RNode {
 	for key, value := range keys {
 		data[key] = []byte(value)
 	}
-	return manifest.From(corev1.Secret{
-		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}, ObjectMeta: s.meta(fleet.EtcdSecretName), Data: data,
-	})
+	return kinds.Object(&corev1.Secret{ObjectMeta: s.meta(fleet.EtcdSecretName), Data: data})
 }
 
 func certManagerCredentials(s namespaceScope) []*yaml.RNode {
 	placement := s.namespace.Etcd
 	settings := placement.Cluster.CertManager()
-	keys := etcdSecretKeys(placement, placement.Cluster.Endpoints, secretContents{ca: true, certificate: true, password: settings.Password != nil})
+	has := secretContents{ca: true, certificate: true, password: settings.Password != nil}
+	keys := etcdSecretKeys(placement, placement.Cluster.Endpoints, has)
 	certificate := clientCertificate(s, settings.IssuerRef, clientLifetime)
 	if settings.Password == nil {
 		return []*yaml.RNode{etcdSecret(s, keys), certificate}
@@ -130,12 +130,13 @@ const (
 func clientCertificate(s namespaceScope, issuer v1alpha1.IssuerReference, lifetime time.Duration) *yaml.RNode {
 	name := s.namespace.Name
 	hash, _ := strconv.ParseUint(manifest.Hash(name), 16, 64) // Ten hex digits cannot fail.
+	offset := time.Duration(hash%uint64(renewalSpread/time.Minute)) * time.Minute
 	return newCertificate(s, certmanager.CertificateSpec{
 		SecretName: fleet.EtcdSecretName,
 		CommonName: fleet.EtcdUser(name),
 		// Each rotation changes the duration and the key's size, and cert-manager reissues for either.
-		Duration:    &metav1.Duration{Duration: lifetime - time.Duration(s.namespace.Etcd.Rotation)*time.Second},
-		RenewBefore: &metav1.Duration{Duration: latestRenewal + time.Duration(hash%uint64(renewalSpread/time.Minute))*time.Minute},
+		Duration:    metav1.Duration{Duration: lifetime - time.Duration(s.namespace.Etcd.Rotation)*time.Second},
+		RenewBefore: metav1.Duration{Duration: latestRenewal + offset},
 		Usages:      []string{"digital signature", "client auth"},
 		PrivateKey:  clientKey(s.namespace.Etcd.Rotation),
 		IssuerRef:   issuer,
@@ -148,17 +149,6 @@ func clientKey(rotation int32) certmanager.PrivateKey {
 	key := rsaKey("Always")
 	key.Size += 1024 * int(rotation%3)
 	return key
-}
-
-// customResource is an object of a kind whose Go types we do not import.
-type customResource struct {
-	metav1.TypeMeta
-	Metadata metav1.ObjectMeta `json:"metadata"`
-	Spec     any               `json:"spec"`
-}
-
-func newCustomResource(apiVersion, kind string, meta metav1.ObjectMeta, spec any) *yaml.RNode {
-	return manifest.From(customResource{metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}, meta, spec})
 }
 
 // rsaKey is in PKCS #8, which the Java client requires and is not cert-manager's default.

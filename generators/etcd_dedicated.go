@@ -15,7 +15,9 @@ import (
 
 	"tenantset.dev/tenantset/internal/certmanager"
 	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -60,10 +62,11 @@ func dedicatedEtcd(s namespaceScope) []*yaml.RNode {
 
 // dedicatedDisruptionBudget keeps three members' quorum, and does not let a single one block a drain.
 func dedicatedDisruptionBudget(s namespaceScope) *yaml.RNode {
-	return manifest.From(policyv1.PodDisruptionBudget{
-		TypeMeta: metav1.TypeMeta{APIVersion: "policy/v1", Kind: "PodDisruptionBudget"}, ObjectMeta: s.meta(dedicatedName),
+	return kinds.Object(&policyv1.PodDisruptionBudget{
+		ObjectMeta: s.meta(dedicatedName),
 		Spec: policyv1.PodDisruptionBudgetSpec{
-			MaxUnavailable: new(intstr.FromInt32(1)), Selector: dedicatedSelector(), UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
+			MaxUnavailable: new(intstr.FromInt32(1)), Selector: dedicatedSelector(),
+			UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
 		},
 	})
 }
@@ -84,21 +87,23 @@ func dedicatedCertificates(s namespaceScope, hosts []string) []*yaml.RNode {
 	return []*yaml.RNode{
 		certmanager.SelfSignedIssuer(s.meta(dedicatedSelfSigned)),
 		newCertificate(s, certmanager.CertificateSpec{
-			SecretName: dedicatedCA, CommonName: dedicatedCA, IsCA: true, Duration: &metav1.Duration{Duration: caLifetime},
+			SecretName: dedicatedCA, CommonName: dedicatedCA, IsCA: true, Duration: metav1.Duration{Duration: caLifetime},
 			// With the same key, a renewed CA still verifies what it signed before.
 			PrivateKey: rsaKey("Never"), IssuerRef: certmanager.LocalIssuer(dedicatedSelfSigned),
 		}),
 		certmanager.CAIssuer(s.meta(dedicatedCA), dedicatedCA),
 		newCertificate(s, certmanager.CertificateSpec{
-			SecretName: dedicatedServer, CommonName: dedicatedServer, DNSNames: hosts, Duration: &metav1.Duration{Duration: longLifetime},
-			Usages: []string{"digital signature", "key encipherment", "server auth", "client auth"}, PrivateKey: rsaKey("Always"), IssuerRef: certmanager.LocalIssuer(dedicatedCA),
+			SecretName: dedicatedServer, CommonName: dedicatedServer, DNSNames: hosts,
+			Duration:   metav1.Duration{Duration: longLifetime},
+			Usages:     []string{"digital signature", "key encipherment", "server auth", "client auth"},
+			PrivateKey: rsaKey("Always"), IssuerRef: certmanager.LocalIssuer(dedicatedCA),
 		}),
 	}
 }
 
 func dedicatedService(s namespaceScope) *yaml.RNode {
-	return manifest.From(corev1.Service{
-		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Service"}, ObjectMeta: s.meta(dedicatedName),
+	return kinds.Object(&corev1.Service{
+		ObjectMeta: s.meta(dedicatedName),
 		Spec: corev1.ServiceSpec{
 			ClusterIP: corev1.ClusterIPNone, Selector: dedicatedSelector().MatchLabels,
 			// No member is ready before it has found the others.
@@ -112,43 +117,40 @@ func dedicatedService(s namespaceScope) *yaml.RNode {
 }
 
 func dedicatedNetworkPolicy(s namespaceScope) *yaml.RNode {
-	from := func(pods *metav1.LabelSelector, port v1alpha1.Port) networkingv1.NetworkPolicyIngressRule {
-		return networkingv1.NetworkPolicyIngressRule{
-			From:  []networkingv1.NetworkPolicyPeer{{PodSelector: pods}},
-			Ports: []networkingv1.NetworkPolicyPort{tcpPort(port)},
-		}
-	}
-	return networkPolicy(s.meta(dedicatedName), *dedicatedSelector(), from(&metav1.LabelSelector{}, etcdClientPort), from(dedicatedSelector(), etcdPeerPort))
+	return networkPolicy(s.meta(dedicatedName), *dedicatedSelector(),
+		ingressRule([]v1alpha1.Port{etcdClientPort}, networkingv1.NetworkPolicyPeer{PodSelector: &metav1.LabelSelector{}}),
+		ingressRule([]v1alpha1.Port{etcdPeerPort}, networkingv1.NetworkPolicyPeer{PodSelector: dedicatedSelector()}))
 }
 
 func dedicatedStatefulSet(s namespaceScope) *yaml.RNode {
 	settings := s.namespace.Etcd.Cluster.Dedicated
+	members := map[string]string{manifest.MarkPrefix + "etcd-members": strconv.Itoa(int(settings.Replicas))}
 	claim := corev1.PersistentVolumeClaim{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "PersistentVolumeClaim"},
 		// New members would start a second, empty etcd beside the first. The API server
 		// refuses any change to this template, and so refuses a change of their number.
-		ObjectMeta: metav1.ObjectMeta{Name: "data", Annotations: map[string]string{manifest.MarkPrefix + "etcd-members": strconv.Itoa(int(settings.Replicas))}},
+		ObjectMeta: metav1.ObjectMeta{Name: "data", Annotations: members},
 		Spec: corev1.PersistentVolumeClaimSpec{
 			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
 			VolumeMode:  new(corev1.PersistentVolumeFilesystem),
-			Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: *settings.Storage.Size}},
+			Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{"storage": *settings.Storage.Size}},
 		},
 	}
 	if settings.Storage.ClassName != "" {
 		claim.Spec.StorageClassName = &settings.Storage.ClassName
 	}
-	object := manifest.From(appsv1.StatefulSet{
-		TypeMeta: metav1.TypeMeta{APIVersion: "apps/v1", Kind: "StatefulSet"}, ObjectMeta: s.meta(dedicatedName),
+	object := kinds.Object(&appsv1.StatefulSet{
+		ObjectMeta: s.meta(dedicatedName),
 		Spec: appsv1.StatefulSetSpec{
 			Replicas: &settings.Replicas, ServiceName: dedicatedName, Selector: dedicatedSelector(),
 			PodManagementPolicy:  appsv1.ParallelPodManagement,
 			UpdateStrategy:       appsv1.StatefulSetUpdateStrategy{Type: appsv1.RollingUpdateStatefulSetStrategyType},
-			Template:             corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: withoutSidecar(dedicatedSelector().MatchLabels)}, Spec: dedicatedPod(s)},
+			Template:             withoutSidecar(dedicatedSelector().MatchLabels, dedicatedPod(s)),
 			VolumeClaimTemplates: []corev1.PersistentVolumeClaim{claim},
 		},
 	})
 	manifest.Tidy(manifest.Items(object.YNode(), "spec", "volumeClaimTemplates")[0])
-	applyImageSettings(s.fleet, object)
+	operator.UseImages(object, s.fleet.Spec.Images)
 	return object
 }
 
@@ -159,30 +161,37 @@ func dedicatedPod(s namespaceScope) corev1.PodSpec {
 		resources = corev1.ResourceRequirements{Requests: settings.Resources.Requests, Limits: settings.Resources.Limits}
 	}
 	probe := func(query string, failures int32) *corev1.Probe {
+		// A full database must not restart the member, nor stop a rollout.
+		health := corev1.HTTPGetAction{Path: "/health?exclude=NOSPACE" + query, Port: intstr.FromInt32(etcdMetricsPort)}
 		return &corev1.Probe{
-			// A full database must not restart the member, nor stop a rollout.
-			ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/health?exclude=NOSPACE" + query, Port: intstr.FromInt32(etcdMetricsPort)}},
-			PeriodSeconds: 10, TimeoutSeconds: 5, FailureThreshold: failures,
+			ProbeHandler: corev1.ProbeHandler{HTTPGet: &health}, PeriodSeconds: 10, TimeoutSeconds: 5,
+			FailureThreshold: failures,
 		}
 	}
+	podName := corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "metadata.name"}}
 	pod := hardenedPod(s.fleet, corev1.Container{
-		Name: "etcd", Image: settings.Image, Command: []string{"/usr/local/bin/etcd"}, Args: dedicatedArgs(s), Resources: resources,
-		Env: []corev1.EnvVar{{Name: "POD_NAME", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "metadata.name"}}}},
+		Name: "etcd", Image: settings.Image, Command: []string{"/usr/local/bin/etcd"}, Args: dedicatedArgs(s),
+		Env: []corev1.EnvVar{{Name: "POD_NAME", ValueFrom: &podName}}, Resources: resources,
 		Ports: []corev1.ContainerPort{
-			{Name: "client", ContainerPort: etcdClientPort}, {Name: "peer", ContainerPort: etcdPeerPort}, {Name: "metrics", ContainerPort: etcdMetricsPort},
+			{Name: "client", ContainerPort: etcdClientPort},
+			{Name: "peer", ContainerPort: etcdPeerPort},
+			{Name: "metrics", ContainerPort: etcdMetricsPort},
 		},
 		ReadinessProbe: probe("", 3),
 		// A member without a quorum is alive: restarting it would not bring one.
 		LivenessProbe: probe("&serializable=true", 12),
 		VolumeMounts:  []corev1.VolumeMount{{Name: "data", MountPath: etcdDataMount}},
 	})
-	mountSecret(&pod, "tls", etcdTLSMount, corev1.SecretVolumeSource{SecretName: dedicatedServer})
+	mountSecret(&pod, "tls", etcdTLSMount, dedicatedServer)
 	if settings.Replicas > 1 {
-		apart := func(topology string, weight int32) corev1.WeightedPodAffinityTerm {
-			return corev1.WeightedPodAffinityTerm{Weight: weight, PodAffinityTerm: corev1.PodAffinityTerm{LabelSelector: dedicatedSelector(), TopologyKey: topology}}
+		apart := func(topology string) corev1.PodAffinityTerm {
+			return corev1.PodAffinityTerm{LabelSelector: dedicatedSelector(), TopologyKey: topology}
 		}
 		pod.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
-			PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{apart(corev1.LabelHostname, 100), apart(corev1.LabelTopologyZone, 50)},
+			PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{
+				{Weight: 100, PodAffinityTerm: apart(corev1.LabelHostname)},
+				{Weight: 50, PodAffinityTerm: apart(corev1.LabelTopologyZone)},
+			},
 		}}
 	}
 	return pod

@@ -10,7 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -83,12 +85,12 @@ func etcdJobPod(s namespaceScope, verb string) corev1.PodSpec {
 		Resources: computeResources("10m", "32Mi", "500m", "128Mi"),
 	})
 	pod.RestartPolicy = corev1.RestartPolicyNever
-	mountSecret(&pod, "admin", adminMount, corev1.SecretVolumeSource{SecretName: cluster.AdminSecretRef.Name})
+	mountSecret(&pod, "admin", adminMount, cluster.AdminSecretRef.Name)
 	return pod
 }
 
 func mountPassword(pod *corev1.PodSpec, secret, key string) {
-	mountSecret(pod, "tenant", passwordMount, corev1.SecretVolumeSource{SecretName: secret, Items: []corev1.KeyToPath{{Key: key, Path: passwordKey}}})
+	mountSecret(pod, "tenant", passwordMount, secret, corev1.KeyToPath{Key: key, Path: passwordKey})
 	pod.Containers[0].Args = append(pod.Containers[0].Args, "--password-file="+passwordMount+"/"+passwordKey)
 }
 
@@ -96,18 +98,18 @@ func mountPassword(pod *corev1.PodSpec, secret, key string) {
 // It has no time to live: a GitOps tool would make it again, and again.
 func etcdJob(s namespaceScope, verb string, pod corev1.PodSpec) *yaml.RNode {
 	labels := map[string]string{"app.kubernetes.io/name": "tenantset-etcd", manifest.JobNamespaceLabel: s.namespace.Name}
-	template := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: withoutSidecar(labels)}, Spec: pod}
+	template := withoutSidecar(labels, pod)
 	if rotation := s.namespace.Etcd.Rotation; rotation > 0 {
 		template.Annotations = map[string]string{rotationAnnotation: strconv.Itoa(int(rotation))}
 	}
-	job := manifest.From(batchv1.Job{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "batch/v1", Kind: "Job"},
+	job := kinds.Object(&batchv1.Job{
 		ObjectMeta: metav1.ObjectMeta{Name: "etcd-" + verb, Namespace: s.fleet.Spec.AdminNamespace, Labels: labels},
 		Spec:       batchv1.JobSpec{BackoffLimit: new(int32(10)), Template: template},
 	})
-	applyImageSettings(s.fleet, job)
+	operator.UseImages(job, s.fleet.Spec.Images)
 	spec, _ := manifest.AppendJSON(nil, manifest.Get(job.YNode(), "spec")) // Nodes made from JSON cannot fail.
-	manifest.SetText(job.YNode(), nameByContent("etcd-"+verb+"-"+s.namespace.Name, json.RawMessage(spec)), "metadata", "name")
+	name := nameByContent("etcd-"+verb+"-"+s.namespace.Name, json.RawMessage(spec))
+	manifest.SetText(job.YNode(), name, "metadata", "name")
 	if syncsWithoutPruning(s.fleet) {
 		// The Job may still be there, finished, from the last time in this state.
 		recreateOnSync(job)

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
@@ -37,24 +38,25 @@ func hardenedPod(resolved *fleet.Fleet, container corev1.Container) corev1.PodSp
 	}
 }
 
-// withoutSidecar adds the label that keeps a sidecar out. One would keep a Job from
+// withoutSidecar returns a pod template with the label that keeps a sidecar out. One would keep a Job from
 // ending, and hide the peer addresses that etcd's members check.
-func withoutSidecar(labels map[string]string) map[string]string {
+func withoutSidecar(labels map[string]string, pod corev1.PodSpec) corev1.PodTemplateSpec {
 	labels = maps.Clone(labels)
 	labels[injectLabel] = "false"
-	return labels
+	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: pod}
 }
 
-func mountSecret(pod *corev1.PodSpec, name, path string, source corev1.SecretVolumeSource) {
+func mountSecret(pod *corev1.PodSpec, name, path, secret string, items ...corev1.KeyToPath) {
+	source := corev1.SecretVolumeSource{SecretName: secret, Items: items}
 	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: &source}})
-	container := &pod.Containers[0]
-	container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path, ReadOnly: true})
+	mounts := &pod.Containers[0].VolumeMounts
+	*mounts = append(*mounts, corev1.VolumeMount{Name: name, MountPath: path, ReadOnly: true})
 }
 
 // computeResources sets limits too, without which a quota on them refuses the pod.
 func computeResources(cpu, memory, cpuLimit, memoryLimit string) corev1.ResourceRequirements {
 	list := func(cpu, memory string) corev1.ResourceList {
-		return corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(cpu), corev1.ResourceMemory: resource.MustParse(memory)}
+		return corev1.ResourceList{"cpu": resource.MustParse(cpu), "memory": resource.MustParse(memory)}
 	}
 	return corev1.ResourceRequirements{Requests: list(cpu, memory), Limits: list(cpuLimit, memoryLimit)}
 }

@@ -67,7 +67,8 @@ func TestEtcdRenewalsAreSpread(t *testing.T) {
 		tenants = append(tenants, fmt.Sprint("name: team-", i))
 	}
 	perDay := map[time.Duration]int{}
-	for _, text := range renderOnEtcd(t, etcdEntry, tenants...).values("Certificate", "model-serving-etcd", "spec", "renewBefore") {
+	for _, text := range renderOnEtcd(t, etcdEntry, tenants...).values("Certificate", "model-serving-etcd", "spec",
+		"renewBefore") {
 		before, err := time.ParseDuration(text)
 		testenv.Must(t, err)
 		perDay[before/(24*time.Hour)]++
@@ -83,8 +84,11 @@ func TestEtcdRenewalsAreSpread(t *testing.T) {
 }
 
 func TestEtcdRotationReissuesAndRerunsForOneTenant(t *testing.T) {
-	before, after := renderOnEtcd(t, etcdEntry, "name: a", "name: b"), renderOnEtcd(t, etcdEntry, "name: a, etcd: {rotation: 1}", "name: b")
-	for _, field := range [][]string{{"Certificate", "model-serving-etcd", "spec", "duration"}, {"Job", "etcd-apply-", "metadata", "name"}} {
+	before, after := renderOnEtcd(t, etcdEntry, "name: a", "name: b"), renderOnEtcd(t, etcdEntry,
+		"name: a, etcd: {rotation: 1}", "name: b")
+	for _, field := range [][]string{
+		{"Certificate", "model-serving-etcd", "spec", "duration"}, {"Job", "etcd-apply-", "metadata", "name"},
+	} {
 		was, now := before.values(field[0], field[1], field[2:]...), after.values(field[0], field[1], field[2:]...)
 		if was[0] == now[0] || was[1] != now[1] {
 			t.Errorf("%v should change for a alone: %v, then %v", field, was, now)
@@ -136,10 +140,14 @@ func TestEtcdRestart(t *testing.T) {
 		{"dedicated: {}", false, false, "87600h0m0s"},
 	} {
 		got := renderOnEtcd(t, test.entry, "name: a")
-		controller := got.values("Deployment", "modelmesh-controller", "metadata", "annotations", annotation)[0] == "model-serving-etcd"
-		runtimes := strings.Contains(got.values("ConfigMap", "model-serving-config-defaults", "data", "config-defaults.yaml")[0], annotation+": model-serving-etcd")
-		if controller != test.restarts || runtimes != test.restarts || strings.Contains(got.warnings, "is None") != test.warns {
-			t.Errorf("%s: restarts the controller: %v, the runtimes: %v, and warns %q", test.entry, controller, runtimes, got.warnings)
+		controller := got.values("Deployment", "modelmesh-controller", "metadata", "annotations",
+			annotation)[0] == "model-serving-etcd"
+		runtimes := strings.Contains(got.values("ConfigMap", "model-serving-config-defaults", "data",
+			"config-defaults.yaml")[0], annotation+": model-serving-etcd")
+		if controller != test.restarts || runtimes != test.restarts ||
+			strings.Contains(got.warnings, "is None") != test.warns {
+			t.Errorf("%s: restarts the controller: %v, the runtimes: %v, and warns %q", test.entry, controller, runtimes,
+				got.warnings)
 		}
 		client := slices.Index(got.values("Certificate", "", "spec", "commonName"), "_a")
 		if lifetime := got.values("Certificate", "", "spec", "duration")[client]; lifetime != test.lifetime {
@@ -150,9 +158,12 @@ func TestEtcdRestart(t *testing.T) {
 
 func TestEtcdNamesOfLongNamespacesFitAndDiffer(t *testing.T) {
 	long := strings.Repeat("n", 62)
-	entry := strings.Replace(etcdEntry, "etcd-clients}", "etcd-clients}, password: {secretStoreRef: {name: vault}, key: $(NAMESPACE)}", 1)
+	entry := strings.Replace(etcdEntry, "etcd-clients}",
+		"etcd-clients}, password: {secretStoreRef: {name: vault}, key: $(NAMESPACE)}", 1)
 	got := renderOnEtcd(t, entry, "name: "+long+"a", "name: "+long+"b")
-	for _, names := range [][]string{got.values("Job", "etcd-", "metadata", "name"), got.values("ExternalSecret", "etcd-password-", "metadata", "name")} {
+	for _, names := range [][]string{
+		got.values("Job", "etcd-", "metadata", "name"), got.values("ExternalSecret", "etcd-password-", "metadata", "name"),
+	} {
 		if len(names) != 2 || names[0] == names[1] || len(names[0]) > 63 {
 			t.Errorf("want two names that fit a label, got %q", names)
 		}

@@ -55,7 +55,8 @@ func addOptions(object *yaml.RNode, annotation string, options ...string) {
 	}
 	var others []string
 	for present := range strings.SplitSeq(manifest.Annotation(object, annotation), ",") {
-		if present != "" && !slices.ContainsFunc(options, func(option string) bool { return nameOf(option) == nameOf(present) }) {
+		replaces := func(option string) bool { return nameOf(option) == nameOf(present) }
+		if present != "" && !slices.ContainsFunc(options, replaces) {
 			others = append(others, present)
 		}
 	}
@@ -70,7 +71,8 @@ func markForGitOps(resolved *fleet.Fleet, object *yaml.RNode) {
 		markRBAC(resolved, object)
 	}
 	// A Job cannot be changed. Ours are named by their content, and an operator's must be made anew.
-	if node := object.YNode(); manifest.Text(node, "kind") == "Job" && manifest.Text(node, "spec", "template", "metadata", "labels", operator.OperatorLabel) != "" {
+	if manifest.Text(object.YNode(), "kind") == "Job" &&
+		manifest.Text(object.YNode(), "spec", "template", "metadata", "labels", operator.OperatorLabel) != "" {
 		recreateOnSync(object)
 		manifest.PutAnnotation(object, fluxGroup+"/force", "enabled")
 	}
@@ -97,8 +99,7 @@ func markRBAC(resolved *fleet.Fleet, object *yaml.RNode) {
 
 // looksLikeSubstitution reports whether Flux's postBuild would rewrite any text, to which "$$" is an escape.
 func looksLikeSubstitution(node *yaml.Node) bool {
-	if strings.IndexByte(node.Value, '$') >= 0 && (strings.Contains(node.Value, "${") || strings.Contains(node.Value, "$$")) {
-		return true
-	}
-	return slices.ContainsFunc(node.Content, looksLikeSubstitution)
+	text := node.Value
+	return strings.IndexByte(text, '$') >= 0 && (strings.Contains(text, "${") || strings.Contains(text, "$$")) ||
+		slices.ContainsFunc(node.Content, looksLikeSubstitution)
 }

@@ -23,7 +23,8 @@ func warningsOfSpec(t *testing.T, spec string) string {
 	return plan.Warnings.Error()
 }
 
-// The user's own Application may hold objects in the default wave that need a Namespace, but nothing may wait for health.
+// The user's own Application may hold objects in the default wave that need a Namespace, but nothing may wait
+// for health.
 func TestWavesWithoutOurApplications(t *testing.T) {
 	want := map[string]string{
 		"Namespace": "-2", "NetworkPolicy": "-1", "AuthorizationPolicy": "-1", "PeerAuthentication": "-1",
@@ -45,7 +46,8 @@ func TestAPatchedWaveOrHookIsKeptWithAWarning(t *testing.T) {
 	for _, key := range []string{manifest.ArgoSyncWaveAnnotation, manifest.ArgoHookAnnotation} {
 		spec := oneOperator + byArgoCD + "  tenants: [{name: a, patches: [{target: {kind: Deployment}, " +
 			`patch: 'metadata: {annotations: {` + key + `: "9"}}'}]}]` + "\n"
-		if got := warningsOfSpec(t, spec); !strings.Contains(got, "spec.tenants[0].patches[0]") || !strings.Contains(got, "sync wave") {
+		if got := warningsOfSpec(t, spec); !strings.Contains(got, "spec.tenants[0].patches[0]") ||
+			!strings.Contains(got, "sync wave") {
 			t.Errorf("%s: got the warnings %q", key, got)
 		}
 		if got := manifest.Annotation(objectsOfKind(unitOfSpec(t, "a", spec), "Deployment")[0], key); got != "9" {
@@ -57,7 +59,8 @@ func TestAPatchedWaveOrHookIsKeptWithAWarning(t *testing.T) {
 func TestOnlyFluxCreatesStorageConfig(t *testing.T) {
 	for delivery, want := range map[string]bool{byFlux: true, byArgoCD: false, byArgoPlugin: false, "": false} {
 		secrets := objectsOfKind(unitOfSpec(t, "a", oneOperator+delivery+"  tenants: [{name: a}]\n"), "Secret")
-		if got := slices.ContainsFunc(secrets, func(o *yaml.RNode) bool { return o.GetName() == "storage-config" }); got != want {
+		if got := slices.ContainsFunc(secrets,
+			func(o *yaml.RNode) bool { return o.GetName() == "storage-config" }); got != want {
 			t.Errorf("%q: storage-config is emitted: %v", delivery, got)
 		}
 	}
@@ -65,7 +68,8 @@ func TestOnlyFluxCreatesStorageConfig(t *testing.T) {
 
 func TestAPatchForTheTenantsOwnSecretWarns(t *testing.T) {
 	spec := func(target string) string {
-		return oneOperator + "  tenants: [{name: a, patches: [{target: " + target + ", patch: 'metadata: {labels: {a: b}}'}]}]\n"
+		return oneOperator + "  tenants: [{name: a, patches: [{target: " + target +
+			", patch: 'metadata: {labels: {a: b}}'}]}]\n"
 	}
 	if got := warningsOfSpec(t, spec("{name: storage-config}")); !strings.Contains(got, "has no effect") {
 		t.Errorf("got the warnings %q", got)

@@ -17,48 +17,37 @@ import (
 // targetHeader is where the activator looks first for the namespace to forward to.
 const targetHeader = "request.headers[Knative-Serving-Namespace]"
 
-// activatorPorts take HTTP/1, HTTP/2 and Knative's own TLS.
-func activatorPorts() []v1alpha1.Port { return []v1alpha1.Port{8012, 8013, 8112} }
-
-// sharedPolicies guards the activator and the local gateways. Every model admits
-// them and sees only them, so whoever reaches them reaches every model.
+// sharedPolicies guards the activator and the local gateways.
 func sharedPolicies(resolved *fleet.Fleet) []*yaml.RNode {
-	mesh, plan := &resolved.Spec.Mesh, &resolved.LocalCalls
-	knative := mesh.Knative
+	mesh, knative := &resolved.Spec.Mesh, resolved.Spec.Mesh.Knative
 	if knative == nil || !anyNamespaceIsFenced(resolved) {
 		return nil
 	}
-	platform := mesh.KnativePlatform()
-	callers := sortedUnion(platform, plan.Callers)
-	activator := func(name string) metav1.ObjectMeta {
-		return metav1.ObjectMeta{Name: policyName(name), Namespace: knative.Activator.Namespace}
+	activator, gateways := resolved.LocalCalls.Guards(mesh)
+	ports := portTexts(activator.Ports)
+	denyAtActivator := func(name string, rules ...meshRule) *yaml.RNode {
+		meta := metav1.ObjectMeta{Name: policyName(name), Namespace: activator.Pods.Namespace}
+		return authorizationPolicy(meta, activator.Pods.PodLabels, deny, rules...)
 	}
-	objects := []*yaml.RNode{restrictPorts(resolved, "activator", knative.Activator, activatorPorts(), callers)}
+	objects := []*yaml.RNode{restrictPorts(resolved, activator)}
 	if *knative.Meshed {
-		objects = append(objects, authorizationPolicy(activator("activator"), knative.Activator.PodLabels, deny,
-			newMeshRule(meshSource{NotNamespaces: callers}, meshOperation{Ports: portTexts(activatorPorts())})))
+		others := newMeshRule(meshSource{NotNamespaces: activator.Namespaces}, meshOperation{Ports: ports})
+		objects = append(objects, denyAtActivator("activator", others))
 	}
-	// A local gateway's listener is plain HTTP. It sees no identity, so an Istio policy would stop
-	// the ingress gateway as well, and nothing there can hold a tenant to its own models.
-	gatewayCallers := platform
-	if knative.LocalCalls == v1alpha1.AnyTenant {
-		gatewayCallers = callers
-	}
-	for _, gateway := range plan.Gateways {
-		objects = append(objects, restrictPorts(resolved, gateway.Name, gateway.Workload, gateway.Ports, gatewayCallers))
+	for _, gateway := range gateways {
+		objects = append(objects, restrictPorts(resolved, gateway))
 	}
 	for _, object := range objects {
-		preventPruning(withIntent(object, knative.Intent()))
+		preventPruning(markIntended(object, knative.Intent()))
 	}
 	// These are pruned as usual: when one goes, the policies above stop admitting its namespace.
-	for _, route := range plan.Routes {
-		policy := authorizationPolicy(activator("activator."+route.Namespace), knative.Activator.PodLabels, deny, routeRules(knative, route, platform)...)
-		objects = append(objects, policy)
+	for _, route := range resolved.LocalCalls.Routes {
+		objects = append(objects, denyAtActivator("activator."+route.Namespace, routeRules(mesh, route, ports)...))
 	}
 	return objects
 }
 
-// anyNamespaceIsFenced is false while a whole fleet is moving in. A guard would then cut off callers and protect no model.
+// anyNamespaceIsFenced is false while a fleet is migrating. A guard would then cut off callers and protect no model.
 func anyNamespaceIsFenced(resolved *fleet.Fleet) bool {
 	for namespace := range resolved.Namespaces() {
 		if namespace.Fenced() {
@@ -70,11 +59,10 @@ func anyNamespaceIsFenced(resolved *fleet.Fleet) bool {
 
 // routeRules holds a namespace to the models that it may name, by header and by
 // Host, which the activator falls back to. The last rule is for a repeated header, of which Envoy may match any value.
-func routeRules(knative *v1alpha1.Knative, route netplan.ActivatorRoute, platform []string) []meshRule {
-	ports := portTexts(activatorPorts())
+func routeRules(mesh *v1alpha1.Mesh, route netplan.ActivatorRoute, ports []string) []meshRule {
 	var hosts []string
 	for _, namespace := range route.MayName {
-		for _, suffix := range []string{"", ".svc", ".svc." + knative.ClusterDomain} {
+		for _, suffix := range []string{"", ".svc", ".svc." + mesh.Knative.ClusterDomain} {
 			hosts = append(hosts, "*."+namespace+suffix, "*."+namespace+suffix+":80")
 		}
 	}
@@ -84,7 +72,7 @@ func routeRules(knative *v1alpha1.Knative, route netplan.ActivatorRoute, platfor
 		newMeshRule(caller, meshOperation{Ports: ports, NotHosts: hosts}),
 	}
 	if len(route.NamedBy) > 0 {
-		rules = append(rules, newMeshRule(meshSource{NotNamespaces: sortedUnion(platform, route.NamedBy)},
+		rules = append(rules, newMeshRule(meshSource{NotNamespaces: netplan.Union(mesh.KnativePlatform(), route.NamedBy)},
 			meshOperation{Ports: ports}, meshCondition{Key: targetHeader, Values: []string{route.Namespace}}))
 	}
 	return rules
@@ -92,34 +80,17 @@ func routeRules(knative *v1alpha1.Knative, route netplan.ActivatorRoute, platfor
 
 // restrictPorts is NetworkPolicy's nearest thing to a DENY. A policy isolates every
 // port of its pods, so the others stay closed unless it opens them again.
-func restrictPorts(resolved *fleet.Fleet, name string, pods v1alpha1.Workload, ports []v1alpha1.Port, callers []string) *yaml.RNode {
-	rules := []networkingv1.NetworkPolicyIngressRule{{From: []networkingv1.NetworkPolicyPeer{{NamespaceSelector: namespacesNamed(callers...)}}, Ports: tcpPorts(ports)}}
-	if resolved.OpensOtherPorts(pods) {
-		rules = append(rules, networkingv1.NetworkPolicyIngressRule{Ports: allPortsBut(ports)})
-	} else if resolved.Spec.Mesh.Knative.OtherPorts == "" {
-		rules = append(rules, scrapeRules(resolved, ports)...)
+func restrictPorts(resolved *fleet.Fleet, guard netplan.Guard) *yaml.RNode {
+	rules := []networkRule{ingressRule(guard.Ports, namespacesNamed(guard.Namespaces...))}
+	// A tenant's own monitoring is left out, since what a tenant sets reaches only its namespaces.
+	scrapers, _ := networkPeers(netplan.Callers(resolved.Spec.Defaults.Monitoring...))
+	if resolved.OpensOtherPorts(guard.Pods) {
+		rules = append(rules, networkRule{Ports: allPortsBut(guard.Ports)})
+	} else if ports := guard.ScrapedPorts(&resolved.Spec.Mesh); len(scrapers) > 0 && len(ports) > 0 {
+		rules = append(rules, ingressRule(ports, scrapers...))
 	}
-	meta := metav1.ObjectMeta{Name: policyName(name), Namespace: pods.Namespace}
-	return networkPolicy(meta, metav1.LabelSelector{MatchLabels: pods.PodLabels}, rules...)
-}
-
-// scrapeRules keeps the platform's Prometheus on pods whose other ports are closed by default. That default counts
-// on Kubeflow's own policies to admit what the pods need, and before 26.03 it has none there.
-func scrapeRules(resolved *fleet.Fleet, guarded []v1alpha1.Port) []networkingv1.NetworkPolicyIngressRule {
-	const knativeMetrics, mergedMetrics, envoyMetrics = 9090, 15020, 15090
-	ports := slices.DeleteFunc([]v1alpha1.Port{knativeMetrics, mergedMetrics, envoyMetrics}, func(port v1alpha1.Port) bool {
-		return slices.Contains(guarded, port)
-	})
-	// A tenant's own entries are left out, since what a tenant sets reaches only its namespaces.
-	var scrapers []netplan.Caller
-	for _, server := range resolved.Spec.Defaults.Monitoring {
-		scrapers = append(scrapers, netplan.Caller{Workload: server})
-	}
-	peers, _ := networkPeers(scrapers)
-	if len(peers) == 0 || len(ports) == 0 {
-		return nil
-	}
-	return []networkingv1.NetworkPolicyIngressRule{{From: peers, Ports: tcpPorts(ports)}}
+	meta := metav1.ObjectMeta{Name: policyName(guard.Name), Namespace: guard.Pods.Namespace}
+	return networkPolicy(meta, metav1.LabelSelector{MatchLabels: guard.Pods.PodLabels}, rules...)
 }
 
 // allPortsBut takes sorted TCP ports. A network plugin that ignores endPort opens
@@ -129,8 +100,7 @@ func allPortsBut(guarded []v1alpha1.Port) []networkingv1.NetworkPolicyPort {
 	for _, port := range guarded {
 		starts = append(starts, port, port+1)
 	}
-	slices.Sort(starts)
-	starts = slices.Compact(starts)
+	starts = netplan.Union(starts)
 	var entries []networkingv1.NetworkPolicyPort
 	for i, start := range starts[:len(starts)-1] {
 		if !slices.Contains(guarded, start) {
@@ -139,5 +109,6 @@ func allPortsBut(guarded []v1alpha1.Port) []networkingv1.NetworkPolicyPort {
 			entries = append(entries, entry)
 		}
 	}
-	return append(entries, networkingv1.NetworkPolicyPort{Protocol: new(corev1.ProtocolUDP)}, networkingv1.NetworkPolicyPort{Protocol: new(corev1.ProtocolSCTP)})
+	return append(entries, networkingv1.NetworkPolicyPort{Protocol: new(corev1.ProtocolUDP)},
+		networkingv1.NetworkPolicyPort{Protocol: new(corev1.ProtocolSCTP)})
 }

@@ -18,7 +18,7 @@ type knativeMode struct {
 	kubeflow         bool
 }
 
-func (m knativeMode) world(t *testing.T) world {
+func (m knativeMode) testCluster(t *testing.T) testCluster {
 	t.Helper()
 	mode, owner := "None", "TenantSet"
 	if m.sidecars {
@@ -27,7 +27,7 @@ func (m knativeMode) world(t *testing.T) world {
 	if m.kubeflow {
 		owner = "Kubeflow"
 	}
-	w := renderWorld(t, fmt.Sprintf(`
+	w := renderCluster(t, fmt.Sprintf(`
 operators: [{name: kserve}]
 mesh:
   mode: %s
@@ -83,17 +83,19 @@ func TestKnative(t *testing.T) {
 	for _, localCalls := range []string{"None", "OwnTenantBestEffort", "AnyTenant"} {
 		modes = append(modes, knativeMode{true, true, localCalls, false}, knativeMode{true, true, localCalls, true})
 		if localCalls != "OwnTenantBestEffort" {
-			modes = append(modes, knativeMode{true, false, localCalls, false}, knativeMode{true, false, localCalls, true}, knativeMode{false, false, localCalls, false})
+			modes = append(modes, knativeMode{true, false, localCalls, false}, knativeMode{true, false, localCalls, true},
+				knativeMode{false, false, localCalls, false})
 		}
 	}
 	for _, mode := range modes {
 		t.Run(fmt.Sprintf("%+v", mode), func(t *testing.T) {
-			w := mode.world(t)
+			w := mode.testCluster(t)
 			w.check(t, mode.platformCalls()...)
 			for _, pair := range [][2]string{{"team-a", "team-a-b"}, {"team-a-b", "team-a"}} {
 				own, neighbour := pair[0], pair[1]
 				for _, model := range modelPods(own, graphKind) {
-					w.check(t, slices.Concat(mode.neededCalls(model), mode.strangersCalls(model, neighbour), mode.needlessCalls(model))...)
+					w.check(t, slices.Concat(mode.neededCalls(model), mode.strangersCalls(model, neighbour),
+						mode.needlessCalls(model))...)
 				}
 				w.check(t, slices.Concat(mode.callsToOtherPods(own, neighbour), mode.localCallsTo(own, neighbour))...)
 			}
@@ -108,7 +110,9 @@ func (m knativeMode) neededCalls(model cluster.Pod) []trial {
 		try("autoscaler", m.autoscaler(), model, 9090, "/metrics", passes),
 	}
 	for _, port := range []int{8012, 8013} {
-		for _, caller := range []cluster.Pod{m.activator(), ingressGateway(), m.localGateway(), pod(model.Namespace, "component=transformer")} {
+		for _, caller := range []cluster.Pod{
+			m.activator(), ingressGateway(), m.localGateway(), pod(model.Namespace, "component=transformer"),
+		} {
 			trials = append(trials, try("prediction", caller, model, port, "/v1/models/m:predict", passes).post())
 		}
 	}
@@ -132,7 +136,8 @@ func (m knativeMode) strangersCalls(model cluster.Pod, neighbour string) []trial
 		for _, port := range []int{8012, 8013, 8022, 8080, 8112, 9081, 9090, 9091, 15020} {
 			for _, path := range []string{"/v1/models/m:predict", "/healthz", "/metrics", "/wait-for-drain"} {
 				// The mesh cannot tell a stranger from a caller that has no identity.
-				anonymous := !m.meshed && (port == 8012 || port == 8013 || port == 9090) || path == "/metrics" && (port == 8080 || port == 9091) ||
+				anonymous := !m.meshed && (port == 8012 || port == 8013 || port == 9090) ||
+					path == "/metrics" && (port == 8080 || port == 9091) ||
 					m.kubeflow && (port == 8080 || port == 9091) || port == 15020
 				trials = append(trials, try("stranger", stranger, model, port, path, when(anonymous, stopped, m.twice())))
 			}
@@ -151,7 +156,8 @@ func (m knativeMode) needlessCalls(model cluster.Pod) []trial {
 	if m.sidecars {
 		trials = append(trials,
 			try("autoscaler on another path", m.autoscaler(), model, 9090, "/debug", stoppedByMesh),
-			try("Prometheus predicts on the model's port", prometheus(), model, 8080, "/v1/models/m:predict", stoppedByMesh).post())
+			try("Prometheus predicts on the model's port", prometheus(), model, 8080, "/v1/models/m:predict",
+				stoppedByMesh).post())
 	}
 	return trials
 }
@@ -160,12 +166,15 @@ func (m knativeMode) callsToOtherPods(own, neighbour string) []trial {
 	notebook := pod(own, "notebook-name=lab")
 	trials := []trial{try("own pod", pod(own), notebook, 8888, "/metrics", passes)}
 	for _, path := range []string{"/", "/healthz", "/metrics", "/wait-for-drain"} {
-		for _, caller := range []cluster.Pod{pod(neighbour), bare(pod(neighbour)), prometheus(), m.activator(), m.autoscaler()} {
+		for _, caller := range []cluster.Pod{
+			pod(neighbour), bare(pod(neighbour)), prometheus(), m.activator(), m.autoscaler(),
+		} {
 			trials = append(trials, try("no model", caller, notebook, 8888, path, m.twice()))
 			for _, port := range []int{8012, 8080, 9090, 9091} {
 				// A DENY cannot select the pods that lack a label, so it spares Knative on Knative's ports.
 				spared := m.kubeflow && caller.Namespace == "knative-serving"
-				trials = append(trials, try("no model, on a model's port", caller, notebook, port, path, when(spared, stopped, m.twice())))
+				trials = append(trials,
+					try("no model, on a model's port", caller, notebook, port, path, when(spared, stopped, m.twice())))
 			}
 		}
 	}
@@ -223,11 +232,13 @@ func (m knativeMode) localCallsTo(own, neighbour string) []trial {
 			m.viaActivator("forged Host", pod(neighbour), neighbour, host, crossCall),
 			m.viaActivator("Host alone", pod(neighbour), "", host, crossCall),
 			m.viaActivator("repeated header", pod(neighbour), own+","+neighbour, theirs, crossCall),
-			m.viaActivator("no sidecar", bare(pod(neighbour)), own, host, when(anyTenant && !m.meshed, passes, when(m.meshed, stoppedByMesh, stopped))),
+			m.viaActivator("no sidecar", bare(pod(neighbour)), own, host,
+				when(anyTenant && !m.meshed, passes, when(m.meshed, stoppedByMesh, stopped))),
 			m.viaActivator("no tenant", bare(pod("elsewhere")), own, host, closed),
 			m.viaActivator("no tenant, meshed", meshed(pod("elsewhere"), ""), own, host, closed))
 	}
-	trials = append(trials, m.viaActivator("unlisted port", pod(neighbour), neighbour, "m."+own+".svc.cluster.local:1", crossCall)...)
+	trials = append(trials,
+		m.viaActivator("unlisted port", pod(neighbour), neighbour, "m."+own+".svc.cluster.local:1", crossCall)...)
 	trials = append(trials, try("Knative's own TLS", bare(pod("elsewhere")), m.activator(), 8112, "", closed).tcp())
 	ports := []int{8081, 8444}
 	if m.kubeflow {
@@ -236,14 +247,15 @@ func (m knativeMode) localCallsTo(own, neighbour string) []trial {
 	for _, port := range ports {
 		trials = append(trials,
 			try("local gateway", pod(neighbour), m.localGateway(), port, "/", when(anyTenant, passes, stopped)).plaintext(),
-			try("local gateway, no sidecar", bare(pod(neighbour)), m.localGateway(), port, "/", when(anyTenant, passes, stopped)),
+			try("local gateway, no sidecar", bare(pod(neighbour)), m.localGateway(), port, "/",
+				when(anyTenant, passes, stopped)),
 			try("local gateway, no tenant", bare(pod("elsewhere")), m.localGateway(), port, "/", stopped))
 	}
 	return trials
 }
 
 // A first ALLOW on a shared workload would deny all its other traffic, and so would a DENY without ports.
-func checkSharedPoliciesOnlyDeny(t *testing.T, w world) {
+func checkSharedPoliciesOnlyDeny(t *testing.T, w testCluster) {
 	t.Helper()
 	for _, policy := range w.ofKind("AuthorizationPolicy", "PeerAuthentication", "NetworkPolicy") {
 		id, spec := manifest.IDOf(policy.Object), manifest.Get(policy.Object.YNode(), "spec")
@@ -267,7 +279,7 @@ func checkSharedPoliciesOnlyDeny(t *testing.T, w world) {
 func TestDrainHookOnOlderIstio(t *testing.T) {
 	for _, owner := range []string{"TenantSet", "Kubeflow"} {
 		for _, rewrites := range []bool{true, false} {
-			w := renderWorld(t, fmt.Sprintf(`
+			w := renderCluster(t, fmt.Sprintf(`
 operators: [{name: kserve}]
 mesh: {mode: Sidecar, rewritesHooks: %t, knative: {localCalls: None}}
 tenants: [{name: team-a, namespaceOwner: %s}]`, rewrites, owner))
@@ -282,7 +294,7 @@ tenants: [{name: team-a, namespaceOwner: %s}]`, rewrites, owner))
 }
 
 func TestKnativeUnderOtherNames(t *testing.T) {
-	w := renderWorld(t, `
+	w := renderCluster(t, `
 operators: [{name: kserve}]
 mesh:
   mode: Sidecar
@@ -315,7 +327,7 @@ tenants: [{name: team-a, namespaces: [{name: team-a}, {name: team-a-dev}]}, {nam
 
 func TestStandardMode(t *testing.T) {
 	for _, mode := range []string{"None", "Sidecar"} {
-		w := renderWorld(t, `
+		w := renderCluster(t, `
 operators: [{name: kserve}]
 mesh: {mode: `+mode+`}
 defaults: {`+scrapedByPrometheus+`}
@@ -343,7 +355,8 @@ tenants:
 		}
 		for _, document := range w.documents {
 			text := strings.ToLower(document.Object.MustString())
-			if strings.Contains(text, "knative") || strings.Contains(text, "8012") || mode == "None" && strings.Contains(text, "istio.io") {
+			if strings.Contains(text, "knative") || strings.Contains(text, "8012") ||
+				mode == "None" && strings.Contains(text, "istio.io") {
 				t.Errorf("mode %s emits\n%s", mode, text)
 			}
 		}
@@ -351,7 +364,7 @@ tenants:
 }
 
 func TestUnlabelledGraphInStandardMode(t *testing.T) {
-	w := renderWorld(t, `
+	w := renderCluster(t, `
 operators: [{name: kserve}]
 mesh: {mode: Sidecar}
 tenants:
@@ -371,9 +384,11 @@ tenants:
 func TestOtherPortsOfGuardedPods(t *testing.T) {
 	// The cluster's own policies, like Kubeflow's: each namespace admits itself, and the ingress gateway takes HTTPS.
 	own := parseYAML(t, `
-{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: own, namespace: knative-serving}, spec: {ingress: [{from: [{podSelector: {}}]}]}}
+{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: own, namespace: knative-serving},
+ spec: {ingress: [{from: [{podSelector: {}}]}]}}
 ---
-{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: own, namespace: istio-system}, spec: {ingress: [{from: [{podSelector: {}}]}]}}
+{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: own, namespace: istio-system},
+ spec: {ingress: [{from: [{podSelector: {}}]}]}}
 ---
 {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: https, namespace: istio-system},
   spec: {podSelector: {matchLabels: {istio: ingressgateway}}, ingress: [{ports: [{port: 8443}]}]}}`)
@@ -388,12 +403,14 @@ func TestOtherPortsOfGuardedPods(t *testing.T) {
 		{"Kubeflow", "localGateway: {ports: [8081]}", stopped, passes}, // on the ingress gateway's pods
 	} {
 		t.Run(test.owner+" "+test.setting, func(t *testing.T) {
-			w := renderWorld(t, `
+			w := renderCluster(t, `
 operators: [{name: kserve}]
 mesh: {mode: Sidecar, knative: {localCalls: None, `+test.setting+`}}
 tenants: [{name: team-a, namespaceOwner: `+test.owner+`}]`)
 			w.documents = append(w.documents, own...)
-			mode := knativeMode{meshed: true, kubeflow: test.owner == "Kubeflow" && !strings.HasPrefix(test.setting, "localGateway")}
+			mode := knativeMode{
+				meshed: true, kubeflow: test.owner == "Kubeflow" && !strings.HasPrefix(test.setting, "localGateway"),
+			}
 			w.check(t,
 				try("profiling", pod("team-a"), mode.activator(), 8008, "/debug/pprof", test.activator),
 				try("Envoy's statistics", pod("team-a"), mode.localGateway(), 15090, "/stats/prometheus", test.gateway),
@@ -416,7 +433,7 @@ tenants: [{name: team-a, namespaceOwner: `+test.owner+`}]`)
 func TestGuardedPodsOnKubeflowAreStillScraped(t *testing.T) {
 	mode := knativeMode{meshed: true, kubeflow: true}
 	for setting, scrape := range map[string]fate{"": passes, "otherPorts: Closed": stopped} {
-		w := renderWorld(t, `
+		w := renderCluster(t, `
 operators: [{name: kserve}]
 mesh: {mode: Sidecar, knative: {localCalls: None, `+setting+`}}
 defaults: {namespaceOwner: Kubeflow, `+scrapedByPrometheus+`}
@@ -432,10 +449,10 @@ tenants: [{name: team-a, monitoring: [{namespace: team-a}]}]`)
 	}
 }
 
-func TestGuardsComeWithTheFirstFence(t *testing.T) {
+func TestKnativeIsGuardedOnceANamespaceIsFenced(t *testing.T) {
 	mode := knativeMode{meshed: true, kubeflow: true}
 	for _, isolation := range []string{"Open", "Enforced"} {
-		w := renderWorld(t, `
+		w := renderCluster(t, `
 operators: [{name: kserve}]
 mesh: {mode: Sidecar, knative: {localCalls: OwnTenantBestEffort}}
 defaults: {namespaceOwner: Kubeflow}

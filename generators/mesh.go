@@ -17,14 +17,13 @@ const injectLabel = "sidecar.istio.io/inject"
 
 // meshPolicies returns a namespace's fences in the mesh, and the policies for each opening in them.
 func meshPolicies(s namespaceScope) []*yaml.RNode {
-	mesh := &s.fleet.Spec.Mesh
 	if !s.fleet.Mesh().Identity || !s.namespace.Fenced() {
 		return nil
 	}
-	openings := slices.DeleteFunc(slices.Clone(openingsOf(s)), func(opening netplan.Opening) bool { return opening.OutsideMesh })
+	openings := slices.DeleteFunc(slices.Clone(s.openings), func(o netplan.Opening) bool { return o.OutsideMesh })
 	objects := []*yaml.RNode{
 		peerAuthentication(s.meta(fenceName), nil, nil),
-		authorizationPolicy(s.meta(fenceName), nil, allow, meshRule{From: []meshFrom{{meshSource{Namespaces: admittedNamespaces(s.namespace)}}}}),
+		authorizationPolicy(s.meta(fenceName), nil, allow, meshRule{From: []meshFrom{{meshSource{Namespaces: s.admitted}}}}),
 	}
 	if s.namespace.Owner == v1alpha1.OwnedByKubeflow {
 		objects = append(objects, denyProfilePaths(s, openings))
@@ -33,9 +32,10 @@ func meshPolicies(s namespaceScope) []*yaml.RNode {
 	for _, opening := range openings {
 		var rules []meshRule
 		for _, grant := range opening.Grants {
-			rules = append(rules, allowGrant(mesh, grant))
+			rules = append(rules, allowGrant(&s.fleet.Spec.Mesh, grant))
 		}
-		objects = append(objects, withIntent(authorizationPolicy(s.meta(policyName(opening.Name)), opening.PodLabels, allow, rules...), opening.Intent))
+		policy := authorizationPolicy(s.meta(policyName(opening.Name)), opening.PodLabels, allow, rules...)
+		objects = append(objects, markIntended(policy, opening.Intent))
 	}
 	return append(objects, plaintextExceptions(s, openings)...)
 }
@@ -65,7 +65,8 @@ func allowGrant(mesh *v1alpha1.Mesh, grant netplan.Grant) meshRule {
 // Istio applies only the oldest policy that selects a pod, so each also
 // carries the ports of every other opening that may lead to one of its pods.
 func plaintextExceptions(s namespaceScope, openings []netplan.Opening) []*yaml.RNode {
-	plaintext := slices.DeleteFunc(slices.Clone(openings), func(opening netplan.Opening) bool { return len(opening.PlaintextPorts()) == 0 })
+	plaintext := slices.DeleteFunc(slices.Clone(openings),
+		func(opening netplan.Opening) bool { return len(opening.PlaintextPorts()) == 0 })
 	var objects []*yaml.RNode
 	for i, opening := range plaintext {
 		samePods := func(other netplan.Opening) bool {
@@ -85,37 +86,22 @@ func plaintextExceptions(s namespaceScope, openings []netplan.Opening) []*yaml.R
 	return objects
 }
 
-// meshLabels has Istio inject a namespace's pods. Its label would override a choice of revision.
-func meshLabels(s namespaceScope) map[string]string {
-	if !s.fleet.Mesh().Sidecars || s.namespace.State == v1alpha1.Staged || s.namespace.Labels["istio.io/rev"] != "" {
-		return nil
-	}
-	return map[string]string{"istio-injection": "enabled"}
-}
-
 // keepJobOutOfMesh keeps the sidecar, which never exits, from an install's Job, unless the install has chosen.
 func keepJobOutOfMesh(resolved *fleet.Fleet, object *yaml.RNode) {
-	if !resolved.Mesh().Sidecars {
-		return
-	}
-	job := object.YNode()
-	switch manifest.Text(job, "kind") {
-	case "CronJob":
-		job = manifest.Get(job, "spec", "jobTemplate")
+	var pod *yaml.Node
+	switch manifest.Text(object.YNode(), "kind") {
 	case "Job":
-	default:
-		return
+		pod = manifest.Get(object.YNode(), "spec", "template")
+	case "CronJob":
+		pod = manifest.Get(object.YNode(), "spec", "jobTemplate", "spec", "template")
 	}
-	if pod := manifest.Get(job, "spec", "template"); pod != nil && injection(pod) == "" {
+	if pod != nil && resolved.Mesh().Sidecars && injection(pod) == "" {
 		manifest.SetText(pod, "false", "metadata", "labels", injectLabel)
 	}
 }
 
 // injection returns what a pod template asks of Istio's injector.
 func injection(pod *yaml.Node) string {
-	return cmp.Or(manifest.Text(pod, "metadata", "labels", injectLabel), manifest.Text(pod, "metadata", "annotations", injectLabel))
-}
-
-func sharesWithGateway(namespace *fleet.ResolvedNamespace, operator *fleet.ResolvedOperator) bool {
-	return slices.Contains(namespace.Network.GatewayProfiles, operator.Release.ProfileName)
+	return cmp.Or(manifest.Text(pod, "metadata", "labels", injectLabel),
+		manifest.Text(pod, "metadata", "annotations", injectLabel))
 }

@@ -1,12 +1,13 @@
 package generators
 
 import (
-	"slices"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/netplan"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -61,15 +62,16 @@ type (
 	}
 )
 
-const istioAPIVersion = "security.istio.io/v1"
-
 const (
+	istioAPIVersion = "security.istio.io/v1"
+
 	allow = "ALLOW"
 	deny  = "DENY"
 )
 
-func authorizationPolicy(meta metav1.ObjectMeta, podLabels map[string]string, action string, rules ...meshRule) *yaml.RNode {
-	return newCustomResource(istioAPIVersion, "AuthorizationPolicy", meta, authorizationSpec{workloadSelector{podLabels}, action, rules})
+func authorizationPolicy(meta metav1.ObjectMeta, pods labels.Set, action string, rules ...meshRule) *yaml.RNode {
+	spec := authorizationSpec{workloadSelector{pods}, action, rules}
+	return kinds.CustomObject(istioAPIVersion, "AuthorizationPolicy", meta, spec)
 }
 
 // peerAuthentication requires mTLS on every port but the given ones.
@@ -78,7 +80,7 @@ func peerAuthentication(meta metav1.ObjectMeta, podLabels map[string]string, pla
 	for _, port := range plaintext {
 		spec.Ports[port] = mtlsMode{"PERMISSIVE"}
 	}
-	return newCustomResource(istioAPIVersion, "PeerAuthentication", meta, spec)
+	return kinds.CustomObject(istioAPIVersion, "PeerAuthentication", meta, spec)
 }
 
 func newMeshRule(source meshSource, operation meshOperation, when ...meshCondition) meshRule {
@@ -94,14 +96,7 @@ func identities(mesh *v1alpha1.Mesh, callers []netplan.Caller) (principals, name
 			namespaces = append(namespaces, caller.Namespace)
 		}
 	}
-	return sortedUnion(principals), sortedUnion(namespaces)
-}
-
-// sortedUnion returns the lists' values, sorted, each once.
-func sortedUnion(lists ...[]string) []string {
-	values := slices.Concat(lists...)
-	slices.Sort(values)
-	return slices.Compact(values)
+	return netplan.Union(principals), netplan.Union(namespaces)
 }
 
 func portTexts(ports []v1alpha1.Port) []string {

@@ -29,7 +29,7 @@ func denyProfilePaths(s namespaceScope, openings []netplan.Opening) *yaml.RNode 
 	rules := []meshRule{newMeshRule(deniedSources(s, nil), meshOperation{NotPorts: texts, Paths: paths})}
 	for i, port := range ports {
 		source := deniedSources(s, callers[port])
-		same := slices.IndexFunc(rules[1:], func(rule meshRule) bool { return reflect.DeepEqual(rule.From[0].Source, source) })
+		same := slices.IndexFunc(rules[1:], func(r meshRule) bool { return reflect.DeepEqual(r.From[0].Source, source) })
 		if same < 0 {
 			same = len(rules) - 1
 			rules = append(rules, newMeshRule(source, meshOperation{Paths: paths}))
@@ -44,7 +44,7 @@ func denyProfilePaths(s namespaceScope, openings []netplan.Opening) *yaml.RNode 
 func deniedSources(s namespaceScope, callers []netplan.Caller) meshSource {
 	mesh := &s.fleet.Spec.Mesh
 	principals, namespaces := identities(mesh, append([]netplan.Caller{{Workload: mesh.IngressGateway}}, callers...))
-	source := meshSource{NotPrincipals: principals, NotNamespaces: sortedUnion(admittedNamespaces(s.namespace), namespaces)}
+	source := meshSource{NotPrincipals: principals, NotNamespaces: netplan.Union(s.admitted, namespaces)}
 	if (netplan.Grant{Callers: callers}).TakesPlaintext() {
 		// On the pods that the opening is not for, STRICT mTLS stops those without an identity.
 		source.Principals = []string{"*"}

@@ -40,9 +40,11 @@ func TestKubeflowProfiles(t *testing.T) {
 			try("local gateway", mode.localGateway(), model, 8012, "/v1/models/m:predict", prediction).post(),
 			try("neighbour predicts", pod("team-b"), model, 8012, "/v1/models/m:predict", stoppedByMesh).post(),
 			try("own pod", pod("team-a"), notebook, 8888, "/metrics", passes),
-			try("culling", meshed(pod("kubeflow"), "notebook-controller-service-account"), notebook, 8888, "/notebook/team-a/lab/api/kernels", passes),
+			try("culling", meshed(pod("kubeflow"), "notebook-controller-service-account"), notebook, 8888,
+				"/notebook/team-a/lab/api/kernels", passes),
 			try("a pipeline's step", bare(pod("team-a")), meshed(pod("kubeflow"), "ml-pipeline"), 8888, "/", passes),
-			try("the owner's own /metrics", ingressGateway(), notebook, 8888, "/metrics", passes).with("kubeflow-userid", "alice@example.com"),
+			try("the owner's own /metrics", ingressGateway(), notebook, 8888, "/metrics", passes).with("kubeflow-userid",
+				"alice@example.com"),
 			asUser(ingressGateway(), "alice@example.com", passes),
 			asUser(meshed(pod("kubeflow"), "ml-pipeline-ui"), "alice@example.com", passes),
 			asUser(ingressGateway(), "bob@example.com", stoppedByMesh),
@@ -55,22 +57,24 @@ func TestKubeflowProfiles(t *testing.T) {
 		}
 		return trials
 	}
-	t.Run("before", func(t *testing.T) { world{documents: profiles}.check(t, calls(stoppedByMesh, passes)...) })
+	t.Run("before", func(t *testing.T) { testCluster{documents: profiles}.check(t, calls(stoppedByMesh, passes)...) })
 	t.Run("after", func(t *testing.T) {
-		world{documents: slices.Concat(profiles, rendered)}.check(t, calls(passes, stoppedTwice)...)
+		testCluster{documents: slices.Concat(profiles, rendered)}.check(t, calls(passes, stoppedTwice)...)
 	})
 }
 
 func TestKubeflowKeepsWhatItOwns(t *testing.T) {
 	profiles := profileObjects(t, "team-b")
-	w := renderWorld(t, `
+	w := renderCluster(t, `
 operators: [{name: kserve}]
 mesh: {mode: Sidecar, knative: {localCalls: None}}
-defaults: {namespaceOwner: Kubeflow, quota: {cpu: "1"}, admins: [{kind: User, name: a}], viewers: [{kind: User, name: v}]}
+defaults: {namespaceOwner: Kubeflow, quota: {cpu: "1"}, admins: [{kind: User, name: a}],
+  viewers: [{kind: User, name: v}]}
 tenants: [{name: team-a}, {name: team-b}]`)
 	for _, ours := range w.documents {
 		id := manifest.IDOf(ours.Object)
-		taken := slices.ContainsFunc(profiles, func(theirs manifest.Document) bool { return manifest.IDOf(theirs.Object) == id })
+		taken := slices.ContainsFunc(profiles,
+			func(theirs manifest.Document) bool { return manifest.IDOf(theirs.Object) == id })
 		if taken || id.Kind == "ResourceQuota" {
 			t.Errorf("%s is the Profile's to make", id)
 		}
@@ -78,7 +82,7 @@ tenants: [{name: team-a}, {name: team-b}]`)
 }
 
 func TestSharesSurviveTheClosingOfProfilePaths(t *testing.T) {
-	w := renderWorld(t, `
+	w := renderCluster(t, `
 operators: [{name: kserve}]
 mesh: {mode: Sidecar}
 defaults: {namespaceOwner: Kubeflow}
@@ -100,7 +104,7 @@ tenants:
 }
 
 func TestKubeflowIsKeptFromModelMesh(t *testing.T) {
-	w := renderWorld(t, `
+	w := renderCluster(t, `
 operators: [{name: modelmesh}]
 mesh: {mode: Sidecar}
 tenants: [{name: team-a, namespaceOwner: Kubeflow}]`)

@@ -25,7 +25,7 @@ func inBothModes(t *testing.T, test func(t *testing.T, mode string, twice fate))
 func TestModelMeshAndSeldonAreFenced(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode string, twice fate) {
 		t.Helper()
-		w := renderWorld(t, `
+		w := renderCluster(t, `
 operators: [{name: modelmesh}, {name: seldon, profile: seldon-core}]
 mesh: {mode: `+mode+`}
 defaults: {operators: [{name: modelmesh}, {name: seldon}], `+scrapedByPrometheus+`}
@@ -34,7 +34,8 @@ tenants:
     namespaces: [{name: team-a}, {name: team-a-dev}]
     modelStores: [{name: minio, podLabels: {app: minio}, ports: [9000]}]
   - name: team-a-b`)
-		controller, operator := w.podOf(t, "team-a", "modelmesh-controller"), w.podOf(t, "team-a", "seldon-controller-manager")
+		controller, operator := w.podOf(t, "team-a", "modelmesh-controller"), w.podOf(t, "team-a",
+			"seldon-controller-manager")
 		runtime, etcd := w.podOf(t, "team-a", "mlserver-1.x"), w.podOf(t, "team-a", "model-serving-etcd")
 		model, store := seldonModel("team-a"), pod("team-a", "app=minio")
 		w.check(t,
@@ -57,7 +58,9 @@ tenants:
 			try("scrape", prometheus(), operator, 8080, "/metrics", passes),
 			try("Prometheus manages", prometheus(), runtime, 8033, "/", stopped),
 			try("Prometheus's neighbour", bare(pod("monitoring")), runtime, 2112, "", stopped).tcp())
-		for _, stranger := range []cluster.Pod{pod("team-a-b"), bare(pod("team-a-b")), bare(pod("elsewhere")), ingressGateway(), moved(controller, "team-a-b")} {
+		for _, stranger := range []cluster.Pod{
+			pod("team-a-b"), bare(pod("team-a-b")), bare(pod("elsewhere")), ingressGateway(), moved(controller, "team-a-b"),
+		} {
 			w.check(t,
 				try("ModelMesh", stranger, runtime, 8033, "/", stopped),
 				try("ModelMesh", stranger, runtime, 8008, "/", stopped),
@@ -74,13 +77,15 @@ tenants:
 }
 
 func TestWebhooksAndJobsInAnInjectedNamespace(t *testing.T) {
-	w := renderWorld(t, `
+	w := renderCluster(t, `
 operators:
   - {name: widgets, source: widgets.yaml, watch: {env: WATCH}, webhookCertificate: {secretName: widgets-cert}}
 mesh: {mode: Sidecar}
 tenants: [{name: team-a, `+scrapedByPrometheus+`}, {name: team-a-b}]`)
 	controller, evaluator := w.podOf(t, "team-a", "widgets"), w.evaluator(t)
-	for name, want := range map[string]reach.Proxy{"widgets": reach.Sidecar, "migrate": reach.NoProxy, "sweep": reach.NoProxy} {
+	for name, want := range map[string]reach.Proxy{
+		"widgets": reach.Sidecar, "migrate": reach.NoProxy, "sweep": reach.NoProxy,
+	} {
 		if got := evaluator.ProxyOf(w.podOf(t, "team-a", name)); got != want {
 			t.Errorf("%s has proxy %d, want %d", name, got, want)
 		}
@@ -94,7 +99,7 @@ tenants: [{name: team-a, `+scrapedByPrometheus+`}, {name: team-a-b}]`)
 }
 
 func TestUpstreamsWebhooksAreReachable(t *testing.T) {
-	w := renderWorldFrom(t, testenv.Upstream(t, "operators"), `
+	w := renderClusterFrom(t, testenv.Upstream(t, "operators"), `
 operators:
   - {name: kuberay, source: kuberay/install.slim.yaml}
   - {name: spark, source: spark-operator/install.slim.yaml}
@@ -120,14 +125,15 @@ tenants:
 func TestExternalControllersReachTheirPods(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode string, twice fate) {
 		t.Helper()
-		w := renderWorld(t, `
+		w := renderCluster(t, `
 operators:
   - {name: modelmesh, install: External}
   - {name: flink, install: External, externalController: {namespace: flink-system, serviceAccount: operator}}
 mesh: {mode: `+mode+`}
 tenants: [{name: team-a, operators: [{name: modelmesh}, {name: flink}]}]`)
 		runtime, jobManager := pod("team-a", "modelmesh-service=modelmesh-serving"), pod("team-a", "component=jobmanager")
-		controller, flink := bare(pod("modelmesh-serving", "control-plane=modelmesh-controller")), meshed(pod("flink-system"), "operator")
+		controller, flink := bare(pod("modelmesh-serving", "control-plane=modelmesh-controller")), meshed(pod("flink-system"),
+			"operator")
 		w.check(t,
 			try("management", controller, runtime, 8033, "/mmesh.ModelMesh/registerModel", passes),
 			try("between runtimes", runtime, runtime, 8080, "", passes).tcp().plaintext(),
@@ -138,8 +144,8 @@ tenants: [{name: team-a, operators: [{name: modelmesh}, {name: flink}]}]`)
 	})
 }
 
-func TestFencesFollowTheLifeOfATenant(t *testing.T) {
-	w := renderWorld(t, `
+func TestFencesInEachTenantState(t *testing.T) {
+	w := renderCluster(t, `
 operators: [{name: kserve}]
 mesh: {mode: Sidecar, knative: {localCalls: OwnTenantBestEffort}}
 defaults: {shares: [{name: public, operator: kserve, with: [{gateway: true}]}]}
@@ -162,7 +168,8 @@ tenants:
 		"active": fences, "retired": fences, "open": nil, "staged": nil,
 		"knative-serving": {"tenantset.activator", "tenantset.activator"}, "istio-system": {"tenantset.local-gateway"},
 	} {
-		if opens := namespace == "active" || namespace == "knative-serving"; !slices.Equal(kept[namespace], want) || pruned[namespace] > 0 != opens {
+		if opens := namespace == "active" || namespace == "knative-serving"; !slices.Equal(kept[namespace], want) ||
+			pruned[namespace] > 0 != opens {
 			t.Errorf("%s keeps %q, want %q, and has %d other policies", namespace, kept[namespace], want, pruned[namespace])
 		}
 	}
@@ -174,10 +181,11 @@ tenants:
 }
 
 func TestInjectionLabel(t *testing.T) {
-	index := renderWorld(t, `
+	index := renderCluster(t, `
 operators: [{name: kserve}]
 mesh: {mode: Sidecar}
-tenants: [{name: usual}, {name: canary, namespaceLabels: {istio.io/rev: canary}}, {name: staged, state: Staged}]`).evaluator(t).Index()
+tenants: [{name: usual}, {name: canary, namespaceLabels: {istio.io/rev: canary}},
+  {name: staged, state: Staged}]`).evaluator(t).Index()
 	for namespace, want := range map[string]string{"usual": "enabled", "canary": "", "staged": ""} {
 		if got := index.Namespace(namespace).Labels["istio-injection"]; got != want {
 			t.Errorf("%s has istio-injection %q, want %q", namespace, got, want)

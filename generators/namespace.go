@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -26,8 +27,7 @@ func namespaceObjects(s namespaceScope) []*yaml.RNode {
 		}))
 	}
 	if len(s.namespace.Quota) > 0 && s.namespace.Owner != v1alpha1.OwnedByKubeflow {
-		quota := manifest.From(corev1.ResourceQuota{
-			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ResourceQuota"},
+		quota := kinds.Object(&corev1.ResourceQuota{
 			ObjectMeta: s.meta(quotaName),
 			Spec:       corev1.ResourceQuotaSpec{Hard: s.namespace.Quota},
 		})
@@ -42,13 +42,16 @@ func namespaceObjects(s namespaceScope) []*yaml.RNode {
 
 func namespaceLabels(s namespaceScope) map[string]string {
 	// Istio's init container is beyond "baseline" unless its CNI plugin is
-	// installed, and a namespace that is moving in may run anything.
+	// installed, and a namespace that is being migrated may run anything.
 	mode := enforcePodSecurity
 	if s.fleet.Mesh().Sidecars || !s.namespace.Fenced() {
 		mode = warnPodSecurity
 	}
 	labels := podSecurityLabels(s.fleet, mode)
-	maps.Copy(labels, meshLabels(s))
+	// Istio's label for injection would override a choice of revision.
+	if s.fleet.Mesh().Sidecars && s.namespace.State != v1alpha1.Staged && s.namespace.Labels["istio.io/rev"] == "" {
+		labels["istio-injection"] = "enabled"
+	}
 	maps.Copy(labels, s.namespace.Labels)
 	for _, fence := range s.namespace.FenceLabels() {
 		labels[fence] = s.namespace.Name
@@ -64,4 +67,11 @@ func podSecurityLabels(resolved *fleet.Fleet, mode string) map[string]string {
 		return map[string]string{}
 	}
 	return map[string]string{mode: "baseline"}
+}
+
+func newNamespace(meta metav1.ObjectMeta) *yaml.RNode {
+	object := kinds.Object(&corev1.Namespace{ObjectMeta: meta})
+	manifest.Delete(object.YNode(), "spec")
+	preventPruning(object)
+	return object
 }

@@ -7,33 +7,43 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/netplan"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
+
+// fenceName is the name of a namespace's fence in each layer, and begins those of its other policies.
+const fenceName = "tenantset"
+
+func policyName(name string) string {
+	return manifest.Fit(fenceName+"."+name, manifest.MaxNameLength)
+}
+
+type networkRule = networkingv1.NetworkPolicyIngressRule
 
 // networkPolicies returns a namespace's network fence, and a policy for each opening in it.
 func networkPolicies(s namespaceScope) []*yaml.RNode {
 	if !s.namespace.Fenced() {
 		return nil
 	}
-	fence := networkPolicy(s.meta(fenceName), metav1.LabelSelector{}, networkingv1.NetworkPolicyIngressRule{
-		From: []networkingv1.NetworkPolicyPeer{{NamespaceSelector: namespacesNamed(admittedNamespaces(s.namespace)...)}},
-	})
+	fence := networkPolicy(s.meta(fenceName), metav1.LabelSelector{}, ingressRule(nil, namespacesNamed(s.admitted...)))
 	preventPruning(fence)
 	objects := []*yaml.RNode{fence}
-	for _, opening := range openingsOf(s) {
-		var rules []networkingv1.NetworkPolicyIngressRule
-		for _, grant := range networkGrants(s, opening) {
+	for _, opening := range s.openings {
+		var rules []networkRule
+		for _, grant := range opening.NetworkGrants(s.fleet.Mesh()) {
 			if peers, needed := networkPeers(grant.Callers); needed {
-				rules = append(rules, networkingv1.NetworkPolicyIngressRule{From: peers, Ports: tcpPorts(grant.Ports)})
+				rules = append(rules, ingressRule(grant.Ports, peers...))
 			}
 		}
 		if len(rules) > 0 {
-			objects = append(objects, withIntent(networkPolicy(s.meta(policyName(opening.Name)), podSelector(s, opening), rules...), opening.Intent))
+			policy := networkPolicy(s.meta(policyName(opening.Name)), podSelector(s, opening), rules...)
+			objects = append(objects, markIntended(policy, opening.Intent))
 		}
 	}
 	return objects
@@ -42,7 +52,8 @@ func networkPolicies(s namespaceScope) []*yaml.RNode {
 func podSelector(s namespaceScope, opening netplan.Opening) metav1.LabelSelector {
 	// Under a mesh both layers keep to the selectors that Istio has, so that they open the same pods.
 	if opening.LabelKey != "" && !s.fleet.Mesh().Identity {
-		return metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: opening.LabelKey, Operator: metav1.LabelSelectorOpExists}}}
+		hasKey := metav1.LabelSelectorRequirement{Key: opening.LabelKey, Operator: metav1.LabelSelectorOpExists}
+		return metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{hasKey}}
 	}
 	selector := metav1.LabelSelector{MatchLabels: opening.PodLabels}
 	for _, key := range slices.Sorted(maps.Keys(opening.Except)) {
@@ -50,23 +61,6 @@ func podSelector(s namespaceScope, opening netplan.Opening) metav1.LabelSelector
 			metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpNotIn, Values: opening.Except[key]})
 	}
 	return selector
-}
-
-// networkGrants adds the port on which a sidecar serves its pod's metrics with its
-// own. Istio points Prometheus there by default, and none of its policies covers it.
-func networkGrants(s namespaceScope, opening netplan.Opening) []netplan.Grant {
-	const mergedMetricsPort = 15020
-	if opening.Intent != netplan.MonitoringIntent || opening.OutsideMesh || !s.fleet.Mesh().Sidecars {
-		return opening.Grants
-	}
-	// Monitoring's grants all have the same callers, and the network knows no paths.
-	merged := netplan.Grant{Callers: opening.Grants[0].Callers, Ports: []v1alpha1.Port{mergedMetricsPort}}
-	for _, grant := range opening.Grants {
-		merged.Ports = append(merged.Ports, grant.Ports...)
-	}
-	slices.Sort(merged.Ports)
-	merged.Ports = slices.Compact(merged.Ports)
-	return []netplan.Grant{merged}
 }
 
 // networkPeers returns no peers both where anyone may call and where the fence
@@ -81,7 +75,7 @@ func networkPeers(callers []netplan.Caller) (peers []networkingv1.NetworkPolicyP
 		case caller.Namespace == "":
 			return nil, true
 		case !slices.ContainsFunc(callers[:i], samePods):
-			peer := networkingv1.NetworkPolicyPeer{NamespaceSelector: namespacesNamed(caller.Namespace)}
+			peer := namespacesNamed(caller.Namespace)
 			if len(caller.PodLabels) > 0 {
 				peer.PodSelector = &metav1.LabelSelector{MatchLabels: caller.PodLabels}
 			}
@@ -101,14 +95,13 @@ const routerNamespace = "openshift-ingress"
 // coming from openshift-host-network, which has this label only in that case. The label alone would
 // admit any tenant that can label its own Namespace.
 func hostNetworkRouters() networkingv1.NetworkPolicyPeer {
-	namespace := namespacesNamed("openshift-host-network")
-	namespace.MatchLabels["policy-group.network.openshift.io/ingress"] = ""
-	return networkingv1.NetworkPolicyPeer{NamespaceSelector: namespace}
+	peer := namespacesNamed("openshift-host-network")
+	peer.NamespaceSelector.MatchLabels["policy-group.network.openshift.io/ingress"] = ""
+	return peer
 }
 
-func networkPolicy(meta metav1.ObjectMeta, pods metav1.LabelSelector, rules ...networkingv1.NetworkPolicyIngressRule) *yaml.RNode {
-	return manifest.From(networkingv1.NetworkPolicy{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy"},
+func networkPolicy(meta metav1.ObjectMeta, pods metav1.LabelSelector, rules ...networkRule) *yaml.RNode {
+	return kinds.Object(&networkingv1.NetworkPolicy{
 		ObjectMeta: meta,
 		Spec: networkingv1.NetworkPolicySpec{
 			PodSelector: pods,
@@ -119,31 +112,34 @@ func networkPolicy(meta metav1.ObjectMeta, pods metav1.LabelSelector, rules ...n
 }
 
 // namespacesNamed selects by the one label that the API server keeps true.
-func namespacesNamed(names ...string) *metav1.LabelSelector {
-	if len(names) == 1 {
-		return &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: names[0]}}
-	}
-	return &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
+func namespacesNamed(names ...string) networkingv1.NetworkPolicyPeer {
+	selector := &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
 		{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpIn, Values: names},
 	}}
+	if len(names) == 1 {
+		selector = metav1.SetAsLabelSelector(labels.Set{corev1.LabelMetadataName: names[0]})
+	}
+	return networkingv1.NetworkPolicyPeer{NamespaceSelector: selector}
 }
 
-func tcpPorts(ports []v1alpha1.Port) []networkingv1.NetworkPolicyPort {
-	var entries []networkingv1.NetworkPolicyPort
+// ingressRule admits the peers to the TCP ports. No ports stands for all, and no peers for anyone.
+func ingressRule(ports []v1alpha1.Port, peers ...networkingv1.NetworkPolicyPeer) networkRule {
+	rule := networkRule{From: peers}
 	for _, port := range ports {
-		entries = append(entries, tcpPort(port))
+		rule.Ports = append(rule.Ports, tcpPort(port))
 	}
-	return entries
+	return rule
 }
 
 func tcpPort(port v1alpha1.Port) networkingv1.NetworkPolicyPort {
 	return networkingv1.NetworkPolicyPort{Protocol: new(corev1.ProtocolTCP), Port: new(intstr.FromInt32(int32(port)))}
 }
 
-// withIntent marks an object as intended if there is a reason.
-func withIntent(object *yaml.RNode, reason string) *yaml.RNode {
+// markIntended gives the reason, if there is one, for which an object opens something on purpose.
+// An audit then warns and does not fail.
+func markIntended(object *yaml.RNode, reason string) *yaml.RNode {
 	if reason != "" {
-		markIntended(object, reason)
+		manifest.PutAnnotation(object, manifest.IntendedAnnotation, reason)
 	}
 	return object
 }

@@ -2,12 +2,16 @@ package generators
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/kinds"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/netplan"
 	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -17,20 +21,18 @@ type operatorCopy struct {
 	operator.Copy
 	choice    *fleet.ResolvedOperator
 	namespace *fleet.ResolvedNamespace
-	component string
 }
 
 // operatorCopies returns the copies that run in a namespace, or what a retired one keeps of them.
-func (g *Generator) operatorCopies(namespace *fleet.ResolvedNamespace) ([]operatorCopy, diag.Problems) {
+func (g *Generator) operatorCopies(namespace *fleet.ResolvedNamespace, problems *diag.Collector) []operatorCopy {
 	var copies []operatorCopy
-	var problems diag.Problems
 	for _, choice := range namespace.Operators {
 		instance := operator.InstanceOf(namespace, choice)
 		if len(instance.Watches) == 0 {
 			continue
 		}
 		template, found := g.tune(choice, g.variation(namespace, choice))
-		problems = append(problems, found...)
+		problems.Add(found...)
 		made := template.Instantiate(instance)
 		for _, object := range made.Objects {
 			keepJobOutOfMesh(g.fleet, object)
@@ -41,9 +43,9 @@ func (g *Generator) operatorCopies(namespace *fleet.ResolvedNamespace) ([]operat
 		if namespace.State == v1alpha1.Retired {
 			made = operator.Copy{Objects: g.retire(made.Objects)}
 		}
-		copies = append(copies, operatorCopy{made, choice, namespace, template.Component()})
+		copies = append(copies, operatorCopy{made, choice, namespace})
 	}
-	return copies, problems
+	return copies
 }
 
 // variation is how a namespace's copy of a release differs from its template.
@@ -57,7 +59,7 @@ func (g *Generator) variation(namespace *fleet.ResolvedNamespace, choice *fleet.
 	when(v1alpha1.OnOpenShift, g.fleet.Spec.Platform == v1alpha1.OpenShift)
 	when(v1alpha1.WithSidecars, g.fleet.Mesh().Sidecars)
 	when(v1alpha1.WithReloader, namespace.Etcd != nil && namespace.Etcd.RestartsByReloader())
-	when(v1alpha1.WithGateway, sharesWithGateway(namespace, choice))
+	when(v1alpha1.WithGateway, slices.Contains(namespace.Network.GatewayProfiles, choice.Release.ProfileName))
 	return variation
 }
 
@@ -94,4 +96,43 @@ func (g *Generator) retire(objects []*yaml.RNode) []*yaml.RNode {
 		}
 	}
 	return kept
+}
+
+// openingsOf returns the TenantSet's openings, and those that only an operator's install shows.
+func openingsOf(namespace *fleet.ResolvedNamespace, copies []operatorCopy) []netplan.Opening {
+	openings := slices.Clip(namespace.Network.Openings)
+	for _, made := range copies {
+		for _, c := range made.Controllers {
+			pods := netplan.Opening{
+				Name: manifest.IDOf(c.Object).Name, PodLabels: c.PodLabels,
+				OutsideMesh: injection(manifest.Get(c.Object.YNode(), "spec", "template")) == "false",
+			}
+			openings = append(openings, netplan.OpenController(pods, c.WebhookPorts, c.MetricsPorts, namespace.Scrapers())...)
+		}
+	}
+	return openings
+}
+
+// prepareForRestarts finishes a patched copy. Only where a quota may be full does a controller give up its old pod
+// early: elsewhere the old one serves until the new one is ready, and stays if the new one never is.
+func (c operatorCopy) prepareForRestarts() {
+	c.RestartOnConfig()
+	c.ServeWebhooksThroughRestarts()
+	if quotaMayRefusePods(c.namespace) {
+		c.AllowRestartInFullQuota()
+	}
+}
+
+func quotaMayRefusePods(namespace *fleet.ResolvedNamespace) bool {
+	// Whoever makes the Namespace may give it a quota that the TenantSet does not show.
+	if namespace.Owner != v1alpha1.OwnedByTenantSet {
+		return true
+	}
+	for resource := range namespace.Quota {
+		switch strings.TrimPrefix(strings.TrimPrefix(string(resource), "requests."), "limits.") {
+		case "pods", "count/pods", "cpu", "memory", "ephemeral-storage":
+			return true
+		}
+	}
+	return false
 }

@@ -11,19 +11,21 @@ import (
 func TestSharesOpenBothLayersAndNoMore(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode string, twice fate) {
 		t.Helper()
-		w := renderWorld(t, `
+		w := renderCluster(t, `
 operators: [{name: seldon, profile: seldon-core}]
 mesh: {mode: `+mode+`}
 tenants:
   - name: owner
     shares:
       - {name: public, operator: seldon, with: [{gateway: true}]}
-      - {name: scorer, operator: seldon, podLabels: {seldon-deployment-id: scorer}, with: [{tenant: team-a, namespaces: [team-a]}]}
+      - {name: scorer, operator: seldon, podLabels: {seldon-deployment-id: scorer},
+         with: [{tenant: team-a, namespaces: [team-a]}]}
       - {name: features, podLabels: {app: features}, ports: [6566], with: [{namespace: checkout}]}
       - {name: legacy, podLabels: {app: legacy}, ports: [80], with: [{namespace: batch, meshed: false}]}
   - {name: team-a, namespaces: [{name: team-a}, {name: team-a-dev}]}
   - {name: team-a-b}`)
-		scorer, other := seldonModel("owner", "seldon-deployment-id=scorer"), seldonModel("owner", "seldon-deployment-id=other")
+		scorer, other := seldonModel("owner", "seldon-deployment-id=scorer"), seldonModel("owner",
+			"seldon-deployment-id=other")
 		features, checkout := pod("owner", "app=features"), meshed(pod("checkout"), "")
 		w.check(t,
 			try("gateway", ingressGateway(), other, 8000, "/", passes),
@@ -56,7 +58,7 @@ tenants:
 	})
 }
 
-func operatorText(t *testing.T, w world, namespace string) string {
+func operatorText(t *testing.T, w testCluster, namespace string) string {
 	t.Helper()
 	text, err := manifest.Append(nil, w.podOf(t, namespace, "seldon-controller-manager").Spec)
 	if err != nil {
@@ -66,11 +68,12 @@ func operatorText(t *testing.T, w world, namespace string) string {
 }
 
 func TestShareWithAServiceAccount(t *testing.T) {
-	w := renderWorld(t, `
+	w := renderCluster(t, `
 operators: [{name: kserve}]
 mesh: {mode: Sidecar}
 tenants:
-  - {name: owner, shares: [{name: api, operator: kserve, with: [{namespace: checkout, serviceAccount: api}, {namespace: audit}]}]}`)
+  - {name: owner, shares: [{name: api, operator: kserve,
+      with: [{namespace: checkout, serviceAccount: api}, {namespace: audit}]}]}`)
 	model := pod("owner", "component=predictor")
 	w.check(t,
 		try("the account", meshed(pod("checkout"), "api"), model, 8080, "/", passes),
@@ -83,7 +86,7 @@ tenants:
 func TestModelMeshIsSharedWithoutItsManagementAPI(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode string, _ fate) {
 		t.Helper()
-		w := renderWorld(t, `
+		w := renderCluster(t, `
 operators: [{name: modelmesh}]
 mesh: {mode: `+mode+`}
 tenants:
@@ -104,7 +107,7 @@ tenants:
 }
 
 func TestShareFollowsAModelBehindTheActivator(t *testing.T) {
-	w := renderWorld(t, `
+	w := renderCluster(t, `
 operators: [{name: kserve}]
 mesh: {mode: Sidecar, knative: {localCalls: OwnTenantBestEffort}}
 tenants:
@@ -123,7 +126,7 @@ tenants:
 
 // Istio applies one PeerAuthentication to a pod, whichever is the oldest.
 func TestPlaintextPortsOfOverlappingSelectors(t *testing.T) {
-	w := renderWorld(t, `
+	w := renderCluster(t, `
 operators: [{name: kserve}]
 mesh: {mode: Sidecar}
 tenants:
@@ -147,7 +150,7 @@ func TestShareWithOpenShiftsRouters(t *testing.T) {
 	const label = `policy-group.network.openshift.io/ingress: ""`
 	// OpenShift labels openshift-host-network only while its routers use the nodes' network.
 	for labels, fromNodes := range map[string]fate{label: passes, "": stopped} {
-		w := renderWorld(t, `
+		w := renderCluster(t, `
 platform: OpenShift
 operators: [{name: kserve}]
 tenants:

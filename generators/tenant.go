@@ -1,12 +1,14 @@
 package generators
 
 import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/netplan"
 	"tenantset.dev/tenantset/internal/patch"
 )
 
@@ -17,30 +19,27 @@ type Draft struct {
 	Copies []patch.Copy
 
 	operators []operatorCopy
+	// unitOf names the unit that holds each of the tenant's namespaces.
+	unitOf map[string]string
 	// heldBy names the unit of each object that is moving in from another tenant.
 	heldBy map[*yaml.RNode]string
 }
 
 // Draft returns a tenant's objects as its patches see them. The problems are those of operator.Template.Tune.
 func (g *Generator) Draft(tenant *fleet.ResolvedTenant) (*Draft, diag.Problems) {
-	draft := &Draft{Unit: &manifest.Unit{Name: tenant.Name}, heldBy: map[*yaml.RNode]string{}}
-	holders := holdersOf(tenant)
-	var problems diag.Problems
+	draft := &Draft{Unit: &manifest.Unit{Name: tenant.Name}, unitOf: map[string]string{}, heldBy: map[*yaml.RNode]string{}}
 	for _, namespace := range tenant.Namespaces {
-		copies, found := g.operatorCopies(namespace)
-		draft.operators, problems = append(draft.operators, copies...), append(problems, found...)
-		draft.addNamespace(namespace, g.namespaceComponents(namespace, copies), holders)
+		draft.unitOf[namespace.Name] = namespace.Unit()
 	}
-	for _, made := range draft.operators {
-		draft.Copies = append(draft.Copies, patch.Copy{
-			Choice: made.choice, Objects: made.Objects, Runs: len(made.Controllers) > 0,
-		})
+	var problems diag.Collector
+	for _, namespace := range tenant.Namespaces {
+		g.addNamespace(draft, namespace, g.operatorCopies(namespace, &problems))
 	}
 	for object := range draft.Unit.All() {
 		manifest.PutLabel(object, manifest.SetLabel, g.fleet.Name)
 		manifest.PutLabel(object, manifest.TenantLabel, tenant.Name)
 	}
-	return draft, problems
+	return draft, problems.Problems
 }
 
 // Finish adds to a draft what depends on the patched objects. It takes out and returns those that the tenant
@@ -56,25 +55,39 @@ func (g *Generator) Finish(draft *Draft) (leftToTenant []*yaml.RNode) {
 	return leftToTenant
 }
 
-// namespaceComponents calls each generator for one namespace.
-func (g *Generator) namespaceComponents(namespace *fleet.ResolvedNamespace, copies []operatorCopy) []manifest.Component {
-	s := namespaceScope{fleet: g.fleet, namespace: namespace}
-	for _, made := range copies {
-		s.controllers = append(s.controllers, made.Controllers...)
+// addNamespace calls each generator for one namespace.
+func (g *Generator) addNamespace(draft *Draft, namespace *fleet.ResolvedNamespace, copies []operatorCopy) {
+	s := namespaceScope{
+		fleet: g.fleet, namespace: namespace, openings: openingsOf(namespace, copies),
+		admitted: netplan.Admitted(namespace.Name, namespace.State, namespace.Tenant.NamespaceNames()),
 	}
 	var resources []schema.GroupResource
 	for _, choice := range namespace.Operators {
 		resources = append(resources, g.Template(choice.Release).CustomResources...)
 	}
-	components := []manifest.Component{
-		{Name: "namespaces", Objects: namespaceObjects(s)},
-		{Name: "access", Objects: accessObjects(s, resources)},
-		{Name: "network", Objects: networkPolicies(s)},
-		{Name: "mesh", Objects: meshPolicies(s)},
-		{Name: "etcd", Objects: etcdObjects(s)},
-	}
+	draft.add(namespace, "namespaces", namespaceObjects(s))
+	draft.add(namespace, "access", accessObjects(s, resources))
+	draft.add(namespace, "network", networkPolicies(s))
+	draft.add(namespace, "mesh", meshPolicies(s))
+	draft.add(namespace, "etcd", etcdObjects(s))
 	for _, made := range copies {
-		components = append(components, manifest.Component{Name: made.component, Objects: made.Objects})
+		draft.add(namespace, g.Template(made.choice.Release).Component(), made.Objects)
+		draft.operators = append(draft.operators, made)
+		draft.Copies = append(draft.Copies,
+			patch.Copy{Choice: made.choice, Objects: made.Objects, Runs: len(made.Controllers) > 0})
 	}
-	return components
+}
+
+// namespaceScope is what the generators of one namespace work from.
+type namespaceScope struct {
+	fleet     *fleet.Fleet
+	namespace *fleet.ResolvedNamespace
+	// admitted is the namespaces that the fences admit, and openings is what else they let through.
+	admitted []string
+	openings []netplan.Opening
+}
+
+// meta names an object in the namespace.
+func (s namespaceScope) meta(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Name: name, Namespace: s.namespace.Name}
 }

@@ -3,6 +3,7 @@ package generators
 import (
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/fleet"
@@ -21,7 +22,8 @@ const (
 
 // setWave leaves a wave that a patch has set.
 func setWave(resolved *fleet.Fleet, object *yaml.RNode) {
-	if wave := waveOf(resolved, object); wave != defaultWave && manifest.Annotation(object, manifest.ArgoSyncWaveAnnotation) == "" {
+	wave := waveOf(resolved, object)
+	if wave != defaultWave && manifest.Annotation(object, manifest.ArgoSyncWaveAnnotation) == "" {
 		manifest.PutAnnotation(object, manifest.ArgoSyncWaveAnnotation, wave)
 	}
 }
@@ -40,7 +42,7 @@ func waveOf(resolved *fleet.Fleet, object *yaml.RNode) string {
 		return foundationWave
 	case stage == manifest.StageFence, strings.HasSuffix(id.Group, ".istio.io"):
 		return fenceWave
-	case id.Group == "rbac.authorization.k8s.io", id.Group == fluxGroup:
+	case id.Group == rbacv1.GroupName, id.Group == fluxGroup:
 		return defaultWave
 	case id.Group == "" && (id.Kind == "ServiceAccount" || id.Kind == "ConfigMap" || id.Kind == "Secret"):
 		return defaultWave

@@ -5,7 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -18,8 +18,8 @@ type CertificateSpec struct {
 	CommonName  string                   `json:"commonName,omitempty"`
 	DNSNames    []string                 `json:"dnsNames,omitempty"`
 	IsCA        bool                     `json:"isCA,omitempty"`
-	Duration    *metav1.Duration         `json:"duration,omitempty"`
-	RenewBefore *metav1.Duration         `json:"renewBefore,omitempty"`
+	Duration    metav1.Duration          `json:"duration,omitzero"`
+	RenewBefore metav1.Duration          `json:"renewBefore,omitzero"`
 	Usages      []string                 `json:"usages,omitempty"`
 	PrivateKey  PrivateKey               `json:"privateKey,omitzero"`
 	IssuerRef   v1alpha1.IssuerReference `json:"issuerRef"`
@@ -35,36 +35,29 @@ type PrivateKey struct {
 
 type issuerSpec struct {
 	SelfSigned *struct{} `json:"selfSigned,omitempty"`
-	CA         *caIssuer `json:"ca,omitempty"`
-}
-
-type caIssuer struct {
-	SecretName string `json:"secretName"`
+	CA         struct {
+		SecretName string `json:"secretName"`
+	} `json:"ca,omitzero"`
 }
 
 // Certificate returns a Certificate.
 func Certificate(meta metav1.ObjectMeta, spec CertificateSpec) *yaml.RNode {
-	return object("Certificate", meta, spec)
+	return kinds.CustomObject(Group+"/v1", "Certificate", meta, spec)
 }
 
 // SelfSignedIssuer returns an Issuer that signs each certificate with that certificate's own key.
 func SelfSignedIssuer(meta metav1.ObjectMeta) *yaml.RNode {
-	return object("Issuer", meta, issuerSpec{SelfSigned: &struct{}{}})
+	return kinds.CustomObject(Group+"/v1", "Issuer", meta, issuerSpec{SelfSigned: &struct{}{}})
 }
 
 // CAIssuer returns an Issuer that signs with the CA in a Secret.
 func CAIssuer(meta metav1.ObjectMeta, secret string) *yaml.RNode {
-	return object("Issuer", meta, issuerSpec{CA: &caIssuer{secret}})
+	var spec issuerSpec
+	spec.CA.SecretName = secret
+	return kinds.CustomObject(Group+"/v1", "Issuer", meta, spec)
 }
 
 // LocalIssuer refers to an Issuer in the Certificate's own namespace.
 func LocalIssuer(name string) v1alpha1.IssuerReference {
 	return v1alpha1.IssuerReference{Name: name, Kind: "Issuer", Group: Group}
-}
-
-func object(kind string, meta metav1.ObjectMeta, spec any) *yaml.RNode {
-	built := manifest.From(
-		metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: Group + "/v1", Kind: kind}, ObjectMeta: meta})
-	manifest.Set(built.YNode(), manifest.Value(spec), "spec")
-	return built
 }

@@ -6,7 +6,6 @@
 package describe
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,106 +19,81 @@ import (
 
 // Description is a whole TenantSet.
 type Description struct {
-	name                         string
-	tenants, namespaces, objects int
+	*inventory
 	// inactive is the namespaces in each state other than Active.
-	inactive      map[v1alpha1.State][]string
-	releases      []*release
-	etcds         []*etcd
-	costs         costs
-	images        []string
-	prerequisites []string
-	groups        []*failureGroup
+	inactive map[v1alpha1.State][]string
+	releases []release
+	etcds    []etcd
 }
 
 type release struct {
 	*fleet.Release
-	users    members
-	accounts []operator.ObjectReport
+	users   []string
+	reports []operator.ObjectReport
 }
 
 type etcd struct {
 	*v1alpha1.EtcdCluster
-	users members
+	users []string
 }
 
-// members is tenants, each with its namespaces unless it has just one, named as itself.
-type members []string
-
-func (m *members) add(tenant *fleet.ResolvedTenant, uses func(*fleet.ResolvedNamespace) bool) {
-	var names []string
-	for _, namespace := range tenant.Namespaces {
-		if namespace.State != v1alpha1.Retired && uses(namespace) {
-			names = append(names, namespace.Name)
+// users lists the tenants that use something, each with its namespaces unless it has just one, named as itself.
+func users(tenants []*fleet.ResolvedTenant, uses func(*fleet.ResolvedNamespace) bool) []string {
+	var entries []string
+	for _, tenant := range tenants {
+		var names []string
+		for _, namespace := range tenant.Namespaces {
+			if namespace.State != v1alpha1.Retired && uses(namespace) {
+				names = append(names, namespace.Name)
+			}
+		}
+		switch {
+		case len(names) == 0:
+		case len(tenant.Namespaces) == 1 && names[0] == tenant.Name:
+			entries = append(entries, tenant.Name)
+		default:
+			entries = append(entries, fmt.Sprintf("%s (%s)", tenant.Name, strings.Join(names, ", ")))
 		}
 	}
-	switch {
-	case len(names) == 0:
-	case len(tenant.Namespaces) == 1 && names[0] == tenant.Name:
-		*m = append(*m, tenant.Name)
-	default:
-		*m = append(*m, fmt.Sprintf("%s (%s)", tenant.Name, strings.Join(names, ", ")))
-	}
+	return entries
 }
 
 // Plan describes a render of the whole fleet.
 func Plan(plan *render.Plan) (*Description, error) {
-	resolved := plan.Fleet
-	d := &Description{
-		name: resolved.Name, tenants: len(resolved.Tenants),
-		inactive: map[v1alpha1.State][]string{}, groups: failureGroups(resolved),
+	found, err := takeInventory(plan)
+	if err != nil {
+		return nil, err
 	}
-	for namespace := range resolved.Namespaces() {
-		d.namespaces++
+	d := &Description{inventory: found, inactive: map[v1alpha1.State][]string{}, etcds: etcdsOf(plan.Fleet)}
+	for namespace := range plan.Fleet.Namespaces() {
 		if namespace.State != v1alpha1.Active {
 			d.inactive[namespace.State] = append(d.inactive[namespace.State], namespace.Name)
 		}
 	}
-	d.placeTenants(plan)
-	found := newInventory(plan)
-	for unit, err := range plan.Units() {
-		if err != nil {
-			return nil, err
+	for _, chosen := range plan.Fleet.Releases {
+		chooses := func(namespace *fleet.ResolvedNamespace) bool {
+			return slices.ContainsFunc(namespace.Operators, func(o *fleet.ResolvedOperator) bool { return o.Release == chosen })
 		}
-		d.objects += found.add(unit)
+		d.releases = append(d.releases, release{chosen, users(plan.Fleet.Tenants, chooses), plan.Template(chosen).Reports})
 	}
-	d.costs, d.images = found.costs, slices.Sorted(maps.Keys(found.images))
-	d.prerequisites = prerequisites(plan, d.releases, found)
 	return d, nil
 }
 
-func (d *Description) placeTenants(plan *render.Plan) {
-	resolved := plan.Fleet
-	for _, chosen := range resolved.Releases {
-		entry := &release{Release: chosen, accounts: plan.Template(chosen).Reports}
-		for _, tenant := range resolved.Tenants {
-			entry.users.add(tenant, func(namespace *fleet.ResolvedNamespace) bool { return chooses(namespace, chosen) })
-		}
-		d.releases = append(d.releases, entry)
-	}
-	byName := map[string]*etcd{}
+// etcdsOf returns the set's etcd entries and those that only a tenant names, sorted by name.
+func etcdsOf(resolved *fleet.Fleet) []etcd {
+	byName := map[string]*v1alpha1.EtcdCluster{}
 	for i, cluster := range resolved.Spec.Etcd {
-		byName[cluster.Name] = &etcd{EtcdCluster: &resolved.Spec.Etcd[i]}
+		byName[cluster.Name] = &resolved.Spec.Etcd[i]
 	}
-	for _, tenant := range resolved.Tenants {
-		used := map[string]*v1alpha1.EtcdCluster{}
-		for _, namespace := range tenant.Namespaces {
-			if namespace.Etcd != nil {
-				used[namespace.Etcd.Cluster.Name] = namespace.Etcd.Cluster
-			}
-		}
-		for name, cluster := range used {
-			byName[name] = cmp.Or(byName[name], &etcd{EtcdCluster: cluster})
-			byName[name].users.add(tenant, func(n *fleet.ResolvedNamespace) bool {
-				return n.Etcd != nil && n.Etcd.Cluster.Name == name
-			})
+	for namespace := range resolved.Namespaces() {
+		if placement := namespace.Etcd; placement != nil && byName[placement.Cluster.Name] == nil {
+			byName[placement.Cluster.Name] = placement.Cluster
 		}
 	}
-	d.etcds = slices.SortedFunc(maps.Values(byName), func(a, b *etcd) int { return cmp.Compare(a.Name, b.Name) })
-}
-
-func chooses(namespace *fleet.ResolvedNamespace, release *fleet.Release) bool {
-	return slices.ContainsFunc(namespace.Operators, func(operator *fleet.ResolvedOperator) bool {
-		return operator.Release == release
-	})
+	var etcds []etcd
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		isOn := func(n *fleet.ResolvedNamespace) bool { return n.Etcd != nil && n.Etcd.Cluster.Name == name }
+		etcds = append(etcds, etcd{byName[name], users(resolved.Tenants, isOn)})
+	}
+	return etcds
 }

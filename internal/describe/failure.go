@@ -9,10 +9,10 @@ import (
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
-// maxNamesInNode keeps the picture of a large fleet as small as that of a small one.
+// maxNamesInNode keeps the diagram of a large fleet as small as that of a small one.
 const maxNamesInNode = 6
 
-// failureGroup is namespaces that the same things bring down.
+// failureGroup is the namespaces that depend on the same components, and so fail together.
 type failureGroup struct {
 	namespaces []string
 	// shared is what serves other tenants too, and own what serves this one alone.
@@ -73,10 +73,10 @@ func entriesOf(resolved *fleet.Fleet, cluster *v1alpha1.EtcdCluster) string {
 
 // Mermaid draws who fails with what. Every label is made of DNS labels, so none needs escaping.
 func (d *Description) Mermaid() string {
-	var picture strings.Builder
-	picture.WriteString("flowchart LR\n  cluster[\"API server, nodes and network\"]\n")
+	var diagram strings.Builder
+	diagram.WriteString("flowchart LR\n  cluster[\"API server, nodes and network\"]\n")
 	var shared []string
-	for i, group := range d.groups {
+	for i, group := range failureGroups(d.plan.Fleet) {
 		label := strings.Join(group.namespaces[:min(len(group.namespaces), maxNamesInNode)], ", ")
 		if more := len(group.namespaces) - maxNamesInNode; more > 0 {
 			label += fmt.Sprintf(" and %d more", more)
@@ -84,16 +84,16 @@ func (d *Description) Mermaid() string {
 		if len(group.own) > 0 {
 			label += "<br/>each with its own " + strings.Join(group.own, ", ")
 		}
-		fmt.Fprintf(&picture, "  group%d(\"%s\")\n  cluster -.-> group%d\n", i, label, i)
+		fmt.Fprintf(&diagram, "  group%d(\"%s\")\n  cluster -.-> group%d\n", i, label, i)
 		for _, need := range group.shared {
 			if !slices.Contains(shared, need) {
-				fmt.Fprintf(&picture, "  shared%d[\"%s\"]\n", len(shared), need)
+				fmt.Fprintf(&diagram, "  shared%d[\"%s\"]\n", len(shared), need)
 				shared = append(shared, need)
 			}
-			fmt.Fprintf(&picture, "  shared%d --> group%d\n", slices.Index(shared, need), i)
+			fmt.Fprintf(&diagram, "  shared%d --> group%d\n", slices.Index(shared, need), i)
 		}
 	}
-	return picture.String()
+	return diagram.String()
 }
 
 func usesKnative(namespace *fleet.ResolvedNamespace) bool {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/fleet"
@@ -18,53 +20,48 @@ import (
 type inventory struct {
 	plan       *render.Plan
 	namespaces map[string]*fleet.ResolvedNamespace
-	costs      costs
-	images     map[string]bool
-	// kinds has no namespaces or names. crds is the names of those that are installed.
-	kinds                           map[manifest.ID]bool
-	crds                            map[string]bool
-	storageClasses, priorityClasses map[string]bool
-	secretStores                    map[string]bool
+	objects    int
+	// costs is by the release or etcd that the pods belong to.
+	costs map[string]cost
+	kinds sets.Set[schema.GroupKind]
+	// crds is the names of those that are installed.
+	crds, images, storageClasses, priorityClasses, secretStores sets.Set[string]
 }
 
-func newInventory(plan *render.Plan) *inventory {
+func takeInventory(plan *render.Plan) (*inventory, error) {
 	s := &inventory{
-		plan: plan, namespaces: map[string]*fleet.ResolvedNamespace{},
-		costs: costs{}, images: map[string]bool{}, kinds: map[manifest.ID]bool{},
-		crds: map[string]bool{}, storageClasses: map[string]bool{},
-		priorityClasses: map[string]bool{}, secretStores: map[string]bool{},
+		plan: plan, namespaces: map[string]*fleet.ResolvedNamespace{}, costs: map[string]cost{},
+		kinds: sets.New[schema.GroupKind](), crds: sets.New[string](), images: sets.New[string](),
+		storageClasses: sets.New[string](), priorityClasses: sets.New[string](), secretStores: sets.New[string](),
 	}
 	for namespace := range plan.Fleet.Namespaces() {
 		s.namespaces[namespace.Name] = namespace
 	}
-	return s
-}
-
-// add returns the number of the unit's objects.
-func (s *inventory) add(unit *manifest.Unit) int {
-	count := 0
-	for _, component := range unit.Components {
-		for _, object := range component.Objects {
-			s.addObject(component.Name, object)
-			count++
+	for unit, err := range plan.Units() {
+		if err != nil {
+			return nil, err
+		}
+		for _, component := range unit.Components {
+			for _, object := range component.Objects {
+				s.addObject(component.Name, object)
+			}
 		}
 	}
-	return count
+	return s, nil
 }
 
 func (s *inventory) addObject(component string, object *yaml.RNode) {
 	id, spec := manifest.IDOf(object), manifest.Get(object.YNode(), "spec")
-	s.kinds[manifest.ID{Group: id.Group, Kind: id.Kind}] = true
-	for _, image := range operator.Images(object) {
-		s.images[image] = true
-	}
+	s.objects++
+	s.kinds.Insert(schema.GroupKind{Group: id.Group, Kind: id.Kind})
+	s.images.Insert(operator.Images(object)...)
 	switch id.Kind {
 	case "CustomResourceDefinition":
-		s.crds[id.Name] = true
+		s.crds.Insert(id.Name)
 	case "ExternalSecret":
 		manifest.Walk(spec, func(node *yaml.Node) {
 			if store := cmp.Or(manifest.Get(node, "secretStoreRef"), manifest.Get(node, "storeRef")); store != nil {
-				s.secretStores[cmp.Or(manifest.Text(store, "kind"), "SecretStore")+" "+manifest.Text(store, "name")] = true
+				s.secretStores.Insert(cmp.Or(manifest.Text(store, "kind"), "SecretStore") + " " + manifest.Text(store, "name"))
 			}
 		})
 	case "Deployment", "StatefulSet":
@@ -96,8 +93,6 @@ type cost struct {
 	unsized int64
 }
 
-type costs map[string]cost
-
 func (c cost) plus(other cost, times int64) cost {
 	return cost{
 		pods: c.pods + other.pods*times, cpu: c.cpu + other.cpu*times, memory: c.memory + other.memory*times,
@@ -110,10 +105,10 @@ func (s *inventory) addWorkload(costOwner string, spec *yaml.Node) {
 	each := podCost(pod)
 	for _, claim := range manifest.Items(spec, "volumeClaimTemplates") {
 		each.storage += requested(manifest.Get(claim, "spec"), "storage").Value()
-		s.storageClasses[manifest.Text(claim, "spec", "storageClassName")] = true
+		s.storageClasses.Insert(manifest.Text(claim, "spec", "storageClassName"))
 	}
 	if class := manifest.Text(pod, "priorityClassName"); class != "" && !strings.HasPrefix(class, "system-") {
-		s.priorityClasses[class] = true
+		s.priorityClasses.Insert(class)
 	}
 	replicas, err := strconv.ParseInt(manifest.Text(spec, "replicas"), 10, 32)
 	if err != nil {
@@ -123,6 +118,7 @@ func (s *inventory) addWorkload(costOwner string, spec *yaml.Node) {
 }
 
 // podCost follows the scheduler: an init container runs alone, beside the sidecars that started before it.
+// component-helpers does this for a typed Pod, but not the fallback on limits nor the count of unsized pods.
 func podCost(pod *yaml.Node) cost {
 	var running, peak cost
 	for _, container := range manifest.Items(pod, "initContainers") {

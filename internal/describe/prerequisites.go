@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"tenantset.dev/tenantset/internal/fleet"
-	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -21,27 +23,23 @@ func (c *checklist) add(needed bool, format string, args ...any) {
 	}
 }
 
-func prerequisites(plan *render.Plan, releases []*release, found *inventory) []string {
+func (d *Description) prerequisites() []string {
 	var list checklist
-	list.addPlatform(plan.Fleet, found)
-	for _, release := range releases {
+	list.addPlatform(d.plan.Fleet, d.inventory)
+	for _, release := range d.releases {
 		if len(release.users) > 0 {
-			list.addRelease(plan, release.Release, found)
+			list.addRelease(d.plan, release.Release, d.inventory)
 		}
 	}
-	list.addEtcd(plan.Fleet)
-	list.addNamespaces(plan.Fleet)
-	list.addNamed(plan.Fleet, found)
+	list.addEtcd(d.plan.Fleet)
+	list.addNamespaces(d.plan.Fleet)
+	list.addNamed(d.plan.Fleet, d.inventory)
 	return list
 }
 
 func (s *inventory) usesGroup(suffix string) bool {
-	for kind := range s.kinds {
-		if strings.HasSuffix(kind.Group, suffix) {
-			return true
-		}
-	}
-	return false
+	hasSuffix := func(kind schema.GroupKind) bool { return strings.HasSuffix(kind.Group, suffix) }
+	return slices.ContainsFunc(s.kinds.UnsortedList(), hasSuffix)
 }
 
 func (c *checklist) addPlatform(resolved *fleet.Fleet, found *inventory) {
@@ -49,7 +47,7 @@ func (c *checklist) addPlatform(resolved *fleet.Fleet, found *inventory) {
 	mesh, delivery := resolved.Spec.Mesh, resolved.Spec.Delivery
 	c.add(admits, "Kubernetes 1.30 or later, for admission policies and webhooks' match conditions")
 	c.add(resolved.Spec.Platform == v1alpha1.OpenShift, "OpenShift, which gives the pods their user ids")
-	c.add(found.kinds[manifest.ID{Group: "networking.k8s.io", Kind: "NetworkPolicy"}],
+	c.add(found.kinds.Has(schema.GroupKind{Group: "networking.k8s.io", Kind: "NetworkPolicy"}),
 		"a network plugin that enforces NetworkPolicy")
 	c.add(found.usesGroup("cert-manager.io"), "cert-manager, with its CA injector")
 	c.add(found.usesGroup("external-secrets.io"), "External Secrets Operator")
@@ -79,7 +77,7 @@ func (c *checklist) addRelease(plan *render.Plan, release *fleet.Release, found 
 	template := plan.Template(release)
 	var missing []string
 	for _, resource := range template.CustomResources {
-		if !found.crds[resource.String()] {
+		if !found.crds.Has(resource.String()) {
 			missing = append(missing, resource.String())
 		}
 	}
@@ -160,14 +158,14 @@ func (c *checklist) addNamespaces(resolved *fleet.Fleet) {
 
 // addNamed adds the objects that the output names and does not hold.
 func (c *checklist) addNamed(resolved *fleet.Fleet, found *inventory) {
-	for _, store := range slices.Sorted(maps.Keys(found.secretStores)) {
+	for _, store := range sets.List(found.secretStores) {
 		c.add(true, "the %s, in reach of each namespace that reads from it", store)
 	}
-	for _, class := range slices.Sorted(maps.Keys(found.storageClasses)) {
+	for _, class := range sets.List(found.storageClasses) {
 		c.add(class == "", "a default StorageClass")
 		c.add(class != "", "the StorageClass %s", class)
 	}
-	for _, class := range slices.Sorted(maps.Keys(found.priorityClasses)) {
+	for _, class := range sets.List(found.priorityClasses) {
 		c.add(true, "the PriorityClass %s", class)
 	}
 	for _, secret := range resolved.Spec.Images.PullSecrets {

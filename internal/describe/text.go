@@ -9,12 +9,14 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 const pageWidth = 110
 
-// page is text in the making.
+// page builds the text of a description.
 type page struct {
 	strings.Builder
 	emphasize func(string) string
@@ -41,7 +43,8 @@ func (p *page) wrapped(prefix, text string) {
 func (d *Description) Text(emphasize func(string) string) string {
 	p := &page{emphasize: emphasize}
 	fmt.Fprintf(p, "TenantSet %s: %s in %s, %s\n",
-		d.name, count(d.tenants, "tenant"), count(d.namespaces, "namespace"), count(d.objects, "object"))
+		d.plan.Fleet.Name, count(len(d.plan.Fleet.Tenants), "tenant"),
+		count(len(d.namespaces), "namespace"), count(d.objects, "object"))
 	for _, state := range slices.Sorted(maps.Keys(d.inactive)) {
 		p.wrapped("  "+string(state)+": ", strings.Join(d.inactive[state], ", "))
 	}
@@ -49,22 +52,22 @@ func (d *Description) Text(emphasize func(string) string) string {
 	d.writeCosts(p)
 	if len(d.images) > 0 {
 		p.heading("Images")
-		fmt.Fprintln(p, "  "+strings.Join(d.images, "\n  "))
+		fmt.Fprintln(p, "  "+strings.Join(sets.List(d.images), "\n  "))
 	}
 	p.heading("Prerequisites")
-	for _, line := range d.prerequisites {
+	for _, line := range d.prerequisites() {
 		p.wrapped("  - ", line)
 	}
 	p.heading("Who fails with what")
 	fmt.Fprintf(p, "```mermaid\n%s```\n", d.Mermaid())
 	for _, release := range d.releases {
-		release.writeAccounts(p)
+		release.writeReports(p)
 	}
 	return p.String()
 }
 
 func (d *Description) writePlacement(p *page) {
-	entry := func(name, what string, users members) {
+	entry := func(name, what string, users []string) {
 		fmt.Fprintf(p, "  %s (%s): %s\n", name, what, count(len(users), "tenant"))
 		if len(users) > 0 {
 			p.wrapped("    ", strings.Join(users, ", "))
@@ -86,7 +89,7 @@ func (d *Description) writePlacement(p *page) {
 	}
 }
 
-func (r *release) origin() string {
+func (r release) origin() string {
 	if r.Install == v1alpha1.External {
 		return "External"
 	}
@@ -117,14 +120,14 @@ func (d *Description) writeCosts(p *page) {
 	fmt.Fprintln(p, "  Models, sidecars and Jobs come on top.")
 }
 
-func (r *release) writeAccounts(p *page) {
-	if len(r.accounts) == 0 {
+func (r release) writeReports(p *page) {
+	if len(r.reports) == 0 {
 		return
 	}
 	p.heading("What became of each object of %s, %s", r.Name, r.origin())
-	for _, account := range r.accounts {
-		fmt.Fprintf(p, "  %-8s  %s: %s\n", account.Disposition, account.Object, account.Reason)
-		for _, part := range account.Parts {
+	for _, report := range r.reports {
+		fmt.Fprintf(p, "  %-8s  %s: %s\n", report.Disposition, report.Object, report.Reason)
+		for _, part := range report.Parts {
 			fmt.Fprintf(p, "    %-8s  %s: %s\n", part.Disposition, part.What, part.Reason)
 		}
 	}

@@ -20,11 +20,9 @@ type Admin struct {
 	username, password string
 }
 
-// String keeps the password out of anything that formats an Admin.
-func (a Admin) String() string { return a.name() }
-
-// name is who etcd takes the admin for: a password wins over a certificate.
-func (a Admin) name() string {
+// String is who etcd takes the admin for: a password wins over a certificate.
+// It also keeps the password out of anything that formats an Admin.
+func (a Admin) String() string {
 	if a.username == "" && a.certificate != nil {
 		return a.certificate.Leaf.Subject.CommonName
 	}
@@ -39,7 +37,7 @@ func ReadAdmin(dir string) (Admin, error) {
 	}
 	files := map[string][]byte{}
 	for _, name := range []string{"ca.crt", "tls.crt", "tls.key", "username", "password"} {
-		data, err := os.ReadFile(filepath.Join(dir, name)) //nolint:gosec // The user names the folder.
+		data, err := os.ReadFile(filepath.Join(dir, name))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return Admin{}, fmt.Errorf("reading the admin credentials: %w", err)
 		}
@@ -87,7 +85,7 @@ func parseAdmin(files map[string][]byte) (Admin, error) {
 // ReadPassword reads a tenant's password. ModelMesh sends the stored value byte
 // for byte, so a line end is refused rather than dropped on one side only.
 func ReadPassword(path string) (string, error) {
-	data, err := os.ReadFile(path) //nolint:gosec // The user names the file.
+	data, err := os.ReadFile(path)
 	switch password := string(data); {
 	case err != nil:
 		return "", fmt.Errorf("reading the password: %w", err)

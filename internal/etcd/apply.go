@@ -116,10 +116,10 @@ func (a applier) planGrant(ctx context.Context, t Tenant, found *state, password
 	case addUser:
 		steps.add(a.addUser(t.user(), t.Password), "add user %s", t.user())
 	case wrongPassword:
-		steps.add(func(ctx context.Context) error {
-			_, err := a.client.UserChangePassword(ctx, t.user(), t.Password)
+		steps.add(func(ctx context.Context) (any, error) {
+			response, err := a.client.UserChangePassword(ctx, t.user(), t.Password)
 			*passwordSet = err == nil
-			return err
+			return response, err
 		}, "set the password of user %s", t.user())
 	}
 	if addUser || !slices.Contains(found.roles, t.user()) {
@@ -133,17 +133,15 @@ func (a applier) revokeExtraRights(t Tenant, found *state) plan {
 	var steps plan
 	for _, role := range found.roles {
 		if role != t.user() {
-			steps.add(func(ctx context.Context) error {
-				_, err := a.client.UserRevokeRole(ctx, t.user(), role)
-				return err
+			steps.add(func(ctx context.Context) (any, error) {
+				return a.client.UserRevokeRole(ctx, t.user(), role)
 			}, "take role %q from user %s", role, t.user())
 		}
 	}
 	for _, grant := range found.grants {
 		if keys := rangeOf(grant); keys != keysOf(t.Prefix) {
-			steps.add(func(ctx context.Context) error {
-				_, err := a.client.RoleRevokePermission(ctx, t.user(), keys.start, keys.end)
-				return err
+			steps.add(func(ctx context.Context) (any, error) {
+				return a.client.RoleRevokePermission(ctx, t.user(), keys.start, keys.end)
 			}, "revoke [%q, %q) from role %s", keys.start, keys.end, t.user())
 		}
 	}
@@ -165,13 +163,9 @@ func (a applier) claim(steps *plan, t Tenant, found *state) {
 			what += ", and leave " + was.Prefix + "/ with its keys"
 		}
 	}
-	if found.ofUser != nil && found.ofPrefix != nil && found.ofUser.encode() == want.encode() &&
-		found.ofPrefix.encode() == want.encode() {
-		return
+	if found.ofUser.encode() != want.encode() || found.ofPrefix.encode() != want.encode() {
+		steps.add(a.commit(t, found.claims, append(writes, putRecord(t, want)...)...), "%s", what)
 	}
-	steps.add(func(ctx context.Context) error {
-		return a.commit(ctx, t, found.claims, append(writes, putRecord(t, want)...)...)
-	}, "%s", what)
 }
 
 func (a applier) grantKeys(steps *plan, t Tenant, found *state) {
@@ -182,10 +176,9 @@ func (a applier) grantKeys(steps *plan, t Tenant, found *state) {
 	if !slices.ContainsFunc(found.grants, func(grant *authpb.Permission) bool {
 		return rangeOf(grant) == keys && grant.PermType == clientv3.PermReadWrite
 	}) {
-		steps.add(func(ctx context.Context) error {
-			_, err := a.client.RoleGrantPermission(ctx, t.user(), keys.start,
+		steps.add(func(ctx context.Context) (any, error) {
+			return a.client.RoleGrantPermission(ctx, t.user(), keys.start,
 				keys.end, clientv3.PermissionType(clientv3.PermReadWrite))
-			return err
 		}, "let role %s read and write %s", t.user(), keys.start)
 	}
 }
@@ -206,31 +199,21 @@ func (a applier) warnings(t Tenant) diag.Problems {
 }
 
 // addUser makes a user without a password where password is empty.
-func (s *Session) addUser(name, password string) func(context.Context) error {
-	return func(ctx context.Context) error {
-		_, err := s.client.UserAddWithOptions(ctx, name, password, &clientv3.UserAddOptions{NoPassword: password == ""})
-		return err
+func (s *Session) addUser(name, password string) write {
+	return func(ctx context.Context) (any, error) {
+		return s.client.UserAddWithOptions(ctx, name, password, &clientv3.UserAddOptions{NoPassword: password == ""})
 	}
 }
 
-func (s *Session) deleteUser(name string) func(context.Context) error {
-	return func(ctx context.Context) error {
-		_, err := s.client.UserDelete(ctx, name)
-		return err
-	}
+func (s *Session) deleteUser(name string) write {
+	return func(ctx context.Context) (any, error) { return s.client.UserDelete(ctx, name) }
 }
 
-func (s *Session) addRole(name string) func(context.Context) error {
-	return func(ctx context.Context) error {
-		_, err := s.client.RoleAdd(ctx, name)
-		return err
-	}
+func (s *Session) addRole(name string) write {
+	return func(ctx context.Context) (any, error) { return s.client.RoleAdd(ctx, name) }
 }
 
 // grantRole gives a user the role of the same name.
-func (s *Session) grantRole(name string) func(context.Context) error {
-	return func(ctx context.Context) error {
-		_, err := s.client.UserGrantRole(ctx, name, name)
-		return err
-	}
+func (s *Session) grantRole(name string) write {
+	return func(ctx context.Context) (any, error) { return s.client.UserGrantRole(ctx, name, name) }
 }

@@ -1,6 +1,7 @@
 package etcd
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -34,16 +35,13 @@ func (s *Session) requireAuth(ctx context.Context, options Options) error {
 	case !options.EnableAuth:
 		return refuse("turn it on in etcd, or have tenantset do so: enableAuth: true on the etcd's entry, or --enable-auth",
 			authIsOff)
-	case s.config.Admin.name() != root:
+	case s.config.Admin.String() != root:
 		return refuse("use root's password, or a certificate whose common name is root",
-			"turning authentication on would lock out these admin credentials, which are for %q", s.config.Admin.name())
+			"turning authentication on would lock out these admin credentials, which are for %q", s.config.Admin.String())
 	}
 	// A root who logs in by certificate gets a password too, which no one keeps.
 	// It is the way back if the server turns out to ignore common names.
-	password := s.config.Admin.password
-	if password == "" {
-		password = rand.Text()
-	}
+	password := cmp.Or(s.config.Admin.password, rand.Text())
 	enable := func() error {
 		return s.converge(ctx, "", options, func(ctx context.Context) (plan, error) { return s.planAuth(ctx, password) })
 	}
@@ -78,9 +76,8 @@ func (s *Session) planAuth(ctx context.Context, password string) (plan, error) {
 		steps.add(s.addRole(root), "add role root")
 	}
 	steps.add(s.grantRole(root), "give user root its role")
-	steps.add(func(ctx context.Context) error {
-		_, err := s.client.AuthEnable(ctx)
-		return err
+	steps.add(func(ctx context.Context) (any, error) {
+		return s.client.AuthEnable(ctx)
 	}, "turn authentication on")
 	return steps, nil
 }
@@ -94,7 +91,7 @@ func (s *Session) undoAuth(ctx context.Context, password string) error {
 		_, err = fetch(ctx, byPassword, byPassword.client.AuthDisable)
 	}
 	if err == nil {
-		err = s.retry(ctx, s.deleteUser(root))
+		_, err = fetch(ctx, s, s.deleteUser(root))
 	}
 	if err != nil {
 		return fmt.Errorf(

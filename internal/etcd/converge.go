@@ -36,39 +36,37 @@ type Options struct {
 	Report func(namespace, change string)
 }
 
-// step is one write.
+// write is one request that changes etcd. Its response is of no use, since the state is read again.
+type write func(context.Context) (response any, err error)
+
+// step is a write, and the words that report it.
 type step struct {
 	what string
-	do   func(context.Context) error
+	do   write
 }
 
 // plan is the writes that are missing. One that comes with a refusal only takes rights away.
 type plan []step
 
-func (p *plan) add(do func(context.Context) error, format string, args ...any) {
+func (p *plan) add(do write, format string, args ...any) {
 	*p = append(*p, step{fmt.Sprintf(format, args...), do})
 }
 
-// refusal is a state that no retry changes, and that concerns one tenant alone.
-type refusal struct{ message, remedy string }
-
-func (r refusal) Error() string { return r.message + "; " + r.remedy }
-
+// refuse reports a state that no retry changes, and that concerns one tenant alone.
 func refuse(remedy, format string, args ...any) error {
-	return refusal{fmt.Sprintf(format, args...), remedy}
+	return diag.Errorf(nil, remedy, format, args...)
 }
 
 func isRefusal(err error) bool {
-	_, ok := errors.AsType[refusal](err)
+	_, ok := errors.AsType[diag.Problem](err)
 	return ok
 }
 
 // problemOf places an error at a namespace, or at the cluster where that is empty.
 func problemOf(namespace string, err error) diag.Problem {
-	if r, ok := errors.AsType[refusal](err); ok {
-		return diag.Problem{Field: namespace, Message: r.message, Remedy: r.remedy}
-	}
-	return diag.Problem{Field: namespace, Message: err.Error()}
+	problem := diag.ProblemsOf(err)[0]
+	problem.Field = namespace
+	return problem
 }
 
 var errUnconfirmed = errors.New("something keeps undoing the changes")
@@ -81,7 +79,7 @@ func (s *Session) converge(
 		steps, refused := next(ctx)
 		for _, step := range steps {
 			if !options.DryRun {
-				if err := step.do(ctx); err != nil {
+				if _, err := step.do(ctx); err != nil {
 					return fmt.Errorf("%s: %w", step.what, err)
 				}
 			}

@@ -11,7 +11,10 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	"tenantset.dev/tenantset/internal/fleet"
 )
 
 const probeTimeout = 5 * time.Second
@@ -20,7 +23,7 @@ const probeTimeout = 5 * time.Second
 // TLS 1.3 only the answer to it shows whether the server took our certificate.
 const http2Greeting = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\x00\x00\x00\x04\x00\x00\x00\x00\x00"
 
-// errUnreachable marks a failure to connect that waiting may cure.
+// errUnreachable marks a failure to connect that may end by itself.
 var errUnreachable = errors.New("cannot reach etcd")
 
 // probeAny returns nil once one endpoint answers, and otherwise the cause for
@@ -99,7 +102,7 @@ func explainProbe(err error) (cause string, permanent bool) {
 	switch text := err.Error(); {
 	case strings.Contains(text, "tls: certificate required"):
 		return "the server wants a client certificate: add tls.crt and tls.key to the admin credentials", true
-	case containsAny(text, "tls: unknown certificate authority", "tls: bad certificate"):
+	case strings.Contains(text, "tls: unknown certificate authority"), strings.Contains(text, "tls: bad certificate"):
 		return "the server does not trust the CA of the admin certificate", true
 	case strings.Contains(text, "tls: expired certificate"):
 		return "the server says that the admin certificate has expired or is not yet valid", true
@@ -108,6 +111,24 @@ func explainProbe(err error) (cause string, permanent bool) {
 	}
 }
 
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+// unsafeServers describes each endpoint that lets a tenant past its grant. One
+// that is down has no version to judge, and must not hold up the rest.
+func (s *Session) unsafeServers(ctx context.Context) []string {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	unsafe := make([]string, len(s.config.Endpoints))
+	var group sync.WaitGroup
+	for i, endpoint := range s.config.Endpoints {
+		group.Go(func() {
+			if probe(ctx, s.config, endpoint) != nil {
+				return
+			}
+			if status, err := s.client.Status(ctx, endpoint); err == nil && fleet.EtcdVersionIsUnsafe(status.Version) {
+				unsafe[i] = fmt.Sprintf("%s runs etcd %s, in which a user can get past its grants; upgrade to %s",
+					endpoint, status.Version, fleet.SafeEtcdVersions)
+			}
+		})
+	}
+	group.Wait()
+	return slices.DeleteFunc(unsafe, func(text string) bool { return text == "" })
 }

@@ -46,6 +46,7 @@ func (r *record) String() string {
 	return fmt.Sprintf("namespace %s of TenantSet %s on cluster %s", r.Namespace, r.Set, r.ClusterID)
 }
 
+// encode gives "null" for a nil record.
 func (r *record) encode() string {
 	data, _ := json.Marshal(r) // Strings and a number cannot fail.
 	return string(data)
@@ -129,7 +130,7 @@ func (s *Session) readClaims(ctx context.Context, t Tenant) (*claims, error) {
 var errRaced = errors.New("another run changed the owner record")
 
 // commit makes the writes unless a competing record has changed since it was read.
-func (s *Session) commit(ctx context.Context, t Tenant, seen *claims, writes ...clientv3.Op) error {
+func (s *Session) commit(t Tenant, seen *claims, writes ...clientv3.Op) write {
 	var guards []clientv3.Cmp
 	for _, keys := range claimRanges(t) {
 		guards = append(guards, clientv3.Compare(clientv3.ModRevision(keys.start), "<", seen.revision+1).WithRange(keys.end))
@@ -138,11 +139,13 @@ func (s *Session) commit(ctx context.Context, t Tenant, seen *claims, writes ...
 		// A deleted key has revision 0, which the guards above let pass.
 		guards = append(guards, clientv3.Compare(clientv3.Version(byUser+t.user()), ">", 0))
 	}
-	response, err := s.client.Txn(ctx).If(guards...).Then(writes...).Commit()
-	if err == nil && !response.Succeeded {
-		return errRaced
+	return func(ctx context.Context) (any, error) {
+		response, err := s.client.Txn(ctx).If(guards...).Then(writes...).Commit()
+		if err == nil && !response.Succeeded {
+			return nil, errRaced
+		}
+		return response, err
 	}
-	return err
 }
 
 func putRecord(t Tenant, r *record) []clientv3.Op {

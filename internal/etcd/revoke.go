@@ -26,25 +26,22 @@ func (a applier) planRevoke(ctx context.Context, t Tenant, found *state) (plan, 
 		steps.add(a.deleteUser(t.user()), "delete user %s", t.user())
 	}
 	if found.hasRole {
-		steps.add(func(ctx context.Context) error {
-			_, err := a.client.RoleDelete(ctx, t.user())
-			return err
+		steps.add(func(ctx context.Context) (any, error) {
+			return a.client.RoleDelete(ctx, t.user())
 		}, "delete role %s", t.user())
-	}
-	commit := func(writes ...clientv3.Op) func(context.Context) error {
-		return func(ctx context.Context) error { return a.commit(ctx, t, found.claims, writes...) }
 	}
 	forget := []clientv3.Op{clientv3.OpDelete(byUser + t.user()), clientv3.OpDelete(prefixKey(t.Prefix))}
 	switch {
 	case a.options.DeleteKeys:
-		steps.add(commit(append(forget, clientv3.OpDelete(t.Prefix+"/", clientv3.WithPrefix()))...),
+		steps.add(a.commit(t, found.claims, append(forget, clientv3.OpDelete(t.Prefix+"/", clientv3.WithPrefix()))...),
 			"delete the keys under %s/ and their owner record", t.Prefix)
 	case release:
-		steps.add(commit(forget...), "delete the owner record of %s/, and keep the keys", t.Prefix)
+		steps.add(a.commit(t, found.claims, forget...), "delete the owner record of %s/, and keep the keys", t.Prefix)
 	case was.State != stateRetired || was.Set != a.owner.Set:
 		retired := *was
 		retired.State, retired.Set = stateRetired, a.owner.Set
-		steps.add(commit(putRecord(t, &retired)...), "record %s/ as retired, and keep the keys", was.Prefix)
+		steps.add(a.commit(t, found.claims, putRecord(t, &retired)...),
+			"record %s/ as retired, and keep the keys", was.Prefix)
 	}
 	return steps, nil
 }

@@ -114,7 +114,7 @@ func (s *Session) dial(username, password string) error {
 }
 
 func (s *Session) explainLogin(err error) error {
-	name := s.config.Admin.name()
+	name := s.config.Admin.String()
 	switch {
 	case errors.Is(err, rpctypes.ErrPermissionDenied):
 		return fmt.Errorf("the admin %q is not root; use root's credentials, or give that user the root role", name)

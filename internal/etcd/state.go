@@ -3,8 +3,8 @@ package etcd
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
+	"sync"
 
 	"go.etcd.io/etcd/api/v3/authpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
@@ -29,7 +29,7 @@ type state struct {
 func (s *Session) readState(ctx context.Context, t Tenant) (*state, error) {
 	var found state
 	// Records are written before users, so they are read after them: a user
-	// that a parallel run has just made is then never taken for a stranger's.
+	// that a parallel run has just made is then never taken for someone else's.
 	switch user, err := s.client.UserGet(ctx, t.user()); {
 	case err == nil:
 		found.hasUser, found.roles = true, user.Roles
@@ -97,10 +97,8 @@ func (roles roleTable) covering(t Tenant) []string {
 	return names
 }
 
-// userTable is the roles of every user, by user.
-type userTable map[string][]string
-
-func (s *Session) readUsers(ctx context.Context) (userTable, error) {
+// readUsers returns the roles of every user.
+func (s *Session) readUsers(ctx context.Context) (map[string][]string, error) {
 	list, err := fetch(ctx, s, s.client.UserList)
 	if err != nil {
 		return nil, err
@@ -114,28 +112,23 @@ func (s *Session) readUsers(ctx context.Context) (userTable, error) {
 	})
 }
 
-func (users userTable) names() []string { return slices.Sorted(maps.Keys(users)) }
-
 func readEach[T any](
 	ctx context.Context, s *Session, names []string, read func(context.Context, string) (T, error),
 ) (map[string]T, error) {
-	values := make([]T, len(names))
+	var mutex sync.Mutex
+	values := make(map[string]T, len(names))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(readersAtOnce)
-	for i, name := range names {
-		group.Go(func() (err error) {
-			values[i], err = fetch(ctx, s, func(ctx context.Context) (T, error) { return read(ctx, name) })
+	for _, name := range names {
+		group.Go(func() error {
+			value, err := fetch(ctx, s, func(ctx context.Context) (T, error) { return read(ctx, name) })
+			mutex.Lock()
+			defer mutex.Unlock()
+			values[name] = value
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	table := make(map[string]T, len(names))
-	for i, name := range names {
-		table[name] = values[i]
-	}
-	return table, nil
+	return values, group.Wait()
 }
 
 func ignore(err, expected error) error {

@@ -1,8 +1,6 @@
 package etcd
 
 import (
-	"strings"
-
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"tenantset.dev/tenantset/internal/fleet"
@@ -45,8 +43,6 @@ type Tenant struct {
 
 // user names both the namespace's user and its role.
 func (t Tenant) user() string { return fleet.EtcdUser(t.Namespace) }
-
-func namespaceOf(user string) (string, bool) { return strings.CutPrefix(user, fleet.EtcdUser("")) }
 
 // keyRange is the keys from start up to, but not including, end. As in etcd, an
 // empty end stands for the one key and "\x00" for all that follow it.

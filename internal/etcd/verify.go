@@ -3,10 +3,13 @@ package etcd
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"tenantset.dev/tenantset/internal/fleet"
 )
 
 // The kinds of finding.
@@ -49,7 +52,7 @@ func (s *Session) Verify(ctx context.Context, owner Owner, tenants []Tenant) ([]
 		return nil, err
 	}
 	holders := map[string][]string{}
-	for _, user := range users.names() {
+	for _, user := range slices.Sorted(maps.Keys(users)) {
 		for _, role := range users[user] {
 			holders[role] = append(holders[role], user)
 		}
@@ -127,7 +130,8 @@ func (s *Session) Orphans(ctx context.Context, owner Owner, placed []string) ([]
 		findings = append(findings, left...)
 	}
 	for _, user := range users.Users {
-		if namespace, ok := namespaceOf(user); ok && !recorded[user] && !slices.Contains(placed, namespace) {
+		namespace, ok := strings.CutPrefix(user, fleet.EtcdUser(""))
+		if ok && !recorded[user] && !slices.Contains(placed, namespace) {
 			message := fmt.Sprintf("user %s has a tenant's name and no owner record; delete it in etcd if nothing uses it", user)
 			findings = append(findings, Finding{Orphan, namespace, message})
 		}

@@ -3,9 +3,11 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
@@ -32,8 +34,8 @@ func (o object) deletion() string {
 // dump is a cluster's objects. Of two with one identity, the later counts.
 type dump struct {
 	byID map[manifest.ID]object
-	// byKind is sorted, so that the order of the dump does not matter. Its keys have no names.
-	byKind map[manifest.ID][]object
+	// byKind is sorted, so that the order of the dump does not matter.
+	byKind map[schema.GroupKind][]object
 }
 
 // checkKeys refuses a key in the wrong case or a garbled kind, which would drop a tenant or its people without a word.
@@ -59,26 +61,24 @@ func checkKeys(documents []manifest.Document) error {
 }
 
 func newDump(documents []manifest.Document) dump {
-	d := dump{byID: map[manifest.ID]object{}, byKind: map[manifest.ID][]object{}}
+	d := dump{byID: map[manifest.ID]object{}, byKind: map[schema.GroupKind][]object{}}
 	for _, document := range documents {
 		if id := manifest.IDOf(document.Object); id.Name != "" {
 			d.byID[id] = object{id, document.Object.YNode()}
 		}
 	}
-	for id, o := range d.byID {
-		kind := manifest.ID{Group: id.Group, Kind: id.Kind}
-		d.byKind[kind] = append(d.byKind[kind], o)
+	byName := func(a, b object) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	}
-	for _, objects := range d.byKind {
-		slices.SortFunc(objects, func(a, b object) int {
-			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-		})
+	for _, o := range slices.SortedFunc(maps.Values(d.byID), byName) {
+		kind := schema.GroupKind{Group: o.Group, Kind: o.Kind}
+		d.byKind[kind] = append(d.byKind[kind], o)
 	}
 	return d
 }
 
 func (d dump) all(group, kind string) []object {
-	return d.byKind[manifest.ID{Group: group, Kind: kind}]
+	return d.byKind[schema.GroupKind{Group: group, Kind: kind}]
 }
 
 // core returns an object of the core group. Its node is nil if the dump lacks it.

@@ -90,67 +90,67 @@ func (m *importer) placeOnEtcd(namespace string, found connection) {
 			"the dump has no readable etcd_connection in the Secret %s, so etcd's endpoints and the prefix are guesses. "+
 				"Correct them: with another prefix ModelMesh finds none of its models.", fleet.EtcdSecretName)
 	}
+	choice := v1alpha1.EtcdChoice{Prefix: found.prefix, Adopt: new(true)}
 	if found.prefix == "" {
+		choice.Adopt = nil
 		m.notes.addFor(namespace, notCarried,
 			"the empty root_prefix, which is all of etcd. "+
 				"The namespace gets a prefix of its own and must load its models again.")
 	}
-	choice := v1alpha1.EtcdChoice{Cluster: m.etcdCluster(found), Prefix: found.prefix}
-	if found.prefix != "" {
-		choice.Adopt = new(true)
-	}
+	choice.Cluster = m.etcdCluster(found)
 	m.tenant(namespace).Etcd = choice
 }
 
 // etcdCluster returns the name of the entry for some endpoints, which it adds if need be.
 func (m *importer) etcdCluster(found connection) string {
 	cluster := v1alpha1.EtcdCluster{Name: "main", Endpoints: found.endpoints, Restart: v1alpha1.RestartByReloader}
-	if i := slices.IndexFunc(m.spec.Etcd, func(other v1alpha1.EtcdCluster) bool {
-		return other.SameServers(&cluster)
-	}); i >= 0 {
-		return m.spec.Etcd[i].Name
+	for _, other := range m.spec.Etcd {
+		if other.SameServers(&cluster) {
+			return other.Name
+		}
 	}
 	suffix := ""
 	if count := len(m.spec.Etcd); count > 0 {
 		suffix = "-" + strconv.Itoa(count+1)
 		cluster.Name = "etcd" + suffix
 	}
+	m.chooseCredentials(&cluster, suffix, found.serverName)
+	m.notes.add(toProvide, "Stakater Reloader, or set the etcd's restart to None.")
+	m.notes.add(notCarried, "etcd's passwords, keys and certificates. Each namespace gets a user of its own.")
+	m.spec.Etcd = append(m.spec.Etcd, cluster)
+	m.configureEtcdJobs()
+	return cluster.Name
+}
+
+// chooseCredentials gives an etcd certificates if it has TLS, and otherwise passwords.
+func (m *importer) chooseCredentials(cluster *v1alpha1.EtcdCluster, suffix, serverName string) {
 	cluster.AdminSecretRef = &v1alpha1.NameReference{Name: "etcd-admin" + suffix}
 	m.notes.add(toProvide,
 		"The Secret %s in the admin namespace, with root's credentials for etcd %s, whose authentication must be on.",
 		cluster.AdminSecretRef.Name, cluster.Name)
-	if slices.ContainsFunc(found.endpoints, func(endpoint string) bool {
-		return strings.HasPrefix(endpoint, "https://")
-	}) {
+	cluster.Credentials = &v1alpha1.EtcdCredentials{}
+	if slices.ContainsFunc(cluster.Endpoints, func(url string) bool { return strings.HasPrefix(url, "https://") }) {
 		issuer := v1alpha1.IssuerReference{Name: "etcd-clients" + suffix}
-		cluster.ServerName, cluster.Credentials = found.serverName, &v1alpha1.EtcdCredentials{
-			CertManager: &v1alpha1.CertManagerCredentials{IssuerRef: issuer},
-		}
-		m.notes.add(toProvide,
-			"The ClusterIssuer %s, whose certificates etcd %s trusts. Or choose other credentials for it.",
+		cluster.ServerName, cluster.Credentials.CertManager = serverName, &v1alpha1.CertManagerCredentials{IssuerRef: issuer}
+		m.notes.add(toProvide, "The ClusterIssuer %s, whose certificates etcd %s trusts. Or choose other credentials for it.",
 			issuer.Name, cluster.Name)
-	} else {
-		password := &v1alpha1.SecretKeyReference{Name: "etcd-$(NAMESPACE)"}
-		cluster.Credentials = &v1alpha1.EtcdCredentials{
-			ExistingSecret: &v1alpha1.ExistingSecretCredentials{PasswordSecretRef: password},
-		}
-		m.notes.add(toProvide,
-			"etcd %s has no TLS, so each namespace needs a new password: "+
-				"in the Secret etcd-<namespace> in the admin namespace, "+
-				"and with the user _<namespace> in its own Secret %s.", cluster.Name, fleet.EtcdSecretName)
+		return
 	}
-	m.notes.add(toProvide, "Stakater Reloader, or set the etcd's restart to None.")
-	m.notes.add(notCarried, "etcd's passwords, keys and certificates. Each namespace gets a user of its own.")
-	m.spec.Etcd = append(m.spec.Etcd, cluster)
+	password := &v1alpha1.SecretKeyReference{Name: "etcd-$(NAMESPACE)"}
+	cluster.Credentials.ExistingSecret = &v1alpha1.ExistingSecretCredentials{PasswordSecretRef: password}
+	m.notes.add(toProvide, "etcd %s has no TLS, so each namespace needs a new password: "+
+		"in the Secret etcd-<namespace> in the admin namespace, and with the user _<namespace> in its own Secret %s.",
+		cluster.Name, fleet.EtcdSecretName)
+}
+
+func (m *importer) configureEtcdJobs() {
 	m.spec.ClusterID = cmp.Or(m.options.ClusterID, placeholderClusterID)
 	m.spec.Images.TenantSet = cmp.Or(m.options.Image, placeholderImage)
 	if m.options.ClusterID == "" {
-		m.notes.add(toProvide,
-			"spec.clusterID is a placeholder. "+
-				"Give this cluster a name that no other on the same etcd has, before the first sync.")
+		m.notes.add(toProvide, "spec.clusterID is a placeholder. "+
+			"Give this cluster a name that no other on the same etcd has, before the first sync.")
 	}
 	if m.options.Image == "" {
 		m.notes.add(toProvide, "spec.images.tenantset is a placeholder. Name the image that the etcd Jobs are to run.")
 	}
-	return cluster.Name
 }

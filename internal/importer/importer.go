@@ -2,7 +2,7 @@
 // Kubeflow Profiles, ModelMesh and Seldon Core.
 //
 // Its first sync should take nothing away and give no one more, so tenants move
-// in without fences, and Staged where a cluster-wide controller would fight ours.
+// in without fences, and Staged where a cluster-wide controller would conflict with ours.
 // From a Secret it takes only etcd's address and prefix.
 package importer
 
@@ -63,7 +63,7 @@ func Import(documents []manifest.Document, options Options) (Result, error) {
 	if err := errors.Join(m.importModelMesh(), m.importSeldon()); err != nil {
 		return Result{}, err
 	}
-	m.importPeople()
+	m.importAccess()
 	m.importPlatform()
 	m.findObjectsToDelete()
 	if len(m.tenants) == 0 {
@@ -82,7 +82,7 @@ func Import(documents []manifest.Document, options Options) (Result, error) {
 	set := v1alpha1.TenantSet{Spec: m.spec}
 	set.APIVersion, set.Kind, set.Name = v1alpha1.APIVersion, v1alpha1.TenantSetKind, options.Name
 	document := manifest.From(set)
-	if err := m.repair(document); err != nil {
+	if err := m.removeInvalid(document); err != nil {
 		return Result{}, err
 	}
 	text, err := manifest.Append(nil, document.YNode())
@@ -108,9 +108,8 @@ func (m *importer) choose(namespace string, release v1alpha1.Operator) {
 	name := m.releaseOf[string(definition)]
 	if name == "" {
 		name = release.Name
-		for n := 2; slices.ContainsFunc(m.spec.Operators, func(other v1alpha1.Operator) bool {
-			return other.Name == name
-		}); n++ {
+		isTaken := func(other v1alpha1.Operator) bool { return other.Name == name }
+		for n := 2; slices.ContainsFunc(m.spec.Operators, isTaken); n++ {
 			name = release.Name + "-" + strconv.Itoa(n)
 		}
 		if name != release.Name {
@@ -136,7 +135,7 @@ func (m *importer) importPlatform() {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.tenants)) {
-		m.fence(name)
+		m.importFenceLabel(name)
 		m.importNamespaceMetadata(name)
 	}
 }

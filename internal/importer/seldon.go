@@ -151,8 +151,8 @@ func (m *importer) seldonSettings(namespace string, ours builtin) *yaml.Node {
 	return settings
 }
 
-// fence sees to the label that keeps a cluster-wide Seldon operator out of a namespace.
-func (m *importer) fence(namespace string) {
+// importFenceLabel arranges for the label that keeps a cluster-wide Seldon operator out of a namespace.
+func (m *importer) importFenceLabel(namespace string) {
 	tenant := m.tenants[namespace]
 	switch {
 	case !m.ownSeldon[namespace]:

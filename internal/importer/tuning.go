@@ -3,7 +3,6 @@ package importer
 import (
 	"encoding/json"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -32,21 +31,19 @@ func builtinOf(profile, image string) (builtin, error) {
 
 // tuningOf returns how a controller's Deployment differs from ours, and its version in any case.
 func (m *importer) tuningOf(theirs, ours controller) v1alpha1.Tuning {
-	var tuning v1alpha1.Tuning
-	var image string
-	image, tuning.Version = manifest.SplitImage(manifest.Text(theirs.container, "image"))
+	note := func(format string, args ...any) { m.notes.addFor(theirs.Namespace, notCarried, format, args...) }
+	image, version := manifest.SplitImage(manifest.Text(theirs.container, "image"))
+	tuning := v1alpha1.Tuning{Version: version}
 	usual, _ := manifest.SplitImage(manifest.Text(ours.container, "image"))
 	if strings.TrimPrefix(image, "docker.io/") != strings.TrimPrefix(usual, "docker.io/") {
-		m.notes.addFor(theirs.Namespace, notCarried,
-			"the image name %s. The release uses %s; set spec.images.mirrors, or patch it.", image, usual)
+		note("the image name %s. The release uses %s; set spec.images.mirrors, or patch it.", image, usual)
 	} else if tuning.Version == "" {
-		m.notes.addFor(theirs.Namespace, notCarried,
-			"the version of %s, whose image has no tag. Set the release's version.", theirs.Name)
+		note("the version of %s, whose image has no tag. Set the release's version.", theirs.Name)
 	}
 	pod := manifest.Get(theirs.node, "spec", "template", "spec")
 	carry := func(what string, node *yaml.Node, into any) {
 		if node != nil && manifest.Decode(node, into) != nil {
-			m.notes.addFor(theirs.Namespace, notCarried, "the %s of %s, which cannot be read.", what, theirs.Name)
+			note("the %s of %s, which cannot be read.", what, theirs.Name)
 		}
 	}
 	resources := manifest.Get(theirs.container, "resources")
@@ -62,12 +59,10 @@ func (m *importer) tuningOf(theirs, ours controller) v1alpha1.Tuning {
 	carry("tolerations", manifest.Get(pod, "tolerations"), &tuning.Scheduling.Tolerations)
 	tuning.Scheduling.PriorityClassName = manifest.Text(pod, "priorityClassName")
 	if manifest.Get(pod, "affinity", "nodeAffinity") != nil {
-		m.notes.addFor(theirs.Namespace, notCarried,
-			"the node affinity of %s. Set the release's scheduling.affinity.", theirs.Name)
+		note("the node affinity of %s. Set the release's scheduling.affinity.", theirs.Name)
 	}
 	for _, secret := range manifest.Items(pod, "imagePullSecrets") {
-		m.notes.addFor(theirs.Namespace, notCarried,
-			"the pull Secret %s. Set spec.images.pullSecrets once every namespace has it.", manifest.Text(secret, "name"))
+		note("the pull Secret %s. Set spec.images.pullSecrets once every namespace has it.", manifest.Text(secret, "name"))
 	}
 	return tuning
 }
@@ -76,34 +71,6 @@ func sameValue(a, b *yaml.Node) bool {
 	var first, second any
 	return a != nil && b != nil && manifest.Decode(a, &first) == nil &&
 		manifest.Decode(b, &second) == nil && reflect.DeepEqual(first, second)
-}
-
-var (
-	secretName = regexp.MustCompile(`(?i)passw|passphrase|pwd|secret|token|credential|` +
-		`(api|access|private|_)key\b|access_?key|auth|bearer|signature|connection_?string`)
-	// secretText is a key, or a URL with a login or a query.
-	secretText = regexp.MustCompile(`-----BEGIN|://[^/\s]*@|://\S*\?`)
-)
-
-// mayHoldSecret errs towards yes: a value that is left out costs a note, and one that is copied goes into Git.
-// A reference to a Secret is no secret.
-func mayHoldSecret(name string, node *yaml.Node) bool {
-	switch {
-	case slices.Contains([]string{"valueFrom", "envFrom", "secret", "secretName", "imagePullSecrets"}, name),
-		strings.HasSuffix(name, "SecretName"):
-		return false
-	case node.Kind == yaml.ScalarNode:
-		return secretName.MatchString(name) || secretText.MatchString(node.Value) ||
-			name != "name" && name != "image" && secretName.MatchString(node.Value)
-	case manifest.Get(node, "value") != nil && secretName.MatchString(manifest.Text(node, "name")):
-		return true
-	}
-	for key, value := range manifest.Fields(node) {
-		if mayHoldSecret(key, value) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(manifest.Items(node), func(item *yaml.Node) bool { return mayHoldSecret(name, item) })
 }
 
 // raw returns a mapping as free-form JSON with sorted keys, or nil if it has nothing.

@@ -5,6 +5,7 @@
 package kinds
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -117,20 +118,43 @@ func Plural(kind string) string {
 	return plural.Resource
 }
 
-// goTypes has the API versions that a unit is likely to hold. Each further one costs start-up time and memory.
-var goTypes = sync.OnceValue(func() map[schema.GroupVersionKind]reflect.Type {
+// Of returns an object's kind. It adds the group to a custom kind that borrows the name
+// of one that the generator acts on, such as Knative's Service or a database's Role.
+func Of(object *yaml.RNode) string {
+	id := manifest.IDOf(object)
+	var groups []string
+	switch id.Kind {
+	case "Service", "Secret", "ConfigMap", "ServiceAccount", "Namespace", "Pod":
+		groups = []string{""}
+	case "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob":
+		groups = []string{"apps", "batch"}
+	case "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding":
+		groups = []string{rbacv1.GroupName}
+	case "Certificate", "Issuer":
+		groups = []string{"cert-manager.io"}
+	}
+	if groups != nil && !slices.Contains(groups, id.Group) {
+		return id.Kind + "." + id.Group
+	}
+	return id.Kind
+}
+
+// scheme has the API versions that a unit is likely to hold. Each further one costs start-up time and memory.
+var scheme = sync.OnceValue(func() *runtime.Scheme {
 	scheme, builder := runtime.NewScheme(), runtime.NewSchemeBuilder(
 		admissionv1.AddToScheme, appsv1.AddToScheme, autoscalingv2.AddToScheme, batchv1.AddToScheme, corev1.AddToScheme,
 		networkingv1.AddToScheme, policyv1.AddToScheme, rbacv1.AddToScheme, schedulingv1.AddToScheme,
 	)
 	_ = builder.AddToScheme(scheme) // Registering types cannot fail.
-	types := map[schema.GroupVersionKind]reflect.Type{}
-	for kind, goType := range scheme.AllKnownTypes() {
-		// The others are lists and options.
-		if reflect.PointerTo(goType).Implements(reflect.TypeFor[metav1.Object]()) {
-			types[kind] = goType
-		}
-	}
+	return scheme
+})
+
+// goTypes is the scheme without its lists and options.
+var goTypes = sync.OnceValue(func() map[schema.GroupVersionKind]reflect.Type {
+	types := maps.Clone(scheme().AllKnownTypes())
+	maps.DeleteFunc(types, func(_ schema.GroupVersionKind, goType reflect.Type) bool {
+		return !reflect.PointerTo(goType).Implements(reflect.TypeFor[metav1.Object]())
+	})
 	return types
 })
 
@@ -152,23 +176,19 @@ func InGroup(group string) []string {
 	return names
 }
 
-// Of returns an object's kind. It adds the group to a custom kind that borrows the name
-// of one that the generator acts on, such as Knative's Service or a database's Role.
-func Of(object *yaml.RNode) string {
-	id := manifest.IDOf(object)
-	var groups []string
-	switch id.Kind {
-	case "Service", "Secret", "ConfigMap", "ServiceAccount", "Namespace", "Pod":
-		groups = []string{""}
-	case "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob":
-		groups = []string{"apps", "batch"}
-	case "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding":
-		groups = []string{rbacv1.GroupName}
-	case "Certificate", "Issuer":
-		groups = []string{"cert-manager.io"}
-	}
-	if groups != nil && !slices.Contains(groups, id.Group) {
-		return id.Kind + "." + id.Group
-	}
-	return id.Kind
+// Object turns a struct of k8s.io/api into nodes, with the apiVersion and kind of its Go type.
+// It panics on a type that the scheme lacks: no input can cause that.
+func Object(typed runtime.Object) *yaml.RNode {
+	known, _, _ := scheme().ObjectKinds(typed)
+	typed.GetObjectKind().SetGroupVersionKind(known[0])
+	return manifest.From(typed)
+}
+
+// CustomObject returns an object of a kind whose Go types we do not import, since they would bring a cluster client.
+func CustomObject(apiVersion, kind string, meta metav1.ObjectMeta, spec any) *yaml.RNode {
+	return manifest.From(struct {
+		metav1.TypeMeta
+		Metadata metav1.ObjectMeta `json:"metadata"`
+		Spec     any               `json:"spec"`
+	}{metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}, meta, spec})
 }

@@ -27,6 +27,11 @@ func PodTemplate(object *yaml.RNode) *yaml.Node {
 // PodSpec returns the spec of a workload's pods, or nil.
 func PodSpec(object *yaml.RNode) *yaml.Node { return manifest.Get(PodTemplate(object), "spec") }
 
+// Containers returns a pod spec's containers, and then its init containers.
+func Containers(spec *yaml.Node) []*yaml.Node {
+	return slices.Concat(manifest.Items(spec, "containers"), manifest.Items(spec, "initContainers"))
+}
+
 // NodeAccess names what in an object lets a pod out of its namespace and onto the node, or returns "".
 func NodeAccess(object *yaml.RNode) string {
 	// A custom resource, such as a serving runtime, often has a pod's fields in its spec.
@@ -44,7 +49,7 @@ func NodeAccess(object *yaml.RNode) string {
 			return "a hostPath volume"
 		}
 	}
-	for _, container := range slices.Concat(manifest.Items(spec, "containers"), manifest.Items(spec, "initContainers")) {
+	for _, container := range Containers(spec) {
 		if access := containerAccess(container); access != "" {
 			return access
 		}

@@ -4,17 +4,11 @@ import (
 	"slices"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/component-helpers/auth/rbac/validation"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
 )
-
-// RBACType is the type of a role or binding.
-func RBACType(kind string) metav1.TypeMeta {
-	return metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind}
-}
 
 // IsBinding reports whether an object is a RoleBinding or a ClusterRoleBinding.
 func IsBinding(object *yaml.RNode) bool {
@@ -63,4 +57,9 @@ func rulesOf(object *yaml.RNode) []rbacv1.PolicyRule {
 		})
 	}
 	return rules
+}
+
+// RoleRef refers to a Role or a ClusterRole.
+func RoleRef(kind, name string) rbacv1.RoleRef {
+	return rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: name}
 }

@@ -42,6 +42,41 @@ type ActivatorRoute struct {
 	MayName, NamedBy []string
 }
 
+// Guard admits only some namespaces to some ports of one of Knative's workloads. Every model admits the activator
+// and the local gateways and sees only them, so whoever reaches them reaches every model.
+type Guard struct {
+	Name       string
+	Pods       v1alpha1.Workload
+	Ports      []v1alpha1.Port
+	Namespaces []string
+}
+
+// Guards returns the guards of the activator and of the local gateways.
+func (plan *LocalCallPlan) Guards(mesh *v1alpha1.Mesh) (activator Guard, gateways []Guard) {
+	callers := mesh.KnativePlatform()
+	// The ports take HTTP/1, HTTP/2 and Knative's own TLS.
+	activator = Guard{"activator", mesh.Knative.Activator, []v1alpha1.Port{8012, 8013, 8112}, Union(callers, plan.Callers)}
+	// A local gateway's listener is plain HTTP. It sees no identity, so an Istio policy would stop
+	// the ingress gateway as well, and nothing there can hold a tenant to its own models.
+	if mesh.Knative.LocalCalls == v1alpha1.AnyTenant {
+		callers = activator.Namespaces
+	}
+	for _, gateway := range plan.Gateways {
+		gateways = append(gateways, Guard{gateway.Name, gateway.Workload, gateway.Ports, callers})
+	}
+	return activator, gateways
+}
+
+// ScrapedPorts returns the ports that the platform's Prometheus keeps where a workload's other ports are closed by
+// default. That default counts on Kubeflow's own policies to admit what the pods need, and before 26.03 it has none.
+func (g Guard) ScrapedPorts(mesh *v1alpha1.Mesh) []v1alpha1.Port {
+	const knativeMetrics, envoyMetrics = 9090, 15090
+	ports := []v1alpha1.Port{knativeMetrics, mergedMetricsPort, envoyMetrics}
+	return slices.DeleteFunc(ports, func(port v1alpha1.Port) bool {
+		return mesh.Knative.OtherPorts != "" || slices.Contains(g.Ports, port)
+	})
+}
+
 // StockLocalPorts is where Knative's own install has its local gateway take calls.
 func StockLocalPorts() []v1alpha1.Port { return []v1alpha1.Port{8081, 8444} }
 
@@ -108,9 +143,7 @@ func (p *Planner) LocalCalls() (plan LocalCallPlan) {
 	if mesh.Knative == nil {
 		return plan
 	}
-	for _, namespace := range p.namespaces {
-		plan.onKubeflow = plan.onKubeflow || namespace.Owner == v1alpha1.OwnedByKubeflow
-	}
+	plan.onKubeflow = slices.ContainsFunc(p.namespaces, (*Namespace).ownedByKubeflow)
 	plan.Gateways = p.localGateways(plan.onKubeflow)
 	switch mesh.Knative.LocalCalls {
 	case v1alpha1.AnyTenant:
@@ -134,16 +167,13 @@ func (p *Planner) LocalCalls() (plan LocalCallPlan) {
 // localGateways returns the one local gateway, or both usual ones where the tenants leave it in doubt.
 func (p *Planner) localGateways(onKubeflow bool) []NamedGateway {
 	mesh := p.Mesh
-	stock := false
-	for _, namespace := range p.namespaces {
-		stock = stock || namespace.Owner != v1alpha1.OwnedByKubeflow && namespace.usesActivator(mesh)
-	}
+	needsUsual := func(n *Namespace) bool { return !n.ownedByKubeflow() && n.usesActivator(mesh) }
 	usual := NamedGateway{localGateway(mesh, v1alpha1.OwnedByTenantSet), "local-gateway"}
 	kubeflows := NamedGateway{localGateway(mesh, v1alpha1.OwnedByKubeflow), "kubeflow-gateway"}
 	switch {
 	case mesh.Knative.LocalGateway != nil || !onKubeflow:
 		return []NamedGateway{usual}
-	case !stock:
+	case !slices.ContainsFunc(p.namespaces, needsUsual):
 		return []NamedGateway{kubeflows}
 	}
 	p.Warn(diag.Spec("mesh", "knative", "localGateway"),
@@ -166,7 +196,7 @@ func (p *Planner) activatorRoutes() []ActivatorRoute {
 		if target.State == v1alpha1.Retired || !target.usesActivator(p.Mesh) {
 			continue
 		}
-		namedBy[target.Name] = sortedSet(slices.Concat(target.viaActivator, liveOf[target.Tenant]))
+		namedBy[target.Name] = Union(target.viaActivator, liveOf[target.Tenant])
 		for _, caller := range namedBy[target.Name] {
 			mayName[caller] = append(mayName[caller], target.Name)
 		}
@@ -180,7 +210,7 @@ func (p *Planner) activatorRoutes() []ActivatorRoute {
 	for _, caller := range slices.Sorted(maps.Keys(mayName)) {
 		p.checkPlanSize(len(mayName[caller]), maxTargetsOfOneCaller, "namespaces that "+caller+" may call")
 		routes = append(routes,
-			ActivatorRoute{Namespace: caller, MayName: sortedSet(mayName[caller]), NamedBy: namedBy[caller]})
+			ActivatorRoute{Namespace: caller, MayName: Union(mayName[caller]), NamedBy: namedBy[caller]})
 	}
 	return routes
 }

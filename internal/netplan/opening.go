@@ -25,7 +25,7 @@ type Opening struct {
 	// OutsideMesh says that no Istio policy is needed.
 	OutsideMesh bool
 	Grants      []Grant
-	// Intent is why the opening crosses a tenant's border on purpose, if it does.
+	// Intent is why the opening admits callers from outside the tenant on purpose, if it does.
 	Intent string
 
 	// source is the share that made it, if one did.
@@ -64,8 +64,26 @@ const MonitoringIntent = "monitoring"
 
 func (o *Opening) grant(callers []Caller, ports []v1alpha1.Port, path string) {
 	if len(callers) > 0 && len(ports) > 0 {
-		o.Grants = append(o.Grants, Grant{Callers: callers, Ports: sortedSet(ports), Path: path})
+		o.Grants = append(o.Grants, Grant{Callers: callers, Ports: Union(ports), Path: path})
 	}
+}
+
+func (o Opening) grantsNothing() bool { return len(o.Grants) == 0 }
+
+// mergedMetricsPort is where a sidecar serves its pod's metrics with its own. Istio points Prometheus there by default.
+const mergedMetricsPort = 15020
+
+// NetworkGrants returns the grants for NetworkPolicy. They add mergedMetricsPort, which no Istio policy covers.
+func (o Opening) NetworkGrants(mesh Capabilities) []Grant {
+	if o.Intent != MonitoringIntent || o.OutsideMesh || !mesh.Sidecars {
+		return o.Grants
+	}
+	ports := []v1alpha1.Port{mergedMetricsPort}
+	for _, grant := range o.Grants {
+		ports = append(ports, grant.Ports...)
+	}
+	// Monitoring's grants all have the same callers, and the network knows no paths.
+	return []Grant{{Callers: o.Grants[0].Callers, Ports: Union(ports)}}
 }
 
 // MayShareAPod reports whether one pod can be behind both openings.
@@ -86,11 +104,14 @@ func (o Opening) PlaintextPorts() []v1alpha1.Port {
 			ports = append(ports, grant.Ports...)
 		}
 	}
-	return sortedSet(ports)
+	return Union(ports)
 }
 
-func sortedSet[T cmp.Ordered](values []T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(values)))
+// Union returns the lists' values, sorted and each once. Unlike apimachinery's sets, it needs no map.
+func Union[T cmp.Ordered](lists ...[]T) []T {
+	values := slices.Concat(lists...)
+	slices.Sort(values)
+	return slices.Compact(values)
 }
 
 // mayOverlap reports whether one pod can carry both sets of labels.

@@ -32,6 +32,8 @@ type Namespace struct {
 	viaActivator []string
 }
 
+func (n *Namespace) ownedByKubeflow() bool { return n.Owner == v1alpha1.OwnedByKubeflow }
+
 // Release is an entry of spec.operators, with its defaults and its built-in profile filled in.
 type Release struct {
 	*v1alpha1.Operator
@@ -45,6 +47,15 @@ type ResolvedNetwork struct {
 	Monitoring []v1alpha1.Workload
 	// GatewayProfiles is the profiles whose models are shared with Istio's ingress gateway.
 	GatewayProfiles []string
+}
+
+// Admitted returns the namespaces that a namespace's fences admit: those of its tenant. A retired namespace's
+// fences outlive its entry, so they name no namespace that another tenant could get later.
+func Admitted(name string, state v1alpha1.State, ofTenant []string) []string {
+	if state == v1alpha1.Retired {
+		return []string{name}
+	}
+	return ofTenant
 }
 
 // Planner plans the calls of one cluster, and reports what the input asks for and no policy can enforce.
@@ -81,7 +92,7 @@ func (p *Planner) Open(namespace *Namespace) (network ResolvedNetwork) {
 	}
 	network.Monitoring = namespace.Monitoring
 	network.Openings = slices.Concat(p.openPods(namespace), openModelStores(namespace.ModelStores))
-	if namespace.Owner == v1alpha1.OwnedByKubeflow {
+	if namespace.ownedByKubeflow() {
 		network.Openings = append(network.Openings, openToKubeflow(p.Mesh, namespace))
 	}
 	for i, share := range namespace.Shares {

@@ -49,7 +49,7 @@ func (p *Planner) newPodOpenings(namespace *Namespace) []Opening {
 			openings = append(openings, needed, scraped)
 		}
 	}
-	return slices.DeleteFunc(openings, func(opening Opening) bool { return len(opening.Grants) == 0 })
+	return slices.DeleteFunc(openings, Opening.grantsNothing)
 }
 
 // opening starts an opening on a group's pods. Only a controller of ours is sure to keep sidecars out of them.
@@ -63,7 +63,7 @@ func (r Release) opening(name string, group v1alpha1.PodGroup) Opening {
 func (p *Planner) platformCallers(kinds []v1alpha1.CallerKind, namespace *Namespace, release Release) []Caller {
 	mesh := p.Mesh
 	var callers []Caller
-	for _, kind := range sortedSet(kinds) {
+	for _, kind := range Union(kinds) {
 		switch {
 		case kind == v1alpha1.ToPeers, kind == v1alpha1.ToKubelet && !*mesh.RewritesHooks:
 			callers = append(callers, Caller{Anonymous: true, Local: true})
@@ -82,6 +82,18 @@ func (p *Planner) platformCallers(kinds []v1alpha1.CallerKind, namespace *Namesp
 		}
 	}
 	return callers
+}
+
+// OpenController opens the webhooks of an operator's own workload to the API server, and its metrics to monitoring.
+// Only the compiled install shows those ports, so the planner cannot. pods has the workload's name and selector.
+func OpenController(pods Opening, webhookPorts, metricsPorts []v1alpha1.Port, monitoring []Caller) []Opening {
+	pods.Family = "controllers"
+	webhook, metrics := pods, pods
+	webhook.Name, metrics.Name, metrics.Intent = "webhook."+pods.Name, "metrics."+pods.Name, MonitoringIntent
+	// The API server has no identity, and no address that is the same on every cluster.
+	webhook.grant([]Caller{{Anonymous: true}}, webhookPorts, "")
+	metrics.grant(monitoring, metricsPorts, "")
+	return slices.DeleteFunc([]Opening{webhook, metrics}, Opening.grantsNothing)
 }
 
 func openModelStores(stores []v1alpha1.ModelStore) []Opening {
@@ -104,7 +116,7 @@ func openToKubeflow(mesh *v1alpha1.Mesh, namespace *Namespace) Opening {
 			// A selector cannot exclude a combination of labels.
 			if release.opening("", group).OutsideMesh && len(group.PodLabels) == 1 {
 				for key, value := range group.PodLabels {
-					except[key] = sortedSet(append(except[key], value))
+					except[key] = Union(append(except[key], value))
 				}
 			}
 		}

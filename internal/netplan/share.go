@@ -21,22 +21,19 @@ func (p *Planner) openShare(namespace *Namespace, share v1alpha1.Share, path *di
 	for _, recipient := range share.With {
 		callers = append(callers, recipientCallers(recipient, mesh)...)
 	}
-	var openings []Opening
-	for _, target := range shareTargets(share, releases, mesh) {
-		opening := target.Opening
-		opening.Intent, opening.source = "share: "+share.Name, path
-		opening.grant(callers, target.ports, "")
-		if len(opening.Grants) > 0 {
-			p.checkSharedPods(namespace, share, opening)
-			openings = append(openings, opening)
-		}
+	openings := shareOpenings(share, releases, callers, mesh)
+	for i := range openings {
+		openings[i].Intent, openings[i].source = "share: "+share.Name, path
+		p.checkSharedPods(namespace, share, openings[i])
 	}
-	if len(openings) == 0 && share.Operator != "" && len(callers) > 0 && share.Ports == nil {
+	switch {
+	case len(openings) > 0 || share.Operator == "" || len(callers) == 0:
+	case share.Ports == nil:
 		p.FailOnce(path.Child("operator"), "give podLabels and ports, or describe them in the release's pods",
-			"the %s profile names no port to share", releases[0].ProfileName)
-	} else if len(openings) == 0 && share.Operator != "" && len(callers) > 0 && share.PodLabels == nil {
+			"the %s profile names no port to share", profile)
+	case share.PodLabels == nil:
 		p.FailOnce(path.Child("operator"), "give podLabels, or describe them in the release's pods",
-			"the %s profile names no pods", releases[0].ProfileName)
+			"the %s profile names no pods", profile)
 	}
 	return openings
 }
@@ -61,44 +58,41 @@ func recipientNamespaces(with v1alpha1.Recipient) []string {
 	case with.Tenant != "" && with.Namespaces == nil:
 		return []string{with.Tenant}
 	case with.Tenant != "":
-		return sortedSet(with.Namespaces)
+		return Union(with.Namespaces)
 	}
 	return nil
 }
 
-type shareTarget struct {
-	Opening
-	ports []v1alpha1.Port
-}
-
-// shareTargets returns the operator's pod groups, or the one selection that stands in their place.
-func shareTargets(s v1alpha1.Share, releases []Release, mesh *v1alpha1.Mesh) []shareTarget {
-	var groups []shareTarget
+// shareOpenings opens the operator's pod groups, or the one selection that stands in their place.
+func shareOpenings(share v1alpha1.Share, releases []Release, callers []Caller, mesh *v1alpha1.Mesh) []Opening {
+	var groups []Opening
+	allPorts := share.Ports
 	for _, release := range releases {
 		for _, group := range release.Pods {
-			ports := portsFor(group, v1alpha1.ToShares, mesh)
-			if s.Ports != nil {
-				ports = s.Ports
-			} else if s.Management {
-				ports = append(ports, portsFor(group, v1alpha1.ToManagementShares, mesh)...)
-			}
-			target := shareTarget{release.opening("share."+s.Name+"."+group.Name, group), ports}
-			if !slices.ContainsFunc(groups, func(other shareTarget) bool { return other.Name == target.Name }) {
-				groups = append(groups, target)
+			opening, ports := release.opening("share."+share.Name+"."+group.Name, group), sharedPorts(share, group, mesh)
+			opening.grant(callers, ports, "")
+			if !slices.ContainsFunc(groups, func(other Opening) bool { return other.Name == opening.Name }) {
+				groups, allPorts = append(groups, opening), slices.Concat(allPorts, ports)
 			}
 		}
 	}
-	if s.PodLabels == nil {
-		return groups
+	if share.PodLabels != nil {
+		inMesh := len(groups) == 0 || slices.ContainsFunc(groups, func(group Opening) bool { return !group.OutsideMesh })
+		groups = []Opening{{Name: "share." + share.Name, PodLabels: share.PodLabels, OutsideMesh: !inMesh}}
+		groups[0].grant(callers, allPorts, "")
 	}
-	chosen := shareTarget{
-		Opening{Name: "share." + s.Name, PodLabels: s.PodLabels, OutsideMesh: len(groups) > 0}, slices.Clone(s.Ports),
+	return slices.DeleteFunc(groups, Opening.grantsNothing)
+}
+
+func sharedPorts(share v1alpha1.Share, group v1alpha1.PodGroup, mesh *v1alpha1.Mesh) []v1alpha1.Port {
+	if share.Ports != nil {
+		return share.Ports
 	}
-	for _, group := range groups {
-		chosen.ports = append(chosen.ports, group.ports...)
-		chosen.OutsideMesh = chosen.OutsideMesh && group.OutsideMesh
+	ports := portsFor(group, v1alpha1.ToShares, mesh)
+	if share.Management {
+		ports = append(ports, portsFor(group, v1alpha1.ToManagementShares, mesh)...)
 	}
-	return []shareTarget{chosen}
+	return ports
 }
 
 // checkSharedPods holds a share against what the profiles say of the pods that it may select.

@@ -7,16 +7,19 @@ const (
 	injection      = "  annotations: {cert-manager.io/inject-ca-from: widgets-system/serving-cert}\nwebhooks:"
 	sideEffects    = "    sideEffects: None\n"
 	oneVersion     = "  names: {kind: Widget, plural: widgets}\n  versions:\n"
-	conversion     = "  conversion: {strategy: Webhook, webhook: {clientConfig: {service: {name: widgets-webhook, namespace: widgets-system}}}}\n"
-	secondVersion  = "    - {name: v2, served: true, storage: false}\n"
+	conversion     = "  conversion: {strategy: Webhook, webhook: {clientConfig: {service: {name: widgets-webhook, " +
+		"namespace: widgets-system}}}}\n"
+	secondVersion = "    - {name: v2, served: true, storage: false}\n"
 )
 
 func TestAdmission(t *testing.T) {
-	writesWebhooks := granted("{apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], verbs: [get, patch]}")
+	writesWebhooks := granted(
+		"{apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], verbs: [get, patch]}")
 	withoutCertManager := "drop: [{kind: Certificate, name: serving-cert}, {kind: Issuer, name: selfsigned-issuer}], "
 	runAll(t, map[string]scenario{
 		"15 an operator that writes its own CA is refused": {
-			more: writesWebhooks, profile: withoutCertManager, refusal: "ValidatingWebhookConfiguration widgets (install:91) gets its CA from the operator",
+			more: writesWebhooks, profile: withoutCertManager,
+			refusal: "ValidatingWebhookConfiguration widgets (install:91) gets its CA from the operator",
 		},
 		"15 unless cert-manager takes over": {
 			more: writesWebhooks, profile: withoutCertManager + "webhookCertificate: {secretName: webhook-server-cert}",
@@ -26,8 +29,10 @@ func TestAdmission(t *testing.T) {
 			},
 		},
 		"15 a chart's own key is replaced by cert-manager's": {
-			edits:   []string{injection, "webhooks:", "    clientConfig:\n", "    clientConfig:\n      caBundle: Y2E=\n"},
-			more:    []string{object("v1", "Secret", "name: webhook-server-cert, namespace: widgets-system", "data: {tls.key: a2V5}")},
+			edits: []string{injection, "webhooks:", "    clientConfig:\n", "    clientConfig:\n      caBundle: Y2E=\n"},
+			more: []string{
+				object("v1", "Secret", "name: webhook-server-cert, namespace: widgets-system", "data: {tls.key: a2V5}"),
+			},
 			profile: withoutCertManager,
 			want: wants{
 				"Secret a/webhook-server-cert": nil, "Certificate a/widgets-webhook": {"secretName:webhook-server-cert"},
@@ -55,7 +60,9 @@ func TestAdmission(t *testing.T) {
 			edits: []string{
 				"{apiGroups: [example.com], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [widgets, widgetclasses]}",
 				`{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}`,
-				sideEffects, sideEffects + "    objectSelector: {matchLabels: {inject: widget}}\n    namespaceSelector: {matchExpressions: [{key: skip, operator: DoesNotExist}]}\n",
+				sideEffects, sideEffects +
+					"    objectSelector: {matchLabels: {inject: widget}}\n    namespaceSelector: {matchExpressions: [{key: skip, " +
+					"operator: DoesNotExist}]}\n",
 			},
 			want: wants{widgetsWebhook: {
 				"matchLabels:{inject:widget}", "{key:tenantset.dev/operator,operator:DoesNotExist}",
@@ -63,28 +70,42 @@ func TestAdmission(t *testing.T) {
 			}},
 		},
 		"18 a selector that would skip the tenant is refused": {
-			edits:   []string{sideEffects, sideEffects + "    namespaceSelector: {matchExpressions: [{key: control-plane, operator: DoesNotExist}]}\n"},
-			spec:    "operators: [{name: widgets, source: install, watch: {env: W}}], tenants: [{name: a}, {name: b, namespaceLabels: {control-plane: x}}]",
+			edits: []string{
+				sideEffects, sideEffects +
+					"    namespaceSelector: {matchExpressions: [{key: control-plane, operator: DoesNotExist}]}\n",
+			},
+			spec: "operators: [{name: widgets, source: install, watch: {env: W}}], tenants: [{name: a}, {name: b, " +
+				"namespaceLabels: {control-plane: x}}]",
 			refusal: "widgets would check nothing in b",
 		},
 		"19 a conversion webhook is refused": {
-			edits: []string{oneVersion, conversion + oneVersion + secondVersion}, refusal: "CustomResourceDefinition widgets.example.com (install:6) has a conversion webhook",
+			edits:   []string{oneVersion, conversion + oneVersion + secondVersion},
+			refusal: "CustomResourceDefinition widgets.example.com (install:6) has a conversion webhook",
 		},
 		"19 unless it has a shared owner": {
 			edits:   []string{oneVersion, conversion + oneVersion + secondVersion},
 			profile: "conversionService: {namespace: platform, name: converter, certificate: converter-cert}",
-			want:    wants{"CustomResourceDefinition widgets.example.com": {"name:converter,namespace:platform", "inject-ca-from:platform/converter-cert"}},
+			want: wants{
+				"CustomResourceDefinition widgets.example.com": {
+					"name:converter,namespace:platform", "inject-ca-from:platform/converter-cert",
+				},
+			},
 		},
 		"19 which is no tenant": {
 			edits:   []string{oneVersion, conversion + oneVersion + secondVersion},
-			profile: "conversionService: {namespace: a, name: converter, certificate: converter-cert}", refusal: "conversionService.namespace",
+			profile: "conversionService: {namespace: a, name: converter, certificate: converter-cert}",
+			refusal: "conversionService.namespace",
 		},
 		"20 an APIService is refused": {
-			more: []string{object("apiregistration.k8s.io/v1", "APIService", "name: v1.example.org", "spec: {}")}, refusal: "APIService v1.example.org",
+			more:    []string{object("apiregistration.k8s.io/v1", "APIService", "name: v1.example.org", "spec: {}")},
+			refusal: "APIService v1.example.org",
 		},
 		"21 certificates follow the copy": {
 			want: wants{
-				"Certificate b/widgets-serving-cert":       {"dnsNames:[widgets-webhook.b.svc,widgets-webhook.b.svc.cluster.local]", "!commonName:widgets-webhook", "name:widgets-selfsigned-issuer"},
+				"Certificate b/widgets-serving-cert": {
+					"dnsNames:[widgets-webhook.b.svc,widgets-webhook.b.svc.cluster.local]", "!commonName:widgets-webhook",
+					"name:widgets-selfsigned-issuer",
+				},
 				"ValidatingWebhookConfiguration widgets-b": {"inject-ca-from:b/widgets-serving-cert"},
 			},
 		},
@@ -93,18 +114,27 @@ func TestAdmission(t *testing.T) {
 			want:  wants{"CustomResourceDefinition widgets.example.com": {"!inject-ca-from", "!conversion", "prune:disabled"}},
 		},
 		"23 an empty Secret stays empty": {
-			more: []string{object("v1", "Secret", "name: filled-later, namespace: widgets-system", `type: kubernetes.io/tls, data: {tls.crt: ""}`)},
+			more: []string{
+				object("v1", "Secret", "name: filled-later, namespace: widgets-system",
+					`type: kubernetes.io/tls, data: {tls.crt: ""}`),
+			},
 			want: wants{"Secret a/filled-later": {"!,data:", "!kubernetes.io/tls", "IfNotPresent"}},
 		},
 		"23 an empty one loses a type that needs keys": {
-			more: []string{object("v1", "Secret", "name: login, namespace: widgets-system", `type: kubernetes.io/basic-auth, stringData: {password: ""}`)},
+			more: []string{
+				object("v1", "Secret", "name: login, namespace: widgets-system",
+					`type: kubernetes.io/basic-auth, stringData: {password: ""}`),
+			},
 			want: wants{"Secret a/login": {"!basic-auth", "!password"}},
 		},
 		"23 a value that the profile brings is refused": {
-			profile: "objects: [" + object("v1", "Secret", "name: token", "data: {token: eA==}") + "]", refusal: "Secret token holds a value",
+			profile: "objects: [" + object("v1", "Secret", "name: token", "data: {token: eA==}") + "]",
+			refusal: "Secret token holds a value",
 		},
 		"a misspelt webhook configuration is not shared unscoped": {
-			more:    []string{object("admissionregistration.k8s.io/v1", "ValidatingWebHookConfiguration", "name: slip", "webhooks: []")},
+			more: []string{
+				object("admissionregistration.k8s.io/v1", "ValidatingWebHookConfiguration", "name: slip", "webhooks: []"),
+			},
 			refusal: `did you mean "ValidatingWebhookConfiguration"`,
 		},
 		"a misspelt binding is not copied with its subjects": {
@@ -112,7 +142,8 @@ func TestAdmission(t *testing.T) {
 			refusal: `did you mean "ClusterRoleBinding"`,
 		},
 		"23 a full one is refused": {
-			more: []string{object("v1", "Secret", "name: token, namespace: widgets-system", "stringData: {token: hunter2}")}, refusal: "Secret token",
+			more:    []string{object("v1", "Secret", "name: token, namespace: widgets-system", "stringData: {token: hunter2}")},
+			refusal: "Secret token",
 		},
 	})
 }

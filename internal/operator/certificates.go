@@ -9,6 +9,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/certmanager"
@@ -26,11 +27,11 @@ const (
 // own certificate may read it only when it starts.
 const servingCertificateLife = 10 * 365 * 24 * time.Hour
 
-// provideCertificate sees that something will fill every webhook's caBundle.
+// provideCertificate makes sure that something will fill every webhook's caBundle.
 // Many operators write it themselves, and no copy has the right to.
 func (c *compiler) provideCertificate() {
 	name, secret := c.release.ProfileName+"-webhook", ""
-	var hosts []string
+	hosts := sets.New[string]()
 	for _, configuration := range webhookConfigurations(c.objects) {
 		services := c.webhookServices(configuration)
 		if len(services) == 0 || c.hasInjector(configuration) {
@@ -48,13 +49,12 @@ func (c *compiler) provideCertificate() {
 		}
 		manifest.PutAnnotation(configuration, injectFromCertificate, namespacePlaceholder+"/"+name)
 		for _, service := range services {
-			hosts = append(hosts, service+"."+namespacePlaceholder+".svc", service+"."+namespacePlaceholder+".svc.cluster.local")
+			hosts.Insert(service+"."+namespacePlaceholder+".svc", service+"."+namespacePlaceholder+".svc.cluster.local")
 		}
 	}
 	if len(hosts) == 0 {
 		return
 	}
-	slices.Sort(hosts)
 	if own := find(c.objects, ref{"Secret", secret}); own != nil {
 		c.drop(own, "cert-manager makes it")
 	}
@@ -62,7 +62,8 @@ func (c *compiler) provideCertificate() {
 	c.servingSecretName = secret
 	c.add(certmanager.SelfSignedIssuer(metav1.ObjectMeta{Name: name}), reason)
 	c.add(certmanager.Certificate(metav1.ObjectMeta{Name: name}, certmanager.CertificateSpec{
-		SecretName: secret, DNSNames: slices.Compact(hosts), Duration: &metav1.Duration{Duration: servingCertificateLife}, IssuerRef: certmanager.LocalIssuer(name),
+		SecretName: secret, DNSNames: sets.List(hosts),
+		Duration: metav1.Duration{Duration: servingCertificateLife}, IssuerRef: certmanager.LocalIssuer(name),
 	}), reason)
 }
 
@@ -74,25 +75,29 @@ func (c *compiler) servingSecret(configuration *yaml.RNode, service string) stri
 		return fixed.SecretName
 	}
 	if c.writesWebhooks {
-		c.refuse(configuration, "gets its CA from the operator, which would need to write webhook configurations for the whole cluster",
+		c.refuse(configuration,
+			"gets its CA from the operator, which would need to write webhook configurations for the whole cluster",
 			"set webhookCertificate and turn the operator's own certificate handling off, or list the object under drop")
 		return ""
 	}
 	// The operator cannot be making its own, so it reads one from a Secret that a chart or a person fills.
-	selector := manifest.TextMap(find(c.objects, ref{"Service", service}).YNode(), "spec", "selector")
+	called := find(c.objects, ref{"Service", service})
 	var mounted []string
 	for _, object := range c.objects {
 		for _, volume := range manifest.Items(kinds.PodSpec(object), "volumes") {
 			secret := manifest.Text(volume, "secret", "secretName")
-			if secret != "" && labelsMatch(selector, object) && namesCertificate.MatchString(secret+" "+manifest.Text(volume, "name")) {
+			if secret != "" && serviceSelects(called, object) &&
+				namesCertificate.MatchString(secret+" "+manifest.Text(volume, "name")) {
 				mounted = append(mounted, secret)
 			}
 		}
 	}
 	path := c.release.At.Child("webhookCertificate")
 	if mounted = slices.Compact(mounted); len(mounted) == 1 && !c.certificateMakes(mounted[0]) {
-		c.Warn(path, "if the operator reads tls.crt and tls.key there, say so with webhookCertificate: {secretName: "+mounted[0]+"}",
-			"%s has no certificate for a tenant's namespace, so cert-manager will put one into the Secret %s", c.describe(configuration), mounted[0])
+		c.Warn(path,
+			"if the operator reads tls.crt and tls.key there, say so with webhookCertificate: {secretName: "+mounted[0]+"}",
+			"%s has no certificate for a tenant's namespace, so cert-manager will put one into the Secret %s",
+			c.describe(configuration), mounted[0])
 		return mounted[0]
 	}
 	c.Warn(path, "name the Secret that the operator serves it from, or list the object under drop",
@@ -102,8 +107,9 @@ func (c *compiler) servingSecret(configuration *yaml.RNode, service string) stri
 
 // ownCertificateFor returns the install's Certificate for a Service, or nil.
 func (c *compiler) ownCertificateFor(service string) *yaml.RNode {
+	namesService := func(host string) bool { return strings.HasPrefix(host, service+".") }
 	for _, certificate := range ofKind(c.objects, "Certificate") {
-		if slices.ContainsFunc(manifest.Texts(certificate.YNode(), "spec", "dnsNames"), func(host string) bool { return strings.HasPrefix(host, service+".") }) {
+		if slices.ContainsFunc(manifest.Texts(certificate.YNode(), "spec", "dnsNames"), namesService) {
 			return certificate
 		}
 	}
@@ -126,12 +132,12 @@ func grantsWebhookWrites(rule rbacv1.PolicyRule) bool {
 
 func (c *compiler) webhookServices(configuration *yaml.RNode) []string {
 	var services []string
-	for _, webhook := range manifest.Items(configuration.YNode(), "webhooks") {
-		service := manifest.Get(webhook, "clientConfig", "service")
+	for _, service := range calledServices(configuration) {
 		if name := manifest.Text(service, "name"); find(c.objects, ref{"Service", name}) != nil {
 			services = append(services, name)
-		} else if service != nil {
-			c.refuse(configuration, "calls the Service "+name+", which the install does not have", "add the Service under objects, or list the configuration under drop")
+		} else {
+			c.refuse(configuration, "calls the Service "+name+", which the install does not have",
+				"add the Service under objects, or list the configuration under drop")
 		}
 	}
 	return services
@@ -168,7 +174,7 @@ func (c *compiler) completeCertificates() {
 		}
 		// A self-signed certificate's subject is also its issuer, which RFC 5280 forbids to be empty.
 		if c.isSelfSigned(spec) && !hasSubject(spec) {
-			manifest.SetText(spec, operatorName(c.release.ProfileName, c.release.InstanceID), "commonName")
+			manifest.SetText(spec, operatorName(c.release), "commonName")
 		}
 		// This is the default from cert-manager 1.18, and some releases warn at each apply that it has changed.
 		if manifest.Text(spec, "privateKey", "rotationPolicy") == "" {
@@ -185,8 +191,6 @@ func (c *compiler) isSelfSigned(spec *yaml.Node) bool {
 }
 
 func hasSubject(spec *yaml.Node) bool {
-	for range manifest.Fields(spec, "subject") {
-		return true
-	}
-	return manifest.Text(spec, "commonName") != "" || manifest.Text(spec, "literalSubject") != ""
+	return len(manifest.TextMap(spec, "subject")) > 0 ||
+		manifest.Text(spec, "commonName") != "" || manifest.Text(spec, "literalSubject") != ""
 }

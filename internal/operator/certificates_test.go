@@ -16,7 +16,9 @@ func TestCertificatesHaveWhatCertManagerAsksFor(t *testing.T) {
 		"a name of its own":               {edits: instead("commonName: own"), want: has("commonName:own")},
 		"a subject":                       {edits: instead("subject: {organizations: [own]}"), want: has("!commonName")},
 		"a literal subject":               {edits: instead("literalSubject: O=own"), want: has("!commonName")},
-		"a key that is kept":              {edits: instead("privateKey: {rotationPolicy: Never}"), want: has("Never", "!"+newKey)},
+		"a key that is kept": {
+			edits: instead("privateKey: {rotationPolicy: Never}"), want: has("Never", "!"+newKey),
+		},
 		"an issuer with a name of its own": {
 			edits: []string{"selfSigned: {}", "ca: {secretName: authority}"}, want: has("!commonName", newKey),
 		},

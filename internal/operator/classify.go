@@ -7,57 +7,13 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
-
-// findOldNamespaces works out where upstream meant the operator to run. Many
-// installs say so only in a binding's subjects or a webhook's Service.
-func (c *compiler) findOldNamespaces() {
-	note := func(namespace string) {
-		if namespace != "" && namespace != namespacePlaceholder && !slices.Contains(c.oldNamespaces, namespace) {
-			c.oldNamespaces = append(c.oldNamespaces, namespace)
-		}
-	}
-	for _, object := range c.objects {
-		if kinds.PodSpec(object) != nil {
-			note(manifest.IDOf(object).Namespace)
-		}
-		for _, subject := range manifest.Items(object.YNode(), "subjects") {
-			var decoded rbacv1.Subject
-			_ = manifest.Decode(subject, &decoded) // scopeRBAC reports a malformed one
-			if account := asServiceAccount(decoded); account.Kind == rbacv1.ServiceAccountKind && c.hasServiceAccount(account.Namespace, account.Name) {
-				note(account.Namespace)
-			}
-		}
-		for _, webhook := range manifest.Items(object.YNode(), "webhooks") {
-			if service := manifest.Get(webhook, "clientConfig", "service"); find(c.objects, ref{"Service", manifest.Text(service, "name")}) != nil {
-				note(manifest.Text(service, "namespace"))
-			}
-		}
-	}
-	if len(c.oldNamespaces) == 0 {
-		for _, object := range ofKind(c.objects, "Namespace") {
-			note(nameOf(object))
-		}
-	}
-}
-
-// hasServiceAccount reports whether the install makes a ServiceAccount or runs
-// a pod as it. An object with no namespace may be meant for any.
-func (c *compiler) hasServiceAccount(namespace, name string) bool {
-	return slices.ContainsFunc(c.objects, func(object *yaml.RNode) bool {
-		declared := manifest.IDOf(object).Namespace
-		return (declared == "" || declared == namespace) && (refOf(object) == ref{"ServiceAccount", name} || serviceAccountOf(object) == name)
-	})
-}
-
-func (c *compiler) isOldNamespace(namespace string) bool {
-	return namespace == "" || namespace == namespacePlaceholder || slices.Contains(c.oldNamespaces, namespace)
-}
 
 // classifyObjects takes out what no copy has. Roles, bindings and webhooks have passes of their own.
 func (c *compiler) classifyObjects() {
@@ -76,22 +32,26 @@ func (c *compiler) classifyObjects() {
 		case helmOnly:
 			c.drop(object, "Helm runs it only to test, roll back or uninstall")
 		case grantsOrAdmits && !slices.Contains(kinds.InGroup(id.Group), id.Kind):
-			c.refuse(object, "is of a kind that "+id.Group+" does not have", diag.Suggest(id.Kind, kinds.InGroup(id.Group), "list it under drop"))
+			c.refuse(object, "is of a kind that "+id.Group+" does not have",
+				diag.Suggest(id.Kind, kinds.InGroup(id.Group), "list it under drop"))
 		case kind == "Namespace":
 			c.drop(object, "each copy runs in its tenant's namespace")
 		case kind == "APIService":
 			c.refuse(object, "serves an API group for the whole cluster, so only one copy could exist",
-				"install the operator once and use install: External, or list the object under drop if the operator works without it")
+				"install the operator once and use install: External, "+
+					"or list the object under drop if the operator works without it")
 		case kind == "CustomResourceDefinition":
 			c.shareCRD(object)
-		case slices.Contains([]string{"ClusterRole", "ClusterRoleBinding", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"}, kind):
+		case kind == "ClusterRole", kind == "ClusterRoleBinding",
+			kind == "MutatingWebhookConfiguration", kind == "ValidatingWebhookConfiguration":
 		case scope == kinds.ClusterScoped:
 			c.share(object, "it is cluster-scoped")
 		case scope == kinds.UnknownScope && id.Namespace == "":
-			c.refuse(object, "is of a kind whose scope is unknown", "add its CRD to the source, give it a namespace there, or list it under drop")
+			c.refuse(object, "is of a kind whose scope is unknown",
+				"add its CRD to the source, give it a namespace there, or list it under drop")
 		case !c.isOldNamespace(id.Namespace):
 			c.drop(object, "it is in "+id.Namespace+", which is not the operator's namespace")
-			c.lostRights = append(c.lostRights, id.String())
+			c.lostRights.Insert(id.String())
 		case kind == "NetworkPolicy" || kind == "AuthorizationPolicy" || kind == "PeerAuthentication":
 			c.drop(object, "the tenant's own policies decide who may call")
 		case kind == "LimitRange" || kind == "ResourceQuota" && manifest.Get(object.YNode(), "spec", "scopeSelector") == nil:
@@ -121,39 +81,36 @@ func isHelmOnly(object *yaml.RNode) bool {
 	return hooks != "" && !strings.Contains(hooks, "install") && !strings.Contains(hooks, "upgrade")
 }
 
-// removeHookAnnotations makes a hook an ordinary object. Argo CD would run it before the Namespace exists, and then delete it.
-// A sync wave goes too, since Argo CD takes no new commit while it waits for a wave to be healthy.
+// removeHookAnnotations makes a hook an ordinary object. Argo CD would run it before the Namespace exists, and then
+// delete it. A sync wave goes too, since Argo CD takes no new commit while it waits for a wave to be healthy.
 func removeHookAnnotations(object *yaml.RNode) {
-	for _, key := range []string{
-		"helm.sh/hook", "helm.sh/hook-weight", "helm.sh/hook-delete-policy",
-		manifest.ArgoHookAnnotation, "argocd.argoproj.io/hook-delete-policy", manifest.ArgoSyncWaveAnnotation,
-	} {
-		manifest.Delete(object.YNode(), "metadata", "annotations", key)
-	}
-	deleteIfEmpty(object.YNode(), "metadata", "annotations")
+	deleteAnnotations(object, "helm.sh/hook", "helm.sh/hook-weight", "helm.sh/hook-delete-policy",
+		manifest.ArgoHookAnnotation, "argocd.argoproj.io/hook-delete-policy", manifest.ArgoSyncWaveAnnotation)
 }
 
 // checkRepeatable deals with what would be one for the cluster although its object is namespaced.
 func (c *compiler) checkRepeatable(object *yaml.RNode) {
 	if kinds.Of(object) == "Service" {
-		for _, port := range manifest.Items(object.YNode(), "spec", "ports") {
-			manifest.Delete(port, "nodePort")
-		}
-		manifest.Delete(object.YNode(), "spec", "externalIPs")
-		manifest.Delete(object.YNode(), "spec", "loadBalancerIP")
-		if manifest.Text(object.YNode(), "spec", "clusterIP") != "None" {
-			manifest.Delete(object.YNode(), "spec", "clusterIP")
-			manifest.Delete(object.YNode(), "spec", "clusterIPs")
-		}
+		removeFixedAddresses(manifest.Get(object.YNode(), "spec"))
 	}
 	if host := publicHost(object); host != "" && !strings.Contains(host, placeholderStart) {
 		c.drop(object, "every copy would claim the host "+host+"; a patch can put "+namespacePlaceholder+" into it")
-		c.lostRights = append(c.lostRights, c.origins[object].report.Object)
+		c.lostRights.Insert(c.origins[object].report.Object)
 	}
 	// A Role loses its rules on cluster-scoped kinds in a later pass.
 	if access := kinds.NodeAccess(object); access != "" && kinds.Of(object) != "Role" {
 		c.refuse(object, "uses "+access+", which would give each tenant the node",
 			"remove that with a patch, list the object under drop, or install the operator once and use install: External")
+	}
+}
+
+func removeFixedAddresses(serviceSpec *yaml.Node) {
+	for _, port := range manifest.Items(serviceSpec, "ports") {
+		manifest.Delete(port, "nodePort")
+	}
+	deleteKeys(serviceSpec, "externalIPs", "loadBalancerIP")
+	if manifest.Text(serviceSpec, "clusterIP") != "None" {
+		deleteKeys(serviceSpec, "clusterIP", "clusterIPs")
 	}
 }
 
@@ -179,9 +136,9 @@ func (c *compiler) checkSecrets() {
 			c.refuse(secret, "holds a value that would be committed to Git and be the same for every tenant",
 				"list it under drop and create it in each namespace; for a webhook's key, set webhookCertificate")
 		}
-		manifest.Delete(secret.YNode(), "data")
-		manifest.Delete(secret.YNode(), "stringData")
-		if kind := manifest.Text(secret.YNode(), "type"); strings.HasPrefix(kind, "kubernetes.io/") && kind != "kubernetes.io/service-account-token" {
+		deleteKeys(secret.YNode(), "data", "stringData")
+		kind := manifest.Text(secret.YNode(), "type")
+		if strings.HasPrefix(kind, "kubernetes.io/") && kind != "kubernetes.io/service-account-token" {
 			// Those types cannot be created without their keys.
 			manifest.Delete(secret.YNode(), "type")
 		}
@@ -202,14 +159,13 @@ func holdsValue(secret *yaml.RNode) bool {
 
 func (c *compiler) neededSecrets() []string {
 	made := madeNames(c.objects)
-	var needed []string
+	needed := sets.New[string]()
 	for _, object := range c.objects {
 		eachReference(object, func(use reference) {
 			if use.kind == "Secret" && use.required && !slices.Contains(made, use.ref()) {
-				needed = append(needed, use.name.Value)
+				needed.Insert(use.name.Value)
 			}
 		})
 	}
-	slices.Sort(needed)
-	return slices.Compact(needed)
+	return sets.List(needed)
 }

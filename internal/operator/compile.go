@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
@@ -44,7 +45,7 @@ type placement int
 const (
 	inControllerNamespace placement = iota
 	inEachWatched
-	// clusterScoped objects get the home namespace as a suffix to their name.
+	// clusterScoped objects get the controller's namespace as a suffix to their name.
 	clusterScoped
 )
 
@@ -65,20 +66,22 @@ type compiler struct {
 	oldNamespaces []string
 	// writesWebhooks says that the install lets its operator change webhook configurations.
 	writesWebhooks bool
-	// servingSecretName is the Secret of the certificate that the engine added, if it did.
+	// servingSecretName is the Secret of the certificate that the compiler added, if it did.
 	servingSecretName string
 	// lostRights is the rights that were dropped and the scopes that were guessed, for one warning.
-	lostRights []string
+	lostRights sets.Set[string]
 	diag.Collector
 }
 
 // Compile scopes a release's install. The template is nil if the problems hold an error.
 func Compile(install []manifest.Document, release *fleet.Release) (*Template, diag.Problems) {
 	c := &compiler{
-		release:   release,
-		origins:   map[*yaml.RNode]origin{},
-		placement: map[*yaml.RNode]placement{},
-		renamed:   map[ref]string{},
+		release:           release,
+		lostRights:        sets.New[string](),
+		origins:           map[*yaml.RNode]origin{},
+		placement:         map[*yaml.RNode]placement{},
+		renamed:           map[ref]string{},
+		installedReplicas: map[*yaml.RNode]string{},
 	}
 	if release.Install == v1alpha1.External {
 		return c.template(), nil
@@ -86,8 +89,11 @@ func Compile(install []manifest.Document, release *fleet.Release) (*Template, di
 	// Within a stage all errors are found; a later stage would only repeat them.
 	stages := [][]func(){
 		{func() { c.load(install) }},
-		{c.recordReplicas, c.applyPatches, c.dropListed, c.addListed, c.removeContestedFields},
-		{c.findOldNamespaces, c.classifyObjects, c.checkQuantities, c.editControllers, c.scopeRBAC, c.scopeWebhooks, c.checkSecrets},
+		{c.applyPatches, c.dropListed, c.addListed, c.removeControllerFields},
+		{
+			c.findOldNamespaces, c.classifyObjects, c.checkQuantities,
+			c.editControllers, c.scopeRBAC, c.scopeWebhooks, c.checkSecrets,
+		},
 		{c.replaceOldNamespaces, c.rename, c.labelPods, c.completeCertificates, c.checkNames, c.checkPlaceholders},
 	}
 	for _, passes := range stages {
@@ -132,11 +138,10 @@ func (c *compiler) customResources() []schema.GroupResource {
 }
 
 func (c *compiler) warnOfLostRights(template *Template) {
-	source := c.release.At.Child("source")
 	if len(c.lostRights) > 0 && !c.release.Reviewed {
-		slices.Sort(c.lostRights)
-		c.Warn(source, "read `tenantset describe`, name the reads that it needs in clusterReads, then set reviewed: true",
-			"%s runs without %s", c.release.Name, strings.Join(slices.Compact(c.lostRights), ", "))
+		c.Warn(c.sourceAt(),
+			"read `tenantset describe`, name the reads that it needs in clusterReads, then set reviewed: true",
+			"%s runs without %s", c.release.Name, strings.Join(sets.List(c.lostRights), ", "))
 	}
 	// A built-in profile was reviewed against one install, and this may be another.
 	if c.release.ReviewedHere {
@@ -144,13 +149,16 @@ func (c *compiler) warnOfLostRights(template *Template) {
 	}
 	c.warnOfOldNamespaces()
 	for _, name := range template.NeededSecrets {
-		c.Warn(source, "create it in each namespace, then set reviewed: true", "%s needs the Secret %s, which its install does not make", c.release.Name, name)
+		c.Warn(c.sourceAt(), "create it in each namespace, then set reviewed: true",
+			"%s needs the Secret %s, which its install does not make", c.release.Name, name)
 	}
 }
 
+func (c *compiler) sourceAt() *diag.Path { return c.release.At.Child("source") }
+
 // refuse reports an object that cannot be made safe.
 func (c *compiler) refuse(object *yaml.RNode, reason, remedy string) {
-	c.Fail(c.release.At.Child("source"), remedy, "%s %s", c.describe(object), reason)
+	c.Fail(c.sourceAt(), remedy, "%s %s", c.describe(object), reason)
 }
 
 // entryPath is the path of an entry in a list that the release's own entries

@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -52,12 +51,7 @@ func replaceValues(text, parsed, edited *yaml.Node) bool {
 	}
 	// An alias, an escape or a value of several lines defeats the above.
 	replaced := strings.Join(lines, "\n")
-	reread, err := manifest.ParseValue(replaced)
-	if err != nil {
-		return false
-	}
-	got, _ := manifest.AppendJSON(nil, reread)
-	if want, err := manifest.AppendJSON(nil, edited); err != nil || !bytes.Equal(got, want) {
+	if reread, err := manifest.ParseValue(replaced); err != nil || !sameContent(reread, edited) {
 		return false
 	}
 	*text = *manifest.String(replaced)

@@ -5,7 +5,7 @@
 // latter. Where a copy's namespace belongs it leaves a placeholder. Tune applies
 // what a tenant may vary, and Instantiate fills in the placeholders.
 //
-// The engine knows no operator. What it cannot see in the YAML comes from the
+// This package knows no operator. What it cannot see in the YAML comes from the
 // release's profile, and it finds what to edit by an object's structure, since
 // a namespace called "argo" is also a word in images and API groups.
 package operator

@@ -36,7 +36,8 @@ func widgets(t testing.TB) string {
 }
 
 func prepare(spec string, sources installs) (*render.Plan, error) {
-	documents, err := manifest.Parse("set.yaml", []byte("{apiVersion: tenantset.dev/v1alpha1, kind: TenantSet, metadata: {name: ml}, spec: {"+spec+"}}"))
+	documents, err := manifest.Parse("set.yaml",
+		[]byte("{apiVersion: tenantset.dev/v1alpha1, kind: TenantSet, metadata: {name: ml}, spec: {"+spec+"}}"))
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +84,8 @@ func (s scenario) run(t *testing.T) {
 	if !strings.Contains(plan.Warnings.Error(), s.warning) {
 		t.Errorf("no warning has %q:\n%v", s.warning, plan.Warnings)
 	}
-	if mention := "still mentions"; strings.Contains(plan.Warnings.Error(), mention) && !strings.Contains(s.warning, mention) {
+	if mention := "still mentions"; strings.Contains(plan.Warnings.Error(), mention) &&
+		!strings.Contains(s.warning, mention) {
 		t.Errorf("the old namespace is left over:\n%v", plan.Warnings)
 	}
 	accounts := fmt.Sprint(plan.Template(plan.Fleet.Releases[0]).Reports)
@@ -106,7 +108,8 @@ func (s scenario) wholeSpec() string {
 	if s.watch == "" {
 		s.watch = "{env: WATCH_NAMESPACE}"
 	}
-	return fmt.Sprintf("operators: [{name: widgets, source: install, watch: %s, %s}], tenants: [{name: a}, {name: b}]", s.watch, s.profile)
+	return fmt.Sprintf("operators: [{name: widgets, source: install, watch: %s, %s}], tenants: [{name: a}, {name: b}]",
+		s.watch, s.profile)
 }
 
 func (s scenario) sources(t *testing.T) installs {
@@ -165,12 +168,17 @@ func rbac(kind, metadata, rest string) string {
 const operatorAccount = "{kind: ServiceAccount, name: widgets, namespace: widgets-system}"
 
 func binding(kind, metadata, roleKind, role, subjects string) string {
-	return rbac(kind, metadata, fmt.Sprintf("roleRef: {apiGroup: rbac.authorization.k8s.io, kind: %s, name: %q}, subjects: [%s]", roleKind, role, subjects))
+	return rbac(kind, metadata,
+		fmt.Sprintf("roleRef: {apiGroup: rbac.authorization.k8s.io, kind: %s, name: %q}, subjects: [%s]", roleKind, role,
+			subjects))
 }
 
 // granted gives the operator more rules over the whole cluster, by the role and binding "extra".
 func granted(rules string) []string {
-	return []string{rbac("ClusterRole", "name: extra", "rules: ["+rules+"]"), binding("ClusterRoleBinding", "name: extra", "ClusterRole", "extra", operatorAccount)}
+	return []string{
+		rbac("ClusterRole", "name: extra", "rules: ["+rules+"]"),
+		binding("ClusterRoleBinding", "name: extra", "ClusterRole", "extra", operatorAccount),
+	}
 }
 
 func configMap(data string) []string {

@@ -63,10 +63,8 @@ func rewriteImages(object *yaml.RNode, rewrite imageRewriter) {
 		}
 	default:
 		manifest.Walk(object.YNode(), func(node *yaml.Node) {
-			for _, key := range []string{"containers", "initContainers"} {
-				for _, container := range manifest.Items(node, key) {
-					rewrite.inContainer(container)
-				}
+			for _, container := range kinds.Containers(node) {
+				rewrite.inContainer(container)
 			}
 		})
 	}

@@ -57,7 +57,7 @@ type Controller struct {
 	// PodLabels selects its pods and no others. It and the ports are read-only.
 	PodLabels map[string]string
 	// WebhookPorts and MetricsPorts are ports of the pod, not of a Service.
-	WebhookPorts, MetricsPorts []int32
+	WebhookPorts, MetricsPorts []v1alpha1.Port
 }
 
 // Instantiate makes the copy for an instance.
@@ -81,10 +81,8 @@ func (t *Template) Instantiate(instance Instance) Copy {
 		}
 		for _, w := range t.workloads {
 			if w.ref == name {
-				made.Controllers = append(made.Controllers, Controller{
-					Object:    made.Objects[len(made.Objects)-len(namespaces)],
-					PodLabels: w.podLabels, WebhookPorts: w.webhookPorts, MetricsPorts: w.metricsPorts,
-				})
+				w.Object = made.Objects[len(made.Objects)-len(namespaces)]
+				made.Controllers = append(made.Controllers, w.Controller)
 			}
 		}
 	}
@@ -119,10 +117,10 @@ func (t *Template) scopeToInstance(object *yaml.RNode, instance Instance) {
 	for _, webhook := range manifest.Items(node, "webhooks") {
 		// The API server keeps this label true, so no one can opt in or out.
 		addRequirement(webhook, "namespaceSelector", corev1.LabelMetadataName, metav1.LabelSelectorOpIn, instance.Watches...)
-		if id := t.Release.InstanceID; id != "" {
-			addRequirement(webhook, "objectSelector", t.Release.Instances.Label, metav1.LabelSelectorOpIn, id)
+		if id, instances := t.Release.InstanceID, t.Release.Instances; id != "" {
+			addRequirement(webhook, "objectSelector", instances.Label, metav1.LabelSelectorOpIn, id)
 		} else if len(instance.OtherIDs) > 0 {
-			addRequirement(webhook, "objectSelector", t.Release.Instances.Label, metav1.LabelSelectorOpNotIn, instance.OtherIDs...)
+			addRequirement(webhook, "objectSelector", instances.Label, metav1.LabelSelectorOpNotIn, instance.OtherIDs...)
 		}
 	}
 }

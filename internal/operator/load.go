@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/patch"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
@@ -22,21 +24,24 @@ func (c *compiler) load(install []manifest.Document) {
 		if document.File != "" {
 			place = fmt.Sprintf("%s:%d", document.File, document.Line())
 		}
-		source, id := c.release.At.Child("source"), manifest.IDOf(document.Object)
+		id := manifest.IDOf(document.Object)
 		switch key, want := manifest.Miscased(document.Object.YNode()); {
 		case key != "":
-			c.Fail(source, "write it as "+want, "the document at %s has the key %s in the wrong case", place, key)
+			c.Fail(c.sourceAt(), "write it as "+want, "the document at %s has the key %s in the wrong case", place, key)
 		case !isObject(document.Object):
-			c.Fail(source, "give the install as plain manifests; render a chart with `helm template` first",
+			c.Fail(c.sourceAt(), "give the install as plain manifests; render a chart with `helm template` first",
 				"the document at %s lacks an apiVersion, a kind or a name", place)
 		case manifest.HasGarbledKind(id):
-			c.Fail(source, "correct its spelling", "the document at %s has the kind %.80q, which no cluster serves", place, id.Kind)
+			c.Fail(c.sourceAt(), "correct its spelling",
+				"the document at %s has the kind %.80q, which no cluster serves", place, id.Kind)
 		default:
-			c.track(withoutClusterFields(document.Object), place)
+			object := withoutClusterFields(document.Object)
+			c.track(object, place)
+			c.installedReplicas[object] = replicasOf(object)
 		}
 	}
 	if len(install) == 0 {
-		c.Fail(c.release.At.Child("source"), "give the path of the operator's install", "%s holds no objects", c.release.Source)
+		c.Fail(c.sourceAt(), "give the path of the operator's install", "%s holds no objects", c.release.Source)
 	}
 }
 
@@ -51,20 +56,24 @@ func withoutClusterFields(object *yaml.RNode) *yaml.RNode {
 	readBooleansAsKubectl(yaml.NewRNode(node))
 	manifest.Walk(node, dropShadowedKeys)
 	metadata := manifest.Get(node, "metadata")
-	for _, key := range []string{"creationTimestamp", "generation", "managedFields", "ownerReferences", "resourceVersion", "selfLink", "uid"} {
-		manifest.Delete(metadata, key)
-	}
+	deleteKeys(metadata,
+		"creationTimestamp", "generation", "managedFields", "ownerReferences", "resourceVersion", "selfLink", "uid")
 	for _, marks := range []string{"labels", "annotations"} {
 		for key := range manifest.TextMap(metadata, marks) {
-			domain, _, _ := strings.Cut(key, "/")
-			if strings.HasSuffix(domain, "config.kubernetes.io") || strings.HasSuffix(domain, "config.k8s.io") || domain == "internal.kpt.dev" ||
-				domain == v1alpha1.Group && key != manifest.FilledByAnnotation || key == "kubectl.kubernetes.io/last-applied-configuration" {
+			if isWrittenByTool(key) {
 				manifest.Delete(metadata, marks, key)
 			}
 		}
 		deleteIfEmpty(metadata, marks)
 	}
 	return manifest.Tidy(node)
+}
+
+func isWrittenByTool(key string) bool {
+	domain, _, _ := strings.Cut(key, "/")
+	return strings.HasSuffix(domain, "config.kubernetes.io") || strings.HasSuffix(domain, "config.k8s.io") ||
+		domain == "internal.kpt.dev" || key == corev1.LastAppliedConfigAnnotation ||
+		domain == v1alpha1.Group && key != manifest.FilledByAnnotation
 }
 
 // dropShadowedKeys keeps the last of a repeated key, as kubectl does. Charts
@@ -153,6 +162,32 @@ func (c *compiler) checkQuantities() {
 		for _, wrong := range patch.FieldErrors(object) {
 			if wrong.Want == reflect.TypeFor[resource.Quantity]() {
 				c.refuse(object, "has no valid quantity in "+wrong.Path, "correct it in the source, or with a patch")
+			}
+		}
+	}
+}
+
+func replicasOf(object *yaml.RNode) string {
+	if replicas := manifest.Get(object.YNode(), "spec", "replicas"); replicas != nil {
+		return replicas.Value
+	}
+	return ""
+}
+
+// removeControllerFields removes fields that a controller also writes, which a GitOps tool would keep reverting.
+func (c *compiler) removeControllerFields() {
+	for _, object := range c.objects {
+		switch node := object.YNode(); kinds.Of(object) {
+		case "HorizontalPodAutoscaler":
+			target := manifest.Get(node, "spec", "scaleTargetRef")
+			scaled := find(c.objects, ref{manifest.Text(target, "kind"), manifest.Text(target, "name")})
+			if scaled != nil && replicasOf(scaled) == c.installedReplicas[scaled] {
+				manifest.Delete(scaled.YNode(), "spec", "replicas")
+			}
+		case "ServiceAccount":
+			// OpenShift adds to this list, which has one owner even when it is empty.
+			if len(manifest.Items(node, "imagePullSecrets")) == 0 {
+				manifest.Delete(node, "imagePullSecrets")
 			}
 		}
 	}

@@ -17,7 +17,7 @@ func (c *compiler) warnOfOldNamespaces() {
 	for _, object := range c.objects {
 		for _, setting := range allSettings(object) {
 			if strings.HasPrefix(setting.value(), "kube-system/") && !slices.Contains(c.oldNamespaces, "kube-system") {
-				c.Warn(c.release.At.Child("source"), "take it out with removeFlags or a patch, or set reviewed: true",
+				c.Warn(c.sourceAt(), "take it out with removeFlags or a patch, or set reviewed: true",
 					"%s has %s=%s, and a copy has no rights in kube-system", c.describe(object), setting.name, setting.value())
 			}
 		}
@@ -29,8 +29,9 @@ func (c *compiler) warnOfOldNamespaces() {
 				continue
 			}
 			if line := finder.firstIn(object); line != "" {
-				c.Warn(c.release.At.Child("source"),
-					"if it means the namespace, put "+namespacePlaceholder+" there with setFlags, setEnv or a patch; if not, set reviewed: true",
+				c.Warn(c.sourceAt(),
+					"if it means the namespace, put "+namespacePlaceholder+
+						" there with setFlags, setEnv or a patch; if not, set reviewed: true",
 					"%s still mentions %s: %.120q", c.describe(object), namespace, line)
 			}
 		}
@@ -38,10 +39,10 @@ func (c *compiler) warnOfOldNamespaces() {
 }
 
 type mentionFinder struct {
-	// host is "x.namespace.svc" or "x.namespace:port"; word is the name where it is no part of an image, a path or an API group.
-	host, word *regexp.Regexp
-	// shortHost is "x.namespace".
-	shortHost *regexp.Regexp
+	// host is "x.namespace.svc" or "x.namespace:port", and shortHost is "x.namespace".
+	host, shortHost *regexp.Regexp
+	// word is the name where it is no part of an image, a path or an API group.
+	word *regexp.Regexp
 	// ambiguous says that the name is also an ordinary word or an object's, and counts only beside "namespace".
 	ambiguous bool
 }
@@ -49,7 +50,8 @@ type mentionFinder struct {
 func newMentionFinder(namespace string, isAlsoObject bool) mentionFinder {
 	name := regexp.QuoteMeta(namespace)
 	return mentionFinder{
-		host:      regexp.MustCompile(`\.` + name + `(\.svc\b|:\d+($|[^\w.]))|(namespaces/|/ns/|serviceaccounts?:)` + name + `($|[^\w-])`),
+		host: regexp.MustCompile(`\.` + name + `(\.svc\b|:\d+($|[^\w.]))|` +
+			`(namespaces/|/ns/|serviceaccounts?:)` + name + `($|[^\w-])`),
 		word:      regexp.MustCompile(`(^|[^\w./-])` + name + `($|[^\w./-]|/[\w-]+($|[^\w:@./-]))`),
 		shortHost: regexp.MustCompile(`\w\.` + name + `($|[^\w.-])`),
 		ambiguous: isAlsoObject || namespace == "default" || namespace == "system",
@@ -66,7 +68,8 @@ func (f mentionFinder) firstIn(object *yaml.RNode) string {
 	}
 	for _, line := range appendLines(lines, "", object.YNode()) {
 		mentions := f.word.MatchString(line) || f.shortHost.MatchString(line) && !f.ambiguous
-		if f.host.MatchString(line) || mentions && (namesNamespace(line) || !f.ambiguous && !strings.Contains(line, "image")) {
+		if f.host.MatchString(line) ||
+			mentions && (namesNamespace(line) || !f.ambiguous && !strings.Contains(line, "image")) {
 			return line
 		}
 	}
@@ -76,7 +79,8 @@ func (f mentionFinder) firstIn(object *yaml.RNode) string {
 // appendLines adds the lines of every value under a node, each after its key. It leaves
 // out comments, and the fields in which a word stands for something other than a namespace.
 func appendLines(lines []string, key string, node *yaml.Node) []string {
-	if slices.Contains([]string{"labels", "matchLabels", "selector", "apiGroups", "resources", "env"}, key) && node.Kind != yaml.ScalarNode ||
+	skipped := []string{"labels", "matchLabels", "selector", "apiGroups", "resources", "env"}
+	if slices.Contains(skipped, key) && node.Kind != yaml.ScalarNode ||
 		key == "name" && !strings.ContainsAny(node.Value, ":.") {
 		return lines
 	}

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"bytes"
 	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -68,4 +69,21 @@ func firstNamed(items []*yaml.Node, name string) *yaml.Node {
 		return items[i]
 	}
 	return nil
+}
+
+func deleteKeys(mapping *yaml.Node, keys ...string) {
+	for _, key := range keys {
+		manifest.Delete(mapping, key)
+	}
+}
+
+func deleteAnnotations(object *yaml.RNode, keys ...string) {
+	deleteKeys(manifest.Get(object.YNode(), "metadata", "annotations"), keys...)
+	deleteIfEmpty(object.YNode(), "metadata", "annotations")
+}
+
+func sameContent(a, b *yaml.Node) bool {
+	first, errFirst := manifest.AppendJSON(nil, a)
+	second, errSecond := manifest.AppendJSON(nil, b)
+	return errFirst == nil && errSecond == nil && bytes.Equal(first, second)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/kinds"
@@ -28,10 +29,8 @@ func (c *compiler) replaceOldNamespaces() {
 				c.moveNames(manifest.Items(rule, "resourceNames"))
 			}
 		}
-		for _, webhook := range manifest.Items(object.YNode(), "webhooks") {
-			if service := manifest.Get(webhook, "clientConfig", "service"); service != nil {
-				manifest.SetText(service, namespacePlaceholder, "namespace")
-			}
+		for _, service := range calledServices(object) {
+			manifest.SetText(service, namespacePlaceholder, "namespace")
 		}
 	}
 	for _, service := range ofKind(c.objects, "Service") {
@@ -47,7 +46,7 @@ func (c *compiler) checkPlaceholders() {
 		for _, object := range objects {
 			unfilled := false
 			manifest.Walk(object.YNode(), func(node *yaml.Node) {
-				unfilled = unfilled || strings.Contains(node.Value, placeholderStart) && strings.Contains(fill(node.Value), placeholderStart)
+				unfilled = unfilled || strings.Contains(fill(node.Value), placeholderStart)
 			})
 			if unfilled {
 				c.refuse(object, reason, remedy)
@@ -57,7 +56,8 @@ func (c *compiler) checkPlaceholders() {
 	check(c.objects, func(text string) string { return Instance{Watches: []string{"a"}}.fillText(text, "a") },
 		"has an unknown placeholder", "use "+namespacePlaceholder+", "+watchedPlaceholder+" or "+herePlaceholder)
 	check(c.shared, func(text string) string { return text },
-		"has a placeholder, but is one for the cluster and has no tenant's namespace", "remove the placeholder, or list the object under drop")
+		"has a placeholder, but is one for the cluster and has no tenant's namespace",
+		"remove the placeholder, or list the object under drop")
 }
 
 func namesNamespace(name string) bool {
@@ -81,7 +81,8 @@ func (c *compiler) moveNames(names []*yaml.Node) {
 	}
 }
 
-// moveSettings moves a flag or variable that says it holds a namespace, or holds "namespace/name" of one of the install's objects.
+// moveSettings moves a flag or variable that is named for a namespace, or holds "namespace/name" of an
+// install's object.
 func (c *compiler) moveSettings(object *yaml.RNode) {
 	for _, setting := range allSettings(object) {
 		namespace, name, hasName := strings.Cut(setting.value(), "/")
@@ -135,4 +136,51 @@ func (c *compiler) replaceHost(old, replacement string) {
 			}
 		})
 	}
+}
+
+// findOldNamespaces works out where upstream meant the operator to run. Many
+// installs say so only in a binding's subjects or a webhook's Service.
+func (c *compiler) findOldNamespaces() {
+	note := func(namespace string) {
+		if namespace != "" && namespace != namespacePlaceholder && !slices.Contains(c.oldNamespaces, namespace) {
+			c.oldNamespaces = append(c.oldNamespaces, namespace)
+		}
+	}
+	for _, object := range c.objects {
+		if kinds.PodSpec(object) != nil {
+			note(manifest.IDOf(object).Namespace)
+		}
+		for _, subject := range manifest.Items(object.YNode(), "subjects") {
+			var decoded rbacv1.Subject
+			_ = manifest.Decode(subject, &decoded) // scopeRBAC reports a malformed one
+			account := asServiceAccount(decoded)
+			if account.Kind == rbacv1.ServiceAccountKind && c.hasServiceAccount(account.Namespace, account.Name) {
+				note(account.Namespace)
+			}
+		}
+		for _, service := range calledServices(object) {
+			if find(c.objects, ref{"Service", manifest.Text(service, "name")}) != nil {
+				note(manifest.Text(service, "namespace"))
+			}
+		}
+	}
+	if len(c.oldNamespaces) == 0 {
+		for _, object := range ofKind(c.objects, "Namespace") {
+			note(nameOf(object))
+		}
+	}
+}
+
+// hasServiceAccount reports whether the install makes a ServiceAccount or runs
+// a pod as it. An object with no namespace may be meant for any.
+func (c *compiler) hasServiceAccount(namespace, name string) bool {
+	return slices.ContainsFunc(c.objects, func(object *yaml.RNode) bool {
+		declared := manifest.IDOf(object).Namespace
+		return (declared == "" || declared == namespace) &&
+			(refOf(object) == ref{"ServiceAccount", name} || serviceAccountOf(object) == name)
+	})
+}
+
+func (c *compiler) isOldNamespace(namespace string) bool {
+	return namespace == "" || namespace == namespacePlaceholder || slices.Contains(c.oldNamespaces, namespace)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/kinds"
@@ -21,10 +22,7 @@ func serviceAccountOf(object *yaml.RNode) string {
 	return cmp.Or(manifest.Text(pod, "serviceAccountName"), manifest.Text(pod, "serviceAccount"), "default")
 }
 
-func containers(object *yaml.RNode) []*yaml.Node {
-	spec := kinds.PodSpec(object)
-	return slices.Concat(manifest.Items(spec, "containers"), manifest.Items(spec, "initContainers"))
-}
+func containers(object *yaml.RNode) []*yaml.Node { return kinds.Containers(kinds.PodSpec(object)) }
 
 // mainContainer returns the named container, or without a name the one that is most likely the operator.
 func mainContainer(object *yaml.RNode, name string) *yaml.Node {
@@ -32,7 +30,8 @@ func mainContainer(object *yaml.RNode, name string) *yaml.Node {
 	if name != "" {
 		return firstNamed(containers(object), name)
 	}
-	preferred := manifest.Text(kinds.PodTemplate(object), "metadata", "annotations", "kubectl.kubernetes.io/default-container")
+	const annotation = "kubectl.kubernetes.io/default-container"
+	preferred := manifest.Text(kinds.PodTemplate(object), "metadata", "annotations", annotation)
 	for _, name := range []string{preferred, "manager"} {
 		if container := firstNamed(all, name); container != nil && name != "" {
 			return container
@@ -47,14 +46,13 @@ func mainContainer(object *yaml.RNode, name string) *yaml.Node {
 }
 
 // labelsMatch reports whether a selector that is not empty selects a workload's pods.
-func labelsMatch(selector map[string]string, object *yaml.RNode) bool {
-	labels := manifest.TextMap(kinds.PodTemplate(object), "metadata", "labels")
-	for key, value := range selector {
-		if got, ok := labels[key]; !ok || got != value {
-			return false
-		}
-	}
-	return len(selector) > 0
+func labelsMatch(selector labels.Set, object *yaml.RNode) bool {
+	podLabels := labels.Set(manifest.TextMap(kinds.PodTemplate(object), "metadata", "labels"))
+	return len(selector) > 0 && labels.SelectorFromValidatedSet(selector).Matches(podLabels)
+}
+
+func serviceSelects(service, object *yaml.RNode) bool {
+	return labelsMatch(manifest.TextMap(service.YNode(), "spec", "selector"), object)
 }
 
 func setEnv(container *yaml.Node, name, value string) {
@@ -86,11 +84,6 @@ func flagWidth(arguments []*yaml.Node, flag string) int {
 	return 2
 }
 
-// removeFlag removes a flag in both its "--a=b" and "--a b" forms.
-func removeFlag(container *yaml.Node, flag string) (removed bool) {
-	return replaceFlag(container, flag, nil, true)
-}
-
 // setFlag sets a flag where it stands, or adds it. Without a value it is written bare.
 func setFlag(container *yaml.Node, flag, value string) {
 	argument := manifest.String(flag)
@@ -116,6 +109,7 @@ func isBareFlag(argument string) bool {
 	return strings.HasPrefix(argument, "-") && !strings.Contains(argument, "=")
 }
 
+// replaceFlag replaces a flag in both its "--a=b" and "--a b" forms. With nothing in its place, it removes it.
 func replaceFlag(container *yaml.Node, flag string, with []*yaml.Node, takesValue bool) (found bool) {
 	for _, key := range []string{"command", "args"} {
 		arguments := manifest.Items(container, key)

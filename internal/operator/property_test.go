@@ -22,21 +22,28 @@ type drawnInstall struct {
 }
 
 func namespacedResources() []string {
-	return []string{"pods", "pods/exec", "secrets", "deployments.apps", "roles.rbac.authorization.k8s.io", "widgets.example.com"}
+	return []string{
+		"pods", "pods/exec", "secrets", "deployments.apps", "roles.rbac.authorization.k8s.io", "widgets.example.com",
+	}
 }
 
 func clusterResources() []string {
-	return []string{"nodes", "nodes/proxy", "persistentvolumes", "clusterroles.rbac.authorization.k8s.io", "widgetclasses.example.com", "storageclasses.storage.k8s.io"}
+	return []string{
+		"nodes", "nodes/proxy", "persistentvolumes", "clusterroles.rbac.authorization.k8s.io", "widgetclasses.example.com",
+		"storageclasses.storage.k8s.io",
+	}
 }
 
 func drawInstall(t *rapid.T, base string) drawnInstall {
 	var install drawnInstall
 	documents := []string{base}
-	names := rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"one", "two", "one-from-cluster", "one-widgets-system"}), 1, 3, rapid.ID)
+	names := rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"one", "two", "one-from-cluster", "one-widgets-system"}), 1,
+		3, rapid.ID)
 	for _, kinds := range [][2]string{{"ClusterRole", "ClusterRoleBinding"}, {"Role", "RoleBinding"}} {
 		for _, name := range names.Draw(t, kinds[0]) {
 			var rules []string
-			for _, resource := range rapid.SliceOfN(rapid.SampledFrom(slices.Concat(namespacedResources(), clusterResources())), 0, 4).Draw(t, "resources") {
+			for _, resource := range rapid.SliceOfN(rapid.SampledFrom(slices.Concat(namespacedResources(), clusterResources())),
+				0, 4).Draw(t, "resources") {
 				verb := rapid.SampledFrom([]string{"get", "list", "update", "*"}).Draw(t, "verb")
 				plural, group, _ := strings.Cut(resource, ".")
 				rules = append(rules, fmt.Sprintf("{apiGroups: [%q], resources: [%s], verbs: [%q]}", group, plural, verb))
@@ -45,25 +52,35 @@ func drawInstall(t *rapid.T, base string) drawnInstall {
 				}
 			}
 			metadata := "name: " + name + rapid.SampledFrom([]string{"", ", namespace: widgets-system"}).Draw(t, "namespace")
-			foreign := rapid.SampledFrom([]string{"", `, {kind: Group, name: "system:serviceaccounts"}`, ", {kind: ServiceAccount, name: x, namespace: kube-system}"}).Draw(t, "foreign")
-			documents = append(documents, rbac(kinds[0], metadata, "rules: ["+strings.Join(rules, ", ")+"]"), binding(kinds[1], metadata, kinds[0], name, operatorAccount+foreign))
+			foreign := rapid.SampledFrom([]string{
+				"", `, {kind: Group, name: "system:serviceaccounts"}`, ", {kind: ServiceAccount, name: x, namespace: kube-system}",
+			}).Draw(t, "foreign")
+			documents = append(documents, rbac(kinds[0], metadata, "rules: ["+strings.Join(rules, ", ")+"]"),
+				binding(kinds[1], metadata, kinds[0], name, operatorAccount+foreign))
 		}
 	}
-	selector := rapid.SampledFrom([]string{"{}", "{matchLabels: {kubernetes.io/metadata.name: default}}", "{matchExpressions: [{key: skip, operator: DoesNotExist}]}"}).Draw(t, "selector")
+	selector := rapid.SampledFrom(
+		[]string{
+			"{}", "{matchLabels: {kubernetes.io/metadata.name: default}}",
+			"{matchExpressions: [{key: skip, operator: DoesNotExist}]}",
+		}).Draw(t, "selector")
 	resources := rapid.SampledFrom([]string{`"*"`, `"*/*"`, "pods, nodes", "namespaces"}).Draw(t, "webhook resources")
 	documents = append(documents, object("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "name: more",
-		"webhooks: [{name: more.example.com, clientConfig: {service: {name: widgets-webhook, namespace: widgets-system}}, namespaceSelector: "+selector+
+		"webhooks: [{name: more.example.com, clientConfig: {service: {name: widgets-webhook, "+
+			"namespace: widgets-system}}, namespaceSelector: "+selector+
 			`, rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], scope: "*", resources: [`+resources+"]}]}]"))
 	old := rapid.SampledFrom([]string{"widgets-system", "default", "example", "b"}).Draw(t, "old namespace")
-	install.text = strings.ReplaceAll(strings.Join(rapid.Permutation(documents).Draw(t, "order"), "\n---\n"), "widgets-system", old)
+	install.text = strings.ReplaceAll(strings.Join(rapid.Permutation(documents).Draw(t, "order"), "\n---\n"),
+		"widgets-system", old)
 	return install
 }
 
-func TestGeneratedInstallsKeepTheirRightsAtHomeAndNowhereElse(t *testing.T) {
+func TestGeneratedInstallsHaveRightsOnlyInWatchedNamespaces(t *testing.T) {
 	base := widgets(t)
 	randomset.Check(t, 200, func(t *rapid.T) {
 		install := drawInstall(t, base)
-		plan, err := prepare("operators: [{name: widgets, source: install, watch: {env: W}, clusterReads: [nodes]}], tenants: [{name: a}, {name: b}]", installs{"install": install.text})
+		plan, err := prepare("operators: [{name: widgets, source: install, watch: {env: W}, clusterReads: [nodes]}], "+
+			"tenants: [{name: a}, {name: b}]", installs{"install": install.text})
 		if err != nil {
 			t.Fatalf("%v\n%s", err, install.text)
 		}
@@ -96,8 +113,10 @@ func checkConfined(t rapid.TB, objects []*yaml.RNode) (rights []string) {
 		}
 		if id.Group == "admissionregistration.k8s.io" && strings.HasSuffix(id.Kind, "WebhookConfiguration") {
 			for _, webhook := range manifest.Items(object.YNode(), "webhooks") {
-				confined := strings.Contains(unquotedJSON(manifest.Get(webhook, "namespaceSelector")), "{key:kubernetes.io/metadata.name,operator:In,values:["+tenant+"]}")
-				if !confined || slices.ContainsFunc(manifest.Items(webhook, "rules"), func(rule *yaml.Node) bool { return manifest.Text(rule, "scope") != "Namespaced" }) {
+				confined := strings.Contains(unquotedJSON(manifest.Get(webhook, "namespaceSelector")),
+					"{key:kubernetes.io/metadata.name,operator:In,values:["+tenant+"]}")
+				if !confined || slices.ContainsFunc(manifest.Items(webhook, "rules"),
+					func(rule *yaml.Node) bool { return manifest.Text(rule, "scope") != "Namespaced" }) {
 					t.Fatalf("%s reaches beyond %s: %s", id, tenant, text)
 				}
 			}
@@ -123,12 +142,15 @@ func checkBinding(t rapid.TB, object *yaml.RNode, byID map[manifest.ID]*yaml.RNo
 			t.Fatalf("%s of %q has the subject %v", manifest.IDOf(object), tenant, subject)
 		}
 	}
-	if found := byID[manifest.ID{Group: rbacv1.GroupName, Kind: binding.RoleRef.Kind, Namespace: binding.Namespace, Name: binding.RoleRef.Name}]; found != nil {
+	if found := byID[manifest.ID{
+		Group: rbacv1.GroupName, Kind: binding.RoleRef.Kind, Namespace: binding.Namespace, Name: binding.RoleRef.Name,
+	}]; found != nil {
 		_ = manifest.Decode(found.YNode(), &role)
 	}
 	rights := rightsOf(role.Rules)
 	beyondReads := func(right string) bool {
-		return !slices.Contains([]string{"get nodes", "list nodes", "watch nodes"}, strings.Join(strings.Fields(right + " - -")[:2], " "))
+		return !slices.Contains([]string{"get nodes", "list nodes", "watch nodes"},
+			strings.Join(strings.Fields(right + " - -")[:2], " "))
 	}
 	if binding.Namespace == "" && (len(rights) == 0 || slices.ContainsFunc(rights, beyondReads)) {
 		t.Fatalf("%s grants %v over the cluster", manifest.IDOf(object), rights)
@@ -147,7 +169,8 @@ func FuzzScope(f *testing.F) {
 		f.Add(install)
 	}
 	f.Fuzz(func(t *testing.T, install string) {
-		plan, err := prepare("operators: [{name: widgets, source: install, watch: {flag: --w}, clusterReads: [nodes]}], tenants: [{name: a}, {name: b}]", installs{"install": install})
+		plan, err := prepare("operators: [{name: widgets, source: install, watch: {flag: --w}, clusterReads: [nodes]}], "+
+			"tenants: [{name: a}, {name: b}]", installs{"install": install})
 		if err != nil {
 			return
 		}

@@ -15,7 +15,7 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// convertedSuffix tells a demoted role or binding from a namespaced one of its name.
+// convertedSuffix tells a converted role or binding from a namespaced one of its name.
 const convertedSuffix = "-from-cluster"
 
 // rbacScoper turns an install's roles and bindings into ones that stay within a tenant.
@@ -30,7 +30,10 @@ type rbacScoper struct {
 }
 
 func (c *compiler) scopeRBAC() {
-	s := rbacScoper{compiler: c, roles: map[*yaml.RNode]rbacv1.ClusterRole{}, converted: map[*yaml.RNode]string{}, readsGranted: map[string]bool{}}
+	s := rbacScoper{
+		compiler: c, roles: map[*yaml.RNode]rbacv1.ClusterRole{}, converted: map[*yaml.RNode]string{},
+		readsGranted: map[string]bool{},
+	}
 	for _, object := range ofKind(c.objects, "Role", "ClusterRole") {
 		var role rbacv1.ClusterRole
 		c.decode(object, &role)
@@ -94,20 +97,16 @@ func (s *rbacScoper) scopeBinding(object *yaml.RNode) {
 	case role == nil && strings.HasPrefix(name, "system:"):
 		s.drop(object, "ClusterRole "+name+" is the cluster's own; clusterReads can keep what it asks")
 		if len(s.clusterReadRules(s.rulesOf(nil, name))) == 0 {
-			s.lostRights = append(s.lostRights, "ClusterRole "+name)
+			s.lostRights.Insert("ClusterRole " + name)
 		}
 	case role == nil:
-		s.lostRights = append(s.lostRights, "the cluster rights of ClusterRole "+name)
+		s.lostRights.Insert("the cluster rights of ClusterRole " + name)
 	case s.canBindDirectly(role):
 	case s.convertToRole(role) == "":
 		s.drop(object, "its role has no namespaced rule")
 	default:
-		manifest.Set(object.YNode(), manifest.Value(roleRef("Role", s.converted[role])), "roleRef")
+		manifest.Set(object.YNode(), manifest.Value(kinds.RoleRef("Role", s.converted[role])), "roleRef")
 	}
-}
-
-func roleRef(kind, name string) rbacv1.RoleRef {
-	return rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: name}
 }
 
 // rulesOf returns a ClusterRole's rules, with those that it aggregates from the install.
@@ -120,7 +119,8 @@ func (s *rbacScoper) rulesOf(role *yaml.RNode, name string) []rbacv1.PolicyRule 
 	for i := 0; i < len(reached); i++ {
 		rules = append(rules, s.roles[reached[i]].Rules...)
 		for _, other := range ofKind(s.objects, "ClusterRole") {
-			if !slices.Contains(reached, other) && s.placement[other] != clusterScoped && aggregates(s.roles[reached[i]], s.roles[other]) {
+			if !slices.Contains(reached, other) && s.placement[other] != clusterScoped &&
+				aggregates(s.roles[reached[i]], s.roles[other]) {
 				reached = append(reached, other)
 			}
 		}
@@ -130,20 +130,19 @@ func (s *rbacScoper) rulesOf(role *yaml.RNode, name string) []rbacv1.PolicyRule 
 
 // builtinClusterRules returns the rules of the cluster's own roles that clusterReads can draw on.
 func builtinClusterRules(name string) []rbacv1.PolicyRule {
-	switch name {
-	case "cluster-admin":
-		return []rbacv1.PolicyRule{{APIGroups: []string{"*"}, Resources: []string{"*"}, Verbs: []string{"*"}}}
-	case "system:auth-delegator":
-		return []rbacv1.PolicyRule{{APIGroups: []string{"*"}, Resources: []string{"tokenreviews", "subjectaccessreviews"}, Verbs: []string{"create"}}}
-	}
-	return nil
+	all, reviews := []string{"*"}, []string{"tokenreviews", "subjectaccessreviews"}
+	return map[string][]rbacv1.PolicyRule{
+		"cluster-admin":         {{APIGroups: all, Resources: all, Verbs: all}},
+		"system:auth-delegator": {{APIGroups: all, Resources: reviews, Verbs: []string{"create"}}},
+	}[name]
 }
 
 func aggregates(role, other rbacv1.ClusterRole) bool {
-	return role.AggregationRule != nil && slices.ContainsFunc(role.AggregationRule.ClusterRoleSelectors, func(selector metav1.LabelSelector) bool {
+	matches := func(selector metav1.LabelSelector) bool {
 		parsed, err := metav1.LabelSelectorAsSelector(&selector)
 		return err == nil && parsed.Matches(labels.Set(other.Labels))
-	})
+	}
+	return role.AggregationRule != nil && slices.ContainsFunc(role.AggregationRule.ClusterRoleSelectors, matches)
 }
 
 // convertToRole adds the Role that stands for a ClusterRole, and returns its name.
@@ -155,7 +154,7 @@ func (s *rbacScoper) convertToRole(clusterRole *yaml.RNode) string {
 	name := ""
 	if len(rules) > 0 {
 		name = s.convertedName(ref{"Role", nameOf(clusterRole)})
-		role := manifest.From(rbacv1.Role{TypeMeta: kinds.RBACType("Role"), ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: rules})
+		role := kinds.Object(&rbacv1.Role{ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: rules})
 		s.origins[role], s.placement[role] = s.origins[clusterRole], inEachWatched
 		s.objects = slices.Insert(slices.Clone(s.objects), slices.Index(s.objects, clusterRole), role)
 	}
@@ -196,9 +195,10 @@ func (s *rbacScoper) grantClusterReads(binding string, subjects []rbacv1.Subject
 		Name:        s.withoutOldNamespace(binding) + "-reads",
 		Annotations: map[string]string{manifest.IntendedAnnotation: "clusterReads names these"},
 	}
+	role := kinds.RoleRef("ClusterRole", meta.Name)
 	for _, object := range []*yaml.RNode{
-		manifest.From(rbacv1.ClusterRole{TypeMeta: kinds.RBACType("ClusterRole"), ObjectMeta: meta, Rules: reads}),
-		manifest.From(rbacv1.ClusterRoleBinding{TypeMeta: kinds.RBACType("ClusterRoleBinding"), ObjectMeta: meta, Subjects: subjects, RoleRef: roleRef("ClusterRole", meta.Name)}),
+		kinds.Object(&rbacv1.ClusterRole{ObjectMeta: meta, Rules: reads}),
+		kinds.Object(&rbacv1.ClusterRoleBinding{ObjectMeta: meta, Subjects: subjects, RoleRef: role}),
 	} {
 		s.add(object, "grants the reads that clusterReads names")
 		s.placement[object] = clusterScoped
@@ -214,7 +214,7 @@ func (s *rbacScoper) placeClusterRole(object *yaml.RNode) {
 		aggregated = aggregated || strings.Contains(key, "aggregate-to")
 	}
 	if role.AggregationRule != nil {
-		// Kubernetes writes these rules, and would fight a GitOps tool over them.
+		// Kubernetes writes these rules, and a GitOps tool would keep reverting them.
 		manifest.Delete(object.YNode(), "rules")
 	}
 	switch {
@@ -245,9 +245,11 @@ func (s *rbacScoper) checkProfile() {
 		resource, path := schema.ParseGroupResource(name), s.entryPath("clusterReads", i, len(builtin.ClusterReads))
 		switch scope := s.scopes.ofResource(resource.Group, resource.Resource); {
 		case scope == kinds.Namespaced:
-			s.Fail(path, "remove it: a copy can already read them in its own namespaces", "%s is namespaced, so this would read other tenants' objects", name)
+			s.Fail(path, "remove it: a copy can already read them in its own namespaces",
+				"%s is namespaced, so this would read other tenants' objects", name)
 		case scope == kinds.UnknownScope:
-			s.Fail(path, "check the spelling, or add its CRD to the source", "it is not known whether %s is cluster-scoped", name)
+			s.Fail(path, "check the spelling, or add its CRD to the source",
+				"it is not known whether %s is cluster-scoped", name)
 		case !s.readsGranted[name] && i >= len(builtin.ClusterReads):
 			s.Fail(path, "remove the entry", "the install gives the operator no cluster-wide read of %s", name)
 		}
@@ -258,7 +260,35 @@ func (s *rbacScoper) checkProfile() {
 	}
 	for i, name := range s.release.KeepClusterRoles {
 		if !slices.Contains(names, name) && i >= len(builtin.KeepClusterRoles) {
-			s.Fail(s.entryPath("keepClusterRoles", i, len(builtin.KeepClusterRoles)), diag.Suggest(name, names, "remove the entry"), "the install has no ClusterRole %s", name)
+			s.Fail(s.entryPath("keepClusterRoles", i, len(builtin.KeepClusterRoles)),
+				diag.Suggest(name, names, "remove the entry"), "the install has no ClusterRole %s", name)
 		}
 	}
+}
+
+// canBindDirectly reports whether a copy can be bound to a shared ClusterRole itself.
+// Through a RoleBinding, a right to change Namespaces would still reach the tenant's own.
+func (s *rbacScoper) canBindDirectly(role *yaml.RNode) bool {
+	rules := s.rulesOf(role, "")
+	writesNamespaces := func(rule rbacv1.PolicyRule) bool {
+		return kinds.Grants(rule, "", "namespaces", "update", "patch", "delete")
+	}
+	if !slices.Contains(s.release.KeepClusterRoles, nameOf(role)) || slices.ContainsFunc(rules, writesNamespaces) {
+		return false
+	}
+	s.reportEscalation(role, rules)
+	return true
+}
+
+// ownClusterAdmin stands in for cluster-admin, so that it is narrowed as the install's own roles are.
+func (s *rbacScoper) ownClusterAdmin() *yaml.RNode {
+	name := s.release.ProfileName + "-cluster-admin"
+	object := find(s.objects, ref{"ClusterRole", name})
+	if object == nil {
+		role := rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: builtinClusterRules("cluster-admin")}
+		object = kinds.Object(&role)
+		s.add(object, "stands in for cluster-admin")
+		s.roles[object] = role
+	}
+	return object
 }

@@ -17,7 +17,7 @@ type reference struct {
 
 func (r reference) ref() ref { return ref{r.kind, r.name.Value} }
 
-// referenceFinder hands the references that it is shown to visit.
+// referenceFinder is called for each reference that its methods find.
 type referenceFinder func(reference)
 
 func (visit referenceFinder) at(kind string, node *yaml.Node, path ...string) {
@@ -37,7 +37,7 @@ func (visit referenceFinder) mounted(kind string, source *yaml.Node, key string)
 func eachReference(object *yaml.RNode, visit referenceFinder) {
 	node := object.YNode()
 	spec := manifest.Get(node, "spec")
-	visit.inPod(object)
+	visit.inPod(kinds.PodSpec(object))
 	switch kinds.Of(object) {
 	case "RoleBinding", "ClusterRoleBinding":
 		visit.at(manifest.Text(node, "roleRef", "kind"), node, "roleRef", "name")
@@ -47,8 +47,8 @@ func eachReference(object *yaml.RNode, visit referenceFinder) {
 	case "Role":
 		visit.inRules(manifest.Items(node, "rules"))
 	case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration":
-		for _, webhook := range manifest.Items(node, "webhooks") {
-			visit.at("Service", webhook, "clientConfig", "service", "name")
+		for _, service := range calledServices(object) {
+			visit.at("Service", service, "name")
 		}
 	case "Certificate":
 		visit.at("Secret", spec, "secretName")
@@ -67,11 +67,7 @@ func eachReference(object *yaml.RNode, visit referenceFinder) {
 	}
 }
 
-func (visit referenceFinder) inPod(object *yaml.RNode) {
-	pod := kinds.PodSpec(object)
-	if pod == nil {
-		return
-	}
+func (visit referenceFinder) inPod(pod *yaml.Node) {
 	visit.at("ServiceAccount", pod, "serviceAccountName")
 	visit.at("ServiceAccount", pod, "serviceAccount")
 	for _, volume := range manifest.Items(pod, "volumes") {
@@ -83,7 +79,7 @@ func (visit referenceFinder) inPod(object *yaml.RNode) {
 			visit.mounted("ConfigMap", manifest.Get(source, "configMap"), "name")
 		}
 	}
-	for _, container := range containers(object) {
+	for _, container := range kinds.Containers(pod) {
 		for _, variable := range manifest.Items(container, "env") {
 			visit.mounted("Secret", manifest.Get(variable, "valueFrom", "secretKeyRef"), "name")
 			visit.mounted("ConfigMap", manifest.Get(variable, "valueFrom", "configMapKeyRef"), "name")

@@ -61,17 +61,17 @@ func (c *compiler) nameInCopy(made ref) string {
 
 // isCommon reports whether all copies of an operator in one namespace use the one object.
 func isCommon(release *fleet.Release, object ref) bool {
-	return release.Instances != nil && slices.ContainsFunc(release.Instances.Common, func(entry v1alpha1.ObjectReference) bool {
-		return object == ref{entry.Kind, entry.Name}
-	})
+	names := func(entry v1alpha1.ObjectReference) bool { return object == ref{entry.Kind, entry.Name} }
+	return release.Instances != nil && slices.ContainsFunc(release.Instances.Common, names)
 }
 
-// isCertificatePart reports whether an object is cert-manager's, and found only through references that can be followed.
+// isCertificatePart reports whether an object is cert-manager's, and named only in references that rename follows.
 func (c *compiler) isCertificatePart(made ref) bool {
 	if made.kind != "Secret" {
 		return made.kind == "Certificate" || made.kind == "Issuer"
 	}
-	if fixed := c.release.WebhookCertificate; fixed != nil && fixed.SecretName == made.name || c.servingSecretName == made.name || find(c.objects, made) != nil {
+	fixed := c.release.WebhookCertificate
+	if fixed != nil && fixed.SecretName == made.name || c.servingSecretName == made.name || find(c.objects, made) != nil {
 		return false
 	}
 	followed := false

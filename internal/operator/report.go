@@ -74,7 +74,7 @@ func (c *compiler) remove(object *yaml.RNode) {
 	}
 }
 
-// add puts an object of the engine's making into each copy.
+// add puts an object that the install lacks into each copy.
 func (c *compiler) add(object *yaml.RNode, reason string) {
 	c.track(object, "")
 	c.record(object, Added, reason)
@@ -83,15 +83,17 @@ func (c *compiler) add(object *yaml.RNode, reason string) {
 func (c *compiler) track(object *yaml.RNode, place string) {
 	report := &ObjectReport{Object: refOf(object).String(), Disposition: Copied, Reason: "each copy has its own"}
 	c.reports = append(c.reports, report)
-	c.origins[object] = origin{report: report, place: place}
+	c.origins[object] = origin{report: report, place: place, name: nameOf(object)}
 	c.objects = append(c.objects, object)
 }
 
 // origin is where an object came from.
 type origin struct {
 	report *ObjectReport
-	// place is "file:line", or empty.
+	// place is "file:line" for messages, or empty.
 	place string
+	// name is the one in the install.
+	name string
 }
 
 // describe names an object as its install does.

@@ -48,8 +48,8 @@ func (c Copy) AllowRestartInFullQuota() {
 func (c Copy) ServeWebhooksThroughRestarts() {
 	for _, controller := range c.Controllers {
 		for _, port := range controller.WebhookPorts {
-			if container := listenerOn(controller.Object, port); container != nil {
-				awaitPort(container, port)
+			if container := listenerOn(controller.Object, int32(port)); container != nil {
+				awaitPort(container, int32(port))
 				delayStop(kinds.PodSpec(controller.Object), container)
 			}
 		}

@@ -13,7 +13,8 @@ func TestRestarts(t *testing.T) {
 		return "operators: [{name: widgets, source: install, watch: {env: W}}], tenants: [{name: a, " + settings + "}]"
 	}
 	patched := func(spec string) string {
-		return tenant(quota + ", patches: [{patch: '{kind: Deployment, metadata: {name: widgets-controller}, spec: " + spec + "}'}]")
+		return tenant(quota + ", patches: [{patch: '{kind: Deployment, metadata: {name: widgets-controller}, spec: " + spec +
+			"}'}]")
 	}
 	before := func(line, added string) []string { return []string{line, added + "\n" + line} }
 	inSpec := func(field string) []string { return before("  template:", "  "+field) }
@@ -22,10 +23,12 @@ func TestRestarts(t *testing.T) {
 	has := func(texts ...string) wants { return wants{controller: texts} }
 
 	runAll(t, map[string]scenario{
-		"no quota":                       {want: has("!strategy", pause, "startupProbe:{tcpSocket:{port:9443}")},
-		"a quota on CPU":                 {spec: tenant(quota), want: has(replacesOld, pause)},
-		"a quota on pods":                {spec: tenant(`quota: {count/pods: "4"}`), want: has(replacesOld)},
-		"a quota on other uses":          {spec: tenant(`quota: {services: "4", requests.nvidia.com/gpu: "1"}`), want: has("!strategy")},
+		"no quota":        {want: has("!strategy", pause, "startupProbe:{tcpSocket:{port:9443}")},
+		"a quota on CPU":  {spec: tenant(quota), want: has(replacesOld, pause)},
+		"a quota on pods": {spec: tenant(`quota: {count/pods: "4"}`), want: has(replacesOld)},
+		"a quota on other uses": {
+			spec: tenant(`quota: {services: "4", requests.nvidia.com/gpu: "1"}`), want: has("!strategy"),
+		},
 		"a Namespace that another makes": {spec: tenant("namespaceOwner: External"), want: has(replacesOld)},
 		"a quota in one namespace of two": {
 			spec: tenant("namespaces: [{name: a, " + quota + "}, {name: b}]"),
@@ -43,7 +46,9 @@ func TestRestarts(t *testing.T) {
 			want: has("strategy:{rollingUpdate:{maxUnavailable:0}}"),
 		},
 		"a short grace period": {edits: inPod("terminationGracePeriodSeconds: 4"), want: has("sleep:{seconds:2}")},
-		"no grace period":      {spec: patched("{template: {spec: {terminationGracePeriodSeconds: 0}}}"), want: has("!preStop")},
+		"no grace period": {
+			spec: patched("{template: {spec: {terminationGracePeriodSeconds: 0}}}"), want: has("!preStop"),
+		},
 		"a source's own hook": {
 			edits: inContainer("lifecycle: {preStop: {exec: {command: [drain]}}}"), want: has("drain", "!sleep"),
 		},
@@ -53,7 +58,8 @@ func TestRestarts(t *testing.T) {
 		"a webhook in another container": {
 			edits: []string{
 				"          ports: [{name: webhook, containerPort: 9443}]\n", "",
-				"      volumes:", "        - {name: hook, image: hook, ports: [{name: webhook, containerPort: 9443}]}\n      volumes:",
+				"      volumes:",
+				"        - {name: hook, image: hook, ports: [{name: webhook, containerPort: 9443}]}\n      volumes:",
 			},
 			want: has("containerPort:9443}],startupProbe", "!mountPath:/certs}],startupProbe"),
 		},

@@ -12,37 +12,35 @@ import (
 )
 
 // namespacedRules returns the part of a role's rules that a Role can safely
-// hold, and accounts for each rule. Nothing namespaced is trimmed, since an
+// hold, and reports on each rule. Nothing namespaced is trimmed, since an
 // operator that creates Roles must hold what it grants.
-func (c *compiler) namespacedRules(role *yaml.RNode, rules []rbacv1.PolicyRule, disposition Disposition, reason string) []rbacv1.PolicyRule {
+func (c *compiler) namespacedRules(
+	role *yaml.RNode, rules []rbacv1.PolicyRule, disposition Disposition, reason string,
+) []rbacv1.PolicyRule {
 	var kept []rbacv1.PolicyRule
 	for _, rule := range c.expandWildcards(role, rules) {
 		if len(rule.NonResourceURLs) > 0 {
 			c.recordPart(role, describeRule(rule), Dropped, "a Role cannot hold non-resource URLs")
 		}
 		for _, group := range rule.APIGroups {
-			var namespaced, unknown, cluster []string
+			byScope := map[kinds.Scope][]string{}
 			for _, resource := range rule.Resources {
-				switch c.scopes.ofResource(group, resource) {
-				case kinds.Namespaced:
-					namespaced = append(namespaced, resource)
-				case kinds.UnknownScope:
-					unknown = append(unknown, resource)
-				case kinds.ClusterScoped:
-					cluster = append(cluster, resource)
-				}
+				scope := c.scopes.ofResource(group, resource)
+				byScope[scope] = append(byScope[scope], resource)
 			}
+			namespaced, unknown := byScope[kinds.Namespaced], byScope[kinds.UnknownScope]
 			if len(namespaced) > 0 {
 				c.recordPart(role, describeRule(narrowed(rule, group, namespaced...)), disposition, reason)
 			}
 			for _, resource := range unknown {
-				c.recordPart(role, describeRule(narrowed(rule, group, resource)), disposition, "its scope is unknown; if it is cluster-scoped, the right is lost")
-				c.lostRights = append(c.lostRights, withoutSubresource(group, resource)+" if cluster-scoped")
+				c.recordPart(role, describeRule(narrowed(rule, group, resource)), disposition,
+					"its scope is unknown; if it is cluster-scoped, the right is lost")
+				c.lostRights.Insert(withoutSubresource(group, resource) + " if cluster-scoped")
 			}
 			if len(namespaced)+len(unknown) > 0 {
 				kept = append(kept, narrowed(rule, group, slices.Concat(namespaced, unknown)...))
 			}
-			for _, resource := range cluster {
+			for _, resource := range byScope[kinds.ClusterScoped] {
 				kept = append(kept, c.withoutClusterRight(role, narrowed(rule, group, resource))...)
 			}
 		}
@@ -51,26 +49,26 @@ func (c *compiler) namespacedRules(role *yaml.RNode, rules []rbacv1.PolicyRule, 
 	return kept
 }
 
-// withoutClusterRight accounts for a rule on one cluster-scoped resource, and
+// withoutClusterRight reports on a rule on one cluster-scoped resource, and
 // returns the one part of it that works from a Role: reading one's own Namespace.
 func (c *compiler) withoutClusterRight(role *yaml.RNode, rule rbacv1.PolicyRule) []rbacv1.PolicyRule {
-	name := qualified(rule.APIGroups[0], rule.Resources[0])
-	switch {
+	group, resource := rule.APIGroups[0], rule.Resources[0]
+	switch name := qualified(group, resource); {
 	case slices.Contains(c.release.ClusterReads, name):
 		c.recordPart(role, describeRule(rule), Narrowed, "clusterReads keeps the verbs that only read")
 	case name == "namespaces" && kinds.Grants(rule, "", name, "get"):
 		c.recordPart(role, describeRule(rule), Narrowed, "it may only get the Namespace that the Role is in")
-		if len(rule.Verbs) > 1 || rule.Verbs[0] != "get" {
-			c.lostRights = append(c.lostRights, "other namespaces")
+		if !slices.Equal(rule.Verbs, []string{"get"}) {
+			c.lostRights.Insert("other namespaces")
 		}
 		rule.Verbs = []string{"get"}
 		return []rbacv1.PolicyRule{rule}
-	case len(readVerbs(rule, rule.APIGroups[0], rule.Resources[0])) == len(rule.Verbs):
+	case len(readVerbs(rule, group, resource)) == len(rule.Verbs):
 		c.recordPart(role, describeRule(rule), Dropped, "a cluster read that clusterReads does not name")
-		c.lostRights = append(c.lostRights, withoutSubresource(rule.APIGroups[0], rule.Resources[0]))
+		c.lostRights.Insert(withoutSubresource(group, resource))
 	default:
 		c.recordPart(role, describeRule(rule), Dropped, "a write to the cluster, which no tenant gets")
-		c.lostRights = append(c.lostRights, withoutSubresource(rule.APIGroups[0], rule.Resources[0]))
+		c.lostRights.Insert(withoutSubresource(group, resource))
 	}
 	return nil
 }
@@ -101,7 +99,8 @@ func readVerbs(rule rbacv1.PolicyRule, group, resource string) []string {
 }
 
 func narrowed(rule rbacv1.PolicyRule, group string, resources ...string) rbacv1.PolicyRule {
-	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: resources, Verbs: rule.Verbs, ResourceNames: rule.ResourceNames}
+	rule.APIGroups, rule.Resources, rule.NonResourceURLs = []string{group}, resources, nil
+	return rule
 }
 
 func qualified(group, resource string) string {
@@ -126,4 +125,20 @@ func describeRule(rule rbacv1.PolicyRule) string {
 		text += " named " + strings.Join(rule.ResourceNames, ", ")
 	}
 	return text
+}
+
+// escalationLimit is what RBAC leaves to whoever may grant rights that they lack, by a Role.
+const escalationLimit = "any right in its namespaces and on those Namespace objects, but none beyond"
+
+// reportEscalation reports escalate and bind among the rules that a copy holds from a role.
+func (c *compiler) reportEscalation(role *yaml.RNode, held []rbacv1.PolicyRule) {
+	if !slices.ContainsFunc(held, kinds.GrantsEscalation) {
+		return
+	}
+	c.recordPart(role, "escalate or bind", Narrowed, "kept, so the tenant can give itself "+escalationLimit)
+	if !c.release.ReviewedHere {
+		c.Warn(c.sourceAt(), "remove those verbs with a patch if the operator works without them, or else set reviewed: true",
+			"%s has escalate or bind, so a tenant can give itself %s; it could lift its quota and Pod Security level",
+			c.describe(role), escalationLimit)
+	}
 }

@@ -18,21 +18,21 @@ type scopeTable struct {
 }
 
 func newScopeTable(objects []*yaml.RNode) scopeTable {
-	c := scopeTable{byKind: map[schema.GroupKind]kinds.Scope{}, byResource: map[schema.GroupResource]kinds.Scope{}}
+	t := scopeTable{byKind: map[schema.GroupKind]kinds.Scope{}, byResource: map[schema.GroupResource]kinds.Scope{}}
 	for _, crd := range ofKind(objects, "CustomResourceDefinition") {
 		spec := manifest.Get(crd.YNode(), "spec")
 		group, scope := manifest.Text(spec, "group"), kinds.Namespaced
 		if manifest.Text(spec, "scope") == "Cluster" {
 			scope = kinds.ClusterScoped
 		}
-		c.byKind[schema.GroupKind{Group: group, Kind: manifest.Text(spec, "names", "kind")}] = scope
-		c.byResource[schema.GroupResource{Group: group, Resource: manifest.Text(spec, "names", "plural")}] = scope
+		t.byKind[schema.GroupKind{Group: group, Kind: manifest.Text(spec, "names", "kind")}] = scope
+		t.byResource[schema.GroupResource{Group: group, Resource: manifest.Text(spec, "names", "plural")}] = scope
 	}
-	return c
+	return t
 }
 
-func (c scopeTable) ofKind(id manifest.ID) kinds.Scope {
-	if found, ok := c.byKind[schema.GroupKind{Group: id.Group, Kind: id.Kind}]; ok {
+func (t scopeTable) ofKind(id manifest.ID) kinds.Scope {
+	if found, ok := t.byKind[schema.GroupKind{Group: id.Group, Kind: id.Kind}]; ok {
 		return found
 	}
 	return kinds.ScopeOfKind(id.Group, id.Kind)
@@ -40,9 +40,9 @@ func (c scopeTable) ofKind(id manifest.ID) kinds.Scope {
 
 // ofResource gives a subresource the scope of its parent. A wildcard counts as
 // namespaced, which is all that it can reach from a Role.
-func (c scopeTable) ofResource(group, resource string) kinds.Scope {
+func (t scopeTable) ofResource(group, resource string) kinds.Scope {
 	resource, _, _ = strings.Cut(resource, "/")
-	if found, ok := c.byResource[schema.GroupResource{Group: group, Resource: resource}]; ok {
+	if found, ok := t.byResource[schema.GroupResource{Group: group, Resource: resource}]; ok {
 		return found
 	}
 	if group == "*" {

@@ -1,9 +1,11 @@
 package operator
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -31,14 +33,11 @@ func (u *tuner) mergeSettings(settings *runtime.RawExtension) {
 
 func (u *tuner) mergeSettingNodes(settings *yaml.Node) {
 	place := u.Release.SettingsIn
-	wanted := ref{"ConfigMap", place.ConfigMap}
-	if name, renamed := u.renamed[wanted]; renamed {
-		wanted.name = name
-	}
+	wanted := ref{"ConfigMap", cmp.Or(u.renamed[ref{"ConfigMap", place.ConfigMap}], place.ConfigMap)}
 	configMap := u.find(wanted)
 	switch {
 	case configMap == nil:
-		u.problems = append(u.problems, diag.Errorf(u.Release.At.Child("settingsIn"), "name a ConfigMap of the install", "the install has no %s", wanted))
+		u.Fail(u.Release.At.Child("settingsIn"), "name a ConfigMap of the install", "the install has no %s", wanted)
 	case place.File != "":
 		u.mergeFile(configMap, place.File, settings, false)
 	default:
@@ -48,9 +47,11 @@ func (u *tuner) mergeSettingNodes(settings *yaml.Node) {
 			case manifest.IsNull(value):
 				manifest.Delete(configMap.YNode(), "data", key)
 			case len(validation.IsConfigMapKey(key)) > 0:
-				u.problems = append(u.problems, diag.Errorf(u.path.Child("settings"), "use letters, digits, '-', '_' and '.'", "%.80q cannot be a key of a ConfigMap", key))
+				u.Fail(u.path.Child("settings"), "use letters, digits, '-', '_' and '.'",
+					"%.80q cannot be a key of a ConfigMap", key)
 			case value.Kind == yaml.ScalarNode && json.Valid(old) && isJSON(string(old)) && !json.Valid([]byte(value.Value)):
-				u.problems = append(u.problems, diag.Errorf(u.path.Child("settings", key), "write it as a mapping, which is merged", "is not JSON, as the operator expects"))
+				u.Fail(u.path.Child("settings", key), "write it as a mapping, which is merged",
+					"is not JSON, as the operator expects")
 			case value.Kind == yaml.ScalarNode:
 				manifest.SetText(configMap.YNode(), value.Value, "data", key)
 			default:
@@ -64,8 +65,8 @@ func (u *tuner) mergeFile(configMap *yaml.RNode, file string, settings *yaml.Nod
 	old := manifest.Text(configMap.YNode(), "data", file)
 	content, err := manifest.ParseValue(old)
 	if err != nil {
-		u.problems = append(u.problems, diag.Errorf(u.path.Child("settings"), "change it with a patch",
-			"%s of %s is neither YAML nor JSON: %v", file, refOf(configMap), err))
+		u.Fail(u.path.Child("settings"), "change it with a patch",
+			"%s of %s is neither YAML nor JSON: %v", file, refOf(configMap), err)
 		return
 	}
 	text := manifest.String(old)
@@ -89,33 +90,29 @@ func (u *tuner) chooseRuntimes() {
 		return isRuntime
 	})
 	for i, entry := range u.Tuning.Runtimes {
-		object, path := own[entry.Name], u.path.Child("runtimes").Index(i).Child("name")
+		object, path := own[entry.Name], u.path.Child("runtimes").Index(i)
 		switch {
 		case u.find(ref{kind.Kind, entry.Name}) != nil:
-			u.problems = append(u.problems, diag.Errorf(path, "keep one entry", "%s is listed twice", entry.Name))
+			u.Fail(path.Child("name"), "keep one entry", "%s is listed twice", entry.Name)
 			continue
 		case object == nil && entry.Spec == nil:
-			u.problems = append(u.problems, diag.Errorf(path, diag.Suggest(entry.Name, known, "give it a spec"),
-				"%s has no runtime %s", u.Release.ProfileName, entry.Name))
+			u.Fail(path.Child("name"), diag.Suggest(entry.Name, known, "give it a spec"),
+				"%s has no runtime %s", u.Release.ProfileName, entry.Name)
 			continue
 		case object == nil:
 			object = newRuntime(kind, entry.Name)
 		}
 		if entry.Spec != nil {
-			manifest.Set(object.YNode(), manifest.Merge(manifest.Get(object.YNode(), "spec"), manifest.Value(entry.Spec)), "spec")
+			spec := manifest.Merge(manifest.Get(object.YNode(), "spec"), manifest.Value(entry.Spec))
+			manifest.Set(object.YNode(), spec, "spec")
 		}
 		if access := kinds.NodeAccess(object); access != "" {
-			u.problems = append(u.problems, diag.Errorf(u.path.Child("runtimes").Index(i).Child("spec"), "remove that", "would give the tenant the node, through %s", access))
+			u.Fail(path.Child("spec"), "remove that", "would give the tenant the node, through %s", access)
 		}
 		u.objects = append(u.objects, objectTemplate{object: object})
 	}
 }
 
 func newRuntime(kind *v1alpha1.RuntimeKind, name string) *yaml.RNode {
-	node := manifest.Map()
-	manifest.SetText(node, kind.APIVersion, "apiVersion")
-	manifest.SetText(node, kind.Kind, "kind")
-	manifest.SetText(node, name, "metadata", "name")
-	manifest.SetText(node, herePlaceholder, "metadata", "namespace")
-	return yaml.NewRNode(node)
+	return kinds.CustomObject(kind.APIVersion, kind.Kind, metav1.ObjectMeta{Name: name, Namespace: herePlaceholder}, nil)
 }

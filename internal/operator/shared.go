@@ -1,10 +1,10 @@
 package operator
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
@@ -13,12 +13,10 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// shareCRD cuts a CRD's ties to the operator's namespace, which no tenant may inherit.
+// shareCRD removes a CRD's references to the operator's namespace, since no tenant's copy may serve them.
 func (c *compiler) shareCRD(crd *yaml.RNode) {
 	node := crd.YNode()
-	manifest.Delete(node, "metadata", "annotations", injectFromCertificate)
-	manifest.Delete(node, "metadata", "annotations", injectFromSecret)
-	deleteIfEmpty(node, "metadata", "annotations")
+	deleteAnnotations(crd, injectFromCertificate, injectFromSecret)
 	conversion := manifest.Get(node, "spec", "conversion")
 	switch owner := c.release.ConversionService; {
 	case c.release.OwnsCRDs != nil && !*c.release.OwnsCRDs:
@@ -26,9 +24,7 @@ func (c *compiler) shareCRD(crd *yaml.RNode) {
 		return
 	case manifest.Text(conversion, "strategy") != "Webhook":
 	case owner != nil:
-		client := manifest.Get(conversion, "webhook", "clientConfig")
-		manifest.Delete(client, "caBundle")
-		manifest.Delete(client, "url")
+		deleteKeys(manifest.Get(conversion, "webhook", "clientConfig"), "caBundle", "url")
 		manifest.SetText(conversion, owner.Namespace, "webhook", "clientConfig", "service", "namespace")
 		manifest.SetText(conversion, owner.Name, "webhook", "clientConfig", "service", "name")
 		manifest.PutAnnotation(crd, injectFromCertificate, owner.Namespace+"/"+owner.Certificate)
@@ -36,7 +32,9 @@ func (c *compiler) shareCRD(crd *yaml.RNode) {
 		// With one version there is nothing to convert.
 		manifest.Delete(node, "spec", "conversion")
 	default:
-		c.refuse(crd, "has a conversion webhook, of which a cluster has one, so one tenant's copy would see and block every tenant's objects",
+		c.refuse(crd,
+			"has a conversion webhook, of which a cluster has one, "+
+				"so one tenant's copy would see and block every tenant's objects",
 			"run that webhook once and name it in conversionService, or install the CRDs elsewhere and set ownsCRDs: false")
 	}
 	c.share(crd, "CRDs are one for the cluster")
@@ -86,19 +84,21 @@ func sharedObjects(templates []*Template) ([]SharedObject, diag.Problems) {
 		}
 	}
 	var shared []SharedObject
-	var problems diag.Problems
+	var found diag.Collector
 	for _, id := range order {
-		winner, rival := strongestClaim(claims[id])
-		if rival != nil && !slices.ContainsFunc(problems, func(p diag.Problem) bool { return p.Field == rival.Release.At.Child("ownsCRDs").String() }) {
-			problems = append(problems, diag.Errorf(rival.Release.At.Child("ownsCRDs"), "set ownsCRDs: true on exactly one of them, usually the newer",
-				"%s and %s bring different forms of %s, and a cluster has one", winner.Owner.Release.Name, rival.Release.Name, id))
+		chosen, conflicting := chooseOwner(claims[id])
+		if conflicting != nil {
+			found.FailOnce(conflicting.Release.At.Child("ownsCRDs"),
+				"set ownsCRDs: true on exactly one of them, usually the newer",
+				"%s and %s bring different forms of %s, and a cluster has one",
+				chosen.Owner.Release.Name, conflicting.Release.Name, id)
 		}
-		shared = append(shared, winner)
+		shared = append(shared, chosen)
 	}
-	if len(problems) == 0 {
-		problems = checkServedVersions(templates, shared)
+	if len(found.Problems) > 0 {
+		return shared, found.Problems
 	}
-	return shared, problems
+	return shared, checkServedVersions(templates, shared)
 }
 
 type ownership int
@@ -119,25 +119,20 @@ func (t *Template) ownership() ownership {
 	return disowns
 }
 
-// strongestClaim returns the strongest claim, and a release with an equal claim to a different object.
-func strongestClaim(claims []SharedObject) (winner SharedObject, rival *Template) {
-	winner = slices.MaxFunc(claims, func(a, b SharedObject) int { return int(a.Owner.ownership() - b.Owner.ownership()) })
+// chooseOwner returns the form of an object that ownsCRDs ranks highest, and a release of equal rank with another form.
+func chooseOwner(claims []SharedObject) (chosen SharedObject, conflicting *Template) {
+	chosen = slices.MaxFunc(claims, func(a, b SharedObject) int { return int(a.Owner.ownership() - b.Owner.ownership()) })
 	for _, claim := range claims {
-		if claim != winner && claim.Owner.ownership() == winner.Owner.ownership() && !sameContent(claim.Object, winner.Object) {
-			return winner, claim.Owner
+		if claim != chosen && claim.Owner.ownership() == chosen.Owner.ownership() &&
+			!sameContent(claim.Object.YNode(), chosen.Object.YNode()) {
+			return chosen, claim.Owner
 		}
 	}
-	return winner, nil
-}
-
-func sameContent(a, b *yaml.RNode) bool {
-	first, errFirst := manifest.AppendJSON(nil, a.YNode())
-	second, errSecond := manifest.AppendJSON(nil, b.YNode())
-	return errFirst == nil && errSecond == nil && bytes.Equal(first, second)
+	return chosen, nil
 }
 
 func checkServedVersions(templates []*Template, shared []SharedObject) diag.Problems {
-	var problems diag.Problems
+	var found diag.Collector
 	for _, entry := range shared {
 		if kinds.Of(entry.Object) != "CustomResourceDefinition" {
 			continue
@@ -146,14 +141,14 @@ func checkServedVersions(templates []*Template, shared []SharedObject) diag.Prob
 		for _, template := range templates {
 			for _, version := range template.neededVersions(entry.Object) {
 				if template != entry.Owner && !slices.Contains(served, version) {
-					problems = append(problems, diag.Errorf(template.Release.At, "move ownsCRDs to a release whose CRDs serve it, or upgrade this release",
+					found.Fail(template.Release.At, "move ownsCRDs to a release whose CRDs serve it, or upgrade this release",
 						"%s needs version %s of %s, and the CRD of %s serves only %s",
-						template.Release.Name, version, nameOf(entry.Object), entry.Owner.Release.Name, strings.Join(served, ", ")))
+						template.Release.Name, version, nameOf(entry.Object), entry.Owner.Release.Name, strings.Join(served, ", "))
 				}
 			}
 		}
 	}
-	return problems
+	return found.Problems
 }
 
 func versionsWhere(crd *yaml.RNode, flag string) []string {
@@ -169,27 +164,27 @@ func versionsWhere(crd *yaml.RNode, flag string) []string {
 // neededVersions returns the versions of a CRD that the release uses: the one
 // that its own CRD stores, and those of its objects and of webhooks with one version.
 func (t *Template) neededVersions(crd *yaml.RNode) []string {
-	var needed []string
+	needed := sets.New[string]()
 	if own := find(t.Shared, refOf(crd)); own != nil {
-		needed = versionsWhere(own, "storage")
+		needed.Insert(versionsWhere(own, "storage")...)
 	}
 	spec := manifest.Get(crd.YNode(), "spec")
 	group := manifest.Text(spec, "group")
 	for _, entry := range t.objects {
 		node := entry.object.YNode()
-		if version, ok := strings.CutPrefix(manifest.Text(node, "apiVersion"), group+"/"); ok && manifest.Text(node, "kind") == manifest.Text(spec, "names", "kind") {
-			needed = append(needed, version)
+		version, ok := strings.CutPrefix(manifest.Text(node, "apiVersion"), group+"/")
+		if ok && manifest.Text(node, "kind") == manifest.Text(spec, "names", "kind") {
+			needed.Insert(version)
 		}
 		for _, webhook := range manifest.Items(node, "webhooks") {
 			for _, rule := range manifest.Items(webhook, "rules") {
 				versions := manifest.Texts(rule, "apiVersions")
 				if len(versions) == 1 && versions[0] != "*" && slices.Contains(manifest.Texts(rule, "apiGroups"), group) &&
 					slices.Contains(manifest.Texts(rule, "resources"), manifest.Text(spec, "names", "plural")) {
-					needed = append(needed, versions[0])
+					needed.Insert(versions[0])
 				}
 			}
 		}
 	}
-	slices.Sort(needed)
-	return slices.Compact(needed)
+	return sets.List(needed)
 }

@@ -27,7 +27,8 @@ func asServiceAccount(subject rbacv1.Subject) rbacv1.Subject {
 // isOwnAccount counts any account of the old namespace, since the operator may make
 // it later. But an install in kube-system has the cluster's own accounts beside it.
 func (s *rbacScoper) isOwnAccount(account rbacv1.Subject) bool {
-	return s.isOldNamespace(account.Namespace) && (account.Namespace != "kube-system" || s.hasServiceAccount(account.Namespace, account.Name))
+	return s.isOldNamespace(account.Namespace) &&
+		(account.Namespace != "kube-system" || s.hasServiceAccount(account.Namespace, account.Name))
 }
 
 // installSubjects keeps the subjects that belong to the install, moved to the copy's namespace.
@@ -45,8 +46,8 @@ func (s *rbacScoper) installSubjects(binding *yaml.RNode, subjects []rbacv1.Subj
 		case subject.Kind == rbacv1.GroupKind && isGroup && s.isOldNamespace(namespace):
 			subject.Name = serviceAccountsGroup + namespacePlaceholder
 		default:
-			s.recordPart(binding, "subject "+manifest.ID{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name}.String(),
-				Dropped, "it does not belong to the install")
+			id := manifest.ID{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name}
+			s.recordPart(binding, "subject "+id.String(), Dropped, "it does not belong to the install")
 			continue
 		}
 		own = append(own, subject)
@@ -70,7 +71,7 @@ func (s *rbacScoper) checkControllersAreBound() {
 		}
 	}
 	if len(accounts) > 0 && s.Problems.Err() == nil {
-		s.Warn(s.release.At.Child("source"), "add its roles and bindings to the source, or correct their subjects with a patch",
+		s.Warn(s.sourceAt(), "add its roles and bindings to the source, or correct their subjects with a patch",
 			"no binding is for the ServiceAccount %s, so %s would have no rights", accounts[0], s.release.Name)
 	}
 }
@@ -78,7 +79,8 @@ func (s *rbacScoper) checkControllersAreBound() {
 // bindInEachWatched is for an install that has Roles alone, and so watched its own
 // namespace. Its controller needs those rights wherever it watches now.
 func (s *rbacScoper) bindInEachWatched() {
-	if slices.ContainsFunc(ofKind(s.objects, "RoleBinding"), func(binding *yaml.RNode) bool { return s.placement[binding] == inEachWatched }) {
+	isInEachWatched := func(binding *yaml.RNode) bool { return s.placement[binding] == inEachWatched }
+	if slices.ContainsFunc(ofKind(s.objects, "RoleBinding"), isInEachWatched) {
 		return
 	}
 	for _, object := range ofKind(s.objects, "Role", "RoleBinding") {

@@ -27,8 +27,8 @@ type Variation struct {
 type tuner struct {
 	*Template
 	Variation
-	path     *diag.Path
-	problems diag.Problems
+	path *diag.Path
+	diag.Collector
 }
 
 // Tune returns the template as a variation has it. Problems are reported at path.
@@ -63,7 +63,7 @@ func (t *Template) Tune(variation Variation, path *diag.Path) (*Template, diag.P
 		}
 		UseImages(entry.object, variation.Images)
 	}
-	return &tuned, u.problems
+	return &tuned, u.Problems
 }
 
 func (t *Template) find(want ref) *yaml.RNode {
@@ -94,12 +94,13 @@ func (u *tuner) setVersion() {
 		}
 	})
 	if current == "" {
-		u.problems = append(u.problems, diag.Errorf(u.path.Child("version"), "set the image with a patch", "the controller's image has no tag to replace"))
+		u.Fail(u.path.Child("version"), "set the image with a patch", "the controller's image has no tag to replace")
 		return
 	}
 	// "1.2" and "v1.2" are one version, spelt as upstream spells its tags.
-	if number := strings.TrimPrefix(version, "v"); startsWithDigit(number) && startsWithDigit(strings.TrimPrefix(current, "v")) {
-		version = current[:len(current)-len(strings.TrimPrefix(current, "v"))] + number
+	number, currentNumber := strings.TrimPrefix(version, "v"), strings.TrimPrefix(current, "v")
+	if startsWithDigit(number) && startsWithDigit(currentNumber) {
+		version = strings.TrimSuffix(current, currentNumber) + number
 	}
 	for _, entry := range u.objects {
 		rewriteImages(entry.object, func(image string) string {
@@ -145,15 +146,18 @@ func (u *tuner) applyOption(option v1alpha1.Option) {
 
 // grant adds rules to the Role that holds all of a copy's optional rights.
 func (u *tuner) grant(rules []v1alpha1.Rule) {
-	meta := metav1.ObjectMeta{Name: u.Operator() + "-options", Namespace: herePlaceholder}
+	meta := metav1.ObjectMeta{Name: operatorName(u.Release) + "-options", Namespace: herePlaceholder}
 	role := u.find(ref{"Role", meta.Name})
 	if role == nil {
 		var subjects []rbacv1.Subject
 		u.eachController(func(object *yaml.RNode, _ *yaml.Node) {
-			subjects = append(subjects, rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Name: serviceAccountOf(object), Namespace: namespacePlaceholder})
+			subjects = append(subjects,
+				rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Name: serviceAccountOf(object), Namespace: namespacePlaceholder})
 		})
-		role = manifest.From(rbacv1.Role{TypeMeta: kinds.RBACType("Role"), ObjectMeta: meta})
-		binding := manifest.From(rbacv1.RoleBinding{TypeMeta: kinds.RBACType("RoleBinding"), ObjectMeta: meta, Subjects: subjects, RoleRef: roleRef("Role", meta.Name)})
+		role = kinds.Object(&rbacv1.Role{ObjectMeta: meta})
+		binding := kinds.Object(&rbacv1.RoleBinding{
+			ObjectMeta: meta, Subjects: subjects, RoleRef: kinds.RoleRef("Role", meta.Name),
+		})
 		u.objects = append(u.objects, objectTemplate{role, inEachWatched}, objectTemplate{binding, inEachWatched})
 	}
 	manifest.Add(role.YNode(), manifest.Value(rules).Content, "rules")
@@ -176,8 +180,8 @@ func (u *tuner) size(object *yaml.RNode, container *yaml.Node) {
 		request, errRequest := resource.ParseQuantity(value.Value)
 		limit, errLimit := resource.ParseQuantity(manifest.Text(container, "resources", "limits", name))
 		if errRequest == nil && errLimit == nil && request.Cmp(limit) > 0 {
-			u.problems = append(u.problems, diag.Errorf(u.path.Child("resources"), "set both the request and the limit",
-				"%s would request %s of %s, above its limit of %s", refOf(object), &request, name, &limit))
+			u.Fail(u.path.Child("resources"), "set both the request and the limit",
+				"%s would request %s of %s, above its limit of %s", refOf(object), &request, name, &limit)
 		}
 	}
 }
@@ -202,8 +206,6 @@ func (u *tuner) schedule(pod *yaml.Node) {
 // dropFixedIDs leaves user and group ids to OpenShift, which refuses any outside the namespace's range.
 func dropFixedIDs(object *yaml.RNode) {
 	for _, holder := range append(containers(object), kinds.PodSpec(object)) {
-		for _, key := range []string{"runAsUser", "runAsGroup", "fsGroup", "supplementalGroups"} {
-			manifest.Delete(holder, "securityContext", key)
-		}
+		deleteKeys(manifest.Get(holder, "securityContext"), "runAsUser", "runAsGroup", "fsGroup", "supplementalGroups")
 	}
 }

@@ -44,9 +44,11 @@ func readUpstream(t *testing.T, name string) []*yaml.RNode {
 	return objects
 }
 
-// TestTheManualsProfilesAreTheTestedOnes ties the page to the file that these tests and those on a real API server render.
+// TestTheManualsProfilesAreTheTestedOnes ties the page to the file that these tests and those on a real API
+// server render.
 func TestTheManualsProfilesAreTheTestedOnes(t *testing.T) {
-	_, block, _ := strings.Cut(readFile(t, filepath.Join(testenv.Root(t), "docs", "operators.md")), "<!-- run by "+t.Name()+" -->\n```yaml\n")
+	_, block, _ := strings.Cut(readFile(t, filepath.Join(testenv.Root(t), "docs", "operators.md")),
+		"<!-- run by "+t.Name()+" -->\n```yaml\n")
 	block, _, _ = strings.Cut(block, "```")
 	indented := "    " + strings.ReplaceAll(strings.TrimSpace(block), "\n", "\n    ") + "\n  defaults:\n"
 	if block == "" || !strings.Contains(readFile(t, "testdata/upstream-operators.yaml"), indented) {
@@ -54,9 +56,10 @@ func TestTheManualsProfilesAreTheTestedOnes(t *testing.T) {
 	}
 }
 
-func TestEveryObjectAndRuleOfARealInstallIsAccountedFor(t *testing.T) {
+func TestEveryObjectAndRuleOfARealInstallIsReported(t *testing.T) {
 	plan := realOperators(t)
-	if len(plan.Warnings) != 1 || !strings.Contains(plan.Warnings.Error(), "flink needs the Secret flink-operator-webhook-secret") {
+	if len(plan.Warnings) != 1 ||
+		!strings.Contains(plan.Warnings.Error(), "flink needs the Secret flink-operator-webhook-secret") {
 		t.Errorf("warnings:\n%v", plan.Warnings)
 	}
 	for _, release := range plan.Fleet.Releases {
@@ -68,7 +71,8 @@ func TestEveryObjectAndRuleOfARealInstallIsAccountedFor(t *testing.T) {
 			}
 			for _, rule := range manifest.Items(object.YNode(), "rules") {
 				for _, resource := range manifest.Texts(rule, "resources") {
-					if !slices.ContainsFunc(account.Parts, func(part operator.PartReport) bool { return strings.Contains(part.What, " "+resource) }) {
+					if !slices.ContainsFunc(account.Parts,
+						func(part operator.PartReport) bool { return strings.Contains(part.What, " "+resource) }) {
 						t.Errorf("%s: %s does not account for %s", release.Name, account.Object, resource)
 					}
 				}
@@ -80,13 +84,15 @@ func TestEveryObjectAndRuleOfARealInstallIsAccountedFor(t *testing.T) {
 func TestFlinksKeystorePasswordStaysAReference(t *testing.T) {
 	const secret = "flink-operator-webhook-secret"
 	install := readFile(t, testenv.Upstream(t, "operators/flink/install.slim.yaml"))
-	chartDefault := "\n---\n" + object("v1", "Secret", "name: "+secret+", namespace: flink-operator", "stringData: {password: from-the-chart}")
+	chartDefault := "\n---\n" + object("v1", "Secret", "name: "+secret+", namespace: flink-operator",
+		"stringData: {password: from-the-chart}")
 	for name, c := range map[string]struct{ install, secret string }{
 		"the chart's default":   {install + chartDefault, secret},
 		"a Secret of one's own": {strings.ReplaceAll(install, secret, "own"), "own"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			plan, err := prepare("operators: [{name: flink, source: install}], tenants: [{name: a}]", installs{"install": c.install})
+			plan, err := prepare("operators: [{name: flink, source: install}], tenants: [{name: a}]",
+				installs{"install": c.install})
 			testenv.Must(t, err)
 			if needed := plan.Template(plan.Fleet.Releases[0]).NeededSecrets; !slices.Equal(needed, []string{c.secret}) {
 				t.Errorf("it needs the Secrets %v", needed)
@@ -105,13 +111,16 @@ func TestFlinksKeystorePasswordStaysAReference(t *testing.T) {
 
 func TestRealInstallsThatCannotBeCopiedAreRefused(t *testing.T) {
 	for operator, c := range map[string]struct{ fields, want string }{
-		"keda":           {"watch: {env: WATCH_NAMESPACE}", "APIService v1beta1.external.metrics.k8s.io"},
-		"opentelemetry":  {"watch: {env: WATCH_NAMESPACE}", "CustomResourceDefinition opentelemetrycollectors.opentelemetry.io"},
+		"keda": {"watch: {env: WATCH_NAMESPACE}", "APIService v1beta1.external.metrics.k8s.io"},
+		"opentelemetry": {
+			"watch: {env: WATCH_NAMESPACE}", "CustomResourceDefinition opentelemetrycollectors.opentelemetry.io",
+		},
 		"kserve":         {"profile: mine", "has no watch switch"},
 		"cloudnative-pg": {"watch: {env: WATCH_NAMESPACE}", "gets its CA from the operator"},
 	} {
 		install := readFile(t, testenv.Upstream(t, "operators/"+operator+"/install.slim.yaml"))
-		_, err := prepare(fmt.Sprintf("operators: [{name: %s, source: install, %s}], tenants: [{name: a}]", operator, c.fields), installs{"install": install})
+		_, err := prepare(fmt.Sprintf("operators: [{name: %s, source: install, %s}], tenants: [{name: a}]", operator,
+			c.fields), installs{"install": install})
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", operator, err, c.want)
 		}
@@ -125,16 +134,34 @@ type difference struct{ pattern, reason string }
 func knownDifferences() map[string][]difference {
 	return map[string][]difference{
 		"kuberay": {
-			{`theirs kuberay-operator \w+ ingressclasses.networking.k8s.io`, "IngressClasses are cluster-scoped, so upstream's Role grants nothing on them either"},
+			{
+				`theirs kuberay-operator \w+ ingressclasses.networking.k8s.io`,
+				"IngressClasses are cluster-scoped, so upstream's Role grants nothing on them either",
+			},
 		},
 		"spark": {
-			{`theirs spark-operator-controller get customresourcedefinitions\S+ everywhere`, "only the Volcano scheduler reads a CRD; clusterReads can keep the right"},
-			{`theirs spark-operator-webhook \w+ \w+webhookconfigurations.* everywhere`, "cert-manager injects the CA, so the operator neither reads nor writes them"},
+			{
+				`theirs spark-operator-controller get customresourcedefinitions\S+ everywhere`,
+				"only the Volcano scheduler reads a CRD; clusterReads can keep the right",
+			},
+			{
+				`theirs spark-operator-webhook \w+ \w+webhookconfigurations.* everywhere`,
+				"cert-manager injects the CA, so the operator neither reads nor writes them",
+			},
 		},
 		"argo-workflows": {
-			{`ours argo get namespaces`, "the cluster-wide install has it, and from a Role it reaches the tenant's own Namespace alone"},
-			{`ours argo get secrets argo-workflows-agent-ca-certificates`, "the cluster-wide install has it, and no namespaced right is trimmed"},
-			{`theirs argo-server \w+ cronworkflows/finalizers.argoproj.io`, "the cluster-wide install lacks it, and no right is added"},
+			{
+				`ours argo get namespaces`,
+				"the cluster-wide install has it, and from a Role it reaches the tenant's own Namespace alone",
+			},
+			{
+				`ours argo get secrets argo-workflows-agent-ca-certificates`,
+				"the cluster-wide install has it, and no namespaced right is trimmed",
+			},
+			{
+				`theirs argo-server \w+ cronworkflows/finalizers.argoproj.io`,
+				"the cluster-wide install lacks it, and no right is added",
+			},
 		},
 		"flink": {},
 	}
@@ -150,13 +177,15 @@ func TestCopiesMatchUpstreamsOwnNamespacedMode(t *testing.T) {
 		t.Run(release.Name, func(t *testing.T) {
 			ours := factsOf(t, plan.Template(release).Instantiate(operator.Instance{Watches: []string{"tenant-a"}}).Objects)
 			theirs := factsOf(t, readUpstream(t, strings.Replace(release.Source, "install", "upstream-namespaced", 1)))
-			if !slices.ContainsFunc(slices.Collect(maps.Keys(ours)), func(fact string) bool { return strings.HasPrefix(fact, "watch ") && theirs[fact] }) {
+			if !slices.ContainsFunc(slices.Collect(maps.Keys(ours)),
+				func(fact string) bool { return strings.HasPrefix(fact, "watch ") && theirs[fact] }) {
 				t.Error("the two have no watch setting in common")
 			}
 			unexplained := slices.Concat(onlyIn("ours", ours, theirs), onlyIn("theirs", theirs, ours))
 			for _, entry := range known {
 				before := len(unexplained)
-				if unexplained = slices.DeleteFunc(unexplained, regexp.MustCompile("^("+entry.pattern+")$").MatchString); len(unexplained) == before {
+				if unexplained = slices.DeleteFunc(unexplained,
+					regexp.MustCompile("^("+entry.pattern+")$").MatchString); len(unexplained) == before {
 					t.Errorf("no difference is left for the reason %q", entry.reason)
 				}
 			}
@@ -177,7 +206,8 @@ func onlyIn(side string, facts, other map[string]bool) []string {
 	return lines
 }
 
-var watchSetting = regexp.MustCompile(`(?m)^(--namespaced|--(namespaces|watch-namespace)[= ]\S+|kubernetes.operator.watched.namespaces: \S+)`)
+var watchSetting = regexp.MustCompile(
+	`(?m)^(--namespaced|--(namespaces|watch-namespace)[= ]\S+|kubernetes.operator.watched.namespaces: \S+)`)
 
 // factsOf lists "watch OBJECT SETTING" and "ACCOUNT VERB RESOURCE", with "everywhere" after a right over the cluster.
 func factsOf(t *testing.T, objects []*yaml.RNode) map[string]bool {
@@ -216,7 +246,8 @@ func rightsOf(rules []rbacv1.PolicyRule) []string {
 		for _, group := range rule.APIGroups {
 			for _, resource := range rule.Resources {
 				for _, verb := range rule.Verbs {
-					rights = append(rights, strings.Join(append([]string{verb, strings.TrimSuffix(resource+"."+group, ".")}, rule.ResourceNames...), " "))
+					rights = append(rights,
+						strings.Join(append([]string{verb, strings.TrimSuffix(resource+"."+group, ".")}, rule.ResourceNames...), " "))
 				}
 			}
 		}

@@ -15,7 +15,7 @@ import (
 // isController reports whether the watch switch and a tenant's tuning apply to a workload.
 func (c *compiler) isController(object *yaml.RNode) bool {
 	if wanted := c.release.Watch.Workloads; len(wanted) > 0 {
-		return kinds.PodSpec(object) != nil && slices.Contains(wanted, c.nameInInstall(object))
+		return kinds.PodSpec(object) != nil && slices.Contains(wanted, c.origins[object].name)
 	}
 	return kinds.PodSpec(object) != nil && (kinds.Of(object) == "Deployment" || kinds.Of(object) == "StatefulSet")
 }
@@ -27,10 +27,11 @@ func (c *compiler) editControllers() {
 	for i, flag := range release.RemoveFlags {
 		removed := false
 		for _, container := range controllers {
-			removed = removeFlag(container, flag) || removed
+			removed = replaceFlag(container, flag, nil, true) || removed
 		}
 		if !removed && i >= len(builtin.RemoveFlags) {
-			c.Fail(c.entryPath("removeFlags", i, len(builtin.RemoveFlags)), "remove the entry", "no controller has the flag %s", flag)
+			c.Fail(c.entryPath("removeFlags", i, len(builtin.RemoveFlags)), "remove the entry",
+				"no controller has the flag %s", flag)
 		}
 	}
 	for i, flag := range release.SetFlags {
@@ -61,16 +62,19 @@ func (c *compiler) controllerContainers() []*yaml.Node {
 			found = append(found, container)
 			c.record(object, Narrowed, "watches only its tenant's namespaces")
 		} else {
-			c.Fail(path.Child("container"), "name a container that every controller has", "%s has no container %q", c.describe(object), watch.Container)
+			c.Fail(path.Child("container"), "name a container that every controller has",
+				"%s has no container %q", c.describe(object), watch.Container)
 		}
 	}
 	for i, name := range watch.Workloads {
 		if !slices.Contains(workloads, name) {
-			c.Fail(path.Child("workloads").Index(i), diag.Suggest(name, workloads, "remove the entry"), "the install has no workload %s", name)
+			c.Fail(path.Child("workloads").Index(i), diag.Suggest(name, workloads, "remove the entry"),
+				"the install has no workload %s", name)
 		}
 	}
 	if len(watch.Workloads) == 0 && !slices.ContainsFunc(c.objects, c.isController) {
-		c.Fail(c.release.At.Child("source"), "give the operator's whole install", "%s has no Deployment or StatefulSet to confine", c.release.Source)
+		c.Fail(c.sourceAt(), "give the operator's whole install",
+			"%s has no Deployment or StatefulSet to confine", c.release.Source)
 	}
 	return found
 }

@@ -23,7 +23,8 @@ func (c *compiler) scopeWebhooks() {
 		if !c.decode(configuration, &admissionv1.ValidatingWebhookConfiguration{}) {
 			continue
 		}
-		removeItems(configuration.YNode(), func(webhook *yaml.Node) bool { return !c.scopeWebhook(configuration, webhook) }, "webhooks")
+		nothingLeft := func(webhook *yaml.Node) bool { return !c.scopeWebhook(configuration, webhook) }
+		removeItems(configuration.YNode(), nothingLeft, "webhooks")
 		if manifest.Get(configuration.YNode(), "webhooks") == nil {
 			c.drop(configuration, "it checks nothing that is namespaced")
 			continue
@@ -48,7 +49,7 @@ func (c *compiler) scopeWebhook(configuration *yaml.RNode, webhook *yaml.Node) b
 	c.recordPart(configuration, what, Narrowed, "is called only for the watched namespaces")
 	manifest.Set(webhook, manifest.Value(rules), "rules")
 	if manifest.Get(webhook, "clientConfig", "url") == nil {
-		// cert-manager writes it, and would fight a GitOps tool over a placeholder.
+		// cert-manager writes it, and a GitOps tool would keep reverting it to the placeholder.
 		manifest.Delete(webhook, "clientConfig", "caBundle")
 	}
 	c.clearSelectors(webhook)
@@ -65,15 +66,19 @@ func (c *compiler) scopeWebhook(configuration *yaml.RNode, webhook *yaml.Node) b
 }
 
 // namespacedWebhookRules takes out cluster-scoped kinds, to which no namespace selector applies.
-func (c *compiler) namespacedWebhookRules(configuration *yaml.RNode, webhook string, rules []admissionv1.RuleWithOperations) []admissionv1.RuleWithOperations {
+func (c *compiler) namespacedWebhookRules(
+	configuration *yaml.RNode, webhook string, rules []admissionv1.RuleWithOperations,
+) []admissionv1.RuleWithOperations {
 	var kept []admissionv1.RuleWithOperations
 	for _, rule := range rules {
 		rule.Resources = slices.DeleteFunc(rule.Resources, func(resource string) bool {
 			isNamespaced := func(group string) bool { return c.scopes.ofResource(group, resource) != kinds.ClusterScoped }
-			if slices.ContainsFunc(rule.APIGroups, isNamespaced) && (rule.Scope == nil || *rule.Scope != admissionv1.ClusterScope) {
+			if slices.ContainsFunc(rule.APIGroups, isNamespaced) &&
+				(rule.Scope == nil || *rule.Scope != admissionv1.ClusterScope) {
 				return false
 			}
-			c.recordPart(configuration, webhook+" on "+resource, Dropped, "a namespace selector does not apply to cluster-scoped objects")
+			c.recordPart(configuration, webhook+" on "+resource, Dropped,
+				"a namespace selector does not apply to cluster-scoped objects")
 			return true
 		})
 		if len(rule.Resources) > 0 {
@@ -115,8 +120,20 @@ func addRequirement(webhook *yaml.Node, selector, key string, operator metav1.La
 }
 
 func removeRequirement(webhook *yaml.Node, selector, key string) {
-	removeItems(webhook, func(requirement *yaml.Node) bool { return manifest.Text(requirement, "key") == key }, selector, "matchExpressions")
+	hasKey := func(requirement *yaml.Node) bool { return manifest.Text(requirement, "key") == key }
+	removeItems(webhook, hasKey, selector, "matchExpressions")
 	manifest.Delete(webhook, selector, "matchLabels", key)
 	deleteIfEmpty(webhook, selector, "matchLabels")
 	deleteIfEmpty(webhook, selector)
+}
+
+// calledServices returns the references to a Service in an object's webhooks.
+func calledServices(object *yaml.RNode) []*yaml.Node {
+	var services []*yaml.Node
+	for _, webhook := range manifest.Items(object.YNode(), "webhooks") {
+		if service := manifest.Get(webhook, "clientConfig", "service"); service != nil {
+			services = append(services, service)
+		}
+	}
+	return services
 }

@@ -5,22 +5,23 @@ import (
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/kinds"
-	"tenantset.dev/tenantset/internal/manifest"
 )
 
 const (
-	// coreResources is all that is namespaced in the core group.
-	coreResources = "bindings configmaps endpoints events limitranges persistentvolumeclaims persistentvolumeclaims/finalizers persistentvolumeclaims/status " +
-		"pods pods/attach pods/binding pods/ephemeralcontainers pods/eviction pods/exec pods/finalizers pods/log pods/portforward pods/proxy pods/resize pods/status " +
-		"podtemplates replicationcontrollers replicationcontrollers/scale replicationcontrollers/status resourcequotas resourcequotas/status " +
-		"configmaps/finalizers secrets secrets/finalizers serviceaccounts serviceaccounts/token services services/finalizers services/proxy services/status"
+	// coreResources is all that is namespaced in the core group. k8s.io/api does not list subresources.
+	coreResources = `bindings configmaps endpoints events limitranges persistentvolumeclaims
+		persistentvolumeclaims/finalizers persistentvolumeclaims/status pods pods/attach pods/binding
+		pods/ephemeralcontainers pods/eviction pods/exec pods/finalizers pods/log pods/portforward pods/proxy pods/resize
+		pods/status podtemplates replicationcontrollers replicationcontrollers/scale replicationcontrollers/status
+		resourcequotas resourcequotas/status configmaps/finalizers secrets secrets/finalizers serviceaccounts
+		serviceaccounts/token services services/finalizers services/proxy services/status`
 	// usualGroups is the API groups, besides the core and RBAC's, that an operator with every right is likely to write.
-	usualGroups = "apps autoscaling batch cert-manager.io coordination.k8s.io discovery.k8s.io events.k8s.io gateway.networking.k8s.io " +
-		"monitoring.coreos.com networking.istio.io networking.k8s.io policy resource.k8s.io route.openshift.io snapshot.storage.k8s.io"
+	usualGroups = `apps autoscaling batch cert-manager.io coordination.k8s.io discovery.k8s.io events.k8s.io
+		gateway.networking.k8s.io monitoring.coreos.com networking.istio.io networking.k8s.io policy resource.k8s.io
+		route.openshift.io snapshot.storage.k8s.io`
 )
 
 // writesOwnNamespace reports whether a rule's wildcard would let a Role change
@@ -37,39 +38,30 @@ func (c *compiler) expandWildcards(role *yaml.RNode, rules []rbacv1.PolicyRule) 
 			expanded = append(expanded, rule)
 			continue
 		}
-		c.recordPart(role, describeRule(rule), Narrowed, "its writes are spelt out, since the wildcard would reach the Namespace itself")
+		c.recordPart(role, describeRule(rule), Narrowed,
+			"its writes are spelt out, since the wildcard would reach the Namespace itself")
 		add := func(groups, resources, verbs []string) {
 			if len(groups) > 0 && len(verbs) > 0 {
-				expanded = append(expanded, rbacv1.PolicyRule{APIGroups: groups, Resources: resources, Verbs: verbs, ResourceNames: rule.ResourceNames})
+				expanded = append(expanded,
+					rbacv1.PolicyRule{APIGroups: groups, Resources: resources, Verbs: verbs, ResourceNames: rule.ResourceNames})
 			}
 		}
 		add([]string{""}, strings.Fields(coreResources), rule.Verbs)
 		groups := slices.DeleteFunc(slices.Clone(rule.APIGroups), func(group string) bool { return group == "" })
 		if slices.Contains(groups, "*") {
-			add([]string{"*"}, []string{"*"}, kinds.GrantedVerbs(rule, "*", "*", "get", "list", "watch", "create", "deletecollection"))
+			add([]string{"*"}, []string{"*"},
+				kinds.GrantedVerbs(rule, "*", "*", "get", "list", "watch", "create", "deletecollection"))
 			// With escalate or bind, it could give itself the wildcard back.
-			add([]string{rbacv1.GroupName}, []string{"roles", "rolebindings"}, kinds.GrantedVerbs(rule, "*", "*", "update", "patch", "delete"))
+			add([]string{rbacv1.GroupName}, []string{"roles", "rolebindings"},
+				kinds.GrantedVerbs(rule, "*", "*", "update", "patch", "delete"))
 			groups = strings.Fields(usualGroups)
 			for resource := range c.scopes.byResource {
 				groups = append(groups, resource.Group)
 			}
 			slices.Sort(groups)
-			c.lostRights = append(c.lostRights, "writes to API groups that only its wildcard names")
+			c.lostRights.Insert("writes to API groups that only its wildcard names")
 		}
 		add(slices.Compact(groups), []string{"*"}, rule.Verbs)
 	}
 	return expanded
-}
-
-// ownClusterAdmin stands in for cluster-admin, so that it is narrowed as the install's own roles are.
-func (s *rbacScoper) ownClusterAdmin() *yaml.RNode {
-	name := s.release.ProfileName + "-cluster-admin"
-	object := find(s.objects, ref{"ClusterRole", name})
-	if object == nil {
-		role := rbacv1.ClusterRole{TypeMeta: kinds.RBACType("ClusterRole"), ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: builtinClusterRules("cluster-admin")}
-		object = manifest.From(role)
-		s.add(object, "stands in for cluster-admin")
-		s.roles[object] = role
-	}
-	return object
 }

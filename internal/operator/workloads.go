@@ -1,14 +1,18 @@
 package operator
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // OperatorLabel tells the pods of one operator from another's, since many
@@ -19,44 +23,26 @@ const OperatorLabel = manifest.MarkPrefix + "operator"
 type workload struct {
 	ref ref
 	// container is the controller's, or "" in a workload that is no controller.
-	container                  string
-	podLabels                  map[string]string
-	webhookPorts, metricsPorts []int32
-}
-
-// Operator names a release's copies within a namespace: its profile, and its instance id if it has one.
-func (t *Template) Operator() string {
-	return operatorName(t.Release.ProfileName, t.Release.InstanceID)
+	container string
+	// Controller lacks the Object, which each copy has its own of.
+	Controller
 }
 
 // Component names the part of a unit that holds a release's copies.
-func (t *Template) Component() string { return "operator-" + t.Operator() }
+func (t *Template) Component() string { return "operator-" + operatorName(t.Release) }
 
-func operatorName(profile, instanceID string) string {
-	if instanceID == "" {
-		return profile
+// operatorName names a release's copies within a namespace: its profile, and its instance id if it has one.
+func operatorName(release *fleet.Release) string {
+	if release.InstanceID == "" {
+		return release.ProfileName
 	}
-	return manifest.Fit(profile+"."+instanceID, manifest.MaxLabelLength)
+	return manifest.Fit(release.ProfileName+"."+release.InstanceID, manifest.MaxLabelLength)
 }
 
 // labelPods marks the install's pods, and has its Services and budgets select only those.
 func (c *compiler) labelPods() {
-	operator := operatorName(c.release.ProfileName, c.release.InstanceID)
-	var selectors []*yaml.Node
-	for _, object := range c.objects {
-		path := []string{"spec", "selector"}
-		switch kinds.Of(object) {
-		case "Service":
-		case "PodDisruptionBudget":
-			path = append(path, "matchLabels")
-		default:
-			continue
-		}
-		wanted := manifest.TextMap(object.YNode(), path...)
-		if slices.ContainsFunc(c.objects, func(other *yaml.RNode) bool { return labelsMatch(wanted, other) }) {
-			selectors = append(selectors, manifest.Get(object.YNode(), path...))
-		}
-	}
+	operator := operatorName(c.release)
+	selectors := c.ownPodSelectors()
 	selectedOn := map[string]bool{}
 	var podLabels []*yaml.Node
 	for _, object := range c.objects {
@@ -67,8 +53,9 @@ func (c *compiler) labelPods() {
 		podLabels = append(podLabels, manifest.Get(kinds.PodTemplate(object), "metadata", "labels"))
 		// A selector cannot be changed, so it stays as upstream's wherever it tells
 		// the operator from others, and an existing install can be taken over.
-		_, renamed := c.renamed[ref{kinds.Of(object), c.nameInInstall(object)}]
-		if selector := manifest.Get(object.YNode(), "spec", "selector", "matchLabels"); selector != nil && (renamed || isGenericSelector(selector)) {
+		_, renamed := c.renamed[ref{kinds.Of(object), c.origins[object].name}]
+		selector := manifest.Get(object.YNode(), "spec", "selector", "matchLabels")
+		if selector != nil && (renamed || isGenericSelector(selector)) {
 			selectors = append(selectors, selector)
 			for key := range manifest.Fields(selector) {
 				selectedOn[key] = true
@@ -90,6 +77,22 @@ func (c *compiler) labelPods() {
 	}
 }
 
+// ownPodSelectors returns the selectors of the Services and PodDisruptionBudgets that select the install's pods.
+func (c *compiler) ownPodSelectors() []*yaml.Node {
+	var selectors []*yaml.Node
+	for _, object := range ofKind(c.objects, "Service", "PodDisruptionBudget") {
+		selector := manifest.Get(object.YNode(), "spec", "selector")
+		if kinds.Of(object) != "Service" {
+			selector = manifest.Get(selector, "matchLabels")
+		}
+		isSelected := func(pods *yaml.RNode) bool { return labelsMatch(manifest.TextMap(selector), pods) }
+		if slices.ContainsFunc(c.objects, isSelected) {
+			selectors = append(selectors, selector)
+		}
+	}
+	return selectors
+}
+
 // isGenericSelector reports whether a selector has only the words that every generated operator begins with.
 func isGenericSelector(selector *yaml.Node) bool {
 	for _, value := range manifest.Fields(selector) {
@@ -100,25 +103,20 @@ func isGenericSelector(selector *yaml.Node) bool {
 	return true
 }
 
-func (c *compiler) nameInInstall(object *yaml.RNode) string {
-	_, name, _ := strings.Cut(c.origins[object].report.Object, " ")
-	return name
-}
-
 func (c *compiler) workloads() []workload {
 	var found []workload
 	for _, object := range c.objects {
 		isController := c.isController(object)
-		if kinds.PodSpec(object) == nil || !isController && !slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, kinds.Of(object)) {
+		isLongRunning := slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, kinds.Of(object))
+		if kinds.PodSpec(object) == nil || !isController && !isLongRunning {
 			continue
 		}
-		entry := workload{
-			ref:          refOf(object),
-			podLabels:    manifest.TextMap(object.YNode(), "spec", "selector", "matchLabels"),
-			webhookPorts: c.webhookPorts(object),
-			metricsPorts: c.metricsPorts(object),
-		}
-		entry.podLabels[OperatorLabel] = operatorName(c.release.ProfileName, c.release.InstanceID)
+		entry := workload{ref: refOf(object), Controller: Controller{
+			PodLabels:    manifest.TextMap(object.YNode(), "spec", "selector", "matchLabels"),
+			WebhookPorts: c.webhookPorts(object),
+			MetricsPorts: c.metricsPorts(object),
+		}}
+		entry.PodLabels[OperatorLabel] = operatorName(c.release)
 		if isController {
 			entry.container = manifest.Text(mainContainer(object, c.release.Watch.Container), "name")
 		}
@@ -127,25 +125,20 @@ func (c *compiler) workloads() []workload {
 	return found
 }
 
-func (c *compiler) webhookPorts(object *yaml.RNode) []int32 {
+func (c *compiler) webhookPorts(object *yaml.RNode) []v1alpha1.Port {
 	var ports []string
 	for _, configuration := range webhookConfigurations(c.objects) {
-		for _, webhook := range manifest.Items(configuration.YNode(), "webhooks") {
-			called := manifest.Get(webhook, "clientConfig", "service")
+		for _, called := range calledServices(configuration) {
 			service := find(c.objects, ref{"Service", manifest.Text(called, "name")})
-			if service == nil || !labelsMatch(manifest.TextMap(service.YNode(), "spec", "selector"), object) {
-				continue
+			if service != nil && serviceSelects(service, object) {
+				ports = append(ports, targetPort(service, cmp.Or(manifest.Text(called, "port"), "443")))
 			}
-			ports = append(ports, targetPort(service, manifest.Text(called, "port")))
 		}
 	}
 	return podPorts(object, ports)
 }
 
 func targetPort(service *yaml.RNode, port string) string {
-	if port == "" {
-		port = "443"
-	}
 	for _, entry := range manifest.Items(service.YNode(), "spec", "ports") {
 		if target := manifest.Text(entry, "targetPort"); manifest.Text(entry, "port") == port && target != "" {
 			return target
@@ -154,7 +147,7 @@ func targetPort(service *yaml.RNode, port string) string {
 	return port
 }
 
-func (c *compiler) metricsPorts(object *yaml.RNode) []int32 {
+func (c *compiler) metricsPorts(object *yaml.RNode) []v1alpha1.Port {
 	const annotation = "prometheus.io/port"
 	ports := []string{manifest.Text(kinds.PodTemplate(object), "metadata", "annotations", annotation)}
 	for _, container := range containers(object) {
@@ -165,7 +158,7 @@ func (c *compiler) metricsPorts(object *yaml.RNode) []int32 {
 		}
 	}
 	for _, service := range ofKind(c.objects, "Service") {
-		if labelsMatch(manifest.TextMap(service.YNode(), "spec", "selector"), object) {
+		if serviceSelects(service, object) {
 			ports = append(ports, manifest.Annotation(service, annotation))
 		}
 	}
@@ -173,8 +166,8 @@ func (c *compiler) metricsPorts(object *yaml.RNode) []int32 {
 }
 
 // podPorts turns port numbers and names into a workload's sorted port numbers.
-func podPorts(object *yaml.RNode, ports []string) []int32 {
-	var numbers []int32
+func podPorts(object *yaml.RNode, ports []string) []v1alpha1.Port {
+	numbers := sets.New[v1alpha1.Port]()
 	for _, port := range ports {
 		for _, container := range containers(object) {
 			if declared := firstNamed(manifest.Items(container, "ports"), port); declared != nil && port != "" {
@@ -182,9 +175,8 @@ func podPorts(object *yaml.RNode, ports []string) []int32 {
 			}
 		}
 		if number, err := strconv.ParseUint(port, 10, 16); err == nil && number > 0 {
-			numbers = append(numbers, int32(number))
+			numbers.Insert(v1alpha1.Port(number))
 		}
 	}
-	slices.Sort(numbers)
-	return slices.Compact(numbers)
+	return sets.List(numbers)
 }

@@ -1,7 +1,7 @@
 // Package profiles holds the built-in profiles, and the installs that two of them bring.
 //
 // A profile is data, in the fields that a release can also give inline. An
-// install is cluster-wide in shape, so that package scope does the scoping.
+// install is cluster-wide in shape, so that package operator does the scoping.
 package profiles
 
 import (

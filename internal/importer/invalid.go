@@ -12,9 +12,9 @@ import (
 	"tenantset.dev/tenantset/internal/render"
 )
 
-// repair leaves out what a cluster may have and a TenantSet may not, such as a
+// removeInvalid leaves out what a cluster may have and a TenantSet may not, such as a
 // tenant in kube-system, and says so. Asking the render keeps its rules in one place.
-func (m *importer) repair(set *yaml.RNode) error {
+func (m *importer) removeInvalid(set *yaml.RNode) error {
 	for {
 		_, err := render.Prepare(render.Input{Documents: []manifest.Document{{Object: set}}})
 		if err == nil {

@@ -36,13 +36,15 @@ func (c *compiler) setWatchLine(line *v1alpha1.WatchLine, at *diag.Path) {
 			found = true
 			edited, err := configFile{text: text.Value, format: formatOf(name, text.Value, line)}.watching(line.Setting)
 			if err != nil {
-				c.Fail(at.Child("setting"), "give its whole path, with dots between the keys", "%s in %s of %s %v", line.Setting, name, c.describe(configMap), err)
+				c.Fail(at.Child("setting"), "give its whole path, with dots between the keys",
+					"%s in %s of %s %v", line.Setting, name, c.describe(configMap), err)
 				continue
 			}
 			*text = *manifest.String(edited)
 		}
 		if !found {
-			c.Fail(at.Child("files"), "name keys of its data", "%s has none of %s", c.describe(configMap), strings.Join(line.Files, ", "))
+			c.Fail(at.Child("files"), "name keys of its data",
+				"%s has none of %s", c.describe(configMap), strings.Join(line.Files, ", "))
 		}
 	}
 }
@@ -69,7 +71,7 @@ func formatOf(name, text string, line *v1alpha1.WatchLine) fileFormat {
 	return fileFormat{separator: "=", value: watchedPlaceholder}
 }
 
-// configFile is edited as text, which keeps its comments and whatever no parser of ours reads.
+// configFile is edited as text, which keeps its comments and any syntax that our parsers do not read.
 type configFile struct {
 	text   string
 	format fileFormat
@@ -104,7 +106,8 @@ func (f configFile) findKeys(setting string) ([]int, error) {
 		start = `(?:^|[{,])[ \t]*`
 	}
 	var all, outermost []int
-	for _, match := range regexp.MustCompile(`(?m)`+start+`["']?`+regexp.QuoteMeta(key)+`["']?[ \t]*[:=]`).FindAllStringIndex(f.text, -1) {
+	assignment := regexp.MustCompile(`(?m)` + start + `["']?` + regexp.QuoteMeta(key) + `["']?[ \t]*[:=]`)
+	for _, match := range assignment.FindAllStringIndex(f.text, -1) {
 		if line > 0 && strings.Count(f.text[:match[1]], "\n") >= line {
 			break
 		}

@@ -17,8 +17,8 @@ import (
 	"tenantset.dev/tenantset/internal/source"
 )
 
-// world is a cluster in which calls are judged by audit's evaluator, which shares no code with the generators.
-type world struct {
+// testCluster is a cluster in which calls are judged by audit's evaluator, which shares no code with the generators.
+type testCluster struct {
 	documents []manifest.Document
 	mesh      reach.Mesh
 }
@@ -32,15 +32,16 @@ func parseYAML(t *testing.T, text string) []manifest.Document {
 	return documents
 }
 
-// renderWorld renders a TenantSet with the given spec. Its sources are in testdata/mesh.
-func renderWorld(t *testing.T, spec string) world {
+// renderCluster renders a TenantSet with the given spec. Its sources are in testdata/mesh.
+func renderCluster(t *testing.T, spec string) testCluster {
 	t.Helper()
-	return renderWorldFrom(t, "testdata/mesh", spec)
+	return renderClusterFrom(t, "testdata/mesh", spec)
 }
 
-func renderWorldFrom(t *testing.T, sources, spec string) world {
+func renderClusterFrom(t *testing.T, sources, spec string) testCluster {
 	t.Helper()
-	set := "apiVersion: tenantset.dev/v1alpha1\nkind: TenantSet\nmetadata: {name: ml}\nspec:" + strings.ReplaceAll(spec, "\n", "\n  ")
+	set := "apiVersion: tenantset.dev/v1alpha1\nkind: TenantSet\nmetadata: {name: ml}\nspec:" +
+		strings.ReplaceAll(spec, "\n", "\n  ")
 	plan, err := render.Prepare(render.Input{Documents: parseYAML(t, set), Sources: source.Folder(sources)})
 	if err != nil {
 		t.Fatal(err)
@@ -49,7 +50,9 @@ func renderWorldFrom(t *testing.T, sources, spec string) world {
 	if err := plan.Write(&out); err != nil {
 		t.Fatal(err)
 	}
-	w := world{documents: parseYAML(t, out.String()), mesh: reach.Mesh{TrustDomain: plan.Fleet.Spec.Mesh.TrustDomain}}
+	w := testCluster{
+		documents: parseYAML(t, out.String()), mesh: reach.Mesh{TrustDomain: plan.Fleet.Spec.Mesh.TrustDomain},
+	}
 	w.checkNothingIsEmpty(t)
 	report, err := audit.Run(w.documents, audit.Options{Mesh: w.mesh})
 	if err != nil {
@@ -62,7 +65,7 @@ func renderWorldFrom(t *testing.T, sources, spec string) world {
 }
 
 // checkNothingIsEmpty finds an empty list or mapping, which in an Istio policy matches more than was meant.
-func (w world) checkNothingIsEmpty(t *testing.T) {
+func (w testCluster) checkNothingIsEmpty(t *testing.T) {
 	t.Helper()
 	for _, policy := range w.ofKind("AuthorizationPolicy", "PeerAuthentication") {
 		manifest.Walk(manifest.Get(policy.Object.YNode(), "spec"), func(node *yaml.Node) {
@@ -73,13 +76,13 @@ func (w world) checkNothingIsEmpty(t *testing.T) {
 	}
 }
 
-func (w world) ofKind(kinds ...string) []manifest.Document {
+func (w testCluster) ofKind(kinds ...string) []manifest.Document {
 	return slices.DeleteFunc(slices.Clone(w.documents), func(document manifest.Document) bool {
 		return !slices.Contains(kinds, manifest.IDOf(document.Object).Kind)
 	})
 }
 
-func (w world) evaluator(t *testing.T) *reach.Evaluator {
+func (w testCluster) evaluator(t *testing.T) *reach.Evaluator {
 	t.Helper()
 	evaluator, err := reach.Load(w.documents, w.mesh)
 	if err != nil {
@@ -89,7 +92,7 @@ func (w world) evaluator(t *testing.T) *reach.Evaluator {
 }
 
 // podOf returns the pod of a rendered workload, or of the ModelMesh runtime of that name.
-func (w world) podOf(t *testing.T, namespace, name string) cluster.Pod {
+func (w testCluster) podOf(t *testing.T, namespace, name string) cluster.Pod {
 	t.Helper()
 	for _, pod := range w.evaluator(t).Index().Namespace(namespace).Pods {
 		if pod.Object.Name == name {
@@ -130,7 +133,7 @@ func (c trial) with(header, value string) trial {
 	return c
 }
 
-func (w world) check(t *testing.T, trials ...trial) {
+func (w testCluster) check(t *testing.T, trials ...trial) {
 	t.Helper()
 	evaluator := w.evaluator(t)
 	for _, trial := range trials {
@@ -143,7 +146,8 @@ func (w world) check(t *testing.T, trials ...trial) {
 			stoppedTwice:  mesh == reach.Denied && network == reach.Denied,
 		}[trial.want]
 		if !held {
-			t.Errorf("%s: %s from %s to %s: network %s, mesh %s; %s", trial.name, trial.Call, trial.From, trial.To, network, mesh, verdict)
+			t.Errorf("%s: %s from %s to %s: network %s, mesh %s; %s", trial.name, trial.Call, trial.From, trial.To, network,
+				mesh, verdict)
 		}
 	}
 }

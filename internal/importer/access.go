@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
-
-const rbacGroup = "rbac.authorization.k8s.io"
 
 func (m *importer) importProfiles() {
 	names := map[string]bool{}
@@ -44,7 +43,7 @@ func (m *importer) importProfiles() {
 	m.notes.add(afterwards, "That tenant also closes those pods' other ports. To keep scraping them, "+
 		"list Prometheus in spec.defaults.monitoring. Before Kubeflow 26.03, set knative.otherPorts: Open instead.")
 	m.notes.add(afterwards, "Keep the Profiles. They still own their namespaces, and deleting one deletes its namespace.")
-	if len(m.all(rbacGroup, "RoleBinding")) == 0 {
+	if len(m.all(rbacv1.GroupName, "RoleBinding")) == 0 {
 		m.notes.add(notCarried, "Contributors: they are in RoleBindings, and the dump has none.")
 	}
 }
@@ -76,9 +75,9 @@ func subjectOf(node *yaml.Node) v1alpha1.Subject {
 	return subject
 }
 
-// importPeople takes those who hold Kubernetes' or Kubeflow's admin, edit and view roles.
-func (m *importer) importPeople() {
-	for _, binding := range m.all(rbacGroup, "RoleBinding") {
+// importAccess takes those who hold Kubernetes' or Kubeflow's admin, edit and view roles.
+func (m *importer) importAccess() {
+	for _, binding := range m.all(rbacv1.GroupName, "RoleBinding") {
 		tenant, role := m.tenants[binding.Namespace], manifest.Text(binding.node, "roleRef", "name")
 		if tenant == nil {
 			continue

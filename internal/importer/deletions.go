@@ -4,15 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-const (
-	olmGroup       = "operators.coreos.com"
-	admissionGroup = "admissionregistration.k8s.io"
-)
+const olmGroup = "operators.coreos.com"
 
 // checkTakeover finds a controller that ours cannot replace in place. A Deployment's selector cannot change.
 func (m *importer) checkTakeover(theirs, ours controller) {
@@ -40,7 +39,7 @@ func (m *importer) findObjectsToDelete() {
 		m.notes.add(deleteFirst, "%s, which ours cannot take over in place: %s", c.ID, c.deletion())
 	}
 	for _, kind := range []string{"ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"} {
-		for _, configuration := range m.all(admissionGroup, kind) {
+		for _, configuration := range m.all(admissionv1.GroupName, kind) {
 			if webhooks := manifest.Items(configuration.node, "webhooks"); slices.ContainsFunc(webhooks, m.isReplaced) {
 				reason := "whose place a webhook for each namespace takes"
 				if slices.ContainsFunc(webhooks, isUnscoped) {
@@ -50,7 +49,7 @@ func (m *importer) findObjectsToDelete() {
 			}
 		}
 	}
-	if len(m.all(admissionGroup, "ValidatingWebhookConfiguration")) == 0 && len(m.ownSeldon)+len(m.spec.Etcd) > 0 {
+	if len(m.all(admissionv1.GroupName, "ValidatingWebhookConfiguration")) == 0 && len(m.ownSeldon)+len(m.spec.Etcd) > 0 {
 		m.notes.add(deleteFirst,
 			"The old operators' ValidatingWebhookConfigurations. The dump has none, so they cannot be named here.")
 	}
@@ -111,11 +110,12 @@ func isUnscoped(webhook *yaml.Node) bool {
 // findClusterRights finds the bindings that would give our controllers, which keep upstream's ServiceAccounts, the old
 // ones' rights.
 func (m *importer) findClusterRights() {
-	for _, binding := range m.all(rbacGroup, "ClusterRoleBinding") {
-		if slices.ContainsFunc(manifest.Items(binding.node, "subjects"), func(subject *yaml.Node) bool {
-			name, namespace := manifest.Text(subject, "name"), manifest.Text(subject, "namespace")
-			return name == "modelmesh-controller" || name == "seldon-manager" && m.ownSeldon[namespace]
-		}) {
+	isReplaced := func(subject *yaml.Node) bool {
+		name, namespace := manifest.Text(subject, "name"), manifest.Text(subject, "namespace")
+		return name == "modelmesh-controller" || name == "seldon-manager" && m.ownSeldon[namespace]
+	}
+	for _, binding := range m.all(rbacv1.GroupName, "ClusterRoleBinding") {
+		if slices.ContainsFunc(manifest.Items(binding.node, "subjects"), isReplaced) {
 			m.notes.add(afterwards, "Delete %s, which gives a replaced controller's ServiceAccount rights over the cluster: %s",
 				binding.ID, binding.deletion())
 		}

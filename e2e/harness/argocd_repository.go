@@ -155,11 +155,15 @@ func (r *Repository) Await(t testing.TB, unit, what string, check func(*Applicat
 		}
 		application := As[Application](t, found[0])
 		_, refreshing := application.Metadata.Annotations["argocd.argoproj.io/refresh"]
-		if !refreshing && application.Status.Sync.Revision != r.revision {
+		current := application.Status.Sync.Revision == r.revision
+		// Argo CD names no commit for an Application whose manifests it could not generate.
+		failed := application.Status.Sync.Revision == "HEAD" && len(application.Status.Conditions) > 0
+		if !refreshing && (current || failed) && check(application) {
+			return nil
+		}
+		if !refreshing && !current {
 			// A comparison that began before the commit has used up the request.
 			r.refresh(t, found[0])
-		} else if !refreshing && check(application) {
-			return nil
 		}
 		return errors.New(application.String())
 	})

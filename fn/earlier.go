@@ -86,7 +86,7 @@ func (e earlierOutput) holds(unit string) bool {
 func (e earlierOutput) unit(name string) (*manifest.Unit, error) {
 	unit := &manifest.Unit{Name: name}
 	for object, owner := range e.unitOf {
-		if owner == name && manifest.Annotation(object, tree.LocalConfig) != "true" {
+		if owner == name && !isLocal(object) {
 			unit.Add(name, object)
 		}
 	}

@@ -10,7 +10,6 @@
 package fn
 
 import (
-	"fmt"
 	"io"
 	"slices"
 
@@ -117,10 +116,7 @@ func (r *request) warnSlowKustomizeBuild(plan *render.Plan) diag.Problems {
 	if r.inPackage || tenants <= slowBuildTenants {
 		return nil
 	}
-	return diag.Problems{{
-		Warning: true, Field: "spec.tenants",
-		Message: fmt.Sprintf(
-			"one build holds %d tenants, and kustomize will be slow: its time grows with the square of the objects", tenants),
-		Remedy: "select some with TENANTSET_ONLY, or commit a tree with `tenantset render --out`",
-	}}
+	return diag.Problems{diag.Warningf(diag.Spec("tenants"),
+		"select some with TENANTSET_ONLY, or commit a tree with `tenantset render --out`",
+		"one build holds %d tenants, and kustomize will be slow: its time grows with the square of the objects", tenants)}
 }

@@ -108,11 +108,8 @@ func withoutNullFields(text []byte) []byte {
 }
 
 func notAResourceList(message string) error {
-	return diag.Problem{
-		File: manifest.StdinName, Message: message,
-		Remedy: "with no command tenantset is a KRM function; " +
-			"for a TenantSet, run `tenantset render PATH`, or see `tenantset --help`",
-	}
+	return diag.InFile(manifest.StdinName, 0, "with no command tenantset is a KRM function; "+
+		"for a TenantSet, run `tenantset render PATH`, or see `tenantset --help`", "%s", message)
 }
 
 func readPluginInput(config, in io.Reader) (*request, error) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -32,22 +33,18 @@ type response struct {
 
 // chooseItems decides which items are returned.
 func (r *response) chooseItems(earlier earlierOutput, sources sources, partial bool) diag.Problems {
-	selected := map[string]bool{}
-	for _, unit := range r.plan.Selected {
-		selected[unit] = true
-	}
+	selected := sets.New(r.plan.Selected...)
 	var problems diag.Problems
 	warned := false
 	for _, item := range r.items {
 		unit, id := earlier.unitOf[item.Object], manifest.IDOf(item.Object)
-		isLocal := manifest.Annotation(item.Object, tree.LocalConfig) == "true"
 		isInput := input.IsTenantSet(item) || input.IsTenant(item)
 		report := func(warning bool, message, remedy string) {
 			problems = append(problems,
 				diag.Problem{Warning: warning, File: item.File, Message: fmt.Sprint(id, " ", message), Remedy: remedy})
 		}
 		switch {
-		case unit != "" && (selected[unit] || !partial):
+		case unit != "" && (selected.Has(unit) || !partial):
 			// kustomize keeps no earlier output, so there it is more likely the user's own copy.
 			if !warned && !r.inPackage && r.functionSpec() != "" {
 				warned = true
@@ -58,9 +55,9 @@ func (r *response) chooseItems(earlier earlierOutput, sources sources, partial b
 		case unit != "":
 		case isInput && !r.inPackage:
 			markLocal(item.Object)
-		case isInput && !isLocal:
+		case isInput && !isLocal(item.Object):
 			report(true, "would be applied with the package", "annotate it with "+tree.LocalConfig+`: "true"`)
-		case !isLocal && r.plan.Fleet.TenantOwning(item) != "":
+		case !isLocal(item.Object) && r.plan.Fleet.TenantOwning(item) != "":
 			report(false, "would be applied, and lies in a file that a tenant's team may write",
 				"keep only the Tenant document there")
 		case sources.hold(item, r.plan.Fleet):
@@ -76,8 +73,10 @@ func (r *response) chooseItems(earlier earlierOutput, sources sources, partial b
 	return problems
 }
 
+func isLocal(object *yaml.RNode) bool { return manifest.Annotation(object, tree.LocalConfig) == "true" }
+
 func markLocal(object *yaml.RNode) {
-	if manifest.Annotation(object, tree.LocalConfig) != "true" {
+	if !isLocal(object) {
 		manifest.Set(object.YNode(), manifest.Styled(manifest.String("true")), "metadata", "annotations", tree.LocalConfig)
 	}
 }
@@ -98,10 +97,7 @@ func (r *response) write(emit func(item *yaml.RNode, foreign bool) error) error 
 			return err
 		}
 	}
-	records := map[string]manifest.Record{}
-	for _, record := range r.records {
-		records[record.Unit] = record
-	}
+	records := tree.ByUnit(r.records)
 	for unit, err := range r.plan.Units() {
 		if err != nil {
 			return err

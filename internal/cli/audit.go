@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -21,7 +20,8 @@ func newAuditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit PATH...",
 		Short: "Report what breaks the isolation of tenants, in anyone's manifests",
-		Long: "Audit reads manifests, kubectl's dumps and TenantSets from each PATH, a file, a folder or -, as one cluster.\n" +
+		Long: "Audit reads manifests, kubectl's dumps and TenantSets from each PATH, a file, a " +
+			"folder or -, as one cluster.\n" +
 			"It exits with 1 if a finding is an error, and with 2 if it cannot read the input or finds no tenant.",
 		Args: needsPaths,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -39,7 +39,8 @@ func newAuditCommand() *cobra.Command {
 			return errFindings
 		},
 	}
-	cmd.Flags().StringSliceVar(&options.Tenants, "tenants", nil, "namespaces, or globs of them, that are a tenant each, beside those that labels mark")
+	cmd.Flags().StringSliceVar(&options.Tenants, "tenants", nil,
+		"namespaces, or globs of them, that are a tenant each, beside those that labels mark")
 	formatName = choiceFlag(cmd, "format", "sarif suits a code host", "text", "json", "sarif")
 	cmd.Flags().StringVar(&waivers, "waivers", "", "a file that lists waivers, each with rule, object and reason")
 	addClusterFlags(cmd, &options.Namespace, &options.Mesh)
@@ -68,13 +69,8 @@ func readApplied(cmd *cobra.Command, paths []string, mesh *reach.Mesh) ([]manife
 // addClusterFlags adds what audit and reach need to know and manifests may not say.
 func addClusterFlags(cmd *cobra.Command, namespace *string, mesh *reach.Mesh) {
 	cmd.Flags().StringVarP(namespace, "namespace", "n", "", "where objects go that name no namespace, as in Helm's output")
-	cmd.Flags().StringVar(&mesh.RootNamespace, "root-namespace", "", "Istio's root namespace, if the input lacks its ConfigMap and it is not istio-system")
-	cmd.Flags().StringVar(&mesh.TrustDomain, "trust-domain", "", "Istio's trust domain, if the input lacks its ConfigMap and it is not cluster.local")
-}
-
-func needsPaths(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return fmt.Errorf("%s takes at least one PATH; usage: %s", cmd.Name(), cmd.UseLine())
-	}
-	return nil
+	cmd.Flags().StringVar(&mesh.RootNamespace, "root-namespace", "",
+		"Istio's root namespace, if the input lacks its ConfigMap and it is not istio-system")
+	cmd.Flags().StringVar(&mesh.TrustDomain, "trust-domain", "",
+		"Istio's trust domain, if the input lacks its ConfigMap and it is not cluster.local")
 }

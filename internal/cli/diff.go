@@ -13,12 +13,14 @@ func newDiffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "Show what a change does to the fleet, grouped",
-		Long: "Diff compares two TenantSets, or trees that render --out wrote, or one of each. An empty folder as OLD is no fleet.\n" +
+		Long: "Diff compares two TenantSets, or trees that render --out wrote, or one of each. " +
+			"An empty folder as OLD is no fleet.\n" +
 			"Deletions, new rights, new paths between tenants and restarts come first. It exits with 1 if there are differences.",
 		Args: needs("OLD", "NEW"),
 	}
 	format := choiceFlag(cmd, "format", "markdown suits a comment on a pull request", "text", "markdown")
-	failOn := choiceFlag(cmd, "fail-on", "with loss, exit 1 only if the change would lose a tenant or its data", "change", "loss")
+	failOn := choiceFlag(cmd, "fail-on",
+		"with loss, exit 1 only if the change would lose a tenant or its data", "change", "loss")
 	all := cmd.Flags().Bool("all", false, "name every tenant and value, however long that gets")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		report, err := compare(cmd, args[0], args[1])

@@ -37,16 +37,8 @@ func newEtcdApplyCommand() *cobra.Command {
 		Short: "Give each namespace its user, its role and exactly its own keys",
 		Long: `Give each namespace its user, its role and exactly its own keys, and revoke
 the retired ones. It reads first, and writes only what differs.`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			targets, err := flags.targets(cmd, args)
-			if err != nil {
-				return err
-			}
-			return applyToEtcd(cmd, targets, options)
-		},
 	}
-	flags.add(command)
+	flags.add(command, func(targets []etcd.Target) error { return applyToEtcd(command, targets, options) })
 	flags.addWanted(command)
 	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "print the writes and make none")
 	command.Flags().BoolVar(&options.EnableAuth, "enable-auth", false, "turn etcd's authentication on if it is off")
@@ -54,31 +46,27 @@ the retired ones. It reads first, and writes only what differs.`,
 }
 
 func newEtcdRevokeCommand() *cobra.Command {
-	var flags etcdFlags
+	flags := etcdFlags{tenant: etcd.Tenant{Retired: true}}
 	var options etcd.Options
 	command := &cobra.Command{
 		Use:   "revoke [PATH]",
 		Short: "Remove a namespace's user and role, and keep its keys",
 		Long: `Remove a namespace's user and role, and keep its keys and its owner record.
 With PATH, it revokes the namespaces whose state is Retired.`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		PreRunE: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 && len(flags.only) == 0 && (options.Release || options.DeleteKeys) {
 				return errors.New("--release and --delete-keys cannot be undone; name the tenants with --only")
 			}
-			flags.tenant.Retired = true
-			targets, err := flags.targets(cmd, args)
-			if err != nil {
-				return err
-			}
-			if targets = etcd.RetiredOnly(targets); len(targets) == 0 && len(flags.only) > 0 {
-				return errors.New(
-					"no namespace of these tenants is retired; set state: Retired first, or its Job would give the access back")
-			}
-			return applyToEtcd(cmd, targets, options)
+			return nil
 		},
 	}
-	flags.add(command)
+	flags.add(command, func(targets []etcd.Target) error {
+		if targets = etcd.RetiredOnly(targets); len(targets) == 0 && len(flags.only) > 0 {
+			return errors.New(
+				"no namespace of these tenants is retired; set state: Retired first, or its Job would give the access back")
+		}
+		return applyToEtcd(command, targets, options)
+	})
 	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "print the writes and make none")
 	command.Flags().BoolVar(&options.Release, "release", false,
 		"also delete the owner record, so that another cluster or set can adopt the keys")
@@ -114,25 +102,19 @@ func newEtcdVerifyCommand() *cobra.Command {
 		Short: "Report drift, overlap, orphans and an unsafe server",
 		Long: `Report drift, overlap, orphans and an unsafe server, and write nothing.
 It exits 1 if it finds any. Orphans show only with PATH and without --only.`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			targets, err := flags.targets(cmd, args)
-			if err != nil {
-				return err
-			}
-			faults := 0
-			err = eachEtcd(cmd, targets, func(session *etcd.Session, target etcd.Target) diag.Problems {
-				found, err := verifyEtcd(cmd, session, target)
-				faults += found
-				return diag.ProblemsOf(err)
-			})
-			if err == nil && faults > 0 {
-				return errFindings
-			}
-			return err
-		},
 	}
-	flags.add(command)
+	flags.add(command, func(targets []etcd.Target) error {
+		faults := 0
+		err := eachEtcd(command, targets, func(session *etcd.Session, target etcd.Target) diag.Problems {
+			found, err := verifyEtcd(command, session, target)
+			faults += found
+			return diag.ProblemsOf(err)
+		})
+		if err == nil && faults > 0 {
+			return errFindings
+		}
+		return err
+	})
 	flags.addWanted(command)
 	return command
 }

@@ -12,6 +12,7 @@ import (
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/etcd"
 	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/render"
 )
 
 // etcdFlags is what the etcd commands share. No flag takes a password.
@@ -29,7 +30,16 @@ type etcdFlags struct {
 	diag.Collector
 }
 
-func (f *etcdFlags) add(command *cobra.Command) {
+// add gives a command the flags, and has it run on the targets that they and its PATH select.
+func (f *etcdFlags) add(command *cobra.Command, run func([]etcd.Target) error) {
+	command.Args = cobra.MaximumNArgs(1)
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		targets, err := f.targets(cmd, args)
+		if err != nil {
+			return err
+		}
+		return run(targets)
+	}
 	flags := command.Flags()
 	flags.StringVar(&f.adminDir, "admin-dir",
 		"", "the `folder` with the admin Secret's keys as files; for several etcds, a folder in it for each")
@@ -88,7 +98,7 @@ func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcd.Target, e
 		target := f.namespaceTarget()
 		return []etcd.Target{target}, f.Problems.Err()
 	}
-	resolved, err := loadFleet(args[0], cmd.InOrStdin())
+	resolved, err := render.LoadAt(args[0], cmd.InOrStdin())
 	if err != nil {
 		return nil, append(f.Problems, diag.ProblemsOf(err)...)
 	}

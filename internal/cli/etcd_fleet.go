@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,8 +9,6 @@ import (
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/etcd"
 	"tenantset.dev/tenantset/internal/fleet"
-	"tenantset.dev/tenantset/internal/input"
-	"tenantset.dev/tenantset/internal/render"
 )
 
 // fleetTargets returns the TenantSet's targets that the flags select, with their credentials.
@@ -65,13 +62,4 @@ func (f *etcdFlags) completed(target etcd.Target) etcd.Target {
 		}
 	}
 	return target
-}
-
-// loadFleet does not compile the operators' sources, for a command that does not depend on them.
-func loadFleet(path string, stdin io.Reader) (*fleet.Fleet, error) {
-	documents, _, err := input.Read(path, stdin)
-	if err != nil {
-		return nil, err
-	}
-	return render.Load(documents)
 }

@@ -2,12 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"tenantset.dev/tenantset/fn"
 	"tenantset.dev/tenantset/internal/diag"
@@ -45,16 +43,11 @@ func runAsFunction(root *cobra.Command) {
 			}
 			defer config.Close()
 			return fn.RunLegacyPlugin(config, cmd.InOrStdin(), cmd.OutOrStdout(), options)
-		case readsFromTerminal(cmd.InOrStdin()):
+		case isTerminal(cmd.InOrStdin()):
 			return cmd.Help()
 		}
 		return fn.Run(cmd.InOrStdin(), cmd.OutOrStdout(), options)
 	}
-}
-
-func readsFromTerminal(stdin io.Reader) bool {
-	file, isFile := stdin.(*os.File)
-	return isFile && term.IsTerminal(int(file.Fd()))
 }
 
 // unitNames splits a list that a host passed as text. No text at all selects the default.

@@ -24,13 +24,15 @@ func newReachCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "reach PATH... --from NAMESPACE[/WORKLOAD] --to NAMESPACE[/WORKLOAD] --port PORT",
 		Short: "Say whether one workload can call another, and which rule decides",
-		Long: "Reach reads what audit reads, and follows one call through NetworkPolicy, PeerAuthentication and AuthorizationPolicy.\n" +
+		Long: "Reach reads what audit reads, and follows one call through NetworkPolicy, " +
+			"PeerAuthentication and AuthorizationPolicy.\n" +
 			"It exits with 0 if the call is allowed, and with 1 if it is denied or the input does not decide it.",
 		Args: needsPaths,
 		RunE: q.run,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&q.From.Name, "from", "", "the caller: any pod of a namespace, or the pods of a workload or Service in the input")
+	flags.StringVar(&q.From.Name, "from", "",
+		"the caller: any pod of a namespace, or the pods of a workload or Service in the input")
 	flags.StringVar(&q.To.Name, "to", "", "the target, in the same form")
 	flags.IntVar(&q.Call.Port, "port", 0, "the target pod's port, not its Service's")
 	flags.StringVar(&q.Call.Path, "path", "/", "the request's path")
@@ -43,7 +45,8 @@ func newReachCommand() *cobra.Command {
 	flags.StringToStringVar(&q.To.Labels, "to-labels", nil, "labels of the target pod, for one that an operator will make")
 	flags.StringVar(&q.From.IP, "from-ip", "", "the caller's address, for rules on addresses")
 	flags.StringVar(&q.From.ServiceAccount, "from-service-account", "", "the caller's ServiceAccount")
-	flags.BoolVar(&q.Call.Plaintext, "plaintext", false, "the caller presents no mesh identity, as when it dials a pod's address")
+	flags.BoolVar(&q.Call.Plaintext, "plaintext", false,
+		"the caller presents no mesh identity, as when it dials a pod's address")
 	q.format = choiceFlag(cmd, "format", "json suits a script", "text", "json")
 	addClusterFlags(cmd, &q.Namespace, &q.Mesh)
 	return cmd
@@ -84,7 +87,8 @@ func (q *reachFlags) parse() (problems diag.Problems) {
 	require(q.To.Name != "", "--to", "give NAMESPACE or NAMESPACE/WORKLOAD")
 	require(q.Call.Port > 0 && q.Call.Port < 1<<16, "--port", "give the target pod's port, from 1 to 65535")
 	require(strings.HasPrefix(q.Call.Path, "/"), "--path", "begin it with a slash")
-	require(slices.Contains([]reach.Protocol{reach.HTTP, reach.TCP, reach.UDP, reach.SCTP}, q.Call.Protocol), "--protocol", "use HTTP, TCP, UDP or SCTP")
+	require(slices.Contains([]reach.Protocol{reach.HTTP, reach.TCP, reach.UDP, reach.SCTP}, q.Call.Protocol),
+		"--protocol", "use HTTP, TCP, UDP or SCTP")
 	for _, header := range q.headers {
 		name, value, ok := strings.Cut(header, "=")
 		require(ok, "--header", "write NAME=VALUE")

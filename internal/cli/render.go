@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -36,9 +37,9 @@ func newRenderCommand() *cobra.Command {
 			case out == "":
 				return plan.Write(cmd.OutOrStdout())
 			case check:
-				return checkTree(cmd, out, treeOf(plan, len(only) > 0))
+				return checkTree(cmd, out, plan, len(only) > 0)
 			}
-			return writeTree(cmd, out, treeOf(plan, len(only) > 0))
+			return writeTree(cmd, out, plan, len(only) > 0)
 		},
 	}
 	cmd.Flags().StringSliceVar(&only, "only", nil, "render only these units: shared, delivery or tenants' names")
@@ -52,18 +53,27 @@ func newRenderCommand() *cobra.Command {
 
 // prepare reads and checks the TenantSet at path, and prints its warnings.
 func prepare(cmd *cobra.Command, path string, only []string) (*render.Plan, error) {
-	input, err := render.Read(path, cmd.InOrStdin())
-	if err != nil {
-		return nil, err
-	}
-	input.Only = only
-	plan, err := render.Prepare(input)
+	plan, err := render.PrepareAt(path, cmd.InOrStdin(), only)
 	if err != nil {
 		return nil, err
 	}
 	printProblems(cmd.ErrOrStderr(), plan.Warnings)
-	printProblems(cmd.ErrOrStderr(), plan.Fleet.Input.UnreadTenantFile(path))
-	printProblems(cmd.ErrOrStderr(), plan.Fleet.Input.MisreadByArgoCD())
 	plan.OnUnit = countUnits(cmd, len(plan.Selected))
 	return plan, nil
+}
+
+func newValidateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "validate PATH",
+		Short: "Report every error that a render would find",
+		Args:  needs("PATH"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			plan, err := prepare(cmd, args[0], nil)
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "TenantSet %s is valid\n", plan.Fleet.Name)
+			return err
+		},
+	}
 }

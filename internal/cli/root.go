@@ -2,14 +2,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/schemas"
 )
 
 // The exit codes.
@@ -18,6 +22,9 @@ const (
 	exitFindings = 1
 	exitFailed   = 2
 )
+
+//go:embed starter.yaml
+var starter string
 
 // errFindings ends a command that did its job and has printed findings or differences.
 var errFindings = errors.New("findings or differences")
@@ -59,18 +66,39 @@ func NewRootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-		newInitCommand(),
+		printing("init", "Print a commented starter TenantSet", starter),
 		newRenderCommand(),
 		newArgoCDCommand(),
 		newValidateCommand(),
 		newDescribeCommand(),
 		newDiffCommand(),
 		newImportCommand(),
-		newSchemaCommand(),
+		printing("schema", "Print the JSON Schema of a TenantSet, for editors", schemas.JSONSchema()),
 		newEtcdCommand(),
 		newAuditCommand(),
 		newReachCommand(),
 	)
 	runAsFunction(root)
 	return root
+}
+
+// version is the module version that Go stamped on the binary: a tag, or a commit's pseudo-version.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(info.Main.Version, "(devel)")
+	}
+	return "(devel)"
+}
+
+// printing returns a command that prints a fixed text.
+func printing(name, short, text string) *cobra.Command {
+	return &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  needs(),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := io.WriteString(cmd.OutOrStdout(), text)
+			return err
+		},
+	}
 }

@@ -13,34 +13,19 @@ import (
 // maxListedChanges keeps a CI log short when a change reaches every tenant.
 const maxListedChanges = 100
 
-// plannedTree is a render for a tree, and the plan that knows the lines of its fields.
-type plannedTree struct {
-	tree.Render
-	plan *render.Plan
-}
-
-func treeOf(plan *render.Plan, partial bool) plannedTree {
-	if !partial {
-		plan.Selected = plan.UnitNames()
-	}
-	return plannedTree{
-		tree.Render{Records: plan.Fleet.Records(), Units: plan.Units(), Unit: plan.Unit, Partial: partial}, plan,
-	}
-}
-
-func writeTree(cmd *cobra.Command, dir string, wanted plannedTree) error {
-	changes, err := tree.Write(cmd.Context(), dir, wanted.Render)
+func writeTree(cmd *cobra.Command, dir string, plan *render.Plan, partial bool) error {
+	changes, err := tree.Write(cmd.Context(), dir, plan.Tree(partial))
 	if err != nil {
-		return wanted.plan.Locate(err)
+		return plan.Locate(err)
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n", dir, summarize(changes))
 	return nil
 }
 
-func checkTree(cmd *cobra.Command, dir string, wanted plannedTree) error {
-	changes, err := tree.Check(cmd.Context(), dir, wanted.Render)
+func checkTree(cmd *cobra.Command, dir string, plan *render.Plan, partial bool) error {
+	changes, err := tree.Check(cmd.Context(), dir, plan.Tree(partial))
 	if err != nil {
-		return wanted.plan.Locate(err)
+		return plan.Locate(err)
 	}
 	if len(changes) == 0 {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s is current\n", dir)

@@ -14,6 +14,11 @@ func Warningf(at *Path, remedy, format string, args ...any) Problem {
 	return problem
 }
 
+// InFile returns an error at a line of a file, or with line 0 in the whole file.
+func InFile(file string, line int, remedy, format string, args ...any) Problem {
+	return Problem{File: file, Line: line, Message: fmt.Sprintf(format, args...), Remedy: remedy}
+}
+
 // Collector gathers problems, so that a check can go on after one. The zero value is ready to use.
 type Collector struct {
 	Problems Problems
@@ -23,6 +28,9 @@ type Collector struct {
 
 // Add adds problems as they are.
 func (c *Collector) Add(problems ...Problem) { c.Problems = append(c.Problems, problems...) }
+
+// AddError adds the problems that an error holds, and nothing for nil.
+func (c *Collector) AddError(err error) { c.Add(ProblemsOf(err)...) }
 
 // Fail adds an error.
 func (c *Collector) Fail(at *Path, remedy, format string, args ...any) {

@@ -3,6 +3,7 @@ package diag
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -57,10 +58,8 @@ func (ps Problems) Error() string {
 
 // Err returns ps, warnings included, if any of them is an error, and nil otherwise.
 func (ps Problems) Err() error {
-	for _, p := range ps {
-		if !p.Warning {
-			return ps
-		}
+	if slices.ContainsFunc(ps, func(p Problem) bool { return !p.Warning }) {
+		return ps
 	}
 	return nil
 }

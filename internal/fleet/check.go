@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"iter"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/distribution/reference"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -17,47 +15,9 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// require reports a value that is not valid, and returns whether it is.
-func (r *resolver) require(valid bool, path *diag.Path, value, what, remedy string) bool {
-	if !valid {
-		r.Fail(path, remedy, "%.80q is not %s", value, what)
-	}
-	return valid
-}
-
-// ifGiven checks a value that may be left out.
-func ifGiven(check func(*diag.Path, string) bool, path *diag.Path, value string) bool {
-	return value != "" && check(path, value)
-}
-
-func (r *resolver) checkImage(path *diag.Path, image string) bool {
-	_, err := reference.ParseNormalizedNamed(image)
-	return r.require(err == nil, path, image, "an image name", "write it as registry.example.com/name:tag")
-}
-
-func (r *resolver) checkImagePrefix(path *diag.Path, prefix string) bool {
-	_, err := reference.WithName(prefix + "/image")
-	return r.require(err == nil, path, prefix, "the beginning of an image name",
-		"write it as registry.example.com/path, with no scheme, tag or trailing slash")
-}
-
-// checkLabel checks a name that becomes a namespace, a label value or a folder.
-func (r *resolver) checkLabel(path *diag.Path, name string) bool {
-	return r.require(len(validation.IsDNS1123Label(name)) == 0, path, name, "a valid name",
-		"use 1 to 63 lower-case letters, digits and '-', with a letter or digit at each end")
-}
-
-// checkObjectName checks the name of a Kubernetes object, which may have dots.
-func (r *resolver) checkObjectName(path *diag.Path, name string) bool {
-	return r.require(len(validation.IsDNS1123Subdomain(name)) == 0, path, name, "a valid object name",
-		"use lower-case letters, digits, '-' and '.'")
-}
-
 // checkKey checks a label or annotation key, and keeps our own marks from being forged.
 func (r *resolver) checkKey(path *diag.Path, key string) {
-	if len(validation.IsQualifiedName(key)) > 0 {
-		r.Fail(path, "write it as name or example.com/name", "%.80q is not a valid key", key)
-	} else if strings.HasPrefix(key, manifest.MarkPrefix) {
+	if r.check(metadataKey, path, key) && strings.HasPrefix(key, manifest.MarkPrefix) {
 		r.Fail(path, "use a key of your own", "keys that begin with %s are reserved", manifest.MarkPrefix)
 	}
 }
@@ -65,13 +25,8 @@ func (r *resolver) checkKey(path *diag.Path, key string) {
 func (r *resolver) checkLabels(path *diag.Path, labels map[string]string) {
 	for key, value := range sortedEntries(labels) {
 		r.checkKey(path.Child(key), key)
-		r.require(len(validation.IsValidLabelValue(value)) == 0, path.Child(key), value, "a valid label value",
-			"use at most 63 letters, digits, '-', '_' and '.'")
+		r.check(labelValue, path.Child(key), value)
 	}
-}
-
-func (r *resolver) checkPattern(path *diag.Path, value string, pattern *regexp.Regexp, what, example string) {
-	r.require(pattern.MatchString(value), path, value, what, "write it like "+example)
 }
 
 // names checks that a list's names are valid and distinct.
@@ -86,7 +41,7 @@ func (r *resolver) newNames(what string) names {
 }
 
 func (n names) claim(path *diag.Path, name string) bool {
-	if !n.resolver.checkLabel(path, name) {
+	if !n.resolver.check(dnsLabel, path, name) {
 		return false
 	}
 	if first, taken := n.first[name]; taken {

@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -39,17 +41,13 @@ func IsEtcdPrefix(prefix string) bool {
 		prefix[0] != '-' && !strings.Contains("/"+prefix+"/", "/../")
 }
 
-func (r *resolver) checkEtcdPrefix(path *diag.Path, prefix string) bool {
-	return r.require(IsEtcdPrefix(prefix), path, prefix, "a valid prefix", EtcdPrefixRule)
-}
-
 func (r *resolver) resolveEtcdClusters() {
 	names := r.newNames("etcd cluster")
 	for i := range r.fleet.Spec.Etcd {
 		cluster, path := &r.fleet.Spec.Etcd[i], diag.Spec("etcd").Index(i)
 		names.claim(path.Child("name"), cluster.Name)
 		cluster.Prefix = cmp.Or(cluster.Prefix, defaultEtcdPrefix)
-		if !r.checkEtcdPrefix(path.Child("prefix"), cluster.Prefix) {
+		if !r.check(rootPrefix, path.Child("prefix"), cluster.Prefix) {
 			cluster.Prefix = defaultEtcdPrefix
 		}
 		if cluster.Dedicated != nil {
@@ -68,7 +66,7 @@ func (r *resolver) resolveEtcdClusters() {
 func (r *resolver) resolveExistingEtcd(cluster *v1alpha1.EtcdCluster, path *diag.Path) {
 	cluster.Users = cmp.Or(cluster.Users, v1alpha1.UsersByTenantSet)
 	r.checkEndpoints(path.Child("endpoints"), cluster.Endpoints)
-	ifGiven(r.checkObjectName, path.Child("serverName"), cluster.ServerName)
+	r.checkIfGiven(objectName, path.Child("serverName"), cluster.ServerName)
 	if cluster.CABundle != "" && !isCertificates(cluster.CABundle) {
 		r.Fail(path.Child("caBundle"), "give PEM certificates and nothing else, never a key", "is not a list of certificates")
 	}
@@ -81,7 +79,7 @@ func (r *resolver) resolveExistingEtcd(cluster *v1alpha1.EtcdCluster, path *diag
 			"name the Secret with etcd's root credentials, or set users: External if the etcd's owner makes the users",
 			"is required")
 	default:
-		r.checkObjectName(path.Child("adminSecretRef", "name"), cluster.AdminSecretRef.Name)
+		r.check(objectName, path.Child("adminSecretRef", "name"), cluster.AdminSecretRef.Name)
 	}
 	switch cluster.Restart {
 	case "":
@@ -149,9 +147,8 @@ func (r *resolver) resolveDedicatedEtcd(cluster *v1alpha1.EtcdCluster, path *dia
 	if dedicated.Replicas != 1 && dedicated.Replicas != 3 {
 		r.Fail(path.Child("replicas"), "use 1 or 3", "an etcd cannot have %d members here", dedicated.Replicas)
 	}
-	r.checkImage(path.Child("image"), dedicated.Image)
-	named, _, _ := strings.Cut(dedicated.Image, "@")
-	if _, tag, _ := strings.Cut(named[strings.LastIndex(named, "/")+1:], ":"); EtcdVersionIsUnsafe(tag) {
+	r.check(imageName, path.Child("image"), dedicated.Image)
+	if _, tag := manifest.SplitImage(dedicated.Image); EtcdVersionIsUnsafe(tag) {
 		r.Warn(path.Child("image"), "use "+SafeEtcdVersions, "etcd %s has known security faults", tag)
 	}
 	r.checkDuration(path.Child("compactionRetention"), dedicated.CompactionRetention, time.Minute)
@@ -159,7 +156,7 @@ func (r *resolver) resolveDedicatedEtcd(cluster *v1alpha1.EtcdCluster, path *dia
 		r.Fail(path.Child("storage", "size"), "use 1Gi or more",
 			"%s leaves no room beside etcd's logs", dedicated.Storage.Size)
 	}
-	ifGiven(r.checkObjectName, path.Child("storage", "className"), dedicated.Storage.ClassName)
+	r.checkIfGiven(objectName, path.Child("storage", "className"), dedicated.Storage.ClassName)
 	if resources := dedicated.Resources; resources != nil {
 		r.checkResourceNames(path.Child("resources", "requests"), resources.Requests)
 		r.checkResourceNames(path.Child("resources", "limits"), resources.Limits)
@@ -170,4 +167,18 @@ func (r *resolver) resolveDedicatedEtcd(cluster *v1alpha1.EtcdCluster, path *dia
 			}
 		}
 	}
+}
+
+// SafeEtcdVersions names the first releases that fix every known way past etcd's roles.
+const SafeEtcdVersions = "3.5.33, 3.6.14, 3.7.1 or later"
+
+// EtcdVersionIsUnsafe reports whether a release, such as 3.5.4 or v3.6.1-0, is older than SafeEtcdVersions.
+func EtcdVersionIsUnsafe(release string) bool {
+	parsed, err := version.ParseGeneric(release)
+	if err != nil {
+		return false
+	}
+	firstSafePatch := map[uint]uint{5: 33, 6: 14, 7: 1}
+	return parsed.LessThan(version.MajorMinor(3, 5)) ||
+		parsed.Major() == 3 && parsed.Patch() < firstSafePatch[parsed.Minor()]
 }

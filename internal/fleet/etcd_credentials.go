@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"time"
 
@@ -20,8 +19,6 @@ const (
 
 // EtcdSecretName is the Secret that ModelMesh reads. The names of a dedicated etcd's objects begin with it.
 const EtcdSecretName = "model-serving-etcd"
-
-var kindName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
 
 func (r *resolver) resolveEtcdCredentials(cluster *v1alpha1.EtcdCluster, clusterPath *diag.Path) {
 	credentials, path := cmp.Or(cluster.Credentials, &v1alpha1.EtcdCredentials{}), clusterPath.Child("credentials")
@@ -58,9 +55,9 @@ func (r *resolver) resolveCertManager(cluster *v1alpha1.EtcdCluster, path *diag.
 	given := cluster.Credentials.CertManager
 	issuer, issuerPath := &given.IssuerRef, path.Child("issuerRef")
 	issuer.Kind, issuer.Group = cmp.Or(issuer.Kind, "ClusterIssuer"), cmp.Or(issuer.Group, "cert-manager.io")
-	r.checkObjectName(issuerPath.Child("name"), issuer.Name)
-	r.checkObjectName(issuerPath.Child("group"), issuer.Group)
-	r.checkPattern(issuerPath.Child("kind"), issuer.Kind, kindName, "a kind", "ClusterIssuer")
+	r.check(objectName, issuerPath.Child("name"), issuer.Name)
+	r.check(objectName, issuerPath.Child("group"), issuer.Group)
+	r.check(kindName, issuerPath.Child("kind"), issuer.Kind)
 	if issuer.Kind == "Issuer" {
 		r.Fail(issuerPath.Child("kind"), "use a ClusterIssuer",
 			"an Issuer would put etcd's CA key where the tenant can read it")
@@ -71,10 +68,10 @@ func (r *resolver) resolveCertManager(cluster *v1alpha1.EtcdCluster, path *diag.
 	}
 	given.ServiceAccount = cmp.Or(given.ServiceAccount,
 		&v1alpha1.ServiceAccountReference{Namespace: "cert-manager", Name: "cert-manager"})
-	r.checkLabel(path.Child("serviceAccount", "namespace"), given.ServiceAccount.Namespace)
-	r.checkObjectName(path.Child("serviceAccount", "name"), given.ServiceAccount.Name)
+	r.check(dnsLabel, path.Child("serviceAccount", "namespace"), given.ServiceAccount.Namespace)
+	r.check(objectName, path.Child("serviceAccount", "name"), given.ServiceAccount.Name)
 	for i, namespace := range given.ExemptNamespaces {
-		r.checkLabel(path.Child("exemptNamespaces").Index(i), namespace)
+		r.check(dnsLabel, path.Child("exemptNamespaces").Index(i), namespace)
 	}
 	r.resolveStoredPassword(cluster, given.Password, nil, path.Child("password"))
 }
@@ -104,7 +101,7 @@ func (r *resolver) resolveExternalSecret(cluster *v1alpha1.EtcdCluster, path *di
 func (r *resolver) resolveStore(store *v1alpha1.SecretStoreReference, path *diag.Path) {
 	if store != nil {
 		store.Kind = cmp.Or(store.Kind, "SecretStore")
-		r.checkObjectName(path.Child("name"), store.Name)
+		r.check(objectName, path.Child("name"), store.Name)
 	}
 }
 
@@ -169,7 +166,7 @@ func (r *resolver) resolveExistingSecret(cluster *v1alpha1.EtcdCluster, path *di
 	path = path.Child("passwordSecretRef")
 	reference.Key = cmp.Or(reference.Key, "password")
 	longest := strings.Repeat("n", validation.DNS1123LabelMaxLength)
-	if len(validation.IsDNS1123Subdomain(expand(reference.Name, longest, 99999))) > 0 {
+	if !objectName.isValid(expand(reference.Name, longest, 99999)) {
 		r.Fail(path.Child("name"), "write it like etcd-"+namespacePlaceholder,
 			"%.80q does not give a valid object name", reference.Name)
 	}

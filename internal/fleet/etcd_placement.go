@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -44,9 +46,6 @@ func expand(reference, namespace string, rotation int32) string {
 // and is one byte because a common name has at most 64.
 func EtcdUser(namespace string) string { return "_" + namespace }
 
-// The name goes into a template of External Secrets, which must find nothing to act on.
-var etcdUserName = regexp.MustCompile(`^[A-Za-z0-9._@:-]{1,128}$`)
-
 func (r *resolver) placeOnEtcd(namespace *ResolvedNamespace, layers Layers) *EtcdPlacement {
 	cluster := r.chooseEtcd(namespace, layers)
 	if cluster == nil || !namespace.usesEtcd() {
@@ -58,7 +57,7 @@ func (r *resolver) placeOnEtcd(namespace *ResolvedNamespace, layers Layers) *Etc
 	rotation, _ := nearest(layers, func(s *settings) *int32 { return s.Etcd.Rotation })
 	// A namespace whose own name is wrong has been reported as that.
 	if prefix == "" && IsEtcdPrefix(namespace.Name) && len(namespace.Name) <= 63 {
-		r.checkEtcdPrefix(prefixPath.Child("etcd", "prefix"), cluster.Prefix+"/"+namespace.Name)
+		r.check(rootPrefix, prefixPath.Child("etcd", "prefix"), cluster.Prefix+"/"+namespace.Name)
 	}
 	if user != "" && (cluster.HasJobs() || cluster.Credentials.StoredPassword() == nil) {
 		r.Fail(userPath.Child("etcd", "user"), "remove it",
@@ -71,14 +70,6 @@ func (r *resolver) placeOnEtcd(namespace *ResolvedNamespace, layers Layers) *Etc
 		Adopt:     adopt != nil && *adopt,
 		Rotation:  *cmp.Or(rotation, new(int32)),
 		namespace: namespace.Name,
-	}
-}
-
-// checkEtcdChoice checks one layer as written.
-func (r *resolver) checkEtcdChoice(choice v1alpha1.EtcdChoice, path *diag.Path) {
-	ifGiven(r.checkEtcdPrefix, path.Child("prefix"), choice.Prefix)
-	if choice.User != "" {
-		r.checkPattern(path.Child("user"), choice.User, etcdUserName, "a user name", "modelmesh")
 	}
 }
 
@@ -104,48 +95,46 @@ func (r *resolver) chooseEtcd(namespace *ResolvedNamespace, layers Layers) *v1al
 }
 
 func (r *resolver) checkEtcdPlacements() {
-	tenantsOn := map[*v1alpha1.EtcdCluster]map[string]bool{}
+	var placed []*ResolvedNamespace
+	tenantsOn := map[*v1alpha1.EtcdCluster][]string{}
 	for namespace := range r.fleet.Namespaces() {
 		if etcd := namespace.Etcd; etcd != nil && etcd.Cluster.Dedicated == nil {
-			if tenantsOn[etcd.Cluster] == nil {
-				tenantsOn[etcd.Cluster] = map[string]bool{}
-			}
-			tenantsOn[etcd.Cluster][namespace.Tenant.Name] = true
+			placed = append(placed, namespace)
+			tenantsOn[etcd.Cluster] = append(tenantsOn[etcd.Cluster], namespace.Tenant.Name)
 		}
 	}
 	needsImage := false
 	for i := range r.fleet.Spec.Etcd {
 		cluster, path := &r.fleet.Spec.Etcd[i], diag.Spec("etcd").Index(i)
-		tenants := len(tenantsOn[cluster])
-		needsImage = needsImage || cluster.HasJobs() && tenants > 0
-		if !cluster.HasJobs() && tenants > 1 {
+		tenants := sets.New(tenantsOn[cluster]...)
+		needsImage = needsImage || cluster.HasJobs() && len(tenants) > 0
+		if !cluster.HasJobs() && len(tenants) > 1 {
 			r.Warn(path.Child("users"),
 				"give each namespace a user that reaches only its own prefix, or let the TenantSet make them",
-				"is External, so nothing here keeps the %d tenants on this etcd apart", tenants)
+				"is External, so nothing here keeps the %d tenants on this etcd apart", len(tenants))
 		}
 		r.checkIssuerGuard(i)
-		r.checkEtcdHost(i, tenantsOn[cluster])
+		r.checkEtcdHost(cluster, path, tenants)
 	}
 	if needsImage && r.fleet.Spec.Images.TenantSet == "" {
 		r.Fail(diag.Spec("images", "tenantset"),
 			"build the repository's Dockerfile, push it, and name the image here", "is required, because the etcd Jobs run it")
 	}
-	r.checkPrefixOverlap()
+	r.checkPrefixOverlap(placed)
 }
 
 // serviceEndpoint captures the namespace of an endpoint that is a Service or one of its pods.
 var serviceEndpoint = regexp.MustCompile(`\.([a-z0-9-]+)\.svc[.:]`)
 
 // checkEtcdHost warns of an etcd that runs in a tenant's namespace and is called from outside that tenant.
-func (r *resolver) checkEtcdHost(index int, tenants map[string]bool) {
-	cluster := &r.fleet.Spec.Etcd[index]
+func (r *resolver) checkEtcdHost(cluster *v1alpha1.EtcdCluster, at *diag.Path, tenants sets.Set[string]) {
 	for i, endpoint := range cluster.Endpoints {
 		parts := serviceEndpoint.FindStringSubmatch(endpoint)
 		if parts == nil || r.owners[parts[1]] == nil || len(tenants) == 0 {
 			continue
 		}
-		host, path := r.owners[parts[1]], diag.Spec("etcd").Index(index).Child("endpoints").Index(i)
-		if len(tenants) > 1 || !tenants[host.Name] {
+		host, path := r.owners[parts[1]], at.Child("endpoints").Index(i)
+		if len(tenants) > 1 || !tenants.Has(host.Name) {
 			r.Warn(path, "run a shared etcd in a namespace that is no tenant's",
 				"is in a namespace of tenant %s, whose admins control it and whose fences keep other tenants out", host.Name)
 		} else if cluster.HasJobs() && host.Isolation == v1alpha1.Enforced {
@@ -187,20 +176,18 @@ func (r *resolver) checkIssuerGuard(index int) {
 }
 
 // checkPrefixOverlap refuses two namespaces whose key ranges overlap on one etcd.
-func (r *resolver) checkPrefixOverlap() {
+func (r *resolver) checkPrefixOverlap(placed []*ResolvedNamespace) {
 	type claim struct {
 		servers         int
 		keys, namespace string
 		path            *diag.Path
 	}
 	var claims []claim
-	for namespace := range r.fleet.Namespaces() {
-		if etcd := namespace.Etcd; etcd != nil && etcd.Cluster.Dedicated == nil {
-			servers := slices.IndexFunc(r.fleet.Spec.Etcd, func(c v1alpha1.EtcdCluster) bool {
-				return c.Name == etcd.Cluster.Name || c.SameServers(etcd.Cluster)
-			})
-			claims = append(claims, claim{servers, etcd.Prefix + "/", namespace.Name, namespace.At})
-		}
+	for _, namespace := range placed {
+		servers := slices.IndexFunc(r.fleet.Spec.Etcd, func(c v1alpha1.EtcdCluster) bool {
+			return c.Name == namespace.Etcd.Cluster.Name || c.SameServers(namespace.Etcd.Cluster)
+		})
+		claims = append(claims, claim{servers, namespace.Etcd.Prefix + "/", namespace.Name, namespace.At})
 	}
 	slices.SortFunc(claims, func(a, b claim) int {
 		return cmp.Or(cmp.Compare(a.servers, b.servers), cmp.Compare(a.keys, b.keys), cmp.Compare(a.namespace, b.namespace))

@@ -12,13 +12,14 @@ import (
 
 func (r *resolver) defaultMesh() {
 	mesh := &r.fleet.Spec.Mesh
+	mesh.Mode = cmp.Or(mesh.Mode, v1alpha1.NoMesh)
 	if mesh.Mode == v1alpha1.Ambient {
 		r.Fail(diag.Spec("mesh", "mode"), "use Sidecar, or None to fence with NetworkPolicy alone",
 			"ambient mode is not supported: ztunnel drops or widens every rule on a path, a host or a header")
 		mesh.Mode = v1alpha1.Sidecar
 	}
 	mesh.TrustDomain = cmp.Or(mesh.TrustDomain, "cluster.local")
-	r.checkObjectName(diag.Spec("mesh", "trustDomain"), mesh.TrustDomain)
+	r.check(objectName, diag.Spec("mesh", "trustDomain"), mesh.TrustDomain)
 	mesh.RewritesHooks = cmp.Or(mesh.RewritesHooks, new(true))
 	mesh.KubeflowNamespace = cmp.Or(mesh.KubeflowNamespace, "kubeflow")
 	r.checkPlatformNamespace(diag.Spec("mesh", "kubeflowNamespace"), mesh.KubeflowNamespace)
@@ -45,7 +46,7 @@ func (r *resolver) defaultWorkload(workload *v1alpha1.Workload, path *diag.Path,
 	if workload.Namespace != "" {
 		r.checkPlatformNamespace(path.Child("namespace"), workload.Namespace)
 	}
-	ifGiven(r.checkObjectName, path.Child("serviceAccount"), workload.ServiceAccount)
+	r.checkIfGiven(objectName, path.Child("serviceAccount"), workload.ServiceAccount)
 	if workload.PodLabels == nil {
 		workload.PodLabels = usual.PodLabels
 	} else {
@@ -60,15 +61,15 @@ func (r *resolver) checkWorkload(workload v1alpha1.Workload, path *diag.Path) {
 	if workload.Namespace == "" {
 		r.Fail(path.Child("namespace"), "add it", "is required")
 	} else {
-		r.checkLabel(path.Child("namespace"), workload.Namespace)
+		r.check(dnsLabel, path.Child("namespace"), workload.Namespace)
 	}
-	ifGiven(r.checkObjectName, path.Child("serviceAccount"), workload.ServiceAccount)
+	r.checkIfGiven(objectName, path.Child("serviceAccount"), workload.ServiceAccount)
 	r.checkLabels(path.Child("podLabels"), workload.PodLabels)
 }
 
 // checkPlatformNamespace checks a namespace whose pods every tenant's fences let through.
 func (r *resolver) checkPlatformNamespace(path *diag.Path, name string) {
-	if tenant := r.owners[name]; r.checkLabel(path, name) && tenant != nil {
+	if tenant := r.owners[name]; r.check(dnsLabel, path, name) && tenant != nil {
 		r.Fail(path, "name a namespace of the platform's, or open chosen workloads to that tenant with shares",
 			"%s belongs to tenant %s, which would get through other tenants' fences", name, tenant.Name)
 	}
@@ -82,33 +83,32 @@ func (r *resolver) checkExternalController(release *Release) {
 }
 
 func (r *resolver) defaultKnative(mesh *v1alpha1.Mesh) {
-	knative := mesh.Knative
+	knative, at := mesh.Knative, diag.Spec("mesh", "knative")
 	knative.Meshed = cmp.Or(knative.Meshed, new(r.fleet.Mesh().Identity))
 	if *knative.Meshed && !r.fleet.Mesh().Identity {
-		r.Fail(diag.Spec("mesh", "knative", "meshed"),
-			"set mesh.mode: Sidecar, or meshed: false", "is true, but mesh.mode is None")
+		r.Fail(at.Child("meshed"), "set mesh.mode: Sidecar, or meshed: false", "is true, but mesh.mode is None")
 	} else if !*knative.Meshed && knative.LocalCalls == v1alpha1.OwnTenantBestEffort {
-		r.Fail(diag.Spec("mesh", "knative", "localCalls"), "use None or AnyTenant, or give Knative's pods sidecars",
+		r.Fail(at.Child("localCalls"), "use None or AnyTenant, or give Knative's pods sidecars",
 			"OwnTenantBestEffort cannot be enforced: "+
 				"an activator with no sidecar sees neither who calls nor which model they ask for")
 	}
 	knative.Namespace = cmp.Or(knative.Namespace, "knative-serving")
-	r.checkPlatformNamespace(diag.Spec("mesh", "knative", "namespace"), knative.Namespace)
+	r.checkPlatformNamespace(at.Child("namespace"), knative.Namespace)
 	knative.ClusterDomain = cmp.Or(knative.ClusterDomain, "cluster.local")
-	r.checkObjectName(diag.Spec("mesh", "knative", "clusterDomain"), knative.ClusterDomain)
-	r.defaultWorkload(&knative.Activator, diag.Spec("mesh", "knative", "activator"), v1alpha1.Workload{
+	r.check(objectName, at.Child("clusterDomain"), knative.ClusterDomain)
+	r.defaultWorkload(&knative.Activator, at.Child("activator"), v1alpha1.Workload{
 		Namespace: knative.Namespace, PodLabels: map[string]string{"app": "activator"}, ServiceAccount: "activator",
 	})
-	r.defaultWorkload(&knative.Autoscaler, diag.Spec("mesh", "knative", "autoscaler"), v1alpha1.Workload{
+	r.defaultWorkload(&knative.Autoscaler, at.Child("autoscaler"), v1alpha1.Workload{
 		Namespace: knative.Namespace, PodLabels: map[string]string{"app": "autoscaler"}, ServiceAccount: "controller",
 	})
-	if gateway, at := knative.LocalGateway, diag.Spec("mesh", "knative", "localGateway"); gateway != nil {
-		r.defaultWorkload(&gateway.Workload, at, mesh.IngressGateway)
+	if gateway := knative.LocalGateway; gateway != nil {
+		r.defaultWorkload(&gateway.Workload, at.Child("localGateway"), mesh.IngressGateway)
 		gateway.Ports = sets.List(sets.New(replace(netplan.StockLocalPorts(), gateway.Ports)...))
-		r.checkCount(at.Child("ports"), len(gateway.Ports), 1)
+		r.checkCount(at.Child("localGateway", "ports"), len(gateway.Ports), 1)
 	}
-	r.checkCount(diag.Spec("mesh", "knative", "exemptNamespaces"), len(knative.ExemptNamespaces), 0)
+	r.checkCount(at.Child("exemptNamespaces"), len(knative.ExemptNamespaces), 0)
 	for i, name := range knative.ExemptNamespaces {
-		r.checkPlatformNamespace(diag.Spec("mesh", "knative", "exemptNamespaces").Index(i), name)
+		r.checkPlatformNamespace(at.Child("exemptNamespaces").Index(i), name)
 	}
 }

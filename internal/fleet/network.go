@@ -47,13 +47,11 @@ func (n *ResolvedNamespace) forPlanner() *netplan.Namespace {
 // checkNetworkLayers checks layers as written, for the namespaces that they cover. Those are nil for the defaults.
 func (r *resolver) checkNetworkLayers(layers Layers, namespaces []*ResolvedNamespace) {
 	for _, layer := range layers {
-		r.checkNetworkSettings(&layer.Settings.NetworkSettings, layer.At, namespaces)
+		r.checkNetworkSettings(layer.Settings, layer.At, namespaces)
 	}
 }
 
-func (r *resolver) checkNetworkSettings(
-	written *v1alpha1.NetworkSettings, path *diag.Path, namespaces []*ResolvedNamespace,
-) {
+func (r *resolver) checkNetworkSettings(written *settings, path *diag.Path, namespaces []*ResolvedNamespace) {
 	shares := r.newNames("share")
 	for i, share := range written.Shares {
 		at := path.Child("shares").Index(i)

@@ -16,7 +16,7 @@ func (r *resolver) resolveReleases() {
 	for i, operator := range r.fleet.Spec.Operators {
 		release := &Release{Operator: operator, At: diag.Spec("operators").Index(i), ReviewedHere: operator.Reviewed}
 		names.claim(release.At.Child("name"), release.Name)
-		ifGiven(r.checkLabel, release.At.Child("profile"), release.ProfileName)
+		r.checkIfGiven(dnsLabel, release.At.Child("profile"), release.ProfileName)
 		release.ProfileName = cmp.Or(release.ProfileName, release.Name)
 		release.Builtin = r.builtins[release.ProfileName]
 		release.Profile = joinProfiles(release.Builtin.Profile, operator.Profile)
@@ -67,7 +67,7 @@ func (r *resolver) checkInstall(release *Release) {
 		r.Fail(at.Child("source"), "save the install in the repository and give a relative path with forward slashes",
 			"%.80q is not a path inside the repository", release.Source)
 	}
-	if ifGiven(r.checkLabel, at.Child("instanceID"), release.InstanceID) && release.Instances == nil {
+	if r.checkIfGiven(dnsLabel, at.Child("instanceID"), release.InstanceID) && release.Instances == nil {
 		r.Fail(at.Child("instanceID"), "remove it, or describe how in the instances field",
 			"%s cannot divide a namespace between copies", release.ProfileName)
 	}

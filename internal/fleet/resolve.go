@@ -56,12 +56,11 @@ func resolve(fleet *Fleet, builtins map[string]BuiltinProfile) diag.Problems {
 
 func (r *resolver) resolveSet() {
 	spec := &r.fleet.Spec
-	r.checkLabel(diag.NewPath("metadata", "name"), r.fleet.Name)
-	ifGiven(r.checkLabel, diag.Spec("adminNamespace"), spec.AdminNamespace)
-	ifGiven(r.checkLabel, diag.Spec("clusterID"), spec.ClusterID)
-	ifGiven(r.checkLabel, diag.Spec("renamedFrom"), spec.RenamedFrom)
+	r.check(dnsLabel, diag.NewPath("metadata", "name"), r.fleet.Name)
+	r.checkIfGiven(dnsLabel, diag.Spec("adminNamespace"), spec.AdminNamespace)
+	r.checkIfGiven(dnsLabel, diag.Spec("clusterID"), spec.ClusterID)
+	r.checkIfGiven(dnsLabel, diag.Spec("renamedFrom"), spec.RenamedFrom)
 	spec.Platform = cmp.Or(spec.Platform, v1alpha1.Kubernetes)
-	spec.Mesh.Mode = cmp.Or(spec.Mesh.Mode, v1alpha1.NoMesh)
 	spec.AdminNamespace = cmp.Or(spec.AdminNamespace, manifest.Fit("tenantset-"+r.fleet.Name, manifest.MaxLabelLength))
 	if isPlatformNamespace(spec.AdminNamespace) {
 		r.Fail(diag.Spec("adminNamespace"), "give it a namespace of its own",
@@ -71,18 +70,18 @@ func (r *resolver) resolveSet() {
 }
 
 func (r *resolver) checkImages(images v1alpha1.Images, path *diag.Path) {
-	ifGiven(r.checkImage, path.Child("tenantset"), images.TenantSet)
+	r.checkIfGiven(imageName, path.Child("tenantset"), images.TenantSet)
 	mirrored := map[string]bool{}
 	for i, mirror := range images.Mirrors {
 		entry := path.Child("mirrors").Index(i)
-		r.checkImagePrefix(entry.Child("from"), mirror.From)
-		r.checkImagePrefix(entry.Child("to"), mirror.To)
+		r.check(imagePrefix, entry.Child("from"), mirror.From)
+		r.check(imagePrefix, entry.Child("to"), mirror.To)
 		if mirrored[mirror.From] {
 			r.Fail(entry.Child("from"), "keep one entry", "%s has two mirrors", mirror.From)
 		}
 		mirrored[mirror.From] = true
 	}
 	for i, secret := range images.PullSecrets {
-		r.checkObjectName(path.Child("pullSecrets").Index(i).Child("name"), secret.Name)
+		r.check(objectName, path.Child("pullSecrets").Index(i).Child("name"), secret.Name)
 	}
 }

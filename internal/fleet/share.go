@@ -67,12 +67,12 @@ func (r *resolver) checkRecipient(with v1alpha1.Recipient, path *diag.Path) {
 	case with.Tenant != "":
 		r.checkRecipientTenant(with, path)
 	case with.Namespace != "":
-		r.checkLabel(path.Child("namespace"), with.Namespace)
+		r.check(dnsLabel, path.Child("namespace"), with.Namespace)
 	}
 	if with.ServiceAccount == "" {
 		return
 	}
-	r.checkObjectName(path.Child("serviceAccount"), with.ServiceAccount)
+	r.check(objectName, path.Child("serviceAccount"), with.ServiceAccount)
 	if !r.fleet.Mesh().Identity || with.Anonymous() {
 		r.Fail(path.Child("serviceAccount"),
 			"remove it to share with the whole namespace, or give the caller a sidecar under mesh.mode: Sidecar",

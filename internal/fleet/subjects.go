@@ -40,8 +40,8 @@ func (r *resolver) checkSubject(subject v1alpha1.Subject, path *diag.Path, tenan
 	name, namespace := path.Child("name"), path.Child("namespace")
 	switch {
 	case subject.Kind == "ServiceAccount":
-		r.checkObjectName(name, subject.Name)
-		if !ifGiven(r.checkLabel, namespace, subject.Namespace) {
+		r.check(objectName, name, subject.Name)
+		if !r.checkIfGiven(dnsLabel, namespace, subject.Namespace) {
 			return
 		}
 		if owner := r.owners[subject.Namespace]; owner != nil && owner.Name != tenant {

@@ -77,7 +77,7 @@ func (r *resolver) resolveTenant(entry *v1alpha1.Tenant, layers Layers, at *diag
 		At:        at,
 		PatchesAt: patchesAt.Child("patches"),
 	}
-	ifGiven(r.checkLabel, at.Child("renamedFrom"), entry.RenamedFrom)
+	r.checkIfGiven(dnsLabel, at.Child("renamedFrom"), entry.RenamedFrom)
 	r.checkLayers(layers.from(TenantLevel))
 	if entry.Namespaces == nil {
 		r.addNamespace(tenant, &v1alpha1.Namespace{Name: entry.Name}, layers)
@@ -155,6 +155,7 @@ func (r *resolver) checkLayers(layers Layers) {
 			r.checkKey(at.Child("namespaceAnnotations", key), key)
 		}
 		r.checkChoices(written.Operators, at.Child("operators"))
-		r.checkEtcdChoice(written.Etcd, at.Child("etcd"))
+		r.checkIfGiven(rootPrefix, at.Child("etcd", "prefix"), written.Etcd.Prefix)
+		r.checkIfGiven(etcdUserName, at.Child("etcd", "user"), written.Etcd.User)
 	}
 }

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"reflect"
+	"slices"
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
@@ -15,9 +16,7 @@ func (r *resolver) checkTuning(release *Release, tuning v1alpha1.Tuning, path *d
 		}
 		return
 	}
-	if tuning.Version != "" {
-		r.checkPattern(path.Child("version"), tuning.Version, imageTag, "an image tag", `"1.17.1"`)
-	}
+	r.checkIfGiven(imageTag, path.Child("version"), tuning.Version)
 	if tuning.ControllerPer == v1alpha1.PerTenant && release.Watch != nil && !release.Watch.List {
 		r.Fail(path.Child("controllerPer"), "use Namespace, or set watch.list if the switch does take a list",
 			"a %s controller cannot watch several namespaces", release.ProfileName)
@@ -30,10 +29,10 @@ func (r *resolver) checkTuning(release *Release, tuning v1alpha1.Tuning, path *d
 		r.Fail(path.Child("runtimes"), "remove it", "%s has no runtimes", release.ProfileName)
 	}
 	for i, entry := range tuning.Runtimes {
-		r.checkObjectName(path.Child("runtimes").Index(i).Child("name"), entry.Name)
+		r.check(objectName, path.Child("runtimes").Index(i).Child("name"), entry.Name)
 	}
 	for name := range sortedEntries(tuning.Env) {
-		r.checkVariable(path.Child("env", name), name)
+		r.check(variableName, path.Child("env", name), name)
 		if release.fixesVariable(name) {
 			r.Fail(path.Child("env", name), "remove it", "is set by the profile, to confine the operator")
 		}
@@ -41,14 +40,10 @@ func (r *resolver) checkTuning(release *Release, tuning v1alpha1.Tuning, path *d
 	r.checkResourceNames(path.Child("resources", "requests"), tuning.Resources.Requests)
 	r.checkResourceNames(path.Child("resources", "limits"), tuning.Resources.Limits)
 	r.checkLabels(path.Child("scheduling", "nodeSelector"), tuning.Scheduling.NodeSelector)
-	ifGiven(r.checkObjectName, path.Child("scheduling", "priorityClassName"), tuning.Scheduling.PriorityClassName)
+	r.checkIfGiven(objectName, path.Child("scheduling", "priorityClassName"), tuning.Scheduling.PriorityClassName)
 }
 
 func (r *Release) fixesVariable(name string) bool {
-	for _, assignment := range r.SetEnv {
-		if assignment.Name == name {
-			return true
-		}
-	}
-	return r.Watch != nil && r.Watch.Env == name || r.Instances != nil && r.Instances.Env == name
+	return slices.ContainsFunc(r.SetEnv, func(set v1alpha1.Assignment) bool { return set.Name == name }) ||
+		r.Watch != nil && r.Watch.Env == name || r.Instances != nil && r.Instances.Env == name
 }

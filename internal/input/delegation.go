@@ -27,7 +27,6 @@ type TenantDocument struct {
 // delegation decides which Tenant documents may fill in which tenants, and with what.
 type delegation struct {
 	*Set
-	diag.Collector
 	schema *schema
 	// entries is the nodes of spec.tenants, which tell a field that is empty from one that is left out.
 	entries []*yaml.Node
@@ -47,7 +46,6 @@ func (s *Set) readTenantDocuments(root *schema, checked *yaml.Node, documents []
 		}
 	}
 	d.checkDeclaredFiles()
-	s.Problems = append(s.Problems, d.Collector.Problems...)
 }
 
 // pathIn returns the path of a field in a document other than the TenantSet.
@@ -126,18 +124,18 @@ func (d *delegation) removeUndelegated(document manifest.Document, spec *yaml.No
 	}
 }
 
-func (d *delegation) delegatedFields(index int) []string {
-	for _, list := range [][]v1alpha1.DelegatedField{d.Spec.Tenants[index].Delegate, d.Spec.Delegate} {
-		if list == nil {
-			continue
-		}
-		var fields []string
-		for _, field := range list {
-			fields = append(fields, string(field))
-		}
-		return fields
+func (d *delegation) delegatedFields(index int) (fields []string) {
+	list := d.Spec.Tenants[index].Delegate
+	if list == nil {
+		list = d.Spec.Delegate
 	}
-	return []string{"admins", "viewers"}
+	if list == nil {
+		return []string{"admins", "viewers"}
+	}
+	for _, field := range list {
+		fields = append(fields, string(field))
+	}
+	return fields
 }
 
 func (d *delegation) isSet(index int, key string) bool {

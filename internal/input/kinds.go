@@ -1,7 +1,6 @@
 package input
 
 import (
-	"fmt"
 	"strings"
 
 	"tenantset.dev/tenantset/internal/diag"
@@ -38,30 +37,24 @@ func typeOf(document manifest.Document) (apiVersion, kind string) {
 	return apiVersion, kind
 }
 
-func findTenantSet(documents []manifest.Document) (manifest.Document, error) {
-	var found manifest.Document
-	var problems diag.Problems
+// findTenantSet returns the first TenantSet, and an error unless it is the only one.
+func findTenantSet(documents []manifest.Document) (first manifest.Document, err error) {
+	var found diag.Collector
 	for _, document := range documents {
 		switch {
 		case !IsTenantSet(document):
-		case found.Object == nil:
-			found = document
+		case first.Object == nil:
+			first = document
 		default:
-			problems = append(problems, diag.Problem{
-				File: document.File, Line: document.Line(),
-				Message: fmt.Sprintf("is a second TenantSet, after the one at %s:%d", found.File, found.Line()),
-				Remedy:  "give the path of just one",
-			})
+			found.Add(diag.InFile(document.File, document.Line(), "give the path of just one",
+				"is a second TenantSet, after the one at %s:%d", first.File, first.Line()))
 		}
 	}
-	if found.Object == nil {
-		problems = append(problems, diag.Problem{
-			Message: "the input holds no TenantSet",
-			Remedy: "it needs a document with apiVersion: " + v1alpha1.APIVersion +
-				" and kind: TenantSet; `tenantset init` prints one",
-		})
+	if first.Object == nil {
+		found.Fail(nil, "it needs a document with apiVersion: "+v1alpha1.APIVersion+
+			" and kind: TenantSet; `tenantset init` prints one", "the input holds no TenantSet")
 	}
-	return found, problems.Err()
+	return first, found.Problems.Err()
 }
 
 // meantKind returns the kind of ours that a misspelt one under our apiVersion stands for, or "".

@@ -29,14 +29,14 @@ func checkCounts(set *yaml.Node) diag.Problems {
 	if len(tenants) > MaxTenants {
 		return diag.Problems{tooManyTenants(len(tenants))}
 	}
-	var problems diag.Problems
+	var found diag.Collector
 	for i, tenant := range tenants {
 		if count := len(manifest.Items(tenant, "namespaces")); count > maxNamespacesOfTenant {
-			problems = append(problems, diag.Errorf(diag.Spec("tenants").Index(i).Child("namespaces"),
-				"split them among several tenants", "has %d namespaces, and the limit is %d", count, maxNamespacesOfTenant))
+			found.Fail(diag.Spec("tenants").Index(i).Child("namespaces"),
+				"split them among several tenants", "has %d namespaces, and the limit is %d", count, maxNamespacesOfTenant)
 		}
 	}
-	return problems
+	return found.Problems
 }
 
 // CheckTenantCount refuses a file whose list of tenants is too long, by its

@@ -12,23 +12,24 @@ import (
 // The objects are stored in pool, except for TenantSets and Tenants.
 func ReadManifests(paths []string, stdin io.Reader, pool *manifest.Pool) ([]manifest.Document, error) {
 	var documents []manifest.Document
-	var problems diag.Problems
+	var found diag.Collector
 	seen := map[string]bool{}
 	for _, path := range paths {
 		files, err := manifest.Files(path)
 		if err == nil && len(files) == 0 {
-			err = diag.Problem{File: path, Message: "holds no YAML or JSON file", Remedy: "check the path"}
+			err = diag.InFile(path, 0, "check the path", "holds no YAML or JSON file")
 		}
-		problems = append(problems, diag.ProblemsOf(err)...)
+		found.AddError(err)
 		for _, file := range files {
 			if key := absolute(file); !seen[key] {
 				seen[key] = true
 				inFile, err := readManifestFile(file, stdin, pool)
-				documents, problems = append(documents, inFile...), append(problems, diag.ProblemsOf(err)...)
+				documents = append(documents, inFile...)
+				found.AddError(err)
 			}
 		}
 	}
-	return documents, problems.Err()
+	return documents, found.Problems.Err()
 }
 
 func readManifestFile(file string, stdin io.Reader, pool *manifest.Pool) ([]manifest.Document, error) {

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -14,20 +13,11 @@ import (
 // Read reads the documents at a PATH: a file, a folder or standard input. It also returns the folder that sources are
 // relative to: that of the TenantSet's file, or the working folder if it has none.
 func Read(path string, stdin io.Reader) (documents []manifest.Document, folder string, err error) {
-	files, err := manifest.Files(path)
-	if err != nil {
-		return nil, "", err
-	}
-	folder = "."
-	var problems diag.Problems
-	for _, file := range files {
-		inFile, err := readFile(file, stdin, file != path)
-		documents, problems = append(documents, inFile...), append(problems, diag.ProblemsOf(err)...)
-		if slices.ContainsFunc(inFile, IsTenantSet) {
-			folder = filepath.Dir(file)
-		}
-	}
-	return documents, folder, problems.Err()
+	documents, err = manifest.ReadEach(path, func(file string) ([]manifest.Document, error) {
+		return readFile(file, stdin, file != path)
+	})
+	set, _ := findTenantSet(documents) // Decode reports that there is none, or several.
+	return documents, filepath.Dir(set.File), err
 }
 
 func readFile(file string, stdin io.Reader, inFolder bool) ([]manifest.Document, error) {

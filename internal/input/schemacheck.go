@@ -21,8 +21,8 @@ type schemaChecker struct {
 	definitions map[string]*schema
 	file        string
 	// repairs has it blank what it rejects, so that the rest can still be decoded and all errors come at once.
-	repairs  bool
-	problems diag.Problems
+	repairs bool
+	diag.Collector
 	// rejected is the fields whose values did not get through.
 	rejected map[string]bool
 }
@@ -32,11 +32,11 @@ type schemaChecker struct {
 func checkSchema(root *schema, kind, file string, document *yaml.Node) (*yaml.Node, diag.Problems, map[string]bool) {
 	checker := schemaChecker{definitions: root.Definitions, file: file, rejected: map[string]bool{}}
 	checker.check(document, root.Definitions[kind], nil)
-	if len(checker.problems) > 0 {
-		document, checker.problems, checker.repairs = manifest.Clone(document), nil, true
+	if len(checker.Problems) > 0 {
+		document, checker.Problems, checker.repairs = manifest.Clone(document), nil, true
 		checker.check(document, root.Definitions[kind], nil)
 	}
-	return document, checker.problems, checker.rejected
+	return document, checker.Problems, checker.rejected
 }
 
 // report names the node's own line, which a path could not find for a key that is given twice.
@@ -44,7 +44,7 @@ func (c *schemaChecker) report(node *yaml.Node, path *diag.Path, remedy, format 
 	c.rejected[path.String()] = true
 	problem := diag.Errorf(path, remedy, format, args...)
 	problem.File, problem.Line = c.file, node.Line
-	c.problems = append(c.problems, problem)
+	c.Add(problem)
 }
 
 func (c *schemaChecker) reject(node *yaml.Node, path *diag.Path, remedy, format string, args ...any) {
@@ -73,27 +73,9 @@ func (c *schemaChecker) check(node *yaml.Node, want *schema, path *diag.Path) {
 		c.checkInteger(node, want, path)
 	case want.Type == "boolean" && node.ShortTag() == yaml.NodeTagBool:
 	default:
-		c.rejectType(node, want.Type, path)
+		expected, remedy := manifest.ExpectedType(want.Type, node)
+		c.reject(node, path, remedy, "must be %s, not %s", expected, describe(node))
 	}
-}
-
-func (c *schemaChecker) rejectType(node *yaml.Node, want string, path *diag.Path) {
-	expected, remedy := "a string", "write a single value"
-	switch want {
-	case "object":
-		expected, remedy = "a mapping", `write it as "key: value" pairs`
-	case "array":
-		expected, remedy = "a list", `begin each entry with "- ", or put them in [ ]`
-	case "integer":
-		expected, remedy = "a whole number", "write digits without quotes"
-	case "boolean":
-		expected, remedy = "true or false", "write one of those without quotes"
-	default:
-		if node.Kind == yaml.ScalarNode && !manifest.IsNull(node) {
-			remedy = "put it in quotes"
-		}
-	}
-	c.reject(node, path, remedy, "must be %s, not %s", expected, describe(node))
 }
 
 func describe(node *yaml.Node) string {

@@ -15,8 +15,8 @@ type Set struct {
 	v1alpha1.TenantSet
 	// TenantDocuments is by the tenant's index in spec.tenants. More than one for a tenant is among the Problems.
 	TenantDocuments map[int][]TenantDocument
-	// Problems is what reading found. They are reported with those of the values, so that all errors come at once.
-	Problems diag.Problems
+	// Collector has what reading found. That is reported with the values' problems, so that all errors come at once.
+	diag.Collector
 
 	document manifest.Document
 	// rejected is the fields whose values failed the schema.
@@ -52,7 +52,9 @@ func Decode(documents []manifest.Document) (*Set, error) {
 		}
 	}
 	set.readTenantDocuments(root, checked, documents)
-	set.Problems = append(set.Problems, set.checkSourceMarks(documents)...)
+	for _, document := range documents {
+		set.checkSourceMark(document)
+	}
 	return set, nil
 }
 

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -49,23 +48,15 @@ func isUnder(file, source string) bool {
 	return source == "." || file == source || strings.HasPrefix(file, source+"/")
 }
 
-// checkSourceMarks refuses the annotation by which an item joins a source, in a file that a team writes.
-func (s *Set) checkSourceMarks(documents []manifest.Document) diag.Problems {
-	var problems diag.Problems
-	for _, document := range documents {
-		if manifest.Annotation(document.Object, manifest.MarkPrefix+"source") == "" {
-			continue
-		}
-		if tenant := s.TenantOwning(document); tenant != "" {
-			problems = append(problems, diag.Problem{
-				File: document.File, Line: document.Line(),
-				Message: fmt.Sprintf("%s is marked as part of a source, and this is tenant %s's file",
-					manifest.IDOf(document.Object), tenant),
-				Remedy: "keep tenants' files and sources apart",
-			})
-		}
+// checkSourceMark refuses the annotation by which an item joins a source, in a file that a team writes.
+func (s *Set) checkSourceMark(document manifest.Document) {
+	if manifest.Annotation(document.Object, manifest.MarkPrefix+"source") == "" {
+		return
 	}
-	return problems
+	if tenant := s.TenantOwning(document); tenant != "" {
+		s.Add(diag.InFile(document.File, document.Line(), "keep tenants' files and sources apart",
+			"%s is marked as part of a source, and this is tenant %s's file", manifest.IDOf(document.Object), tenant))
+	}
 }
 
 // TenantOwning returns the tenant whose team may write the file that a document

@@ -21,7 +21,7 @@ func (s *slab) content(length int) []*yaml.Node {
 	return content
 }
 
-// Clone copies a tree.
+// Clone copies a tree, in two allocations where kyaml's CopyYNode makes one for each node.
 func Clone(node *yaml.Node) *yaml.Node {
 	all, _ := countNodes(node)
 	free := slab{make([]yaml.Node, all), make([]*yaml.Node, all)}

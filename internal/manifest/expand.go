@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"fmt"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
@@ -19,10 +17,10 @@ const (
 // expander replaces aliases and merge keys by what they stand for. It measures
 // first, so that a file built to explode is refused before it takes any memory.
 type expander struct {
-	file     string
-	anchors  map[*yaml.Node]extent
-	added    extent
-	needsRun bool
+	file       string
+	anchors    map[*yaml.Node]extent
+	added      extent
+	hasAliases bool
 }
 
 type extent struct{ nodes, bytes, depth int }
@@ -32,18 +30,14 @@ func newExpander(file string) *expander {
 }
 
 func (e *expander) expand(node *yaml.Node) error {
-	e.needsRun = false
+	e.hasAliases = false
 	if _, err := e.measure(node, 0); err != nil {
 		return err
 	}
-	if e.needsRun {
+	if e.hasAliases {
 		*node = *resolved(node)
 	}
 	return nil
-}
-
-func (e *expander) refuse(node *yaml.Node, message, remedy string) error {
-	return diag.Problem{File: e.file, Line: node.Line, Message: message, Remedy: remedy}
 }
 
 func (e *expander) measure(node *yaml.Node, depth int) (extent, error) {
@@ -55,7 +49,7 @@ func (e *expander) measure(node *yaml.Node, depth int) (extent, error) {
 		}
 	}
 	if depth+size.depth > MaxDepth {
-		return size, e.refuse(node, fmt.Sprintf("nests deeper than %d levels", MaxDepth), "flatten it, and let no alias refer to itself")
+		return size, tooDeep(e.file, node.Line, "flatten it, and let no alias refer to itself")
 	}
 	for i, child := range node.Content {
 		if node.Kind == yaml.MappingNode && i%2 == 0 {
@@ -76,7 +70,7 @@ func (e *expander) measure(node *yaml.Node, depth int) (extent, error) {
 }
 
 func (e *expander) measureAlias(alias *yaml.Node, depth int) (extent, error) {
-	e.needsRun = true
+	e.hasAliases = true
 	size, known := e.anchors[alias.Alias]
 	if !known {
 		var err error
@@ -87,24 +81,24 @@ func (e *expander) measureAlias(alias *yaml.Node, depth int) (extent, error) {
 	e.added.nodes += size.nodes
 	e.added.bytes += size.bytes
 	if e.added.nodes > MaxAliasNodes || e.added.bytes > MaxAliasBytes {
-		return size, e.refuse(alias,
-			fmt.Sprintf("aliases expand to more than %d values or %d MiB", MaxAliasNodes, MaxAliasBytes>>20),
-			"use fewer or smaller aliases")
+		return size, diag.InFile(e.file, alias.Line, "use fewer or smaller aliases",
+			"aliases expand to more than %d values or %d MiB", MaxAliasNodes, MaxAliasBytes>>20)
 	}
 	return size, nil
 }
 
 func (e *expander) checkKey(key, value *yaml.Node) error {
 	if target(key).Kind != yaml.ScalarNode {
-		return e.refuse(key, "has a list or a mapping as a key", "quote the text, or render the template first if it is one")
+		return diag.InFile(e.file, key.Line, "quote the text, or render the template first if it is one",
+			"has a list or a mapping as a key")
 	}
 	if !isMergeKey(key) {
 		return nil
 	}
-	e.needsRun = true
+	e.hasAliases = true
 	for _, source := range mergeSources(value) {
 		if target(source).Kind != yaml.MappingNode {
-			return e.refuse(key, `"<<" merges something that is not a mapping`, "give it an alias of a mapping")
+			return diag.InFile(e.file, key.Line, "give it an alias of a mapping", `"<<" merges something that is not a mapping`)
 		}
 	}
 	return nil

@@ -28,6 +28,5 @@ var kindName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
 
 // HasGarbledKind reports whether an object's kind is one that no cluster could serve.
 func HasGarbledKind(id ID) bool {
-	builtin := !strings.Contains(id.Group, ".") || strings.HasSuffix(id.Group, ".k8s.io")
-	return id.Kind != "" && (!kindName.MatchString(id.Kind) || builtin && id.Kind == strings.ToUpper(id.Kind))
+	return id.Kind != "" && (!kindName.MatchString(id.Kind) || id.isBuiltin() && id.Kind == strings.ToUpper(id.Kind))
 }

@@ -52,7 +52,7 @@ func valueIndex(node *yaml.Node, key string) int {
 }
 
 // Get follows a path of mapping keys. It returns nil where the path ends early
-// or at a null.
+// or at a null. kyaml's Lookup allocates at each step, and takes the first of duplicate keys.
 func Get(node *yaml.Node, path ...string) *yaml.Node {
 	for _, key := range path {
 		i := valueIndex(node, key)
@@ -161,8 +161,8 @@ func Delete(node *yaml.Node, path ...string) {
 	}
 }
 
-// Merge lays overlay over base as a JSON merge patch does: mappings merge by
-// key, a null deletes, and anything else replaces. Neither input is changed.
+// Merge lays overlay over base as a JSON merge patch does: mappings merge by key, a null deletes, and anything
+// else replaces. Neither input is changed. The libraries for that work on JSON text, and lose the order of keys.
 func Merge(base, overlay *yaml.Node) *yaml.Node {
 	if overlay.Kind != yaml.MappingNode {
 		return Clone(overlay)

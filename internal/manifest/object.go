@@ -69,6 +69,10 @@ func (id ID) String() string {
 	return id.Kind + " " + id.Namespace + "/" + id.Name
 }
 
+func (id ID) isBuiltin() bool {
+	return !strings.Contains(id.Group, ".") || strings.HasSuffix(id.Group, ".k8s.io")
+}
+
 // Label returns one of an object's own labels.
 func Label(object *yaml.RNode, key string) string {
 	return Text(object.YNode(), "metadata", "labels", key)
@@ -109,4 +113,13 @@ func Fit(name string, limit int) string {
 	}
 	suffix := "-" + Hash(name)
 	return strings.TrimRight(name[:limit-len(suffix)], "-.") + suffix
+}
+
+// SplitImage returns an image's name and its tag, without any digest.
+func SplitImage(image string) (name, tag string) {
+	name, _, _ = strings.Cut(image, "@")
+	if colon := strings.LastIndexByte(name, ':'); colon > strings.LastIndexByte(name, '/') {
+		return name[:colon], name[colon+1:]
+	}
+	return name, ""
 }

@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"strings"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
@@ -44,7 +42,7 @@ func StageOf(object *yaml.RNode) Stage {
 	case "Issuer", "ClusterIssuer", "ExternalSecret":
 		return StageConfiguration
 	}
-	if !strings.Contains(id.Group, ".") || strings.HasSuffix(id.Group, ".k8s.io") {
+	if id.isBuiltin() {
 		return StageConfiguration
 	}
 	return StageCustom

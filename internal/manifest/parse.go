@@ -28,9 +28,14 @@ func (d Document) Line() int { return d.Object.YNode().Line }
 // and expands aliases. Duplicate keys stay, for the caller to judge. An error
 // is a Problem.
 func Parse(file string, data []byte) ([]Document, error) {
+	return parse(file, data, func(object *yaml.RNode) *yaml.RNode { return object })
+}
+
+// parse returns what keep gives for each object, which it calls before it reads the next.
+func parse(file string, data []byte, keep func(*yaml.RNode) *yaml.RNode) ([]Document, error) {
 	var documents []Document
 	err := Scan(file, data, func(document Document) error {
-		documents = append(documents, document)
+		documents = append(documents, Document{Object: keep(document.Object), File: file})
 		return nil
 	})
 	if err != nil {
@@ -131,7 +136,10 @@ func unwrap(document Document, visit func(Document) error) error {
 	case isList(node):
 		items = Items(node, "items")
 		if list := Get(node, "items"); list != nil && list.Kind != yaml.SequenceNode {
-			return diag.Problem{File: document.File, Line: list.Line, Field: "items", Message: "is not a list", Remedy: `begin each item with "- "`}
+			return diag.Problem{
+				File: document.File, Line: list.Line, Field: "items", Message: "is not a list",
+				Remedy: `begin each item with "- "`,
+			}
 		}
 		inheritKind(node, items)
 	default:

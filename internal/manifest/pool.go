@@ -34,15 +34,8 @@ func (p *Pool) Parse(file string, data []byte) ([]Document, error) {
 	if documents, ok := p.readDirectly(file, text); ok {
 		return documents, nil
 	}
-	var documents []Document
-	err := Scan(file, []byte(text), func(document Document) error {
-		documents = append(documents, Document{Object: p.add(document.Object, document.Line(), true), File: file})
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return documents, nil
+	keep := func(object *yaml.RNode) *yaml.RNode { return p.add(object, object.YNode().Line, true) }
+	return parse(file, []byte(text), keep)
 }
 
 // ReadFile parses one file into the pool.

@@ -3,11 +3,11 @@ package manifest
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tenantset.dev/tenantset/internal/diag"
@@ -22,25 +22,31 @@ const (
 	StdinName = "<stdin>"
 )
 
-// Read parses a file, every YAML and JSON file under a folder, or standard
-// input. It reports each file that fails, not only the first.
+// Read parses a file, every YAML and JSON file under a folder, or standard input.
 func Read(path string, stdin io.Reader) ([]Document, error) {
+	return ReadEach(path, func(file string) ([]Document, error) {
+		name, data, err := ReadFile(file, stdin, MaxFileBytes)
+		if err != nil {
+			return nil, err
+		}
+		return Parse(name, data)
+	})
+}
+
+// ReadEach joins what read returns for each of a PATH's Files. It reports each file that fails, not only the first.
+func ReadEach(path string, read func(file string) ([]Document, error)) ([]Document, error) {
 	files, err := Files(path)
 	if err != nil {
 		return nil, err
 	}
 	var documents []Document
-	var problems diag.Problems
+	var found diag.Collector
 	for _, file := range files {
-		name, data, err := ReadFile(file, stdin, MaxFileBytes)
-		if err == nil {
-			var parsed []Document
-			parsed, err = Parse(name, data)
-			documents = append(documents, parsed...)
-		}
-		problems = append(problems, diag.ProblemsOf(err)...)
+		inFile, err := read(file)
+		documents = append(documents, inFile...)
+		found.AddError(err)
 	}
-	return documents, problems.Err()
+	return documents, found.Problems.Err()
 }
 
 // Files lists what a PATH stands for: itself, or the YAML and JSON files under
@@ -75,11 +81,7 @@ func Files(path string) ([]string, error) {
 
 // HasManifestExtension reports whether a folder's file is read as manifests.
 func HasManifestExtension(name string) bool {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".yaml", ".yml", ".json":
-		return true
-	}
-	return false
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 }
 
 // ReadFile returns the name for messages and the bytes of a file or of standard
@@ -99,6 +101,7 @@ func ReadFile(path string, stdin io.Reader, limit int64) (name string, data []by
 }
 
 // ReadAll reads a stream, and refuses more than limit bytes: unread, where the stream is a file.
+// io.ReadAll would take twice the limit in memory before it could refuse.
 func ReadAll(name string, reader io.Reader, limit int64) ([]byte, error) {
 	const largestPart = 4 << 20
 	size := int64(4 << 10)
@@ -131,12 +134,12 @@ func ReadAll(name string, reader io.Reader, limit int64) ([]byte, error) {
 
 // TooLarge is the refusal of a file over limit bytes.
 func TooLarge(name string, limit int64) diag.Problem {
-	return diag.Problem{File: name, Message: fmt.Sprintf("is larger than %d MiB", limit>>20), Remedy: "split it into several files"}
+	return diag.InFile(name, 0, "split it into several files", "is larger than %d MiB", limit>>20)
 }
 
 func unreadable(path string, err error) diag.Problem {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathError.Err
 	}
-	return diag.Problem{File: path, Message: "cannot be read: " + err.Error(), Remedy: "check the path and its permissions"}
+	return diag.InFile(path, 0, "check the path and its permissions", "cannot be read: %v", err)
 }

@@ -107,3 +107,20 @@ func fitsLiteralBlock(text string) bool {
 	}
 	return true
 }
+
+// ExpectedType returns what messages call a type of JSON Schema, and the remedy for a node of another type.
+func ExpectedType(jsonType string, got *yaml.Node) (expected, remedy string) {
+	switch {
+	case jsonType == "object":
+		return "a mapping", `write it as "key: value" pairs`
+	case jsonType == "array":
+		return "a list", `begin each entry with "- ", or put them in [ ]`
+	case jsonType == "integer":
+		return "a whole number", "write digits without quotes"
+	case jsonType == "boolean":
+		return "true or false", "write one of those without quotes"
+	case got.Kind == yaml.ScalarNode && !IsNull(got):
+		return "a string", "put it in quotes"
+	}
+	return "a string", "write a single value"
+}

@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"bytes"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -18,7 +17,8 @@ var (
 
 // unknownAliasProblem gives the line in place of the name, which may be an unquoted password that begins with a star.
 func unknownAliasProblem(file string, text []byte, name string) diag.Problem {
-	problem := diag.Problem{File: file, Message: "has an alias with no anchor before it", Remedy: "define the anchor, or quote a value that begins with *"}
+	problem := diag.InFile(file, 0, "define the anchor, or quote a value that begins with *",
+		"has an alias with no anchor before it")
 	if found := regexp.MustCompile(`\*` + name + `(?:[^\w-]|$)`).FindIndex(text); found != nil {
 		problem.Line = 1 + bytes.Count(text[:found[0]], []byte("\n"))
 	}
@@ -35,7 +35,7 @@ func syntaxProblem(file string, text []byte, err error) diag.Problem {
 		problem.Message = "is not valid YAML: " + err.Error()[len(match[0]):]
 	}
 	if strings.Contains(problem.Message, "exceeded max depth") {
-		return diag.Problem{File: file, Line: problem.Line, Message: fmt.Sprintf("nests deeper than %d levels", MaxDepth), Remedy: "flatten it"}
+		return tooDeep(file, problem.Line, "flatten it")
 	}
 	// The parser stumbles at or just before a line that looks right and is not.
 	number := 0
@@ -47,14 +47,18 @@ func syntaxProblem(file string, text []byte, err error) diag.Problem {
 		}
 		switch content := bytes.TrimLeft(line, " -"); {
 		case bytes.HasPrefix(content, []byte("\t")):
-			return diag.Problem{File: file, Line: number, Message: "is indented with a tab, which YAML forbids", Remedy: "indent with spaces"}
+			return diag.InFile(file, number, "indent with spaces", "is indented with a tab, which YAML forbids")
 		case bytes.HasPrefix(content, []byte("\u00a0")):
-			return diag.Problem{File: file, Line: number, Message: "is indented with a no-break space", Remedy: "indent with ordinary spaces"}
+			return diag.InFile(file, number, "indent with ordinary spaces", "is indented with a no-break space")
 		case spaceAfterKey.Match(content):
-			return diag.Problem{File: file, Line: number, Message: "has a no-break space after a key", Remedy: "use an ordinary space"}
+			return diag.InFile(file, number, "use an ordinary space", "has a no-break space after a key")
 		case bytes.HasPrefix(line, []byte("```")):
-			return diag.Problem{File: file, Line: number, Message: "has a Markdown code fence", Remedy: "remove the lines that begin with ```"}
+			return diag.InFile(file, number, "remove the lines that begin with ```", "has a Markdown code fence")
 		}
 	}
 	return problem
+}
+
+func tooDeep(file string, line int, remedy string) diag.Problem {
+	return diag.InFile(file, line, remedy, "nests deeper than %d levels", MaxDepth)
 }

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -57,22 +56,12 @@ func (u *Unit) Add(component string, objects ...*yaml.RNode) {
 
 // Objects returns all of a unit's objects in apply order.
 func (u *Unit) Objects() []*yaml.RNode {
-	type staged struct {
-		object *yaml.RNode
-		stage  Stage
+	var stages [StageCustom + 1][]*yaml.RNode
+	for object := range u.All() {
+		stage := StageOf(object)
+		stages[stage] = append(stages[stage], object)
 	}
-	var all []staged
-	for _, component := range u.Components {
-		for _, object := range component.Objects {
-			all = append(all, staged{object, StageOf(object)})
-		}
-	}
-	slices.SortStableFunc(all, func(a, b staged) int { return cmp.Compare(a.stage, b.stage) })
-	objects := make([]*yaml.RNode, len(all))
-	for i, entry := range all {
-		objects[i] = entry.object
-	}
-	return objects
+	return slices.Concat(stages[:]...)
 }
 
 // Remove takes objects out of the unit, with the components that this leaves empty, and returns them.

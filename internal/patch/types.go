@@ -142,7 +142,8 @@ func (e FieldError) problem(at *diag.Path, object *yaml.RNode) diag.Problem {
 		return diag.Errorf(at, remedy, "sets %s, which is not a known field", field)
 	}
 	// Even a near miss may be a later Kubernetes's: clusterIP was followed by clusterIPs.
-	return diag.Warningf(at, remedy, "sets %s, which is not a known field unless the cluster is newer than tenantset", field)
+	return diag.Warningf(at, remedy,
+		"sets %s, which is not a known field unless the cluster is newer than tenantset", field)
 }
 
 func expectation(want reflect.Type, got *yaml.Node) (expected, remedy string) {
@@ -153,18 +154,16 @@ func expectation(want reflect.Type, got *yaml.Node) (expected, remedy string) {
 		return "a whole number or a string", "write digits, a name or a percentage"
 	case want == reflect.TypeFor[[]byte]():
 		return "base64", "encode it"
-	case kind == reflect.String && got.Kind == yaml.ScalarNode:
-		return "a string", "put it in quotes"
 	case kind == reflect.String:
-		return "a string", "write a single value"
+		return manifest.ExpectedType("string", got)
 	case kind == reflect.Bool:
-		return "true or false", "write one of those without quotes"
+		return manifest.ExpectedType("boolean", got)
 	case kind == reflect.Int32 || kind == reflect.Int64:
 		return fmt.Sprintf("a whole number of %d bits", want.Bits()), "write digits without quotes"
 	case kind == reflect.Slice:
-		return "a list", `begin each entry with "- ", or put them in [ ]`
+		return manifest.ExpectedType("array", got)
 	case isLeaf(want):
 		return "a valid " + want.Name(), "see `kubectl explain`"
 	}
-	return "a mapping", `write it as "key: value" pairs`
+	return manifest.ExpectedType("object", got)
 }

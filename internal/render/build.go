@@ -12,7 +12,7 @@ import (
 
 // findings is what making some units brought to light.
 type findings struct {
-	problems diag.Problems
+	diag.Collector
 	// toAudit is the tenants whose patches could break isolation.
 	toAudit []patchedTenant
 }
@@ -31,7 +31,7 @@ func (p *Plan) buildSelected() diag.Problems {
 	audits := newPatchAudit(p)
 	for result := range inParallel(p.Selected, buildBlock) {
 		maps.Copy(p.store, result.units)
-		problems = append(problems, result.problems...)
+		problems = append(problems, result.Problems...)
 		for _, tenant := range result.toAudit {
 			audits.add(tenant)
 		}
@@ -63,7 +63,8 @@ func (p *Plan) buildTenant(tenant *fleet.ResolvedTenant, found *findings) *gener
 	needsAudit := patched.needsAudit()
 	withoutEffect := changes.Forget(p.generator.Finish(draft))
 	problems = slices.Concat(problems, ofPatches, withoutEffect, p.validator.Tenant(tenant, draft.Unit, changes))
-	if found.problems = append(found.problems, problems...); needsAudit && problems.Err() == nil {
+	found.Add(problems...)
+	if needsAudit && problems.Err() == nil {
 		found.toAudit = append(found.toAudit, patched)
 	}
 	return draft

@@ -51,7 +51,7 @@ func (a *patchAudit) add(tenant patchedTenant) {
 
 func (a *patchAudit) startBatch() {
 	if len(a.batches) == 0 {
-		a.readSurroundings()
+		a.readSharedAndNeighbours()
 	}
 	batch, tenants := &auditBatch{patchAudit: a}, a.waiting
 	a.batches, a.waiting = append(a.batches, batch), nil
@@ -61,7 +61,7 @@ func (a *patchAudit) startBatch() {
 	})
 }
 
-func (a *patchAudit) readSurroundings() {
+func (a *patchAudit) readSharedAndNeighbours() {
 	resolved := a.plan.Fleet
 	shared, _ := a.plan.Unit(manifest.SharedUnit) // It has no patches to fail.
 	a.shared, a.options.Mesh = documentsOf(shared), reach.Mesh{TrustDomain: resolved.Spec.Mesh.TrustDomain}
@@ -117,7 +117,7 @@ func (b *auditBatch) check(tenants []patchedTenant) {
 	}
 }
 
-// report lays a finding to a patch: the tenant's if the finding is new, and else the release's if it has one.
+// report attributes a finding to a patch: the tenant's if the finding is new, and else the release's if it has one.
 func (b *auditBatch) report(tenant patchedTenant, finding audit.Finding, withoutPatches []audit.Finding) {
 	isSame := func(old audit.Finding) bool { return old.Rule == finding.Rule && old.Object == finding.Object }
 	suspects := tenant.releasePatchesOf(finding.Object)

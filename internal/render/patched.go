@@ -10,7 +10,7 @@ import (
 	"tenantset.dev/tenantset/internal/patch"
 )
 
-// patchedTenant is a tenant's objects, and the patches that a finding in them may be laid to.
+// patchedTenant is a tenant's objects, and the patches that may have caused a finding in them.
 type patchedTenant struct {
 	*fleet.ResolvedTenant
 	unit    *manifest.Unit

@@ -10,6 +10,8 @@ import (
 	"io"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"tenantset.dev/tenantset/generators"
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/fleet"
@@ -115,7 +117,8 @@ func installOf(release *fleet.Release, sources source.Loader) ([]manifest.Docume
 func sourceProblem(release *fleet.Release, err error) diag.Problem {
 	problem := diag.Errorf(release.At.Child("source"), "", "%v", err)
 	if errors.Is(err, source.ErrNotFound) {
-		problem.Remedy = "give a path relative to the TenantSet; under kpt or in a container, put the install among the function's items"
+		problem.Remedy = "give a path relative to the TenantSet; " +
+			"under kpt or in a container, put the install among the function's items"
 	} else if _, explained := errors.AsType[diag.Problem](err); !explained {
 		problem.Remedy = "keep the whole install in the repository"
 	}
@@ -124,35 +127,26 @@ func sourceProblem(release *fleet.Release, err error) diag.Problem {
 
 // choose turns the names asked for into units in apply order.
 func (p *Plan) choose(only []string) diag.Problems {
-	all := p.UnitNames()
-	if len(only) == 0 {
-		p.Selected = slices.DeleteFunc(all, func(name string) bool { return name == manifest.DeliveryUnit })
-		return nil
-	}
-	wanted := map[string]bool{}
-	for _, name := range only {
-		wanted[name] = true
-	}
-	for _, name := range all {
-		if wanted[name] {
-			p.Selected = append(p.Selected, name)
-			delete(wanted, name)
-		}
-	}
-	var problems diag.Problems
+	wanted := sets.New(only...)
+	p.Selected = slices.DeleteFunc(p.UnitNames(), func(name string) bool {
+		return !wanted.Has(name) && (len(only) > 0 || name == manifest.DeliveryUnit)
+	})
+	var found diag.Collector
 	for _, name := range only {
 		switch {
-		case !wanted[name]:
+		case p.hasUnit(name):
 		case name == manifest.DeliveryUnit:
-			problems = append(problems, diag.Errorf(diag.Spec("delivery"), "set argocd or flux there",
-				"is not set, so there is no delivery unit"))
+			found.Fail(diag.Spec("delivery"), "set argocd or flux there", "is not set, so there is no delivery unit")
 		default:
-			problems = append(problems, diag.Problem{
-				Message: fmt.Sprintf("there is no unit %q to select", name), Remedy: diag.Suggest(name, all, "add it to spec.tenants"),
-			})
+			found.Fail(nil, diag.Suggest(name, p.UnitNames(), "add it to spec.tenants"), "there is no unit %q to select", name)
 		}
 	}
-	return problems
+	return found.Problems
+}
+
+func (p *Plan) hasUnit(name string) bool {
+	isDelivery := name == manifest.DeliveryUnit && p.Fleet.Spec.Delivery != nil
+	return isDelivery || name == manifest.SharedUnit || p.Fleet.Tenant(name) != nil
 }
 
 // UnitNames returns the names of all units, selected or not, in apply order.
@@ -186,4 +180,28 @@ func (p *Plan) Locate(err error) error {
 func Read(path string, stdin io.Reader) (Input, error) {
 	documents, folder, err := input.Read(path, stdin)
 	return Input{Documents: documents, Sources: source.Folder(folder)}, err
+}
+
+// PrepareAt is Prepare for the input at a PATH. It also warns of what only the files show.
+func PrepareAt(path string, stdin io.Reader, only []string) (*Plan, error) {
+	in, err := Read(path, stdin)
+	if err != nil {
+		return nil, err
+	}
+	in.Only = only
+	plan, err := Prepare(in)
+	if err == nil {
+		set := plan.Fleet.Input
+		plan.Warnings = slices.Concat(plan.Warnings, set.UnreadTenantFile(path), set.MisreadByArgoCD())
+	}
+	return plan, err
+}
+
+// LoadAt is Load for the input at a PATH.
+func LoadAt(path string, stdin io.Reader) (*fleet.Fleet, error) {
+	documents, _, err := input.Read(path, stdin)
+	if err != nil {
+		return nil, err
+	}
+	return Load(documents)
 }

@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/tree"
 )
 
 // Unit returns one unit, which is the caller's to change. It is safe for concurrent use.
@@ -67,12 +68,19 @@ func (p *Plan) unit(name string, reader *blockReader, unpacker *manifest.Unpacke
 	if stored, found := p.store[name]; found {
 		return unpacker.Unpack(reader.read(stored)), nil
 	}
-	isDelivery := name == manifest.DeliveryUnit && p.Fleet.Spec.Delivery != nil
-	if name != manifest.SharedUnit && !isDelivery && p.Fleet.Tenant(name) == nil {
+	if !p.hasUnit(name) {
 		return nil, fmt.Errorf("there is no unit %q", name)
 	}
 	var found findings
 	// Packing gives it nodes of its own, in place of those that it shares with the templates.
 	unit := unpacker.Unpack(manifest.AppendPacked(nil, p.buildUnit(name, &found)))
-	return unit, p.Fleet.Locate(found.problems).Err()
+	return unit, p.Fleet.Locate(found.Problems).Err()
+}
+
+// Tree returns what a tree should hold. One that is not partial has the delivery unit too, so this selects it.
+func (p *Plan) Tree(partial bool) tree.Render {
+	if !partial {
+		p.Selected = p.UnitNames()
+	}
+	return tree.Render{Records: p.Fleet.Records(), Units: p.Units(), Unit: p.Unit, Partial: partial}
 }

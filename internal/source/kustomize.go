@@ -110,8 +110,8 @@ func (f *localFiles) ReadFile(name string) ([]byte, error) {
 		data = text
 	}
 	documents, err := manifest.Parse(inRepository(name), data)
-	if err == nil {
-		err = refuseRemote(documents, isKustomization)
+	if remote := remoteInDocuments(documents, isKustomization); remote != "" {
+		err = fmt.Errorf("%s refers to %.120s, and a source never uses the network", inRepository(name), remote)
 	}
 	if err != nil {
 		f.refusal = err
@@ -139,18 +139,14 @@ func (f *localFiles) unmarked(data []byte, documents []manifest.Document, isKust
 	return manifest.AppendDocuments(nil, objects)
 }
 
-// refuseRemote checks a kustomization, or a file that may configure a built-in plugin.
-func refuseRemote(documents []manifest.Document, isKustomization bool) error {
+// remoteInDocuments looks through a kustomization, or else the documents that configure a built-in plugin.
+func remoteInDocuments(documents []manifest.Document, isKustomization bool) (remote string) {
 	for _, document := range documents {
-		node := document.Object.YNode()
-		if !isKustomization && manifest.Text(node, "apiVersion") != "builtin" {
-			continue
-		}
-		if remote := firstRemote(node); remote != "" {
-			return fmt.Errorf("%s refers to %.120s, and a source never uses the network", document.File, remote)
+		if node := document.Object.YNode(); isKustomization || manifest.Text(node, "apiVersion") == "builtin" {
+			remote = cmp.Or(remote, firstRemote(node))
 		}
 	}
-	return nil
+	return remote
 }
 
 // firstRemote looks through the fields that kustomize loads, whose names it reads in any case.
@@ -173,13 +169,7 @@ func remoteIn(entry string) string {
 	// An entry may be a whole plugin configuration or patch instead of a path.
 	inline, err := manifest.Parse("", []byte(entry))
 	if err == nil && len(inline) > 0 && inline[0].Object.YNode().Kind == yaml.MappingNode {
-		remote := ""
-		for _, document := range inline {
-			if node := document.Object.YNode(); manifest.Text(node, "apiVersion") == "builtin" {
-				remote = cmp.Or(remote, firstRemote(node))
-			}
-		}
-		return remote
+		return remoteInDocuments(inline, false)
 	}
 	if remoteSpelling.MatchString(entry) {
 		return entry

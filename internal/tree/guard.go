@@ -33,7 +33,7 @@ func Guard(before, after []manifest.Record) diag.Problems {
 
 func newGuard(before, after []manifest.Record) *guard {
 	g := &guard{
-		before: index(before), after: index(after), successors: map[string]string{}, placements: map[string]placement{},
+		before: ByUnit(before), after: ByUnit(after), successors: map[string]string{}, placements: map[string]placement{},
 	}
 	for _, record := range after {
 		if record.RenamedFrom != "" && record.Unit != manifest.SharedUnit {
@@ -60,7 +60,8 @@ type placement struct {
 	manifest.NamespaceRecord
 }
 
-func index(records []manifest.Record) map[string]manifest.Record {
+// ByUnit returns records by the names of their units.
+func ByUnit(records []manifest.Record) map[string]manifest.Record {
 	byUnit := make(map[string]manifest.Record, len(records))
 	for _, record := range records {
 		byUnit[record.Unit] = record

@@ -26,11 +26,10 @@ const maxNamed = 3
 // It is for a change that Guard lets pass.
 func GuardHandovers(before, after Side) diag.Problems {
 	g := newGuard(before.Records, after.Records)
-	var problems diag.Problems
 	for _, was := range before.Records {
-		problems = append(problems, diag.ProblemsOf(g.checkHandover(was, before, after))...)
+		g.AddError(g.checkHandover(was, before, after))
 	}
-	return problems
+	return g.Problems
 }
 
 // GuardSelection reports a render of some units that would write half of a

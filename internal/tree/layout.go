@@ -36,18 +36,6 @@ func fileName(component manifest.Component) string {
 	return component.Name + "_.yaml"
 }
 
-// listedFiles returns the files that a unit's kustomization and record name.
-// Those in folders are left out, so that adding one changes no other file.
-func listedFiles(unit *manifest.Unit) []string {
-	names := []string{}
-	for _, component := range unit.Components {
-		if !strings.Contains(component.Name, "/") {
-			names = append(names, fileName(component))
-		}
-	}
-	return names
-}
-
 // banner names the file itself, so that a copy under another name is not ours.
 func banner(file string) string {
 	return "# Written by tenantset as " + file + ". Do not edit."
@@ -71,9 +59,15 @@ func Files(unit *manifest.Unit, record manifest.Record) []File {
 	add := func(name string, objects ...*yaml.RNode) {
 		files = append(files, File{path.Join(manifest.Folder(unit.Name), name), objects})
 	}
-	resources := listedFiles(unit)
+	resources := []string{}
+	for _, component := range unit.Components {
+		// Files in folders are not listed, so that adding one changes no other file.
+		if !strings.Contains(component.Name, "/") {
+			resources = append(resources, fileName(component))
+		}
+	}
 	record.Files = append([]string{KustomizationFile}, resources...)
-	add(RecordFile, EncodeRecord(record))
+	add(RecordFile, encodeRecord(record))
 	for _, component := range unit.Components {
 		add(fileName(component), component.Objects...)
 	}
@@ -82,21 +76,4 @@ func Files(unit *manifest.Unit, record manifest.Record) []File {
 	}
 	add(KustomizationFile, manifest.From(kustomization{"kustomize.config.k8s.io/v1beta1", "Kustomization", resources}))
 	return files
-}
-
-// encodeUnit hands over each file of a unit. The content is only valid during the call.
-func encodeUnit(
-	unit *manifest.Unit, record manifest.Record, visit func(file string, content []byte) error,
-) (err error) {
-	var buffer []byte
-	for _, file := range Files(unit, record) {
-		buffer = append(append(buffer[:0], banner(file.Path)...), '\n')
-		if buffer, err = manifest.AppendDocuments(buffer, file.Objects); err != nil {
-			return err
-		}
-		if err := visit(file.Path, buffer); err != nil {
-			return err
-		}
-	}
-	return nil
 }

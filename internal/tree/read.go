@@ -38,17 +38,17 @@ func ReadInto(dir string, pool *manifest.Pool) (*Tree, error) {
 	if err := fs.WalkDir(os.DirFS(dir), ".", t.list); err != nil {
 		return nil, err
 	}
-	var problems diag.Problems
+	var found diag.Collector
 	for _, unit := range slices.Sorted(maps.Keys(t.files)) {
 		record, err := t.readRecord(unit)
-		problems = append(problems, diag.ProblemsOf(err)...)
+		found.AddError(err)
 		// A record of another name came with a copied folder, which is not ours.
 		if record.Unit == unit {
 			t.Records = append(t.Records, record)
 		}
 	}
-	t.records = index(t.Records)
-	return t, problems.Err()
+	t.records = ByUnit(t.Records)
+	return t, found.Problems.Err()
 }
 
 func (t *Tree) list(file string, entry fs.DirEntry, err error) error {
@@ -138,8 +138,6 @@ func (t *Tree) failure(file, what string, err error) diag.Problem {
 	if cause := errors.Unwrap(err); cause != nil {
 		err = cause
 	}
-	return diag.Problem{
-		File: t.path(file), Message: what + ": " + err.Error(),
-		Remedy: "check the folder's permissions and free space, and run again",
-	}
+	return diag.InFile(t.path(file), 0, "check the folder's permissions and free space, and run again",
+		"%s: %v", what, err)
 }

@@ -1,8 +1,6 @@
 package tree
 
 import (
-	"fmt"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
@@ -28,26 +26,14 @@ type storedRecord struct {
 	Spec manifest.Record `json:"spec"`
 }
 
-// EncodeRecord returns a record as it is stored.
-func EncodeRecord(record manifest.Record) *yaml.RNode {
-	stored := storedRecord{APIVersion: recordAPIVersion, Kind: recordKind, Spec: record}
-	stored.Metadata.Name = record.Unit
-	object := manifest.From(stored)
-	manifest.PutAnnotation(object, LocalConfig, "true")
-	return object
-}
-
 // DecodeRecord reads a stored record.
 func DecodeRecord(document manifest.Document) (manifest.Record, error) {
 	var stored storedRecord
 	err := manifest.Decode(document.Object.YNode(), &stored)
 	switch {
 	case stored.Kind == recordKind && stored.APIVersion != recordAPIVersion:
-		return manifest.Record{}, diag.Problem{
-			File:    document.File,
-			Message: fmt.Sprintf("has the format %.80q, and this tenantset knows only %s", stored.APIVersion, recordAPIVersion),
-			Remedy:  "use the tenantset that wrote it, or a later one",
-		}
+		return manifest.Record{}, diag.InFile(document.File, 0, "use the tenantset that wrote it, or a later one",
+			"has the format %.80q, and this tenantset knows only %s", stored.APIVersion, recordAPIVersion)
 	case err != nil || stored.Kind != recordKind || stored.Metadata.Name == "" || stored.Spec.Set == "":
 		return manifest.Record{}, damaged(document.File)
 	}
@@ -57,4 +43,13 @@ func DecodeRecord(document manifest.Document) (manifest.Record, error) {
 
 func damaged(file string) diag.Problem {
 	return diag.Problem{File: file, Message: "is not a unit's record", Remedy: restoreRemedy}
+}
+
+// encodeRecord returns a record as it is stored.
+func encodeRecord(record manifest.Record) *yaml.RNode {
+	stored := storedRecord{APIVersion: recordAPIVersion, Kind: recordKind, Spec: record}
+	stored.Metadata.Name = record.Unit
+	object := manifest.From(stored)
+	manifest.PutAnnotation(object, LocalConfig, "true")
+	return object
 }

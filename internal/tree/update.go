@@ -2,6 +2,7 @@ package tree
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"iter"
 	"maps"
@@ -80,20 +81,16 @@ func Write(ctx context.Context, dir string, render Render) ([]Change, error) {
 	if err == nil {
 		err = area.commit(changes)
 	}
-	if cleared := area.clear(); err == nil {
-		err = cleared
-	}
-	return changes, err
+	return changes, cmp.Or(err, area.clear())
 }
 
 // comparison finds the changes that turn a tree into a render.
 type comparison struct {
 	*Tree
 	// stage is given the content of each file to create or change.
-	stage    func(file string, content []byte) error
-	wanted   map[string]bool
-	changes  []Change
-	problems diag.Problems
+	stage   func(file string, content []byte) error
+	changes []Change
+	diag.Collector
 }
 
 // compare returns the changes in the order in which they are safe to make.
@@ -105,31 +102,46 @@ func (t *Tree) compare(render Render, stage func(string, []byte) error) ([]Chang
 		return nil, err
 	}
 	c := &comparison{Tree: t, stage: stage}
-	records := index(render.Records)
+	records := ByUnit(render.Records)
 	var selected []string
 	for unit, err := range render.Units {
 		if err != nil {
 			return nil, err
 		}
-		selected, c.wanted = append(selected, unit.Name), map[string]bool{}
-		if err := encodeUnit(unit, records[unit.Name], c.compareFile); err != nil {
+		selected = append(selected, unit.Name)
+		if err := c.compareUnit(unit, records[unit.Name]); err != nil {
 			return nil, err
 		}
-		c.deleteUnwanted(unit.Name)
 	}
 	if render.Partial {
-		c.problems = append(c.problems, GuardSelection(t.Records, render.Records, selected)...)
+		c.Add(GuardSelection(t.Records, render.Records, selected)...)
 	}
 	for _, unit := range slices.Sorted(maps.Keys(t.files)) {
 		if _, stays := records[unit]; !stays && !render.Partial {
 			c.deleteUnit(unit)
 		}
 	}
-	return c.changes, slices.Compact(c.problems).Err()
+	return c.changes, slices.Compact(c.Problems).Err()
+}
+
+func (c *comparison) compareUnit(unit *manifest.Unit, record manifest.Record) (err error) {
+	var content []byte
+	wanted := map[string]bool{}
+	for _, file := range Files(unit, record) {
+		wanted[file.Path] = true
+		content = append(content[:0], banner(file.Path)+"\n"...)
+		if content, err = manifest.AppendDocuments(content, file.Objects); err != nil {
+			return err
+		}
+		if err := c.compareFile(file.Path, content); err != nil {
+			return err
+		}
+	}
+	c.deleteUnwanted(unit.Name, wanted)
+	return nil
 }
 
 func (c *comparison) compareFile(file string, content []byte) error {
-	c.wanted[file] = true
 	action := Created
 	if c.isRegular(file) {
 		present, err := os.ReadFile(c.path(file))
@@ -165,11 +177,11 @@ func (c *comparison) obstacle(file string) string {
 }
 
 // deleteUnwanted deletes the record last, so that a killed run leaves the guard what it needs.
-func (c *comparison) deleteUnwanted(unit string) {
+func (c *comparison) deleteUnwanted(unit string, wanted map[string]bool) {
 	record := path.Join(manifest.Folder(unit), RecordFile)
 	others := slices.DeleteFunc(slices.Clone(c.files[unit]), func(file string) bool { return file == record })
 	for _, file := range append(others, record) {
-		if !c.wanted[file] && c.isOurs(file) {
+		if !wanted[file] && c.isOurs(file) {
 			c.changes = append(c.changes, Change{Deleted, file})
 		}
 	}
@@ -193,10 +205,9 @@ func (c *comparison) deleteUnit(unit string) {
 				"move the file away")
 		}
 	}
-	c.wanted = nil
-	c.deleteUnwanted(unit)
+	c.deleteUnwanted(unit, nil)
 }
 
 func (c *comparison) refuse(file, message, remedy string) {
-	c.problems = append(c.problems, diag.Problem{File: c.path(file), Message: message, Remedy: remedy})
+	c.Add(diag.Problem{File: c.path(file), Message: message, Remedy: remedy})
 }

@@ -51,201 +51,126 @@ linters:
             - ${config-path}/internal/fleet/**
             - ${config-path}/internal/netplan/**
             - ${config-path}/internal/operator/**
+            - ${config-path}/internal/patch/**
+            - ${config-path}/internal/validate/**
             - "!$test"
           deny:
             - {pkg: os, desc: &pure output depends on the input alone}
             - {pkg: net/http, desc: *pure}
             - {pkg: math/rand, desc: *pure}
             - {pkg: crypto/rand, desc: *pure}
-        # Each rule below lists all of our packages that one package may import.
+        # Each rule below lists all of our packages that one package may import, in the order of the data.
+        # A package is spelled out where it is first allowed, and has an anchor from there on.
         diag:
-          list-mode: lax
+          <<: &layer
+            list-mode: lax
+            deny: [{pkg: tenantset.dev/tenantset, desc: imports go one way; see docs/development.md}]
           files: ["${config-path}/internal/diag/**", "!$test"]
-          deny: &layers [{pkg: tenantset.dev/tenantset, desc: imports go one way; see docs/development.md}]
-        manifest:
-          list-mode: lax
-          files: ["${config-path}/internal/manifest/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
         v1alpha1:
-          list-mode: lax
+          <<: *layer
           files: ["${config-path}/schemas/v1alpha1/**", "!$test"]
-          deny: *layers
-        input:
-          list-mode: lax
-          files: ["${config-path}/internal/input/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/schemas/v1alpha1
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
-        netplan:
-          list-mode: lax
-          files: ["${config-path}/internal/netplan/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/schemas/v1alpha1
-            - tenantset.dev/tenantset/internal/diag
-        fleet:
-          list-mode: lax
-          files: ["${config-path}/internal/fleet/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/internal/input
-            - tenantset.dev/tenantset/internal/netplan
-            - tenantset.dev/tenantset/schemas/v1alpha1
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
-        schemas:
-          list-mode: lax
-          files: ["${config-path}/schemas/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/schemas
-            - tenantset.dev/tenantset/internal/fleet
-            - tenantset.dev/tenantset/internal/input
-            - tenantset.dev/tenantset/internal/netplan
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
-        certmanager:
-          list-mode: lax
-          files: ["${config-path}/internal/certmanager/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/schemas/v1alpha1
-            - tenantset.dev/tenantset/internal/manifest
-        operator:
-          list-mode: lax
-          files: ["${config-path}/internal/operator/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/internal/operator
-            - tenantset.dev/tenantset/internal/patch
-            - tenantset.dev/tenantset/internal/certmanager
-            - tenantset.dev/tenantset/internal/fleet
-            - tenantset.dev/tenantset/schemas/v1alpha1
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
-        generators:
-          list-mode: lax
-          files: ["${config-path}/generators/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/generators
-            - tenantset.dev/tenantset/internal/operator
-            - tenantset.dev/tenantset/internal/patch
-            - tenantset.dev/tenantset/internal/certmanager
-            - tenantset.dev/tenantset/internal/fleet
-            - tenantset.dev/tenantset/internal/netplan
-            - tenantset.dev/tenantset/internal/input
-            - tenantset.dev/tenantset/schemas/v1alpha1
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
-        patch:
-          list-mode: lax
-          files: ["${config-path}/internal/patch/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/internal/patch
-            - tenantset.dev/tenantset/internal/fleet
-            - tenantset.dev/tenantset/schemas/v1alpha1
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
-        etcd:
-          list-mode: lax
-          files: ["${config-path}/internal/etcd/*.go", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/internal/fleet
-            - tenantset.dev/tenantset/schemas/v1alpha1
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
-        audit:
-          list-mode: lax
-          files: ["${config-path}/internal/audit/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/internal/audit
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
-        diff:
-          list-mode: lax
-          files: ["${config-path}/internal/diff/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/internal/audit
-            - tenantset.dev/tenantset/internal/render
-            - tenantset.dev/tenantset/internal/tree
-            - tenantset.dev/tenantset/internal/input
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
-        tree:
-          list-mode: lax
-          files: ["${config-path}/internal/tree/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
+        manifest:
+          <<: *layer
+          files: ["${config-path}/internal/manifest/**", "!$test"]
+          allow: [&diag tenantset.dev/tenantset/internal/diag]
+        kinds:
+          <<: *layer
+          files: ["${config-path}/internal/kinds/**", "!$test"]
+          allow: [*diag, &manifest tenantset.dev/tenantset/internal/manifest]
         source:
-          list-mode: lax
+          <<: *layer
           files: ["${config-path}/internal/source/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
+          allow: [*diag, *manifest]
+        tree:
+          <<: *layer
+          files: ["${config-path}/internal/tree/**", "!$test"]
+          allow: [*diag, *manifest]
+        audit:
+          <<: *layer
+          files: ["${config-path}/internal/audit/**", "!$test"]
+          allow: [*diag, *manifest, &audit tenantset.dev/tenantset/internal/audit]
+        certmanager:
+          <<: *layer
+          files: ["${config-path}/internal/certmanager/**", "!$test"]
+          allow: [*diag, *manifest, &v1alpha1 tenantset.dev/tenantset/schemas/v1alpha1]
+        input:
+          <<: *layer
+          files: ["${config-path}/internal/input/**", "!$test"]
+          allow: [*diag, *manifest, *v1alpha1]
+        netplan:
+          <<: *layer
+          files: ["${config-path}/internal/netplan/**", "!$test"]
+          allow: [*diag, *manifest, *v1alpha1]
+        fleet:
+          <<: *layer
+          files: ["${config-path}/internal/fleet/**", "!$test"]
+          allow: [*diag, *manifest, *v1alpha1, &input tenantset.dev/tenantset/internal/input,
+            &netplan tenantset.dev/tenantset/internal/netplan]
+        etcd:
+          <<: *layer
+          files: ["${config-path}/internal/etcd/*.go", "!$test"]
+          allow: [*diag, *manifest, *v1alpha1, &fleet tenantset.dev/tenantset/internal/fleet]
+        patch:
+          <<: *layer
+          files: ["${config-path}/internal/patch/**", "!$test"]
+          allow: [*diag, *manifest, *v1alpha1, *fleet, &kinds tenantset.dev/tenantset/internal/kinds]
+        operator:
+          <<: *layer
+          files: ["${config-path}/internal/operator/**", "!$test"]
+          allow: [*diag, *manifest, *v1alpha1, *fleet, *kinds, &patch tenantset.dev/tenantset/internal/patch,
+            &certmanager tenantset.dev/tenantset/internal/certmanager,
+            &operator tenantset.dev/tenantset/internal/operator]
+        validate:
+          <<: *layer
+          files: ["${config-path}/internal/validate/**", "!$test"]
+          allow: [*diag, *manifest, *v1alpha1, *fleet, *operator, *patch]
+        generators:
+          <<: *layer
+          files: ["${config-path}/generators/**", "!$test"]
+          allow: [*diag, *manifest, *v1alpha1, *input, *fleet, *netplan, *kinds, *certmanager, *operator, *patch,
+            &validate tenantset.dev/tenantset/internal/validate]
         render:
-          list-mode: lax
+          <<: *layer
           files: ["${config-path}/internal/render/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/generators
-            - tenantset.dev/tenantset/internal/patch
-            - tenantset.dev/tenantset/internal/audit
-            - tenantset.dev/tenantset/internal/operator
-            - tenantset.dev/tenantset/internal/source
-            - tenantset.dev/tenantset/internal/fleet
-            - tenantset.dev/tenantset/internal/input
-            - tenantset.dev/tenantset/schemas/v1alpha1
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
-        describe:
-          list-mode: lax
-          files: ["${config-path}/internal/describe/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/internal/render
-            - tenantset.dev/tenantset/internal/operator
-            - tenantset.dev/tenantset/internal/fleet
-            - tenantset.dev/tenantset/schemas/v1alpha1
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
-        importer:
-          list-mode: lax
-          files: ["${config-path}/internal/importer/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/internal/render
-            - tenantset.dev/tenantset/internal/operator
-            - tenantset.dev/tenantset/internal/fleet
-            - tenantset.dev/tenantset/internal/netplan
-            - tenantset.dev/tenantset/schemas/v1alpha1
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
+          allow: [*diag, *manifest, *v1alpha1, *input, *fleet, &source tenantset.dev/tenantset/internal/source,
+            *operator, &generators tenantset.dev/tenantset/generators, *patch, *validate, *audit,
+            &tree tenantset.dev/tenantset/internal/tree]
         fn:
-          list-mode: lax
+          <<: *layer
           files: ["${config-path}/fn/**", "!$test"]
-          deny: *layers
-          allow:
-            - tenantset.dev/tenantset/internal/render
-            - tenantset.dev/tenantset/internal/source
-            - tenantset.dev/tenantset/internal/tree
-            - tenantset.dev/tenantset/internal/fleet
-            - tenantset.dev/tenantset/internal/input
-            - tenantset.dev/tenantset/schemas/v1alpha1
-            - tenantset.dev/tenantset/internal/manifest
-            - tenantset.dev/tenantset/internal/diag
+          allow: [*diag, *manifest, *v1alpha1, *input, *fleet, *source, &render tenantset.dev/tenantset/internal/render,
+            *tree]
+        describe:
+          <<: *layer
+          files: ["${config-path}/internal/describe/**", "!$test"]
+          allow: [*diag, *manifest, *v1alpha1, *fleet, *operator, *render]
+        importer:
+          <<: *layer
+          files: ["${config-path}/internal/importer/**", "!$test"]
+          allow: [*diag, *manifest, *v1alpha1, *fleet, *netplan, *operator, *render]
+        diff:
+          <<: *layer
+          files: ["${config-path}/internal/diff/**", "!$test"]
+          allow: [*diag, *manifest, *input, *render, *tree, *audit]
+        schemas:
+          <<: *layer
+          files: ["${config-path}/schemas/*.go", "!$test"]
+          allow: [*diag, *manifest, *v1alpha1, *input, *fleet, *netplan]
+        cli:
+          <<: *layer
+          files: ["${config-path}/internal/cli/**", "!$test"]
+          allow: [*diag, *manifest, &schemas tenantset.dev/tenantset/schemas, *fleet, *render, *tree,
+            &fn tenantset.dev/tenantset/fn, *audit, &describe tenantset.dev/tenantset/internal/describe,
+            &diff tenantset.dev/tenantset/internal/diff, &etcd tenantset.dev/tenantset/internal/etcd,
+            &importer tenantset.dev/tenantset/internal/importer]
+        reference:
+          <<: *layer
+          files: ["${config-path}/internal/reference/**", "!$test"]
+          allow: [*v1alpha1, *input, &cli tenantset.dev/tenantset/internal/cli]
+        cmd:
+          <<: *layer
+          files: ["${config-path}/cmd/**", "!$test"]
+          allow: [*cli]
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     gocognit:

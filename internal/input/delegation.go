@@ -27,7 +27,7 @@ type TenantDocument struct {
 // delegation decides which Tenant documents may fill in which tenants, and with what.
 type delegation struct {
 	*Set
-	schema *schema
+	schema *Schema
 	// entries is the nodes of spec.tenants, which tell a field that is empty from one that is left out.
 	entries []*yaml.Node
 	// filledBy is the first document of each tenant.
@@ -35,7 +35,7 @@ type delegation struct {
 }
 
 // readTenantDocuments takes the TenantSet's node as the schema check left it.
-func (s *Set) readTenantDocuments(root *schema, checked *yaml.Node, documents []manifest.Document) {
+func (s *Set) readTenantDocuments(root *Schema, checked *yaml.Node, documents []manifest.Document) {
 	s.TenantDocuments = map[int][]TenantDocument{}
 	d := &delegation{
 		Set: s, schema: root, entries: manifest.Items(checked, "spec", "tenants"), filledBy: map[string]manifest.Document{},

@@ -13,17 +13,18 @@ import (
 //go:embed tenantset.schema.json
 var jsonSchema string
 
-// schema is the part of JSON Schema that the generator emits.
-type schema struct {
+// Schema is the part of JSON Schema that the generator emits.
+type Schema struct {
 	Ref         string             `json:"$ref"`
-	Definitions map[string]*schema `json:"definitions"`
+	Definitions map[string]*Schema `json:"definitions"`
+	Description string             `json:"description"`
 	Type        string             `json:"type"`
 	Format      string             `json:"format"`
 	// AnyOf is how the generator says "a number or a string".
-	AnyOf      []*schema          `json:"anyOf"`
-	Properties map[string]*schema `json:"properties"`
-	Values     *schema            `json:"additionalProperties"`
-	Items      *schema            `json:"items"`
+	AnyOf      []*Schema          `json:"anyOf"`
+	Properties map[string]*Schema `json:"properties"`
+	Values     *Schema            `json:"additionalProperties"`
+	Items      *Schema            `json:"items"`
 	Required   []string           `json:"required"`
 	Enum       []json.RawMessage  `json:"enum"`
 	Pattern    string             `json:"pattern"`
@@ -32,10 +33,11 @@ type schema struct {
 	FreeForm   bool               `json:"x-kubernetes-preserve-unknown-fields"`
 }
 
-func loadSchema() *schema {
+// LoadSchema returns the schema of a TenantSet and a Tenant document.
+func LoadSchema() *Schema {
 	// A closed object is one with properties, so the checker needs no boolean schemas.
 	text := strings.ReplaceAll(jsonSchema, `"additionalProperties": false`, `"additionalProperties": null`)
-	var root schema
+	var root Schema
 	if err := json.Unmarshal([]byte(text), &root); err != nil {
 		panic(fmt.Sprintf("input: the embedded schema is damaged: %v", err))
 	}
@@ -43,11 +45,22 @@ func loadSchema() *schema {
 }
 
 // at returns the schema of the objects that lie at a path of fields in a kind.
-func (s *schema) at(kind string, fields ...string) *schema {
+func (s *Schema) at(kind string, fields ...string) *Schema {
 	found := s.Definitions[kind]
 	for _, name := range fields {
 		found = cmp.Or(found.Properties[name].Items, found.Properties[name])
-		found = s.Definitions[strings.TrimPrefix(found.Ref, "#/definitions/")]
+		found = s.Definitions[found.Definition()]
 	}
 	return found
+}
+
+// Definition returns the name of the definition that the schema refers to, or "".
+func (s *Schema) Definition() string { return strings.TrimPrefix(s.Ref, "#/definitions/") }
+
+// Choices returns the values of an enum, as a user writes them.
+func (s *Schema) Choices() (choices []string) {
+	for _, value := range s.Enum {
+		choices = append(choices, strings.Trim(string(value), `"`))
+	}
+	return choices
 }

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -18,7 +17,7 @@ import (
 // schemaChecker holds YAML nodes against the generated schema before they are decoded, because a decoder coerces
 // scalars, ignores case and stops at the first error. A JSON Schema library would give no lines and no remedies.
 type schemaChecker struct {
-	definitions map[string]*schema
+	definitions map[string]*Schema
 	file        string
 	// repairs has it blank what it rejects, so that the rest can still be decoded and all errors come at once.
 	repairs bool
@@ -29,7 +28,7 @@ type schemaChecker struct {
 
 // checkSchema checks a document against the named definition of the schema. It returns a node that can be decoded:
 // the document itself, or if that has problems a copy without the rejected values.
-func checkSchema(root *schema, kind, file string, document *yaml.Node) (*yaml.Node, diag.Problems, map[string]bool) {
+func checkSchema(root *Schema, kind, file string, document *yaml.Node) (*yaml.Node, diag.Problems, map[string]bool) {
 	checker := schemaChecker{definitions: root.Definitions, file: file, rejected: map[string]bool{}}
 	checker.check(document, root.Definitions[kind], nil)
 	if len(checker.Problems) > 0 {
@@ -54,9 +53,9 @@ func (c *schemaChecker) reject(node *yaml.Node, path *diag.Path, remedy, format 
 	}
 }
 
-func (c *schemaChecker) check(node *yaml.Node, want *schema, path *diag.Path) {
+func (c *schemaChecker) check(node *yaml.Node, want *Schema, path *diag.Path) {
 	if want.Ref != "" {
-		want = c.definitions[strings.TrimPrefix(want.Ref, "#/definitions/")]
+		want = c.definitions[want.Definition()]
 	}
 	switch {
 	case len(want.AnyOf) > 0:
@@ -94,7 +93,7 @@ func describe(node *yaml.Node) string {
 	return fmt.Sprintf("the number %.40s", node.Value)
 }
 
-func (c *schemaChecker) checkMapping(node *yaml.Node, want *schema, path *diag.Path) {
+func (c *schemaChecker) checkMapping(node *yaml.Node, want *Schema, path *diag.Path) {
 	firstLine := make(map[string]int, len(node.Content)/2)
 	var kept []*yaml.Node
 	var misspelt []string
@@ -126,7 +125,7 @@ func (c *schemaChecker) checkMapping(node *yaml.Node, want *schema, path *diag.P
 }
 
 // checkEntry reports whether the entry is to be kept.
-func (c *schemaChecker) checkEntry(key, value *yaml.Node, want *schema, path *diag.Path) bool {
+func (c *schemaChecker) checkEntry(key, value *yaml.Node, want *Schema, path *diag.Path) bool {
 	property, known := want.Properties[key.Value]
 	switch {
 	case known && manifest.IsNull(value):
@@ -148,7 +147,7 @@ func (c *schemaChecker) checkEntry(key, value *yaml.Node, want *schema, path *di
 func (c *schemaChecker) checkFreeForm(node *yaml.Node, path *diag.Path) {
 	switch node.Kind {
 	case yaml.MappingNode:
-		c.checkMapping(node, &schema{FreeForm: true}, path)
+		c.checkMapping(node, &Schema{FreeForm: true}, path)
 	case yaml.SequenceNode:
 		for i, item := range node.Content {
 			c.checkFreeForm(item, path.Index(i))
@@ -160,20 +159,13 @@ func (c *schemaChecker) checkFreeForm(node *yaml.Node, path *diag.Path) {
 	}
 }
 
-func (c *schemaChecker) checkEnum(node *yaml.Node, want *schema, path *diag.Path) {
-	if len(want.Enum) == 0 {
-		return
-	}
-	allowed := make([]string, len(want.Enum))
-	for i, value := range want.Enum {
-		allowed[i] = strings.Trim(string(value), `"`)
-	}
-	if !slices.Contains(allowed, node.Value) {
+func (c *schemaChecker) checkEnum(node *yaml.Node, want *Schema, path *diag.Path) {
+	if allowed := want.Choices(); len(allowed) > 0 && !slices.Contains(allowed, node.Value) {
 		c.reject(node, path, diag.Suggest(node.Value, allowed, ""), "%.40q is not allowed", node.Value)
 	}
 }
 
-func (c *schemaChecker) checkInteger(node *yaml.Node, want *schema, path *diag.Path) {
+func (c *schemaChecker) checkInteger(node *yaml.Node, want *Schema, path *diag.Path) {
 	bits := 64
 	if want.Format == "int32" {
 		bits = 32
@@ -195,10 +187,10 @@ func (c *schemaChecker) checkInteger(node *yaml.Node, want *schema, path *diag.P
 var saneQuantity = regexp.MustCompile(`^[0-9.]{1,24}([a-zA-Z]{0,2}|[eE][+-]?[0-9]{1,2})$`)
 
 // checkNumberOrString checks an IntOrString, or a Quantity, which has a pattern.
-func (c *schemaChecker) checkNumberOrString(node *yaml.Node, want *schema, path *diag.Path) {
+func (c *schemaChecker) checkNumberOrString(node *yaml.Node, want *Schema, path *diag.Path) {
 	if want.Pattern == "" {
 		if !manifest.IsString(node) {
-			c.check(node, &schema{Type: "integer", Format: "int32"}, path)
+			c.check(node, &Schema{Type: "integer", Format: "int32"}, path)
 		}
 		return
 	}

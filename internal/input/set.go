@@ -37,7 +37,7 @@ func Decode(documents []manifest.Document) (*Set, error) {
 	if problems := checkCounts(document.Object.YNode()); len(problems) > 0 {
 		return nil, set.Locate(problems)
 	}
-	root := loadSchema()
+	root := LoadSchema()
 	checked, problems, rejected := checkSchema(root, v1alpha1.TenantSetKind, document.File, document.Object.YNode())
 	set.Problems, set.rejected = problems, rejected
 	// A Tenant is large, and the decoder would copy the list again and again as it grew.

@@ -1,29 +1,14 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
-
-// schema is what the reference shows of a JSON Schema.
-type schema struct {
-	Ref         string             `json:"$ref"`
-	Definitions map[string]*schema `json:"definitions"`
-	Description string             `json:"description"`
-	Type        string             `json:"type"`
-	Pattern     string             `json:"pattern"`
-	AnyOf       []*schema          `json:"anyOf"`
-	Enum        []any              `json:"enum"`
-	Items       *schema            `json:"items"`
-	Properties  map[string]*schema `json:"properties"`
-	Values      json.RawMessage    `json:"additionalProperties"`
-	Required    []string           `json:"required"`
-}
 
 // fieldPage gives each object one section, named by the shortest path to it.
 type fieldPage struct {
@@ -31,11 +16,7 @@ type fieldPage struct {
 	queue  []string
 }
 
-func fieldReference(jsonSchema string) (string, error) {
-	var root schema
-	if err := json.Unmarshal([]byte(jsonSchema), &root); err != nil {
-		return "", err
-	}
+func fieldReference(root *input.Schema) string {
 	var text strings.Builder
 	text.WriteString("# Fields\n\nEvery field of a TenantSet, and of a [Tenant document](tenant-files.md). " +
 		"An object that several fields hold is described once.\n")
@@ -54,30 +35,25 @@ func fieldReference(jsonSchema string) (string, error) {
 			}
 		}
 	}
-	return text.String(), nil
+	return text.String()
 }
 
-func (p *fieldPage) typeOf(field *schema, path string) string {
-	var values schema
+func (p *fieldPage) typeOf(field *input.Schema, path string) string {
 	switch {
 	case field.Items != nil:
 		return "list of " + p.typeOf(field.Items, path)
 	case strings.HasSuffix(path, ".affinity"), strings.HasSuffix(path, ".tolerations"):
 		return "Kubernetes' own type"
 	case field.Ref != "":
-		return p.link(strings.TrimPrefix(field.Ref, "#/definitions/"), path)
+		return p.link(field.Definition(), path)
 	case len(field.Enum) > 0:
-		choices := make([]string, len(field.Enum))
-		for i, choice := range field.Enum {
-			choices[i] = fmt.Sprintf("`%v`", choice)
-		}
-		return strings.Join(choices, ", ")
+		return "`" + strings.Join(field.Choices(), "`, `") + "`"
 	case len(field.AnyOf) > 0 && field.Pattern != "":
 		return "quantity"
 	case len(field.AnyOf) > 0:
 		return "number or string"
-	case json.Unmarshal(field.Values, &values) == nil:
-		return "map of " + p.typeOf(&values, path)
+	case field.Values != nil:
+		return "map of " + p.typeOf(field.Values, path)
 	}
 	return field.Type
 }

@@ -4,35 +4,25 @@ package main
 //go:generate go run . ../../docs
 
 import (
-	"errors"
-	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 
 	"tenantset.dev/tenantset/internal/cli"
-	"tenantset.dev/tenantset/schemas"
+	"tenantset.dev/tenantset/internal/input"
 )
 
 const banner = "<!-- Written by `make generate`. Do not edit. -->\n\n"
 
 func main() {
 	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: reference FOLDER")
-		os.Exit(2)
+		log.Fatal("usage: reference FOLDER")
 	}
-	if err := write(os.Args[1]); err != nil {
-		fmt.Fprintln(os.Stderr, "reference:", err)
-		os.Exit(1)
+	for name, page := range map[string]string{
+		"fields.md": fieldReference(input.LoadSchema()), "commands.md": commandReference(cli.NewRootCommand()),
+	} {
+		if err := os.WriteFile(filepath.Join(os.Args[1], name), []byte(banner+page), 0o644); err != nil {
+			log.Fatal(err)
+		}
 	}
-}
-
-func write(dir string) error {
-	fields, err := fieldReference(schemas.JSONSchema())
-	if err != nil {
-		return err
-	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(dir, "fields.md"), []byte(banner+fields), 0o644),
-		os.WriteFile(filepath.Join(dir, "commands.md"), []byte(banner+commandReference(cli.NewRootCommand())), 0o644),
-	)
 }

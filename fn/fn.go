@@ -36,13 +36,14 @@ func Run(in io.Reader, out io.Writer, options Options) error {
 		return err
 	}
 	response, problems := request.answer(options)
-	list := newListWriter(out)
+	list := newWriter(out)
+	list.openList()
 	if problems.Err() == nil {
-		if err := response.write(list.item); err != nil {
+		if err := response.write(list.listItem); err != nil {
 			return err
 		}
 	}
-	if err := list.close(request.results(problems)); err != nil {
+	if err := list.closeList(request.results(problems)); err != nil {
 		return err
 	}
 	return problems.Err()
@@ -59,8 +60,8 @@ func RunLegacyPlugin(config, in io.Reader, out io.Writer, options Options) error
 	if err := problems.Err(); err != nil {
 		return err
 	}
-	stream := newStreamWriter(out)
-	if err := response.write(stream.item); err != nil {
+	stream := newWriter(out)
+	if err := response.write(stream.document); err != nil {
 		return err
 	}
 	return stream.Flush()

@@ -349,7 +349,7 @@ func fleet(size int) string {
 	return resourceList(tenantSet("tenants: [" + tenants.String() + "]"))
 }
 
-func TestWarnsWhereKustomizeWillCrawl(t *testing.T) {
+func TestWarnsOfASlowKustomizeBuild(t *testing.T) {
 	for _, c := range []struct {
 		size, warnings int
 		only           []string

@@ -84,7 +84,7 @@ func parseResourceList(text []byte) (*sdk.ResourceList, error) {
 	}
 	if err != nil {
 		// Our own parser names the cause of bad syntax.
-		syntax := manifest.Scan(manifest.StdinName, text, func(manifest.Document) error { return nil })
+		_, syntax := manifest.Parse(manifest.StdinName, text)
 		return nil, cmp.Or(syntax, notAResourceList("is not a ResourceList: "+err.Error()))
 	}
 	return list, nil

@@ -13,23 +13,20 @@ import (
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
-const bufferBytes = 64 << 10
-
-// streamWriter writes items as plain YAML documents.
-type streamWriter struct {
+// writer writes items one at a time. The SDK's writer holds the whole list, which for a thousand tenants
+// takes gigabytes. A bufio.Writer repeats its first error when it is flushed, so some writes go unchecked.
+type writer struct {
 	*bufio.Writer
-	text []byte
+	text     []byte
+	hasItems bool
 }
 
-func newStreamWriter(out io.Writer) *streamWriter {
-	return &streamWriter{Writer: bufio.NewWriterSize(out, bufferBytes)}
-}
+func newWriter(out io.Writer) *writer { return &writer{Writer: bufio.NewWriterSize(out, 64<<10)} }
 
-func (w *streamWriter) item(item *yaml.RNode, _ bool) error {
-	return w.node("---\n", item.YNode())
-}
+// document writes an item as a plain YAML document.
+func (w *writer) document(item *yaml.RNode, _ bool) error { return w.node("---\n", item.YNode()) }
 
-func (w *streamWriter) node(before string, node *yaml.Node) (err error) {
+func (w *writer) node(before string, node *yaml.Node) (err error) {
 	if w.text, err = manifest.Append(append(w.text[:0], before...), node); err != nil {
 		return err
 	}
@@ -38,7 +35,7 @@ func (w *streamWriter) node(before string, node *yaml.Node) (err error) {
 
 // write leaves out the "..." with which the library ends a document after a
 // block of text that keeps its last line breaks. It would end a list too.
-func (w *streamWriter) write(text []byte) error {
+func (w *writer) write(text []byte) error {
 	if bytes.HasSuffix(text, []byte("\n...\n")) {
 		text = text[:len(text)-len("...\n")]
 	}
@@ -46,35 +43,25 @@ func (w *streamWriter) write(text []byte) error {
 	return err
 }
 
-// listWriter writes a ResourceList an item at a time. The SDK's writer holds
-// the whole list, which for a thousand tenants takes gigabytes.
-type listWriter struct {
-	stream   *streamWriter
-	hasItems bool
+func (w *writer) openList() {
+	_, _ = w.WriteString("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:")
 }
 
-func newListWriter(out io.Writer) *listWriter {
-	w := &listWriter{stream: newStreamWriter(out)}
-	// A bufio.Writer repeats its first error when it is flushed.
-	_, _ = w.stream.WriteString("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:")
-	return w
-}
-
-func (w *listWriter) item(item *yaml.RNode, foreign bool) error {
+func (w *writer) listItem(item *yaml.RNode, foreign bool) error {
 	if !w.hasItems {
 		w.hasItems = true
-		_ = w.stream.WriteByte('\n')
+		_ = w.WriteByte('\n')
 	}
 	entry := manifest.List(item.YNode())
 	if !foreign {
-		return w.stream.node("", entry)
+		return w.node("", entry)
 	}
 	untagMergeKeys(entry)
 	text, err := yaml.Marshal(entry)
 	if err != nil {
 		return err
 	}
-	return w.stream.write(text)
+	return w.write(text)
 }
 
 // untagMergeKeys keeps the library from writing "<<" as "!!merge <<".
@@ -87,16 +74,16 @@ func untagMergeKeys(node *yaml.Node) {
 	}
 }
 
-func (w *listWriter) close(results sdk.Results) error {
+func (w *writer) closeList(results sdk.Results) error {
 	if !w.hasItems {
-		_, _ = w.stream.WriteString(" []\n")
+		_, _ = w.WriteString(" []\n")
 	}
 	if len(results) > 0 {
-		if err := w.stream.node("results:\n", manifest.Value(results)); err != nil {
+		if err := w.node("results:\n", manifest.Value(results)); err != nil {
 			return err
 		}
 	}
-	return w.stream.Flush()
+	return w.Flush()
 }
 
 // results returns the earlier functions' results, and then the problems.

@@ -15,7 +15,8 @@ func newDiffCommand() *cobra.Command {
 		Short: "Show what a change does to the fleet, grouped",
 		Long: "Diff compares two TenantSets, or trees that render --out wrote, or one of each. " +
 			"An empty folder as OLD is no fleet.\n" +
-			"Deletions, new rights, new paths between tenants and restarts come first. It exits with 1 if there are differences.",
+			"Deletions, new rights, new paths between tenants and restarts come first. " +
+			"It exits with 1 if there are differences.",
 		Args: needs("OLD", "NEW"),
 	}
 	format := choiceFlag(cmd, "format", "markdown suits a comment on a pull request", "text", "markdown")

@@ -55,7 +55,7 @@ func (n names) claim(path *diag.Path, name string) bool {
 // maxEntries bounds the lists that become the rules or sources of one policy. Istio takes 512 of each.
 const maxEntries = 128
 
-// checkSelector refuses no labels at all, which both layers would read as every pod.
+// checkSelector refuses no labels at all, which NetworkPolicy and Istio would read as every pod.
 func (r *resolver) checkSelector(path *diag.Path, labels map[string]string) {
 	if len(labels) == 0 {
 		r.Fail(path, "give at least one label", "is empty, which would select every pod")
@@ -63,7 +63,7 @@ func (r *resolver) checkSelector(path *diag.Path, labels map[string]string) {
 	r.checkLabels(path, labels)
 }
 
-// checkCount refuses an empty list where both layers would read it as no condition.
+// checkCount refuses an empty list where NetworkPolicy and Istio would read it as no condition.
 func (r *resolver) checkCount(path *diag.Path, count, least int) {
 	if count < least {
 		r.Fail(path, "list at least one", "is empty")

@@ -30,7 +30,8 @@ type Layer struct {
 }
 
 // Layers is a chain of layers, in which the later wins. The three functions below are the only ones that build a chain,
-// and all values and all checks of values go through one, so a new level needs no other code.
+// and all values are read through one. A new level is one more link there, and its layers are checked once, as the
+// defaults are, by checkLayers, checkNetworkLayers and checkSubjects.
 type Layers []Layer
 
 func defaultLayers(spec *v1alpha1.TenantSetSpec) Layers {

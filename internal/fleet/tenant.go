@@ -108,15 +108,15 @@ func (r *resolver) addNamespace(tenant *ResolvedTenant, entry *v1alpha1.Namespac
 	namespace.Operators = r.chooseOperators(layers)
 	namespace.Etcd = r.placeOnEtcd(namespace, layers)
 	namespace.FormerEtcd, _ = nearest(layers, func(s *settings) v1alpha1.FormerEtcd { return s.Etcd.MovedFrom })
-	r.checkOwnership(namespace)
+	if namespace.Owner != v1alpha1.OwnedByTenantSet {
+		r.warnOfIgnoredSettings(namespace)
+		r.checkFenceLabels(namespace)
+	}
 	tenant.Namespaces = append(tenant.Namespaces, namespace)
 }
 
-// checkOwnership reports what we would have to put on a Namespace that is not ours.
-func (r *resolver) checkOwnership(namespace *ResolvedNamespace) {
-	if namespace.Owner == v1alpha1.OwnedByTenantSet {
-		return
-	}
+// warnOfIgnoredSettings reports what we would have to put on a Namespace that is not ours.
+func (r *resolver) warnOfIgnoredSettings(namespace *ResolvedNamespace) {
 	own := namespace.Layers.own()
 	quota := own.find(func(s *settings) bool { return len(s.Quota) > 0 })
 	if namespace.Owner == v1alpha1.OwnedByKubeflow && len(quota.Settings.Quota) > 0 {
@@ -130,6 +130,10 @@ func (r *resolver) checkOwnership(namespace *ResolvedNamespace) {
 		r.Warn(namespace.At.Child("namespaceOwner"), "have the Namespace's owner set them",
 			"namespaceLabels and namespaceAnnotations have no effect, since the TenantSet does not own %s", namespace.Name)
 	}
+}
+
+// checkFenceLabels asks the owner of a Namespace that is not ours to label it.
+func (r *resolver) checkFenceLabels(namespace *ResolvedNamespace) {
 	confirmed, path := nearest(namespace.Layers, func(s *settings) *bool { return s.FenceLabelSet })
 	if namespace.State != v1alpha1.Active || confirmed != nil && *confirmed {
 		return

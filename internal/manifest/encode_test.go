@@ -15,9 +15,12 @@ import (
 
 func awkwardTexts() []string {
 	return []string{
-		"", " ", "no", "On", "y", "~", "null", "123", "1e3", "0x1f", "0o7", "010", "1_000", "1:30", ".inf", "2026-01-01", "=", "<<",
-		"-", "--", "---", "--a=b", "- a", "a: b", "a:", "a #b", "a#b", "*a", "&a", "!a", "%a", "@a", "`a", "[a]", "{a}", "a, b", "? a", "|", ">",
-		"it's", `say "a"`, `a\b`, "a\n", "a\nb", "a\n\nb\n", "\na", " a\nb", "a \nb", "a\n\n", "a\n b\n", "a\n---\nb", "a\tb", "é", "\u2028", "\x7f", "\x00",
+		"", " ", "no", "On", "y", "~", "null", "123", "1e3", "0x1f",
+		"0o7", "010", "1_000", "1:30", ".inf", "2026-01-01", "=", "<<",
+		"-", "--", "---", "--a=b", "- a", "a: b", "a:", "a #b", "a#b",
+		"*a", "&a", "!a", "%a", "@a", "`a", "[a]", "{a}", "a, b", "? a", "|", ">",
+		"it's", `say "a"`, `a\b`, "a\n", "a\nb", "a\n\nb\n", "\na",
+		" a\nb", "a \nb", "a\n\n", "a\n b\n", "a\n---\nb", "a\tb", "é", "\u2028", "\x7f", "\x00",
 		strings.Repeat("long ", 40) + "line", strings.Repeat("k", 128), strings.Repeat("k", 129), strings.Repeat(`"`, 127),
 	}
 }
@@ -30,7 +33,8 @@ func drawText(t *rapid.T) string {
 func drawNode(t *rapid.T, depth int) *yaml.Node {
 	switch choice := rapid.IntRange(0, 5).Draw(t, "kind"); {
 	case choice == 0:
-		return parseJSON([]byte(rapid.SampledFrom([]string{"null", "true", "0", "-12", "1.5", "12345678901234567890"}).Draw(t, "literal")), 0)
+		literals := []string{"null", "true", "0", "-12", "1.5", "12345678901234567890"}
+		return parseJSON([]byte(rapid.SampledFrom(literals).Draw(t, "literal")), 0)
 	case choice < 4 || depth == 0:
 		return String(drawText(t))
 	case choice == 4:
@@ -126,7 +130,8 @@ func FuzzWriteText(f *testing.F) {
 
 func FuzzParseAndWrite(f *testing.F) {
 	for _, seed := range []string{
-		"a: &x {b: [1, 0644, ~, no]}\nc: {<<: *x}\n", `{"a": [1.5e3, "\/", {}]}`, "kind: List\nitems: [{a: |\n  b\n}]", "- - a\n  - []\n", "a: !!binary YQ==\n",
+		"a: &x {b: [1, 0644, ~, no]}\nc: {<<: *x}\n", `{"a": [1.5e3, "\/", {}]}`,
+		"kind: List\nitems: [{a: |\n  b\n}]", "- - a\n  - []\n", "a: !!binary YQ==\n",
 	} {
 		f.Add([]byte(seed))
 	}

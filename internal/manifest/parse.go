@@ -32,11 +32,9 @@ func Parse(file string, data []byte) ([]Document, error) {
 }
 
 // parse returns what keep gives for each object, which it calls before it reads the next.
-func parse(file string, data []byte, keep func(*yaml.RNode) *yaml.RNode) ([]Document, error) {
-	var documents []Document
-	err := Scan(file, data, func(document Document) error {
-		documents = append(documents, Document{Object: keep(document.Object), File: file})
-		return nil
+func parse(file string, data []byte, keep func(*yaml.RNode) *yaml.RNode) (documents []Document, err error) {
+	err = scan(file, data, func(node *yaml.Node) {
+		documents = append(documents, Document{Object: keep(yaml.NewRNode(node)), File: file})
 	})
 	if err != nil {
 		return nil, err
@@ -44,18 +42,17 @@ func parse(file string, data []byte, keep func(*yaml.RNode) *yaml.RNode) ([]Docu
 	return documents, nil
 }
 
-// Scan is Parse for large streams: it hands over one document at a time.
-func Scan(file string, data []byte, visit func(Document) error) error {
+func scan(file string, data []byte, visit func(object *yaml.Node)) error {
 	text, err := Normalize(data)
 	if err != nil {
-		return diag.Problem{File: file, Message: err.Error(), Remedy: "save it as UTF-8"}
+		return diag.InFile(file, 0, "save it as UTF-8", "%v", err)
 	}
 	expander := newExpander(file)
 	accept := func(node *yaml.Node) error {
 		if err := expander.expand(node); err != nil {
 			return err
 		}
-		return unwrap(Document{Object: yaml.NewRNode(node), File: file}, visit)
+		return unwrap(file, node, visit)
 	}
 	if values, isJSON := splitJSON(text); isJSON {
 		for _, node := range values {
@@ -126,8 +123,7 @@ func splitJSON(text []byte) (values []*yaml.Node, isJSON bool) {
 	}
 }
 
-func unwrap(document Document, visit func(Document) error) error {
-	node := document.Object.YNode()
+func unwrap(file string, node *yaml.Node, visit func(object *yaml.Node)) error {
 	items := node.Content
 	switch {
 	case IsNull(node):
@@ -137,16 +133,17 @@ func unwrap(document Document, visit func(Document) error) error {
 		items = Items(node, "items")
 		if list := Get(node, "items"); list != nil && list.Kind != yaml.SequenceNode {
 			return diag.Problem{
-				File: document.File, Line: list.Line, Field: "items", Message: "is not a list",
+				File: file, Line: list.Line, Field: "items", Message: "is not a list",
 				Remedy: `begin each item with "- "`,
 			}
 		}
 		inheritKind(node, items)
 	default:
-		return visit(document)
+		visit(node)
+		return nil
 	}
 	for _, item := range items {
-		if err := unwrap(Document{Object: yaml.NewRNode(item), File: document.File}, visit); err != nil {
+		if err := unwrap(file, item, visit); err != nil {
 			return err
 		}
 	}

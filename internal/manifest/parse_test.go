@@ -40,9 +40,10 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 		"comments":        "# first\n" + strings.Replace(clean, "\n", " # more\n", 2),
 		"empty documents": "---\n---\n# nothing\n---\n" + clean + "---\n...\n",
 		"joined by cat":   "\uFEFF---\n\uFEFF---\n" + clean,
-		"merge key":       "apiVersion: v1\nkind: ConfigMap\nmetadata: &m {name: a}\ndata: {name: a, <<: [*m, {name: b, text: \"é\\n/\\n\"}]}",
-		"List":            "apiVersion: v1\nkind: List\nitems:\n- " + asJSON,
-		"JSON array":      "[" + asJSON + "]",
+		"merge key": "apiVersion: v1\nkind: ConfigMap\nmetadata: &m {name: a}\n" +
+			"data: {name: a, <<: [*m, {name: b, text: \"é\\n/\\n\"}]}",
+		"List":       "apiVersion: v1\nkind: List\nitems:\n- " + asJSON,
+		"JSON array": "[" + asJSON + "]",
 	} {
 		t.Run(name, func(t *testing.T) {
 			documents, err := manifest.Parse("in.yaml", []byte(text))
@@ -57,11 +58,13 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 }
 
 func TestTypedListGivesItsItemsTheirKind(t *testing.T) {
-	documents, err := manifest.Parse("", []byte(`{"apiVersion": "apps/v1", "kind": "DeploymentList", "items": [{"metadata": {"name": "a"}}]}`))
+	documents, err := manifest.Parse("",
+		[]byte(`{"apiVersion": "apps/v1", "kind": "DeploymentList", "items": [{"metadata": {"name": "a"}}]}`))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := manifest.IDOf(documents[0].Object), (manifest.ID{Group: "apps", Kind: "Deployment", Name: "a"}); got != want {
+	want := manifest.ID{Group: "apps", Kind: "Deployment", Name: "a"}
+	if got := manifest.IDOf(documents[0].Object); got != want {
 		t.Errorf("got %#v", got)
 	}
 }
@@ -87,7 +90,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"merge of a text": {"a: {<<: b}\n", "merges something that is not a mapping"},
 		"items":           {"kind: List\nitems: {a: b}\n", "items: is not a list"},
 		"alias bomb":      {aliasBomb(), "aliases expand to more than"},
-		"long alias":      {"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 100) + "]", "aliases expand to more than"},
+		"long alias": {"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 100) + "]",
+			"aliases expand to more than"},
 		"alias loop":      {"a: &a [*a]\n", "nests deeper than"},
 		"deep YAML":       {"a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), "nests deeper than"},
 		"deep JSON":       {strings.Repeat(`{"a":`, 300) + "1" + strings.Repeat("}", 300), "nests deeper than"},
@@ -103,20 +107,24 @@ func TestRefusalsNameTheCause(t *testing.T) {
 
 func TestAnUnquotedPasswordIsNotRepeatedAsAnAlias(t *testing.T) {
 	_, err := manifest.Parse("in.yaml", []byte("a: &s3cret-old 1\nb: *s3cret-old\npassword: *s3cret\n"))
-	if err == nil || strings.Contains(err.Error(), "s3cret") || !strings.HasPrefix(err.Error(), "in.yaml:3: has an alias") {
+	if err == nil || strings.Contains(err.Error(), "s3cret") ||
+		!strings.HasPrefix(err.Error(), "in.yaml:3: has an alias") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestReadReportsEveryBadFileOfAFolder(t *testing.T) {
 	dir := t.TempDir()
-	for name, text := range map[string]string{"a.yaml": clean, "b.YML": "[", "c.json": "{", ".hidden.yaml": "[", "notes.txt": "["} {
+	for name, text := range map[string]string{
+		"a.yaml": clean, "b.YML": "[", "c.json": "{", ".hidden.yaml": "[", "notes.txt": "[",
+	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
 	_, err := manifest.Read(dir, nil)
-	if problems := diag.ProblemsOf(err); len(problems) != 2 || filepath.Base(problems[0].File) != "b.YML" || filepath.Base(problems[1].File) != "c.json" {
+	problems := diag.ProblemsOf(err)
+	if len(problems) != 2 || filepath.Base(problems[0].File) != "b.YML" || filepath.Base(problems[1].File) != "c.json" {
 		t.Errorf("got %v", err)
 	}
 }
@@ -126,7 +134,8 @@ func TestStreamPastTheLimitIsRefused(t *testing.T) {
 	if _, err := manifest.ReadAll("in", strings.NewReader(strings.Repeat("x", limit)), limit); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
-	if _, err := manifest.ReadAll("in", strings.NewReader(strings.Repeat("x", limit+1)), limit); err == nil || !strings.Contains(err.Error(), "larger than 1 MiB") {
+	_, err := manifest.ReadAll("in", strings.NewReader(strings.Repeat("x", limit+1)), limit)
+	if err == nil || !strings.Contains(err.Error(), "larger than 1 MiB") {
 		t.Errorf("past the limit: %v", err)
 	}
 }

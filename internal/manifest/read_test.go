@@ -14,12 +14,13 @@ import (
 func TestAStreamPastTheLimitTakesLittleMoreMemoryThanTheLimit(t *testing.T) {
 	const limit = 32 << 20
 	stream := bytes.Repeat([]byte("abc"), limit)
-	if data, err := manifest.ReadAll("", bytes.NewReader(stream[:limit]), limit); err != nil || !bytes.Equal(data, stream[:limit]) {
+	data, err := manifest.ReadAll("", bytes.NewReader(stream[:limit]), limit)
+	if err != nil || !bytes.Equal(data, stream[:limit]) {
 		t.Errorf("at the limit: %d bytes, %v", len(data), err)
 	}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	_, err := manifest.ReadAll("", bytes.NewReader(stream), limit)
+	_, err = manifest.ReadAll("", bytes.NewReader(stream), limit)
 	runtime.ReadMemStats(&after)
 	if taken := after.TotalAlloc - before.TotalAlloc; err == nil || taken > limit*3/2 {
 		t.Errorf("past the limit: %d bytes taken, %v", taken, err)
@@ -32,7 +33,8 @@ func TestAFileOnStandardInputIsRefusedUnread(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, _, err := manifest.ReadFile(manifest.Stdin, file, size/2); err == nil || !strings.Contains(err.Error(), "larger than 1 MiB") {
+	_, _, err = manifest.ReadFile(manifest.Stdin, file, size/2)
+	if err == nil || !strings.Contains(err.Error(), "larger than 1 MiB") {
 		t.Errorf("got %v", err)
 	}
 	if unread, _ := io.Copy(io.Discard, file); unread != size {

@@ -84,7 +84,7 @@ func startsWord(c byte) bool {
 }
 
 func isKeyword(text string) bool {
-	if len(text) > len("false") || !strings.Contains("yYnNoOtTfF", text[:1]) {
+	if len(text) > len("false") || strings.IndexByte("yYnNoOtTfF", text[0]) < 0 {
 		return false
 	}
 	switch strings.ToLower(text) {

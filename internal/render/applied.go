@@ -38,21 +38,22 @@ func ReadApplied(paths []string, stdin io.Reader) (applied Applied, err error) {
 			others = append(others, document)
 		}
 	}
-	var problems diag.Problems
+	var found diag.Collector
 	for _, set := range sets {
 		plan, err := Prepare(inputOf(set, others, len(sets) > 1))
 		if err != nil {
-			problems = append(problems, diag.ProblemsOf(err)...)
+			found.AddError(err)
 			continue
 		}
 		output, err := plan.documents(pool)
-		rendered, problems = append(rendered, output...), append(problems, diag.ProblemsOf(err)...)
+		rendered = append(rendered, output...)
+		found.AddError(err)
 		applied.Warnings = append(applied.Warnings, plan.Warnings...)
 		applied.TrustDomain = cmp.Or(applied.TrustDomain, plan.Fleet.Spec.Mesh.TrustDomain)
 		others = slices.DeleteFunc(others, func(other manifest.Document) bool { return isSource(plan.Fleet, other.File) })
 	}
 	applied.Documents = slices.Concat(others, withoutCopies(rendered, others))
-	return applied, problems.Err()
+	return applied, found.Problems.Err()
 }
 
 // inputOf returns a set with its Tenant documents. Among several sets, those are the ones under its own folder.
@@ -67,7 +68,7 @@ func inputOf(set manifest.Document, others []manifest.Document, several bool) In
 	return in
 }
 
-// documents returns the objects of all units. They are in no file, so each has the place of its tenant in the TenantSet.
+// documents returns the objects of all units. They are in no file, so each has the position of its tenant.
 func (p *Plan) documents(pool *manifest.Pool) ([]manifest.Document, error) {
 	var documents []manifest.Document
 	for _, name := range p.UnitNames() {

@@ -124,7 +124,7 @@ type argoFleet struct {
 }
 
 func addArgoCD(unit *manifest.Unit, resolved *fleet.Fleet, settings *v1alpha1.ArgoCD) {
-	name := manifest.Fit(resolved.Spec.Delivery.Name, manifest.MaxNameLength-1-manifest.MaxLabelLength)
+	name := manifest.TruncateWithHash(resolved.Spec.Delivery.Name, manifest.MaxNameLength-1-manifest.MaxLabelLength)
 	argo := argoFleet{settings, resolved.Name, name}
 	unit.Add("project", argo.object("AppProject", metav1.ObjectMeta{Name: name}, argoProject{
 		Description:  "The units of TenantSet " + resolved.Name,

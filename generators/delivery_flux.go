@@ -34,7 +34,7 @@ type fluxSpec struct {
 func addFlux(unit *manifest.Unit, resolved *fleet.Fleet, flux *v1alpha1.Flux) {
 	kustomization := func(name, folder string, dependsOn ...v1alpha1.NameReference) *yaml.RNode {
 		// Flux labels what it applies with the name.
-		name = manifest.Fit(resolved.Spec.Delivery.Name+"."+name, manifest.MaxLabelLength)
+		name = manifest.TruncateWithHash(resolved.Spec.Delivery.Name+"."+name, manifest.MaxLabelLength)
 		meta := metav1.ObjectMeta{Name: name, Namespace: flux.Namespace}
 		return kinds.CustomObject(fluxGroup+"/v1", "Kustomization", meta, fluxSpec{
 			SourceRef: flux.SourceRef, Path: "./" + folder, DependsOn: dependsOn,

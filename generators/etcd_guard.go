@@ -38,7 +38,9 @@ func sharedEtcdObjects(resolved *fleet.Fleet) []*yaml.RNode {
 // whoever has a certificate for a name is that user, root included.
 func issuerGuard(resolved *fleet.Fleet, settings *v1alpha1.CertManagerCredentials) []*yaml.RNode {
 	// The name is the issuer's and not the set's, so that a renamed set updates its guard and leaves none behind.
-	meta := metav1.ObjectMeta{Name: manifest.Fit("tenantset-etcd-issuer-"+settings.IssuerRef.Name, manifest.MaxNameLength)}
+	meta := metav1.ObjectMeta{
+		Name: manifest.TruncateWithHash("tenantset-etcd-issuer-"+settings.IssuerRef.Name, manifest.MaxNameLength),
+	}
 	policy := admissionv1.ValidatingAdmissionPolicy{
 		ObjectMeta: meta,
 		Spec: admissionv1.ValidatingAdmissionPolicySpec{

@@ -21,7 +21,7 @@ import (
 const fenceName = "tenantset"
 
 func policyName(name string) string {
-	return manifest.Fit(fenceName+"."+name, manifest.MaxNameLength)
+	return manifest.TruncateWithHash(fenceName+"."+name, manifest.MaxNameLength)
 }
 
 type networkRule = networkingv1.NetworkPolicyIngressRule

@@ -61,7 +61,8 @@ func (r *resolver) resolveSet() {
 	r.checkIfGiven(dnsLabel, diag.Spec("clusterID"), spec.ClusterID)
 	r.checkIfGiven(dnsLabel, diag.Spec("renamedFrom"), spec.RenamedFrom)
 	spec.Platform = cmp.Or(spec.Platform, v1alpha1.Kubernetes)
-	spec.AdminNamespace = cmp.Or(spec.AdminNamespace, manifest.Fit("tenantset-"+r.fleet.Name, manifest.MaxLabelLength))
+	spec.AdminNamespace = cmp.Or(spec.AdminNamespace,
+		manifest.TruncateWithHash("tenantset-"+r.fleet.Name, manifest.MaxLabelLength))
 	if isPlatformNamespace(spec.AdminNamespace) {
 		r.Fail(diag.Spec("adminNamespace"), "give it a namespace of its own",
 			"%s belongs to the platform", spec.AdminNamespace)

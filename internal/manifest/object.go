@@ -105,9 +105,9 @@ func Hash(text string) string {
 	return hex.EncodeToString(sum[:5])
 }
 
-// Fit returns name if it is within limit, and otherwise its beginning with a
-// hash of the whole, so that long names stay distinct.
-func Fit(name string, limit int) string {
+// TruncateWithHash returns name if it is within limit, and otherwise its
+// beginning with a hash of the whole, so that long names stay distinct.
+func TruncateWithHash(name string, limit int) string {
 	if len(name) <= limit {
 		return name
 	}

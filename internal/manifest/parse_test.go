@@ -140,13 +140,13 @@ func TestStreamPastTheLimitIsRefused(t *testing.T) {
 	}
 }
 
-func TestFitKeepsLongNamesApart(t *testing.T) {
+func TestTruncationKeepsLongNamesApart(t *testing.T) {
 	long := strings.Repeat("a-", 40)
-	first, second := manifest.Fit(long+"1", 63), manifest.Fit(long+"2", 63)
+	first, second := manifest.TruncateWithHash(long+"1", 63), manifest.TruncateWithHash(long+"2", 63)
 	if first == second || len(first) > 63 || strings.Contains(first, "--") {
 		t.Errorf("got %s and %s", first, second)
 	}
-	if got := manifest.Fit(long[:63], 63); got != long[:63] {
+	if got := manifest.TruncateWithHash(long[:63], 63); got != long[:63] {
 		t.Errorf("a name that fits became %s", got)
 	}
 }

@@ -104,7 +104,7 @@ func (i Instance) fillText(text, namespace string) string {
 }
 
 func clusterName(name, controllerNamespace string) string {
-	return manifest.Fit(name+"-"+controllerNamespace, manifest.MaxNameLength)
+	return manifest.TruncateWithHash(name+"-"+controllerNamespace, manifest.MaxNameLength)
 }
 
 // scopeToInstance makes a cluster-scoped object this instance's alone.

@@ -56,7 +56,7 @@ func (c *compiler) nameInCopy(made ref) string {
 	if name == made.name {
 		return name
 	}
-	return manifest.Fit(name, manifest.MaxLabelLength)
+	return manifest.TruncateWithHash(name, manifest.MaxLabelLength)
 }
 
 // isCommon reports whether all copies of an operator in one namespace use the one object.

@@ -36,7 +36,7 @@ func operatorName(release *fleet.Release) string {
 	if release.InstanceID == "" {
 		return release.ProfileName
 	}
-	return manifest.Fit(release.ProfileName+"."+release.InstanceID, manifest.MaxLabelLength)
+	return manifest.TruncateWithHash(release.ProfileName+"."+release.InstanceID, manifest.MaxLabelLength)
 }
 
 // labelPods marks the install's pods, and has its Services and budgets select only those.
@@ -67,7 +67,8 @@ func (c *compiler) labelPods() {
 		for _, marks := range slices.Concat(selectors, podLabels) {
 			for key, value := range manifest.Fields(marks) {
 				if selectedOn[key] {
-					*value = *manifest.String(manifest.Fit(strings.TrimPrefix(value.Value+"-"+id, "-"), manifest.MaxLabelLength))
+					suffixed := strings.TrimPrefix(value.Value+"-"+id, "-")
+					*value = *manifest.String(manifest.TruncateWithHash(suffixed, manifest.MaxLabelLength))
 				}
 			}
 		}

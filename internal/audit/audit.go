@@ -11,7 +11,6 @@
 package audit
 
 import (
-	"cmp"
 	"slices"
 
 	"tenantset.dev/tenantset/internal/audit/admission"
@@ -83,7 +82,8 @@ func Run(documents []manifest.Document, options Options) (Report, error) {
 	}
 	absent := a.tenancy.noteAbsent()
 	report := Report{
-		Findings: a.sorted(), Tenants: a.tenancy.count(), Objects: len(a.index.Objects), Notes: append(notes, absent...),
+		Findings: a.sortedFindings(), Tenants: a.tenancy.count(), Objects: len(a.index.Objects),
+		Notes: append(notes, absent...),
 	}
 	if len(absent) == len(a.tenancy.audited()) && len(report.Errors()) == 0 {
 		return Report{}, diag.Problem{
@@ -124,12 +124,4 @@ func (a *auditor) checkAll() {
 	a.checkControllers(controllers)
 	a.checkEtcd(controllers, secrets)
 	a.checkTraffic()
-}
-
-func (a *auditor) sorted() []Finding {
-	slices.SortStableFunc(a.findings, func(x, y Finding) int {
-		return cmp.Or(cmp.Compare(x.Severity, y.Severity), cmp.Compare(x.Rule, y.Rule), cmp.Compare(x.File, y.File),
-			cmp.Compare(x.Line, y.Line), cmp.Compare(x.Object, y.Object), cmp.Compare(x.Message, y.Message))
-	})
-	return a.findings
 }

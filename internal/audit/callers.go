@@ -33,18 +33,10 @@ type ruleSources struct {
 type callerFinder struct {
 	*tenancy
 	reach         *reach.Evaluator
-	byRule        map[*reach.Rule]*ruleSources
-	byRequirement map[*cluster.Requirement]namespaceSet
-	byDefinition  map[string]namespaceSet
-	partitions    map[string][][]*cluster.Namespace
-}
-
-func (a *auditor) newCallerFinder() *callerFinder {
-	return &callerFinder{
-		tenancy: a.tenancy, reach: a.reach,
-		byRule: map[*reach.Rule]*ruleSources{}, byRequirement: map[*cluster.Requirement]namespaceSet{},
-		byDefinition: map[string]namespaceSet{}, partitions: map[string][][]*cluster.Namespace{},
-	}
+	byRule        cache[*reach.Rule, *ruleSources]
+	byRequirement cache[*cluster.Requirement, namespaceSet]
+	byDefinition  cache[string, namespaceSet]
+	partitions    cache[string, [][]*cluster.Namespace]
 }
 
 // callersOf returns a pod of another tenant for each kind of caller that a pod's policies tell apart.
@@ -52,7 +44,7 @@ func (f *callerFinder) callersOf(pod cluster.Pod) []cluster.Pod {
 	var sets []namespaceSet
 	var sources []*ruleSources
 	for _, rule := range f.reach.RulesOf(pod, reach.Allow, reach.Deny) {
-		named := f.sourcesOf(rule)
+		named := f.byRule.get(rule, func() *ruleSources { return f.sourcesOf(rule) })
 		sets, sources = append(sets, named.sets...), append(sources, named)
 	}
 	var callers []cluster.Pod
@@ -120,11 +112,7 @@ func accountsToTry(named []string) []string {
 }
 
 func (f *callerFinder) sourcesOf(rule *reach.Rule) *ruleSources {
-	if named := f.byRule[rule]; named != nil {
-		return named
-	}
 	named := &ruleSources{accounts: map[string][]string{}}
-	f.byRule[rule] = named
 	for _, list := range rule.SourceLists() {
 		var listed []string
 		for _, source := range list {
@@ -145,15 +133,12 @@ func (f *callerFinder) sourcesOf(rule *reach.Rule) *ruleSources {
 
 // ingressSets returns a set for each requirement in the namespace selectors of a pod's NetworkPolicies.
 func (f *callerFinder) ingressSets(pod cluster.Pod) (sets []namespaceSet) {
-	rules, _ := f.reach.NetworkRules(reach.Ingress, pod)
-	for _, rule := range rules {
+	for _, rule := range f.reach.IngressRules(pod) {
 		for _, peer := range rule.Peers {
 			for i := range peer.Namespaces {
 				requirement := &peer.Namespaces[i]
-				if _, known := f.byRequirement[requirement]; !known {
-					f.byRequirement[requirement] = f.withLabel(requirement.Key, requirement.Values)
-				}
-				sets = append(sets, f.byRequirement[requirement])
+				members := func() namespaceSet { return f.withLabel(requirement.Key, requirement.Values) }
+				sets = append(sets, f.byRequirement.get(requirement, members))
 			}
 		}
 	}
@@ -175,10 +160,7 @@ func (f *callerFinder) withLabel(key string, values []string) namespaceSet {
 
 // define gives equal definitions the same set.
 func (f *callerFinder) define(definition string, members func() []*cluster.Namespace) namespaceSet {
-	if _, known := f.byDefinition[definition]; !known {
-		f.byDefinition[definition] = namespaceSet{len(f.byDefinition), members()}
-	}
-	return f.byDefinition[definition]
+	return f.byDefinition.get(definition, func() namespaceSet { return namespaceSet{len(f.byDefinition), members()} })
 }
 
 // partition groups the tenants' namespaces by which of the sets they are in.
@@ -187,9 +169,10 @@ func (f *callerFinder) partition(sets []namespaceSet) [][]*cluster.Namespace {
 	for _, set := range sets {
 		fmt.Fprint(&key, set.id, " ")
 	}
-	if classes, known := f.partitions[key.String()]; known {
-		return classes
-	}
+	return f.partitions.get(key.String(), func() [][]*cluster.Namespace { return groupByMembership(f.namespaces, sets) })
+}
+
+func groupByMembership(namespaces []*cluster.Namespace, sets []namespaceSet) [][]*cluster.Namespace {
 	memberships := map[*cluster.Namespace]string{}
 	for _, set := range sets {
 		mark := fmt.Sprint(set.id, " ")
@@ -197,13 +180,12 @@ func (f *callerFinder) partition(sets []namespaceSet) [][]*cluster.Namespace {
 			memberships[namespace] += mark
 		}
 	}
-	f.partitions[key.String()] = groupBy(f.namespaces, func(namespace *cluster.Namespace) string {
+	return groupBy(namespaces, func(namespace *cluster.Namespace) string {
 		if namespace.Object == nil {
 			return memberships[namespace] + "with labels that the input lacks"
 		}
 		return memberships[namespace]
 	})
-	return f.partitions[key.String()]
 }
 
 // groupBy groups the items that have equal keys, in the order in which the keys first appear.

@@ -11,21 +11,27 @@ import (
 
 func (a *auditor) checkCollisions(all secrets) {
 	for _, pair := range a.index.Duplicates {
-		a.report(collisionObject, pair.Second.At(nil), "%s is also defined at %s: the last apply wins, and either source's prune deletes it", pair.Second, location(pair.First))
+		a.report(collisionObject, pair.Second.At(nil),
+			"%s is also defined at %s: the last apply wins, and either source's prune deletes it",
+			pair.Second, location(pair.First))
 	}
 	for _, pair := range a.index.Replaced {
 		a.checkReplaced(pair.First, pair.Second)
 	}
 	for _, pair := range a.tenancy.conflicts {
-		a.report(collisionNamespace, pair.Second.At(nil), "%s gives its namespace to tenant %s of set %q, and %s (%s) to tenant %s of set %q",
-			pair.Second, ourTenant(pair.Second).name, pair.Second.Set(), pair.First, location(pair.First), ourTenant(pair.First).name, pair.First.Set())
+		first, second := labelledTenant(pair.First), labelledTenant(pair.Second)
+		a.report(collisionNamespace, pair.Second.At(nil),
+			"%s gives its namespace to tenant %s of set %q, and %s (%s) to tenant %s of set %q",
+			pair.Second, second.name, second.set, pair.First, location(pair.First), first.name, first.set)
 	}
 	for _, s := range all.sorted() {
 		a.checkWriters(s)
 	}
 	a.checkKnativeClaims()
 	if unplaced := a.index.WithoutNamespace; len(unplaced) > 0 && unplaced[0].Namespace == "default" {
-		a.report(collisionNoNamespace, unplaced[0].At(nil), "%d objects, such as %s %s, name no namespace and were judged as if in default", len(unplaced), unplaced[0].Kind, unplaced[0].Name)
+		a.report(collisionNoNamespace, unplaced[0].At(nil),
+			"%d objects, such as %s %s, name no namespace and were judged as if in default",
+			len(unplaced), unplaced[0].Kind, unplaced[0].Name)
 	}
 }
 
@@ -36,23 +42,25 @@ func (a *auditor) checkKnativeClaims() {
 		if !a.isGuard(policy) {
 			continue
 		}
-		selector := cmp.Or(manifest.Get(policy.Node, "spec", "selector"), manifest.Get(policy.Node, "spec", "podSelector"))
+		selector := cmp.Or(policy.Get("spec", "selector"), policy.Get("spec", "podSelector"))
 		pods := cluster.Pod{Namespace: policy.Namespace, Labels: manifest.TextMap(selector, "matchLabels")}.String()
 		if other := first[pods]; other == nil {
 			first[pods] = policy
 		} else if other.Set() != policy.Set() {
 			a.record(draft{rule: collisionKnative, at: other.At(nil), variant: policy.Set()},
-				"%s of set %q and %s of set %q (%s) both guard %s", other, other.Set(), policy, policy.Set(), location(policy), pods)
+				"%s of set %q and %s of set %q (%s) both guard %s",
+				other, other.Set(), policy, policy.Set(), location(policy), pods)
 		}
 	}
 }
 
 func (a *auditor) checkReplaced(live, file *cluster.Object) {
-	if ourTenant(live).exists() && live.Set() != file.Set() && file.Set() != "" {
-		a.report(collisionObject, file.At(nil), "set %q defines %s, which in the cluster (%s) belongs to set %q", file.Set(), file, location(live), live.Set())
+	if labelledTenant(live).exists() && live.Set() != file.Set() && file.Set() != "" {
+		a.report(collisionObject, file.At(nil),
+			"set %q defines %s, which in the cluster (%s) belongs to set %q", file.Set(), file, location(live), live.Set())
 	}
 	for _, part := range [...]string{"spec", "rules", "subjects", "roleRef", "webhooks"} {
-		now, then := manifest.Get(live.Node, part), manifest.Get(file.Node, part)
+		now, then := live.Get(part), file.Get(part)
 		if !cluster.Contains(now, then) || hasMoreRules(now, then) {
 			a.report(collisionLive, file.At(then), "%s differs from the cluster's (%s)", file, location(live))
 		}
@@ -66,7 +74,7 @@ func (a *auditor) checkWriters(s *secret) {
 		pairs = append(pairs, cluster.Pair{First: s.certificate, Second: s.external})
 	}
 	if declared := s.declared; declared != nil && !declared.Live {
-		text := manifest.Text(declared.Node, "data", "tls.crt") + manifest.Text(declared.Node, "stringData", "tls.crt")
+		text := declared.Text("data", "tls.crt") + declared.Text("stringData", "tls.crt")
 		overwrites := text != "" && !declared.Merged
 		if exclusive {
 			pairs = append(pairs, cluster.Pair{First: s.external, Second: declared})
@@ -75,16 +83,13 @@ func (a *auditor) checkWriters(s *secret) {
 		}
 	}
 	for _, pair := range pairs {
-		a.report(collisionSecret, pair.Second.At(nil), "%s and %s (%s) both write %s, and each undoes the other", pair.Second, pair.First, location(pair.First), s)
+		a.report(collisionSecret, pair.Second.At(nil),
+			"%s and %s (%s) both write %s, and each undoes the other", pair.Second, pair.First, location(pair.First), s)
 	}
-}
-
-// isOwnedByExternal reports an ExternalSecret that owns its Secret and removes the keys of other writers, as by default.
-func (s *secret) isOwnedByExternal() bool {
-	return s.external != nil && manifest.Text(s.external.Node, "spec", "target", "creationPolicy") != "Merge"
 }
 
 // hasMoreRules reports a live policy that has rules where the file has none.
 func hasMoreRules(live, file *yaml.Node) bool {
-	return len(manifest.Items(live, "ingress")) > len(manifest.Items(file, "ingress")) || len(manifest.Items(live, "rules")) > len(manifest.Items(file, "rules"))
+	return len(manifest.Items(live, "ingress")) > len(manifest.Items(file, "ingress")) ||
+		len(manifest.Items(live, "rules")) > len(manifest.Items(file, "rules"))
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
-	"tenantset.dev/tenantset/internal/manifest"
 )
 
 const connectionKey = "etcd_connection"
@@ -31,15 +30,6 @@ type connection struct {
 	InlineCertificate string `json:"client_certificate"`
 }
 
-// templateAction is a {{ ... }} of an ExternalSecret or a SealedSecret, which may supply its own quotes.
-var (
-	templateAction = regexp.MustCompile(`(:\s*)?\{\{.*?\}\}`)
-	templateField  = regexp.MustCompile(`\.([\w-]+)|"([\w.-]+)"`)
-)
-
-// fetched begins a value that is fetched or unsealed; the rest says from where.
-const fetched = "fetched from "
-
 func readConnection(index *cluster.Index, s *secret) (*connection, bool) {
 	c := &connection{secret: s}
 	if json.Unmarshal([]byte(s.resolved(connectionKey)), c) != nil || c.Endpoints == "" {
@@ -47,51 +37,6 @@ func readConnection(index *cluster.Index, s *secret) (*connection, bool) {
 	}
 	c.servers = c.resolveEndpoints(index)
 	return c, true
-}
-
-// resolved returns a key's value, with each template action replaced by the
-// place that it fetches from, so that equal references give equal values.
-func (s *secret) resolved(key string) string {
-	if s.values[key] == "" && s.ciphertext(key) != "" {
-		return s.origin(key)
-	}
-	if s.external == nil && s.sealed == nil {
-		return s.values[key]
-	}
-	return templateAction.ReplaceAllStringFunc(s.values[key], func(action string) string {
-		colon, action, _ := strings.Cut(action, "{{")
-		field := action
-		if match := templateField.FindStringSubmatch(action); match != nil {
-			field = match[1] + match[2]
-		}
-		origin, _ := json.Marshal(s.origin(field))
-		if colon == "" {
-			return strings.Trim(string(origin), `"`)
-		}
-		return colon + string(origin)
-	})
-}
-
-func (s *secret) origin(field string) string {
-	if text := s.ciphertext(field); text != "" {
-		return fetched + "the ciphertext " + text
-	} else if s.external == nil {
-		return fetched + s.String() + " " + field
-	}
-	spec := manifest.Get(s.external.Node, "spec")
-	store := manifest.Text(spec, "secretStoreRef", "name")
-	if manifest.Text(spec, "secretStoreRef", "kind") != "ClusterSecretStore" {
-		store = s.namespace + "/" + store
-	}
-	for _, entry := range manifest.Items(spec, "data") {
-		if manifest.Text(entry, "secretKey") == field {
-			return fetched + store + " " + manifest.Text(entry, "remoteRef", "key") + " " + manifest.Text(entry, "remoteRef", "property")
-		}
-	}
-	for _, entry := range manifest.Items(spec, "dataFrom") {
-		return fetched + store + " " + manifest.Text(entry, "extract", "key") + " " + field
-	}
-	return fetched + s.String() + " " + field
 }
 
 // server is one endpoint, spelled so that two spellings of a Service are equal.
@@ -111,8 +56,8 @@ func (c *connection) resolveEndpoints(index *cluster.Index) []server {
 		host = c.canonical(index, host)
 		name, namespace, _ := strings.Cut(host, ".")
 		service := index.Get(cluster.Services, namespace, name)
-		if service != nil && manifest.Text(service.Node, "spec", "type") == "ExternalName" {
-			host = c.canonical(index, strings.ToLower(manifest.Text(service.Node, "spec", "externalName")))
+		if service != nil && service.Text("spec", "type") == "ExternalName" {
+			host = c.canonical(index, strings.ToLower(service.Text("spec", "externalName")))
 		}
 		servers = append(servers, server{host, port})
 	}
@@ -168,10 +113,10 @@ func (c *connection) user() (name string, opaque bool) {
 var literalCommonName = regexp.MustCompile(`(?i)(?:^|[,+])\s*CN=([^,+]*)`)
 
 func requestedName(certificate *cluster.Object) string {
-	if match := literalCommonName.FindStringSubmatch(manifest.Text(certificate.Node, "spec", "literalSubject")); match != nil {
+	if match := literalCommonName.FindStringSubmatch(certificate.Text("spec", "literalSubject")); match != nil {
 		return match[1]
 	}
-	return manifest.Text(certificate.Node, "spec", "commonName")
+	return certificate.Text("spec", "commonName")
 }
 
 func commonName(text string) string {

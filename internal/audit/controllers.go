@@ -55,13 +55,14 @@ func (a *auditor) findControllers() []*controller {
 
 // isRunningWorkload leaves out Jobs, what is scaled to zero, and the parts of another workload.
 func (a *auditor) isRunningWorkload(object *cluster.Object) bool {
-	return !a.isOwnedWorkload(object) && object.Group != "batch" && manifest.Text(object.Node, "spec", "replicas") != "0"
+	return !a.isOwnedWorkload(object) && object.Group != "batch" && object.Text("spec", "replicas") != "0"
 }
 
 // isOwnedWorkload reports a ReplicaSet or a Pod that its owner in the input stands for.
 func (a *auditor) isOwnedWorkload(object *cluster.Object) bool {
-	return slices.ContainsFunc(manifest.Items(object.Node, "metadata", "ownerReferences"), func(owner *yaml.Node) bool {
-		return strings.HasPrefix(manifest.Text(owner, "apiVersion"), "apps/") && a.index.Has(cluster.Kind{Group: "apps", Kind: "Deployment"})
+	return slices.ContainsFunc(object.Items("metadata", "ownerReferences"), func(owner *yaml.Node) bool {
+		return strings.HasPrefix(manifest.Text(owner, "apiVersion"), "apps/") &&
+			a.index.Has(cluster.Kind{Group: "apps", Kind: "Deployment"})
 	})
 }
 
@@ -72,7 +73,8 @@ func (a *auditor) newController(pod cluster.Pod, container *yaml.Node) *controll
 	hasModelMeshEnv := env["ETCD_SECRET_NAME"] != "" && env["NAMESPACE_SCOPE"]+env["POD_NAME"] != ""
 	switch {
 	case strings.Contains(image, "modelmesh-controller") || hasModelMeshEnv:
-		if c.program = modelMesh; c.env["NAMESPACE_SCOPE"] == "true" {
+		c.program = modelMesh
+		if c.env["NAMESPACE_SCOPE"] == "true" {
 			c.watched = []string{cmp.Or(c.env["NAMESPACE"], pod.Namespace)}
 		}
 	case strings.Contains(image, "seldon-core-operator") || c.env["EXECUTOR_CONTAINER_IMAGE_AND_VERSION"] != "":
@@ -116,7 +118,7 @@ func (a *auditor) recognize(c *controller, pod cluster.Pod, image string) bool {
 		return false
 	}
 	var granted []string
-	bindings := a.rbac.BindingsOf(rbac.Account(pod.Namespace, pod.Account())[0])
+	bindings := a.rbac.BindingsOf(rbac.AccountUser(pod.Namespace, pod.Account()))
 	for _, binding := range bindings {
 		if reconciles(binding.Role) {
 			granted = append(granted, binding.Namespace)
@@ -130,7 +132,7 @@ func (a *auditor) recognize(c *controller, pod cluster.Pod, image string) bool {
 	c.instance = cmp.Or(c.env["CONTROLLER_ID"], c.flag("instanceid"))
 	if c.watched = c.watchSetting(); len(bindings) == 0 {
 		c.presumed = c.watched == nil
-		return !c.presumed || !a.tenancy.of[pod.Namespace].exists()
+		return !c.presumed || !a.tenancy.has(pod.Namespace)
 	}
 	if c.watched == nil && !slices.Contains(granted, "") {
 		c.watched = slices.Compact(slices.Sorted(slices.Values(granted)))
@@ -156,7 +158,8 @@ func reconciles(role *rbac.Role) bool {
 
 // watchSetting reads the usual switches. It returns nil if none limits the controller.
 func (c *controller) watchSetting() []string {
-	list := cmp.Or(c.flag("watch-namespace"), c.flag("watch-namespaces"), c.flag("namespaces"), c.flag("managed-namespace"),
+	list := cmp.Or(
+		c.flag("watch-namespace"), c.flag("watch-namespaces"), c.flag("namespaces"), c.flag("managed-namespace"),
 		c.env["WATCH_NAMESPACE"], c.env["WATCH_NAMESPACES"], c.env["WATCHED_NAMESPACE"], c.env["STRIMZI_NAMESPACE"])
 	if list == "" && (slices.Contains(c.args, "--namespaced") || c.flag("namespaced") == "true") {
 		list = c.Namespace
@@ -209,84 +212,4 @@ func (a *auditor) environment(pod cluster.Pod, container *yaml.Node) map[string]
 		env[manifest.Text(variable, "name")] = value
 	}
 	return env
-}
-
-func (a *auditor) checkControllers(controllers []*controller) {
-	type job struct{ program, instance, namespace string }
-	working := map[job]*controller{}
-	for _, c := range controllers {
-		if c.watched == nil {
-			a.checkConflict(c, working[job{c.program, c.instance, ""}], "every namespace")
-			working[job{c.program, c.instance, ""}] = c
-		}
-	}
-	for _, c := range controllers {
-		a.checkWatchScope(c)
-		for _, name := range c.watched {
-			if !a.tenancy.of[name].exists() {
-				continue
-			}
-			a.checkConflict(c, working[job{c.program, c.instance, name}], name)
-			working[job{c.program, c.instance, name}] = c
-			if central := working[job{c.program, c.instance, ""}]; c.program == seldon {
-				a.checkSeldonLabel(c, central, a.index.Namespace(name))
-			} else {
-				a.checkConflict(c, central, name)
-			}
-		}
-	}
-}
-
-func (a *auditor) checkConflict(c, other *controller, where string) {
-	if other != nil && workloadOf(other.Object) != workloadOf(c.Object) && (c.watched != nil || !c.presumed && !other.presumed) {
-		// The platform may divide an unknown program's work by a setting that audit cannot read.
-		warnOnly := c.program != modelMesh && c.program != seldon && c.watched == nil
-		a.record(draft{rule: controllerConflict, at: c.At(nil), warnOnly: warnOnly}, "%s is reconciled by both %s and %s (%s), and each undoes the other's work", where, c, other, location(other.Object))
-	}
-}
-
-// workloadOf names what a Pod or a ReplicaSet is a replica of, for a dump that lacks the owner.
-func workloadOf(object *cluster.Object) manifest.ID {
-	for _, owner := range manifest.Items(object.Node, "metadata", "ownerReferences") {
-		kind, name := manifest.Text(owner, "kind"), manifest.Text(owner, "name")
-		if i := strings.LastIndex(name, "-"); kind == "ReplicaSet" && i > 0 {
-			kind, name = "Deployment", name[:i]
-		}
-		if object.Kind == "Pod" || object.Kind == "ReplicaSet" {
-			return manifest.ID{Group: "apps", Kind: kind, Namespace: object.Namespace, Name: name}
-		}
-	}
-	return object.ID
-}
-
-func (a *auditor) checkSeldonLabel(c, central *controller, namespace *cluster.Namespace) {
-	switch {
-	case namespace.Labels[seldonIDLabel] != "":
-	case central != nil:
-		a.report(controllerConflict, c.At(nil), "%s is reconciled by both %s and the cluster-wide %s (%s), since the input gives the Namespace no label %s with a value",
-			namespace.Name, c, central, location(central.Object), seldonIDLabel)
-	case namespace.Object != nil:
-		a.record(draft{rule: controllerUnfenced, at: namespace.Object.At(nil), warnOnly: namespace.Object.Set() == ""},
-			"%s has its own Seldon operator but no label %s with a value, so a cluster-wide operator would reconcile it too", namespace.Object, seldonIDLabel)
-	}
-}
-
-func (a *auditor) checkWatchScope(c *controller) {
-	owner := a.tenancy.of[c.Namespace]
-	if c.program == modelMesh && c.watched == nil {
-		a.report(controllerClusterScope, c.At(nil), "%s is a cluster-scope ModelMesh: it reconciles every namespace, such as %s, and overwrites or deletes the etcd Secret there",
-			c, a.tenancy.namespaces[0].Name)
-	}
-	if !owner.exists() {
-		return
-	}
-	if i := slices.IndexFunc(c.watched, func(name string) bool { return a.tenancy.of[name] != owner }); i >= 0 {
-		a.report(controllerWatchScope, c.At(nil), "%s runs in tenant %s but watches %s", c, owner.name, c.watched[i])
-	} else if c.watched == nil {
-		a.report(controllerWatchScope, c.At(nil), "%s runs in tenant %s but watches every namespace", c, owner.name)
-	}
-	registers := slices.Contains(c.args, "--create-resources") || strings.EqualFold(c.flag("create-resources"), "true")
-	if c.program == seldon && registers {
-		a.report(webhookSelfRegistered, c.At(nil), "%s runs with --create-resources, so at each start it registers a webhook that matches every namespace", c)
-	}
 }

@@ -37,9 +37,8 @@ const (
 // callee is a tenant's pod that admits a deputy.
 type callee struct {
 	cluster.Pod
-	// by is the rule that admits it.
-	by       cluster.Place
-	rule     fmt.Stringer
+	// rule admits the deputy.
+	rule     reach.RuleRef
 	intended string
 	// byIdentity marks a pod whose sidecar admits the deputy by name.
 	byIdentity, onKubeflow bool
@@ -48,17 +47,16 @@ type callee struct {
 // deputyCheck first notes who admits each deputy, and then asks who can use it.
 type deputyCheck struct {
 	*auditor
-	// deputies begins with the guarded ones.
+	// deputies begins with the guarded ones: those on which a TenantSet has put a NetworkPolicy.
 	deputies, guarded []*deputy
 	deputiesIn        map[string][]cluster.Pod
 	// deputyNamespaces is the keys of deputiesIn, in order.
 	deputyNamespaces []*cluster.Namespace
-	// namedBy remembers the deputies that each rule names.
-	namedBy map[*reach.Rule][]cluster.Pod
+	namedBy          cache[*reach.Rule, []cluster.Pod]
 }
 
 func (a *auditor) newDeputyCheck() *deputyCheck {
-	c := &deputyCheck{auditor: a, guarded: a.guardedDeputies(), namedBy: map[*reach.Rule][]cluster.Pod{}}
+	c := &deputyCheck{auditor: a, guarded: a.guardedDeputies()}
 	c.deputies, c.deputiesIn = slices.Clone(c.guarded), a.platformDeputies()
 	for _, name := range slices.Sorted(maps.Keys(c.deputiesIn)) {
 		c.deputyNamespaces = append(c.deputyNamespaces, a.index.Namespace(name))
@@ -66,7 +64,8 @@ func (a *auditor) newDeputyCheck() *deputyCheck {
 	return c
 }
 
-func (c *deputyCheck) note(t *target) {
+// noteCallee adds a pod to the callees of each deputy that it admits.
+func (c *deputyCheck) noteCallee(t *target) {
 	admitted := c.platformCallers(t)
 	c.checkUnknownCallers(t, admitted)
 	hasLocal, isKnative := slices.ContainsFunc(admitted, isLocalGateway), c.reach.Opens(t.Pod, knativePorts[0])
@@ -96,16 +95,16 @@ func (c *deputyCheck) admitGuarded(d *deputy, t *target) bool {
 	rule := c.reach.NamingRule(call)
 	if rule != nil {
 		call.Plaintext = true
-		c.addCallee(d, t, callee{by: rule.Place, rule: rule, byIdentity: c.reach.Evaluate(call).Mesh() == reach.Denied})
+		c.addCallee(d, t, callee{rule: rule.RuleRef, byIdentity: c.reach.Evaluate(call).Mesh() == reach.Denied})
 	}
 	return rule != nil
 }
 
 // addCallee keeps one pod of each namespace.
-func (c *deputyCheck) addCallee(d *deputy, t *target, v callee) {
+func (c *deputyCheck) addCallee(d *deputy, t *target, to callee) {
 	if len(d.callees) == 0 || d.callees[len(d.callees)-1].Namespace != t.Namespace {
-		v.Pod, v.intended, v.onKubeflow = t.Pod, cmp.Or(intent(v.by.Object), t.openReason), c.isOnKubeflow(t.namespace)
-		d.callees = append(d.callees, v)
+		to.Pod, to.intended, to.onKubeflow = t.Pod, cmp.Or(intent(to.rule.Object), t.openReason), c.isOnKubeflow(t.namespace)
+		d.callees = append(d.callees, to)
 	}
 }
 
@@ -117,7 +116,7 @@ func (c *deputyCheck) deputyFor(pod cluster.Pod, name string, ports []int) *depu
 	return c.deputies[i]
 }
 
-// admit notes a target if the deputy gets through to it with a request that anyone could have sent.
+// admit makes a target the deputy's callee if the deputy gets through to it with a request that anyone could have sent.
 func (c *deputyCheck) admit(d *deputy, t *target) {
 	ports := knativePorts
 	if isLocalGateway(d.Pod) {
@@ -128,9 +127,9 @@ func (c *deputyCheck) admit(d *deputy, t *target) {
 		switch rule, named := open.Rule, c.reach.NamingRule(open.Call); {
 		case isBlocked || rule != nil && rule.TestsUser():
 		case rule != nil && len(rule.Sources) > 0:
-			c.addCallee(d, t, callee{by: rule.Place, rule: rule, byIdentity: true})
+			c.addCallee(d, t, callee{rule: rule.RuleRef, byIdentity: true})
 		case named != nil:
-			c.addCallee(d, t, callee{by: named.Place, rule: named})
+			c.addCallee(d, t, callee{rule: named.RuleRef})
 		}
 	}
 }
@@ -153,13 +152,13 @@ func (c *deputyCheck) check() {
 		if d.name == activatorName {
 			c.checkKnativeSettings(d)
 		}
-		for _, v := range d.callees {
-			for _, caller := range c.tenancy.foreign(c.tenancy.namespaces, c.tenancy.of[v.Namespace], 1, nil) {
-				c.try(d, reach.Source{Namespace: caller.Name}, v, "")
+		for _, to := range d.callees {
+			for _, caller := range c.tenancy.foreign(c.tenancy.namespaces, c.tenancy.of[to.Namespace], 1, nil) {
+				c.try(d, reach.Source{Namespace: caller.Name}, to, "")
 			}
 		}
 		for _, caller := range append(slices.Clip(c.tenancy.audited()), c.tenancy.next) {
-			isForeign := func(v callee) bool { return c.tenancy.isForeign(v.Namespace, c.tenancy.of[caller.Name]) }
+			isForeign := func(to callee) bool { return c.tenancy.isForeign(to.Namespace, c.tenancy.of[caller.Name]) }
 			if i := slices.IndexFunc(d.callees, isForeign); i >= 0 {
 				c.try(d, reach.Source{Namespace: caller.Name}, d.callees[i], "")
 			}
@@ -171,28 +170,29 @@ func (c *deputyCheck) check() {
 // tryNamed has the callers that each of a deputy's rules names call the callees that it names, or else any.
 func (c *deputyCheck) tryNamed(d *deputy) {
 	callees := map[string]callee{}
-	for _, v := range d.callees {
-		callees[v.Namespace] = v
+	for _, to := range d.callees {
+		callees[to.Namespace] = to
 	}
-	from := func(rule *reach.Rule, v callee, host string) {
+	from := func(rule *reach.Rule, to callee, host string) {
 		for _, source := range rule.Sources {
-			for _, caller := range c.tenancy.foreign(c.tenancy.named(source.Namespace), c.tenancy.of[v.Namespace], 1, nil) {
-				c.try(d, reach.Source{Namespace: caller.Name, Account: source.Account}, v, host)
+			for _, caller := range c.tenancy.foreign(c.tenancy.named(source.Namespace), c.tenancy.of[to.Namespace], 1, nil) {
+				c.try(d, reach.Source{Namespace: caller.Name, Account: source.Account}, to, host)
 			}
 		}
 	}
 	for _, rule := range c.reach.RulesOf(d.Pod, reach.Allow, reach.Deny) {
 		destinations := rule.Destinations(activatorHeader)
-		if len(destinations) == 0 && slices.ContainsFunc(rule.Sources, func(s reach.Source) bool { return s.Account != "" }) {
+		namesAccount := slices.ContainsFunc(rule.Sources, func(s reach.Source) bool { return s.Account != "" })
+		if len(destinations) == 0 && namesAccount {
 			// Of two callees, one is not the caller's own.
-			for _, v := range d.callees[:min(2, len(d.callees))] {
-				from(rule, v, "")
+			for _, to := range d.callees[:min(2, len(d.callees))] {
+				from(rule, to, "")
 			}
 		}
 		for _, text := range destinations {
 			namespace, host := parseDestination(text)
-			if v, isCallee := callees[namespace]; isCallee {
-				from(rule, v, host)
+			if to, isCallee := callees[namespace]; isCallee {
+				from(rule, to, host)
 			}
 		}
 	}
@@ -207,17 +207,17 @@ func parseDestination(text string) (namespace, host string) {
 }
 
 // try asks a deputy to call a callee, by the given host or else by the usual one.
-func (c *deputyCheck) try(d *deputy, source reach.Source, v callee, host string) {
+func (c *deputyCheck) try(d *deputy, source reach.Source, to callee, host string) {
 	matches := c.reach.IngressMatches(source.Namespace, d.Pod)
 	if len(matches) == 0 {
 		return
 	}
-	for _, attempt := range d.attempts(source, v.Namespace, host) {
+	for _, attempt := range d.attempts(source, to.Namespace, host) {
 		for _, attempt.Plaintext = range [...]bool{false, true} {
 			for _, open := range c.openCalls(attempt.Call, d.ports) {
 				open.Outcome = min(open.Outcome, bestIngress(matches, open.Call).Outcome)
 				if open.Outcome != reach.Denied {
-					c.reportAttempt(d, v, attempt, open)
+					c.reportAttempt(d, to, attempt, open)
 				}
 				if open.Outcome == reach.Allowed {
 					return
@@ -227,12 +227,12 @@ func (c *deputyCheck) try(d *deputy, source reach.Source, v callee, host string)
 	}
 }
 
-func (c *deputyCheck) reportAttempt(d *deputy, v callee, tried attempt, open reach.OpenCall) {
+func (c *deputyCheck) reportAttempt(d *deputy, to callee, tried attempt, open reach.OpenCall) {
 	caller := tried.From.Namespace
-	found := draft{rule: tried.rule, at: v.by, intended: cmp.Or(v.intended, c.sharedWith(v, caller))}
-	found.warnOnly = c.tenancy.isSyntheticOnlyMatch(caller, v.Namespace)
+	found := draft{rule: tried.rule, at: to.rule.Place, intended: cmp.Or(to.intended, c.sharedWith(to, caller))}
+	found.warnOnly = c.tenancy.isSyntheticOnlyMatch(caller, to.Namespace)
 	message := fmt.Sprintf("%s may call %s by way of %s in %s, which %s admits and which takes a request on port %d %s",
-		c.tenancy.podIn(caller), v.Pod, d.name, d.Namespace, v.rule, open.Call.Port, tried.description)
+		c.tenancy.podIn(caller), to.Pod, d.name, d.Namespace, to.rule, open.Call.Port, tried.description)
 	if open.Outcome == reach.Unknown {
 		found.rule, found.variant, found.warnOnly = meshUnjudged, "deputy", true
 		message = "perhaps " + message + ": it depends on an address, a token or a Namespace's labels that the input lacks"
@@ -241,8 +241,8 @@ func (c *deputyCheck) reportAttempt(d *deputy, v callee, tried attempt, open rea
 }
 
 // sharedWith returns why a callee's namespace is open to a caller on purpose, if it is.
-func (c *deputyCheck) sharedWith(v callee, caller string) string {
-	for _, policy := range c.reach.Policies(v.Namespace) {
+func (c *deputyCheck) sharedWith(to callee, caller string) string {
+	for _, policy := range c.reach.Policies(to.Namespace) {
 		if intent(policy.Object) != "" && slices.Contains(policy.Sources(), reach.Source{Namespace: caller}) {
 			return intent(policy.Object)
 		}
@@ -275,8 +275,8 @@ func (d *deputy) attempts(source reach.Source, callee, host string) []attempt {
 	attempts := []attempt{by(meshDeputy, "", host), by(meshDeputy, "", host+":1")}
 	if d.name == activatorName {
 		// With no revision in its other header, the activator ignores this one too.
-		attempts = append(attempts, by(meshDeputy, callee, ""), by(meshDeputy, caller, host), by(meshDeputy, caller, host+":1"),
-			by(meshDeputyBestEffort, caller, host+":."+caller))
+		attempts = append(attempts, by(meshDeputy, callee, ""), by(meshDeputy, caller, host),
+			by(meshDeputy, caller, host+":1"), by(meshDeputyBestEffort, caller, host+":."+caller))
 	}
 	return attempts
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // checkDrift audits once more with a dump's objects in place of their files, since a
-// sound file does not close what was opened in the cluster. It leaves out what a
+// correct file does not close what was opened in the cluster. It leaves out what a
 // TenantSet is about to take over, so that a move to one can be judged beforehand.
 func (a *auditor) checkDrift(documents []manifest.Document, options Options) error {
 	applied := map[*yaml.RNode]bool{}

@@ -3,6 +3,9 @@ package audit
 import (
 	"fmt"
 
+	"cmp"
+	"slices"
+
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/manifest"
 )
@@ -57,13 +60,18 @@ func (a *auditor) report(rule *Rule, at cluster.Place, format string, args ...an
 	a.record(draft{rule: rule, at: at}, format, args...)
 }
 
+// warn is report for a finding that is a warning whatever its rule's severity.
+func (a *auditor) warn(rule *Rule, at cluster.Place, format string, args ...any) {
+	a.record(draft{rule: rule, at: at, warnOnly: true}, format, args...)
+}
+
 // record adds a finding, unless one for the same rule and place is at least as severe.
-func (a *auditor) record(c draft, format string, args ...any) {
-	severity := c.rule.Severity
-	if c.warnOnly || c.intended != "" {
+func (a *auditor) record(found draft, format string, args ...any) {
+	severity := found.rule.Severity
+	if found.warnOnly || found.intended != "" {
 		severity = Warning
 	}
-	key := findingKey{c.rule, c.at, c.variant}
+	key := findingKey{found.rule, found.at, found.variant}
 	i, seen := a.seen[key]
 	if seen && (a.findings[i].Severity == Error || severity == Warning) {
 		return
@@ -72,25 +80,31 @@ func (a *auditor) record(c draft, format string, args ...any) {
 		i = len(a.findings)
 		a.seen[key], a.findings = i, append(a.findings, Finding{})
 	}
-	object := c.at.Object
+	object := found.at.Object
 	a.findings[i] = Finding{
-		Rule: c.rule.ID, Severity: severity, Message: fmt.Sprintf(format, args...), Remedy: c.rule.Remedy,
-		File: object.File, Line: c.at.Line, Object: object.String(), Tenant: a.tenancy.ownerOf(object).name,
-		Intended: c.intended, object: object,
+		Rule: found.rule.ID, Severity: severity, Message: fmt.Sprintf(format, args...), Remedy: found.rule.Remedy,
+		File: object.File, Line: found.at.Line, Object: object.String(), Tenant: a.tenancy.ownerOf(object).name,
+		Intended: found.intended, object: object,
 	}
 }
 
-// intent returns the first reason that any of the objects gives for what it opens.
-func intent(objects ...*cluster.Object) string {
-	for _, object := range objects {
-		if object != nil && object.Annotation(manifest.IntendedAnnotation) != "" {
-			return object.Annotation(manifest.IntendedAnnotation)
-		}
+// intent returns the reason that an object gives for the access that it grants on purpose, or "".
+func intent(object *cluster.Object) string {
+	if object == nil {
+		return ""
 	}
-	return ""
+	return object.Annotation(manifest.IntendedAnnotation)
 }
 
 // location gives "file:line" for a message that names a second object.
 func location(object *cluster.Object) string {
 	return fmt.Sprintf("%s:%d", object.File, object.Node.Line)
+}
+
+func (a *auditor) sortedFindings() []Finding {
+	slices.SortStableFunc(a.findings, func(x, y Finding) int {
+		return cmp.Or(cmp.Compare(x.Severity, y.Severity), cmp.Compare(x.Rule, y.Rule), cmp.Compare(x.File, y.File),
+			cmp.Compare(x.Line, y.Line), cmp.Compare(x.Object, y.Object), cmp.Compare(x.Message, y.Message))
+	})
+	return a.findings
 }

@@ -9,7 +9,7 @@ import (
 	"tenantset.dev/tenantset/internal/audit"
 )
 
-// broadFleets each write a cluster in which every tenant's pods are selected by something that tests every other tenant.
+// broadFleets each write a cluster in which the policies on every tenant's pods test every other tenant.
 func broadFleets() map[string]func(count int) string {
 	each := func(write func(name string) string) func(int) string {
 		return func(count int) string {
@@ -23,23 +23,27 @@ func broadFleets() map[string]func(count int) string {
 	network := func(requirements string) func(int) string {
 		return each(func(name string) string {
 			return object("Namespace", name+", labels: {team: "+name+", tier: ml}", "") +
-				fence(name+"/p", "{ingress: [{from: [{namespaceSelector: {matchExpressions: ["+strings.ReplaceAll(requirements, "MINE", name)+"]}}]}]}")
+				networkPolicy(name+"/p", "{ingress: [{from: [{namespaceSelector: {matchExpressions: ["+
+					strings.ReplaceAll(requirements, "MINE", name)+"]}}]}]}")
 		})
 	}
 	mesh := func(source string) func(int) string {
 		return each(func(name string) string {
-			return meshed(name) + allow(name+"/p", "{rules: [{from: [{source: {"+strings.ReplaceAll(source, "MINE", name)+"}}]}]}")
+			return meshed(name) +
+				allow(name+"/p", "{rules: [{from: [{source: {"+strings.ReplaceAll(source, "MINE", name)+"}}]}]}")
 		})
 	}
 	return map[string]func(int) string{
-		"all names but mine":   network("{key: kubernetes.io/metadata.name, operator: NotIn, values: [MINE]}"),
-		"a tier but my team":   network("{key: tier, operator: In, values: [ml]}, {key: team, operator: NotIn, values: [MINE]}"),
+		"all names but mine": network("{key: kubernetes.io/metadata.name, operator: NotIn, values: [MINE]}"),
+		"a tier but my team": network("{key: tier, operator: In, values: [ml]}, {key: team, operator: NotIn, " +
+			"values: [MINE]}"),
 		"all that I don't bar": network("{key: barred-by-MINE, operator: DoesNotExist}"),
 		"the mesh but me":      mesh("namespaces: ['*'], notNamespaces: [MINE]"),
 		"all but my pattern":   mesh("notNamespaces: ['MINE*']"),
 		"a mesh-wide list": func(count int) string {
 			names := each(func(name string) string { return name + ", " })(count)
-			return each(meshed)(count) + allow("istio-system/known", "{action: DENY, rules: [{from: [{source: {notNamespaces: ["+names+"]}}]}]}")
+			return each(meshed)(count) +
+				allow("istio-system/known", "{action: DENY, rules: [{from: [{source: {notNamespaces: ["+names+"]}}]}]}")
 		},
 	}
 }

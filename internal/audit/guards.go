@@ -28,7 +28,8 @@ func forbiddenRequests() []forbiddenRequest {
 		return forbiddenRequest{guard.Request{Kind: "Certificate", Field: field}, "a Certificate with " + field, minor}
 	}
 	return []forbiddenRequest{
-		{guard.Request{Kind: "Certificate", ForeignName: true}, "a Certificate with the commonName root or another tenant's", false},
+		{guard.Request{Kind: "Certificate", ForeignName: true},
+			"a Certificate with the commonName root or another tenant's", false},
 		{guard.Request{Kind: "CertificateRequest"}, "a tenant's own CertificateRequest", false},
 		with("literalSubject", false), with("isCA", false), with("dnsNames", true), with("ipAddresses", true),
 		{guard.Request{Kind: "Certificate", Usage: "server auth"}, "a Certificate for server auth", true},
@@ -38,7 +39,7 @@ func forbiddenRequests() []forbiddenRequest {
 	}
 }
 
-// enforcedGuard is a policy that every tenant's requests meet, and that can deny them.
+// enforcedGuard is a guard, a ValidatingAdmissionPolicy on an issuer, that sees and can deny every tenant's requests.
 type enforcedGuard struct {
 	*guard.Policy
 	object *cluster.Object
@@ -53,7 +54,7 @@ func (a *auditor) guardFlaw(issuer string) (flaw string, warnOnly bool) {
 	}
 	for _, tried := range forbiddenRequests() {
 		tried.Issuer, tried.MayBe = issuer, a.mayBeTenants
-		for _, tried.Namespace = range a.namespacesToTry(guards) {
+		for _, tried.Namespace = range a.namespacesNamedBy(guards) {
 			for _, tried.Update = range [...]bool{false, true} {
 				if flaw := missingRefusal(guards, tried); flaw != "" {
 					// A TenantSet's guard refuses them all, so one that does not was changed.
@@ -69,7 +70,7 @@ func (a *auditor) guardFlaw(issuer string) (flaw string, warnOnly bool) {
 func (a *auditor) enforcedGuards(issuer string) (guards []enforcedGuard, flaw string) {
 	flaw = "no ValidatingAdmissionPolicy names it"
 	for _, object := range a.index.Of(cluster.AdmissionPolicies) {
-		spec := manifest.Get(object.Node, "spec")
+		spec := object.Get("spec")
 		if !namesIssuer(spec, issuer) {
 			continue
 		}
@@ -86,18 +87,19 @@ func (a *auditor) enforcedGuards(issuer string) (guards []enforcedGuard, flaw st
 }
 
 func namesIssuer(spec *yaml.Node, issuer string) bool {
-	items := slices.Concat(manifest.Items(spec, "matchConditions"), manifest.Items(spec, "variables"), manifest.Items(spec, "validations"))
+	items := slices.Concat(
+		manifest.Items(spec, "matchConditions"), manifest.Items(spec, "variables"), manifest.Items(spec, "validations"))
 	return slices.ContainsFunc(items, func(item *yaml.Node) bool {
 		return strings.Contains(strings.ReplaceAll(manifest.Text(item, "expression"), `"`, "'"), "'"+issuer+"'")
 	})
 }
 
-// namespacesToTry begins with "", for all that the guards do not spell out.
-func (a *auditor) namespacesToTry(guards []enforcedGuard) []string {
+// namespacesNamedBy returns "", which stands for any other, and the tenants' namespaces that the guards name.
+func (a *auditor) namespacesNamedBy(guards []enforcedGuard) []string {
 	names := []string{""}
 	for _, g := range guards {
 		for _, text := range g.Texts {
-			if a.tenancy.of[text].exists() && !slices.Contains(names, text) {
+			if a.tenancy.has(text) && !slices.Contains(names, text) {
 				names = append(names, text)
 			}
 		}
@@ -109,7 +111,7 @@ func (a *auditor) namespacesToTry(guards []enforcedGuard) []string {
 func (a *auditor) mayBeTenants(user string) bool {
 	account, isAccount := strings.CutPrefix(user, "system:serviceaccount:")
 	namespace, _, _ := strings.Cut(account, ":")
-	return !isAccount || a.tenancy.of[namespace].exists()
+	return !isAccount || a.tenancy.has(namespace)
 }
 
 func missingRefusal(guards []enforcedGuard, tried forbiddenRequest) (flaw string) {
@@ -122,7 +124,8 @@ func missingRefusal(guards []enforcedGuard, tried forbiddenRequest) (flaw string
 		if refuses {
 			return ""
 		}
-		flaw = fmt.Sprintf("audit cannot prove that %s refuses %s in the namespace %s", g.object, description, cmp.Or(tried.Namespace, "of any tenant"))
+		flaw = fmt.Sprintf("audit cannot prove that %s refuses %s in the namespace %s",
+			g.object, description, cmp.Or(tried.Namespace, "of any tenant"))
 		if skippedBy != "" {
 			flaw += fmt.Sprintf(", since the match condition %q may skip it", skippedBy)
 		}
@@ -135,7 +138,7 @@ func (a *auditor) prefixFlaw(policy *guard.Policy, issuer string) string {
 	if !policy.HasPrefix {
 		return ""
 	}
-	if namespace, fits := strings.CutPrefix(rootUser, policy.Prefix); fits && a.tenancy.of[namespace].exists() {
+	if namespace, fits := strings.CutPrefix(rootUser, policy.Prefix); fits && a.tenancy.has(namespace) {
 		return "gives the commonName root to the namespace " + namespace
 	}
 	for _, certificate := range a.index.Of(cluster.Certificates) {
@@ -163,8 +166,9 @@ func (a *auditor) policyFlaw(spec *yaml.Node) string {
 func (a *auditor) bindingFlaw(policy *cluster.Object) string {
 	flaw := "has no binding that denies"
 	for _, binding := range a.index.Of(cluster.AdmissionBindings) {
-		spec := manifest.Get(binding.Node, "spec")
-		if manifest.Text(spec, "policyName") == policy.Name && slices.Contains(manifest.Texts(spec, "validationActions"), "Deny") {
+		spec := binding.Get("spec")
+		denies := slices.Contains(manifest.Texts(spec, "validationActions"), "Deny")
+		if denies && manifest.Text(spec, "policyName") == policy.Name {
 			if flaw = a.matchFlaw(manifest.Get(spec, "matchResources"), false); flaw == "" {
 				break
 			}

@@ -36,13 +36,15 @@ func parse(t rapid.TB, text string) []manifest.Document {
 func rendered(t rapid.TB, set []manifest.Document) string {
 	t.Helper()
 	var text bytes.Buffer
-	if err := must(render.Prepare(render.Input{Documents: set, Sources: randomset.Sources()}))(t).Write(&text); err != nil {
+	if err := must(render.Prepare(render.Input{
+		Documents: set, Sources: randomset.Sources(),
+	}))(t).Write(&text); err != nil {
 		t.Fatalf("%v", err)
 	}
 	return text.String()
 }
 
-func soundFleet(t rapid.TB) string {
+func isolatedFleet(t rapid.TB) string {
 	t.Helper()
 	return rendered(t, must(manifest.Read("testdata/fleet.yaml", nil))(t))
 }
@@ -135,10 +137,14 @@ func all(mutations ...mutation) mutation {
 func object(kind, name, rest string) string {
 	version := map[string]string{
 		"Role": "rbac.authorization.k8s.io/v1", "Deployment": "apps/v1", "NetworkPolicy": "networking.k8s.io/v1",
-		"AuthorizationPolicy": "security.istio.io/v1", "PeerAuthentication": "security.istio.io/v1", "Sidecar": "networking.istio.io/v1",
-		"Certificate": "cert-manager.io/v1", "Issuer": "cert-manager.io/v1", "ExternalSecret": "external-secrets.io/v1", "CiliumNetworkPolicy": "cilium.io/v2",
-		"InferenceService": "serving.kserve.io/v1beta1", "SealedSecret": "bitnami.com/v1alpha1", "CustomResourceDefinition": "apiextensions.k8s.io/v1", "APIService": "apiregistration.k8s.io/v1",
-		"ValidatingWebhookConfiguration": "admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration": "admissionregistration.k8s.io/v1",
+		"AuthorizationPolicy": "security.istio.io/v1", "PeerAuthentication": "security.istio.io/v1",
+		"Sidecar":     "networking.istio.io/v1",
+		"Certificate": "cert-manager.io/v1", "Issuer": "cert-manager.io/v1", "ExternalSecret": "external-secrets.io/v1",
+		"CiliumNetworkPolicy": "cilium.io/v2",
+		"InferenceService":    "serving.kserve.io/v1beta1", "SealedSecret": "bitnami.com/v1alpha1",
+		"CustomResourceDefinition": "apiextensions.k8s.io/v1", "APIService": "apiregistration.k8s.io/v1",
+		"ValidatingWebhookConfiguration": "admissionregistration.k8s.io/v1",
+		"MutatingWebhookConfiguration":   "admissionregistration.k8s.io/v1",
 	}[strings.TrimSuffix(strings.TrimPrefix(kind, "Cluster"), "Binding")]
 	if version == "" {
 		version = "v1"
@@ -165,7 +171,7 @@ func deployment(name, labels, podSpec string) string {
 
 func allow(name, spec string) string { return object("AuthorizationPolicy", name, "spec: "+spec) }
 
-func fence(name, spec string) string { return object("NetworkPolicy", name, "spec: "+spec) }
+func networkPolicy(name, spec string) string { return object("NetworkPolicy", name, "spec: "+spec) }
 
 // connection gives the value of an etcd_connection on the fleet's etcd.
 func connection(fields string) string {

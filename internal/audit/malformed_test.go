@@ -12,14 +12,16 @@ import (
 
 // Random bytes seldom stay YAML, so this puts values of the wrong shape into a real fleet.
 func TestNoShapeOfInputCrashesOrIsChanged(t *testing.T) {
-	fleet, random := parse(t, soundFleet(t)), rand.New(rand.NewPCG(1, 1))
+	fleet, random := parse(t, isolatedFleet(t)), rand.New(rand.NewPCG(1, 1))
 	var nodes []*yaml.Node
 	for _, document := range fleet {
 		if kind := manifest.IDOf(document.Object).Kind; kind != "ServingRuntime" && kind != "Job" {
 			manifest.Walk(document.Object.YNode(), func(node *yaml.Node) { nodes = append(nodes, node) })
 		}
 	}
-	values := []string{"null", "[]", "{}", "''", "'*'", "0", "[null]", "[{}]", "[[]]", "['']", "{a: null}", "a/b/c", "true"}
+	values := []string{
+		"null", "[]", "{}", "''", "'*'", "0", "[null]", "[{}]", "[[]]", "['']", "{a: null}", "a/b/c", "true",
+	}
 	judged := 0
 	for range 150 {
 		originals := map[*yaml.Node]yaml.Node{}
@@ -36,7 +38,7 @@ func TestNoShapeOfInputCrashesOrIsChanged(t *testing.T) {
 			*node = original
 		}
 	}
-	if after, before := textOf(run(t, fleet)), textOf(run(t, parse(t, soundFleet(t)))); judged == 0 || after != before {
+	if after, before := textOf(run(t, fleet)), textOf(run(t, parse(t, isolatedFleet(t)))); judged == 0 || after != before {
 		t.Errorf("%d inputs were judged, and afterwards the fleet gives:\n%s", judged, after)
 	}
 }

@@ -13,13 +13,15 @@ func (a *auditor) checkMesh(t *target) {
 	proxy := a.reach.ProxyOf(t.Pod)
 	if proxy == reach.Ambient {
 		a.record(draft{rule: meshUnjudged, at: a.tenancy.placeOf(t.namespace), variant: "ambient"},
-			"%s is in ambient mode, where rules on paths and headers are dropped or widened, and audit models only sidecars", t.Pod)
+			"%s is in ambient mode, where rules on paths and headers are dropped or widened, and audit models only sidecars",
+			t.Pod)
 	}
 	if !proxy.IsSidecar() {
 		return
 	}
 	for _, policy := range a.reach.PoliciesOf(t.Pod, reach.Custom) {
-		a.record(draft{rule: meshUnjudged, at: policy.Object.At(nil), warnOnly: true}, "%s leaves calls to %s to an external service, which can only reject", policy.Object, t.Pod)
+		a.warn(meshUnjudged, policy.Object.At(nil),
+			"%s leaves calls to %s to an external service, which can only reject", policy.Object, t.Pod)
 	}
 	for _, caller := range t.callers {
 		a.checkMeshCaller(t, caller, proxy)
@@ -29,9 +31,11 @@ func (a *auditor) checkMesh(t *target) {
 func (a *auditor) checkMeshCaller(t *target, caller cluster.Pod, proxy reach.Proxy) {
 	matches := a.reach.IngressMatches(caller.Namespace, t.Pod)
 	isUnintended := func(match reach.IngressMatch) bool { return intent(match.Object()) == "" }
-	if proxy == reach.AssumedSidecar && slices.ContainsFunc(matches, isUnintended) && a.reach.HasPolicy(t.Pod, reach.Allow) {
-		a.record(draft{rule: meshUnjudged, at: a.tenancy.placeOf(t.namespace), warnOnly: true},
-			"only sidecars keep %s from %s, and the input lacks the Namespace that would say whether pods get one", caller.Namespace, t.Pod)
+	if proxy == reach.AssumedSidecar && slices.ContainsFunc(matches, isUnintended) &&
+		a.reach.HasPolicy(t.Pod, reach.Allow) {
+		a.warn(meshUnjudged, a.tenancy.placeOf(t.namespace),
+			"only sidecars keep %s from %s, and the input lacks the Namespace that would say whether pods get one",
+			caller.Namespace, t.Pod)
 	}
 	anonymous := a.reach.Search(reach.Call{From: caller, To: t.Pod, Plaintext: true}, t.ports)
 	identified := a.reach.Search(reach.Call{From: caller, To: t.Pod}, t.ports)
@@ -80,10 +84,11 @@ func (a *auditor) reportOpenCall(t *target, open reach.OpenCall, ingress reach.I
 func (a *auditor) isExceptedPort(open reach.OpenCall, ingress reach.IngressMatch) bool {
 	pod, port := open.Call.To, open.Call.Port
 	namesPort := func(rule *reach.Rule) bool { return slices.Contains(rule.Ports(), port) }
-	return ingress.Rule == nil && !a.reach.Opens(pod, port) && slices.ContainsFunc(a.reach.RulesOf(pod, reach.Deny), namesPort)
+	return ingress.Rule == nil && !a.reach.Opens(pod, port) &&
+		slices.ContainsFunc(a.reach.RulesOf(pod, reach.Deny), namesPort)
 }
 
-// draftOf names the rule that an opening breaks, and says how the call gets in.
+// draftOf names the rule that an open call breaks, and says how the call gets in.
 func (a *auditor) draftOf(t *target, open reach.OpenCall) (found draft, how string) {
 	rule := open.Rule
 	if rule == nil {
@@ -92,7 +97,8 @@ func (a *auditor) draftOf(t *target, open reach.OpenCall) (found draft, how stri
 		// And an input with neither pods nor policies may be a dump of other kinds.
 		hasPolicies := a.index.Has(cluster.AuthorizationPolicies) || a.index.Has(cluster.PeerAuthentications)
 		unsure = unsure || len(t.namespace.Pods) == 0 && !isGenerated(t.namespace) && !hasPolicies
-		return draft{rule: meshNoPolicy, at: a.tenancy.placeOf(t.namespace), warnOnly: unsure}, "since no ALLOW policy selects it"
+		return draft{rule: meshNoPolicy, at: a.tenancy.placeOf(t.namespace), warnOnly: unsure},
+			"since no ALLOW policy selects it"
 	}
 	found = draft{rule: meshOtherTenant, at: rule.Place, intended: intent(rule.Object)}
 	if open.Call.Plaintext || len(rule.Sources) == 0 {
@@ -103,7 +109,7 @@ func (a *auditor) draftOf(t *target, open reach.OpenCall) (found draft, how stri
 }
 
 // reportMeshOnlyCall judges a call that the sidecar admits and NetworkPolicy stops.
-// That is sound for a port of certain pods whose callers have no identity, and for
+// That is acceptable for a port of certain pods whose callers have no identity, and for
 // a cluster that relies on NetworkPolicy alone. Any other means that one of two layers of isolation is missing.
 func (a *auditor) reportMeshOnlyCall(t *target, open reach.OpenCall, found draft, how string) {
 	switch rule := open.Rule; {
@@ -119,4 +125,18 @@ func (a *auditor) reportMeshOnlyCall(t *target, open reach.OpenCall, found draft
 		found.warnOnly = rule.Object.Set() == "" && (rule.Selective || len(rule.Ports()) > 0)
 	}
 	a.record(found, "as far as the mesh goes, %s, %s; only NetworkPolicy stops it", a.describeCall(open.Call), how)
+}
+
+// checkEnforcement finds a namespace whose policies no sidecar will ever see, even if NetworkPolicy makes up for it.
+func (a *auditor) checkEnforcement(namespace *cluster.Namespace) {
+	policies := a.reach.Policies(namespace.Name)
+	hasProxy := func(pod cluster.Pod) bool { return a.reach.ProxyOf(pod) != reach.NoProxy }
+	injects := hasProxy(cluster.Pod{Namespace: namespace.Name})
+	if len(policies) == 0 || injects || slices.ContainsFunc(namespace.Pods, hasProxy) {
+		return
+	}
+	first := policies[0].Object
+	a.record(draft{rule: meshNoSidecar, at: first.At(nil), warnOnly: first.Set() == ""},
+		"nothing enforces %s: Namespace %s has no label that injects sidecars, and none of its pods has one",
+		first, namespace.Name)
 }

@@ -10,13 +10,18 @@ import (
 	"tenantset.dev/tenantset/internal/audit/cluster"
 )
 
+// has reports whether a namespace is a tenant's.
+func (t *tenancy) has(namespace string) bool { return t.of[namespace].exists() }
+
 // isForeign reports whether a namespace is a tenant's, and not the given tenant's.
 func (t *tenancy) isForeign(namespace string, to tenant) bool {
-	return t.of[namespace].exists() && t.of[namespace] != to
+	return t.has(namespace) && t.of[namespace] != to
 }
 
-// foreign returns the first namespaces among candidates that are another tenant's.
-func (t *tenancy) foreign(candidates []*cluster.Namespace, to tenant, limit int, accept func(*cluster.Namespace) bool) []*cluster.Namespace {
+// foreign returns the first namespaces among candidates that are another tenant's and pass accept, if it is set.
+func (t *tenancy) foreign(
+	candidates []*cluster.Namespace, to tenant, limit int, accept func(*cluster.Namespace) bool,
+) []*cluster.Namespace {
 	var found []*cluster.Namespace
 	for _, namespace := range candidates {
 		if len(found) == limit {
@@ -29,13 +34,13 @@ func (t *tenancy) foreign(candidates []*cluster.Namespace, to tenant, limit int,
 	return found
 }
 
-// selected returns the first namespaces of other tenants that a selector matches.
+// selected returns the first namespace of another tenant that a selector matches, if there is one.
 // It looks only at those with the rarest label that the selector asks for.
-func (t *tenancy) selected(selector cluster.Selector, to tenant, limit int) []*cluster.Namespace {
+func (t *tenancy) selected(selector cluster.Selector, to tenant) []*cluster.Namespace {
 	candidates := t.namespaces
 	for _, requirement := range selector {
-		if having := t.byKey[requirement.Key]; requirement.Operator == metav1.LabelSelectorOpExists && len(having) < len(candidates) {
-			candidates = having
+		if requirement.Operator == metav1.LabelSelectorOpExists && len(t.byKey[requirement.Key]) < len(candidates) {
+			candidates = t.byKey[requirement.Key]
 		}
 		var having [][]*cluster.Namespace
 		count := 0
@@ -50,7 +55,7 @@ func (t *tenancy) selected(selector cluster.Selector, to tenant, limit int) []*c
 			}
 		}
 	}
-	return t.foreign(candidates, to, limit, func(n *cluster.Namespace) bool { return selector.Matches(n.Labels) })
+	return t.foreign(candidates, to, 1, func(n *cluster.Namespace) bool { return selector.Matches(n.Labels) })
 }
 
 // named returns the tenants' namespaces that a name with stars in it matches.
@@ -58,24 +63,20 @@ func (t *tenancy) named(pattern string) []*cluster.Namespace {
 	if !strings.Contains(pattern, "*") {
 		return t.byLabel[[2]string{cluster.NameLabel, pattern}]
 	}
-	if _, known := t.names.matches[pattern]; !known {
-		t.names.matches[pattern] = t.names.matching(pattern)
-	}
-	return t.names.matches[pattern]
+	return t.names.matches.get(pattern, func() []*cluster.Namespace { return t.names.matching(pattern) })
 }
 
-// nameIndex finds the names that a pattern matches without reading all, since each tenant may have a pattern of its own.
+// nameIndex finds the names that a pattern matches without trying each, since every tenant may have its own pattern.
 type nameIndex struct {
 	namespaces []*cluster.Namespace
 	// text has the names between line ends, and starts says where the line end before each is.
-	text   *suffixarray.Index
-	starts []int
-	// matches remembers the answer for each pattern.
-	matches map[string][]*cluster.Namespace
+	text    *suffixarray.Index
+	starts  []int
+	matches cache[string, []*cluster.Namespace]
 }
 
 func newNameIndex(namespaces []*cluster.Namespace) *nameIndex {
-	x := &nameIndex{namespaces: namespaces, matches: map[string][]*cluster.Namespace{}}
+	x := &nameIndex{namespaces: namespaces}
 	var text []byte
 	for _, namespace := range namespaces {
 		x.starts, text = append(x.starts, len(text)), append(text, "\n"+namespace.Name+"\n"...)

@@ -9,33 +9,38 @@ import (
 )
 
 // checkNetwork asks who reaches the ports of a pod that no sidecar guards.
-// hasAnyPolicy says whether the input holds any tenant's NetworkPolicy.
-func (a *auditor) checkNetwork(t *target, hasAnyPolicy bool) {
+func (a *auditor) checkNetwork(t *target) {
 	if t.HostNetwork {
-		a.report(networkHost, t.Object.At(nil), "%s use the node's network: every tenant reaches them, and they pass other tenants' NetworkPolicies as the node", t.Pod)
+		a.report(networkHost, t.Object.At(nil),
+			"%s use the node's network: every tenant reaches them, and they pass other tenants' NetworkPolicies as the node",
+			t.Pod)
 		return
 	}
 	calls := a.networkCalls(t)
-	hasPolicy := a.reach.HasPolicy(t.Pod, reach.Allow, reach.Deny, reach.Custom)
 	for _, caller := range t.callers {
 		for _, ingress := range a.reach.IngressMatches(caller.Namespace, t.Pod) {
-			// A TenantSet promises isolation by NetworkPolicy too, since any pod may come without a sidecar.
-			promised := intent(ingress.Object()) == "" && (ingress.Rule == nil && isGenerated(t.namespace) || ingress.Rule != nil && ingress.Object().Set() != "")
+			meshGap := a.meshGap(t, ingress)
 			for _, call := range calls {
 				call.From = cluster.Pod{Namespace: caller.Namespace}
-				why := a.reach.Bypass(call)
-				switch {
-				case ingress.Allows(call) == reach.Denied:
-				case why != "":
-					a.reportIngress(t, call, ingress, hasAnyPolicy, why)
-				case !hasPolicy:
-					a.reportIngress(t, call, ingress, hasAnyPolicy, "no AuthorizationPolicy selects it")
-				case promised:
-					a.reportIngress(t, call, ingress, hasAnyPolicy, "only a sidecar, if it has one, stops the call")
+				if why := cmp.Or(a.reach.Bypass(call), meshGap); why != "" && ingress.Allows(call) != reach.Denied {
+					a.reportIngress(t, call, ingress, why)
 				}
 			}
 		}
 	}
+}
+
+// meshGap says why the mesh does not make up for an ingress rule that admits another tenant, or returns "".
+func (a *auditor) meshGap(t *target, ingress reach.IngressMatch) string {
+	switch {
+	case !a.reach.HasPolicy(t.Pod, reach.Allow, reach.Deny, reach.Custom):
+		return "no AuthorizationPolicy selects it"
+	case intent(ingress.Object()) != "":
+	case ingress.Rule == nil && isGenerated(t.namespace), ingress.Rule != nil && ingress.Object().Set() != "":
+		// A TenantSet promises isolation by NetworkPolicy too, since any pod may come without a sidecar.
+		return "only a sidecar, if it has one, stops the call"
+	}
+	return ""
 }
 
 // networkCalls returns a call for each port, and for each other protocol that a rule names.
@@ -44,32 +49,34 @@ func (a *auditor) networkCalls(t *target) []reach.Call {
 	for _, port := range t.ports {
 		calls = append(calls, reach.Call{To: t.Pod, Port: port, Protocol: reach.TCP})
 	}
-	rules, _ := a.reach.NetworkRules(reach.Ingress, t.Pod)
-	for _, rule := range rules {
+	for _, rule := range a.reach.IngressRules(t.Pod) {
 		for _, ports := range rule.Ports {
 			if ports.Protocol != reach.TCP {
-				calls = append(calls, reach.Call{To: t.Pod, Port: cmp.Or(t.PortNumber(ports.Name), ports.First), Protocol: ports.Protocol})
+				calls = append(calls,
+					reach.Call{To: t.Pod, Port: cmp.Or(t.PortNumber(ports.Name), ports.First), Protocol: ports.Protocol})
 			}
 		}
 	}
 	return calls
 }
 
-func (a *auditor) reportIngress(t *target, call reach.Call, ingress reach.IngressMatch, hasAnyPolicy bool, why string) {
+func (a *auditor) reportIngress(t *target, call reach.Call, ingress reach.IngressMatch, why string) {
 	found := draft{intended: cmp.Or(intent(ingress.Object()), t.openReason)}
 	switch {
 	case ingress.Allows(call) == reach.Unknown:
 		isBroad := func(peer reach.Peer) bool { return peer.Block.Bits() > 0 && peer.Block.Bits() <= 12 }
 		found.rule, found.at = networkUnjudged, ingress.Rule.Place
 		found.warnOnly = ingress.Object().Set() == "" && !slices.ContainsFunc(ingress.Rule.Peers, isBroad)
-		a.record(found, "perhaps %s: %s depends on an address, a port's name or a Namespace's labels that the input lacks", a.describeCall(call), ingress.Rule)
+		a.record(found, "perhaps %s: %s depends on an address, a port's name or a Namespace's labels that the input lacks",
+			a.describeCall(call), ingress.Rule)
 		return
 	case ingress.Rule != nil:
 		found.rule, found.at = networkOtherTenant, ingress.Rule.Place
 		a.record(found, "%s, by %s, and %s", a.describeCall(call), ingress.Rule, why)
 	default:
-		// An input with no trace of traffic may be a dump of other kinds.
-		found.warnOnly = !hasAnyPolicy && len(t.namespace.Pods) == 0 && !isGenerated(t.namespace) || len(t.namespace.Objects) == 0
+		// An input with no pods and no policies may be a dump of other kinds.
+		isPartial := !t.anyTenantHasPolicy && len(t.namespace.Pods) == 0 && !isGenerated(t.namespace)
+		found.warnOnly = isPartial || len(t.namespace.Objects) == 0
 		found.rule, found.at = networkUnfenced, a.tenancy.placeOf(t.namespace)
 		a.record(found, "%s: no NetworkPolicy isolates it, and %s", a.describeCall(call), why)
 	}
@@ -78,18 +85,6 @@ func (a *auditor) reportIngress(t *target, call reach.Call, ingress reach.Ingres
 		found.rule, found.at, found.warnOnly = meshNoSidecar, policies[0].Object.At(nil), false
 		a.record(found, "%s although %s selects it, since %s", a.describeCall(call), policies[0].Object, why)
 	}
-}
-
-// checkEnforcement finds a namespace whose policies no sidecar will ever see, even if NetworkPolicy makes up for it.
-func (a *auditor) checkEnforcement(namespace *cluster.Namespace) {
-	policies := a.reach.Policies(namespace.Name)
-	hasProxy := func(pod cluster.Pod) bool { return a.reach.ProxyOf(pod) != reach.NoProxy }
-	if len(policies) == 0 || hasProxy(cluster.Pod{Namespace: namespace.Name}) || slices.ContainsFunc(namespace.Pods, hasProxy) {
-		return
-	}
-	first := policies[0].Object
-	a.record(draft{rule: meshNoSidecar, at: first.At(nil), warnOnly: first.Set() == ""},
-		"nothing enforces %s: Namespace %s has no label that injects sidecars, and none of its pods has one", first, namespace.Name)
 }
 
 // checkReopened finds a guard whose rule for everyone undoes the cluster's own policies, since NetworkPolicies add up.
@@ -101,13 +96,15 @@ func (a *auditor) checkReopened(d *deputy) {
 			pod.Labels = standard.Labels
 		}
 	}
-	ours, _ := a.rulesForEveryone(pod, true)
-	theirs, isolating := a.rulesForEveryone(pod, false)
+	generated, _ := a.rulesForEveryone(pod, true)
+	others, isolating := a.rulesForEveryone(pod, false)
 	for _, port := range slices.Backward(a.reach.NamedPorts(pod)) {
 		call := reach.Call{To: pod, Port: port}
-		ingress := bestIngress(ours, call)
-		if isolating != nil && ingress.Outcome == reach.Allowed && bestIngress(theirs, call).Outcome == reach.Denied {
-			a.report(networkReopened, ingress.Rule.Place, "anyone may reach port %d of %s in %s, by %s, although %s limits who may", port, d.name, pod.Namespace, ingress.Rule, isolating)
+		ingress := bestIngress(generated, call)
+		if isolating != nil && ingress.Outcome == reach.Allowed && bestIngress(others, call).Outcome == reach.Denied {
+			a.report(networkReopened, ingress.Rule.Place,
+				"anyone may reach port %d of %s in %s, by %s, although %s limits who may",
+				port, d.name, pod.Namespace, ingress.Rule, isolating)
 		}
 	}
 }

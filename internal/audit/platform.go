@@ -32,7 +32,8 @@ func isLocalGateway(pod cluster.Pod) bool { return mentions(pod, "local") && men
 // standardDeputies are as Knative, Istio and Kubeflow install them.
 func standardDeputies() []cluster.Pod {
 	return []cluster.Pod{
-		{Namespace: "knative-serving", ServiceAccount: "activator", Labels: map[string]string{"app": "activator", "role": "activator"}},
+		{Namespace: "knative-serving", ServiceAccount: "activator",
+			Labels: map[string]string{"app": "activator", "role": "activator"}},
 		{Namespace: "istio-system", ServiceAccount: "istio-ingressgateway-service-account", Gateway: true,
 			Labels: map[string]string{"app": "istio-ingressgateway", "istio": "ingressgateway"}},
 		{Namespace: "istio-system", ServiceAccount: "cluster-local-gateway-service-account", Gateway: true,
@@ -43,7 +44,7 @@ func standardDeputies() []cluster.Pod {
 // possibleDeputies returns the pods of the input that fit a name, or else the standard one that does.
 // whole says that the name is that of a namespace alone.
 func (c *deputyCheck) possibleDeputies(namespace string, whole bool, fits func(cluster.Pod) bool) []cluster.Pod {
-	if c.tenancy.of[namespace].exists() {
+	if c.tenancy.has(namespace) {
 		return nil
 	}
 	var pods []cluster.Pod
@@ -62,7 +63,8 @@ func (c *deputyCheck) possibleDeputies(namespace string, whole bool, fits func(c
 	return pods
 }
 
-// platformDeputies returns the activators and gateways outside tenants by namespace, with a key for their usual places too.
+// platformDeputies returns the activators and gateways outside tenants, by namespace. Their usual namespaces have a
+// key even if the input has none there.
 func (a *auditor) platformDeputies() map[string][]cluster.Pod {
 	pods := map[string][]cluster.Pod{}
 	for _, standard := range standardDeputies() {
@@ -71,7 +73,7 @@ func (a *auditor) platformDeputies() map[string][]cluster.Pod {
 	for _, namespace := range a.index.Namespaces() {
 		for _, pod := range namespace.Pods {
 			pod.Gateway = pod.Gateway || isLocalGateway(pod)
-			if !a.tenancy.of[namespace.Name].exists() && (pod.Gateway || isActivator(pod)) {
+			if !a.tenancy.has(namespace.Name) && (pod.Gateway || isActivator(pod)) {
 				pods[namespace.Name] = append(pods[namespace.Name], pod)
 			}
 		}
@@ -80,14 +82,12 @@ func (a *auditor) platformDeputies() map[string][]cluster.Pod {
 }
 
 func (c *deputyCheck) deputiesNamedBy(rule *reach.Rule) []cluster.Pod {
-	pods, known := c.namedBy[rule]
-	if !known {
+	return c.namedBy.get(rule, func() (pods []cluster.Pod) {
 		for _, source := range rule.Sources {
 			pods = append(pods, c.deputiesNamed(source)...)
 		}
-		c.namedBy[rule] = pods
-	}
-	return pods
+		return pods
+	})
 }
 
 // deputiesNamed returns the deputies that a policy's source stands for.
@@ -106,7 +106,7 @@ func (c *deputyCheck) deputiesNamed(source reach.Source) []cluster.Pod {
 	pods := c.possibleDeputies(source.Namespace, source.Account == "", fits)
 	named := cluster.Pod{Namespace: source.Namespace, ServiceAccount: source.Account}
 	named.Gateway = isLocalGateway(named)
-	if len(pods) > 0 || c.tenancy.of[source.Namespace].exists() || !named.Gateway && !isActivator(named) {
+	if len(pods) > 0 || c.tenancy.has(source.Namespace) || !named.Gateway && !isActivator(named) {
 		return pods
 	}
 	// Only its name says what it is, so it gets the labels that policies know such a pod by.
@@ -131,8 +131,9 @@ func (c *deputyCheck) checkUnknownCallers(t *target, known []cluster.Pod) {
 			same := func(pod cluster.Pod) bool { return isSameWorkload(pod, named) }
 			isKnown := slices.ContainsFunc(known, same) || slices.ContainsFunc(c.index.Namespace(source.Namespace).Pods, same)
 			if source.Account != "" && len(c.tenancy.named(source.Namespace)) == 0 && !isKnown {
-				c.record(draft{rule: meshUnjudged, at: rule.Place, warnOnly: true},
-					"%s admits ServiceAccount %s/%s to Knative's port of %s, and the input lacks its pods: if it is an activator or a gateway, whoever reaches it gets through",
+				c.warn(meshUnjudged, rule.Place,
+					"%s admits ServiceAccount %s/%s to Knative's port of %s, and the input lacks its pods: "+
+						"if it is an activator or a gateway, whoever reaches it gets through",
 					rule, source.Namespace, source.Account, t.Pod)
 			}
 		}
@@ -145,8 +146,7 @@ func (c *deputyCheck) platformCallers(t *target) []cluster.Pod {
 	for _, rule := range c.reach.RulesOf(t.Pod, reach.Allow) {
 		named = append(named, c.deputiesNamedBy(rule)...)
 	}
-	rules, _ := c.reach.NetworkRules(reach.Ingress, t.Pod)
-	for _, rule := range rules {
+	for _, rule := range c.reach.IngressRules(t.Pod) {
 		for _, peer := range rule.Peers {
 			named = append(named, c.deputiesSelectedBy(peer)...)
 		}
@@ -214,34 +214,39 @@ func deputyGuardedBy(policy *reach.NetworkPolicy, namespace *cluster.Namespace) 
 
 // isGuard reports a TenantSet's policy on pods of the platform's.
 func (a *auditor) isGuard(policy *cluster.Object) bool {
-	return policy.Set() != "" && !a.tenancy.of[policy.Namespace].exists() && !isAdminNamespace(a.index.Namespace(policy.Namespace))
+	return policy.Set() != "" && !a.tenancy.has(policy.Namespace) && !isAdminNamespace(a.index.Namespace(policy.Namespace))
 }
 
 // checkKnativeSettings asks whether the activator has the identity that a model's policy admits it by.
 func (a *auditor) checkKnativeSettings(activator *deputy) {
-	i := slices.IndexFunc(activator.callees, func(v callee) bool { return v.byIdentity })
+	i := slices.IndexFunc(activator.callees, func(to callee) bool { return to.byIdentity })
 	if i < 0 {
 		return
 	}
-	at := activator.callees[i].by
+	at := activator.callees[i].rule.Place
 	if a.index.ConfigMapText(activator.Namespace, "config-network", "mesh-compatibility-mode") != "enabled" {
-		a.report(meshKnativeSetting, at, "models in %s admit the activator by an identity that it may not present: the input does not show mesh-compatibility-mode: enabled in ConfigMap %s/config-network",
+		a.report(meshKnativeSetting, at,
+			"models in %s admit the activator by an identity that it may not present: "+
+				"the input does not show mesh-compatibility-mode: enabled in ConfigMap %s/config-network",
 			activator.callees[i].Namespace, activator.Namespace)
 	}
+	hasAllHosts := func(egress *yaml.Node) bool { return slices.Contains(manifest.Texts(egress, "hosts"), "*/*") }
 	callsAll := func(sidecar *cluster.Object) bool {
-		return slices.ContainsFunc(manifest.Items(sidecar.Node, "spec", "egress"), func(egress *yaml.Node) bool { return slices.Contains(manifest.Texts(egress, "hosts"), "*/*") })
+		return slices.ContainsFunc(sidecar.Items("spec", "egress"), hasAllHosts)
 	}
 	meshWide := a.index.Namespace(a.reach.Mesh().RootNamespace).Of(cluster.Sidecars)
-	onKubeflow := slices.ContainsFunc(activator.callees, func(v callee) bool { return v.onKubeflow })
-	pruned := len(meshWide) > 0 && !slices.ContainsFunc(meshWide, callsAll) || len(meshWide) == 0 && onKubeflow
-	if pruned && !slices.ContainsFunc(a.index.Namespace(activator.Namespace).Of(cluster.Sidecars), callsAll) {
+	onKubeflow := slices.ContainsFunc(activator.callees, func(to callee) bool { return to.onKubeflow })
+	isLimited := len(meshWide) > 0 && !slices.ContainsFunc(meshWide, callsAll) || len(meshWide) == 0 && onKubeflow
+	if isLimited && !slices.ContainsFunc(a.index.Namespace(activator.Namespace).Of(cluster.Sidecars), callsAll) {
 		a.record(draft{rule: meshKnativeSetting, at: at, variant: "egress"},
-			"a mesh-wide Sidecar, such as Kubeflow's, takes mTLS from the activator's calls to tenants, and the input has no Sidecar with egress */* in %s", activator.Namespace)
+			"a mesh-wide Sidecar, such as Kubeflow's, takes mTLS from the activator's calls to tenants, "+
+				"and the input has no Sidecar with egress */* in %s", activator.Namespace)
 	}
 }
 
 // isOnKubeflow reports a namespace that is a Profile's, or that admits Kubeflow's own workloads.
 func (a *auditor) isOnKubeflow(namespace *cluster.Namespace) bool {
+	isForKubeflow := func(p *reach.NetworkPolicy) bool { return strings.Contains(p.Object.Name, "kubeflow") }
 	return namespace.Labels[partOfLabel] == kubeflowValue ||
-		slices.ContainsFunc(a.reach.NetworkPolicies(namespace.Name), func(p *reach.NetworkPolicy) bool { return strings.Contains(p.Object.Name, "kubeflow") })
+		slices.ContainsFunc(a.reach.NetworkPolicies(namespace.Name), isForKubeflow)
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"cmp"
+
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/audit/rbac"
 	"tenantset.dev/tenantset/internal/audit/reach"
@@ -15,9 +17,10 @@ import (
 type rbacCheck struct {
 	*auditor
 	public   *rbac.Role
-	riskiest map[roleUse]*rbac.Request
+	riskiest cache[roleUse, *rbac.Request]
 	people   map[rbac.Subject]*person
-	unknown  map[manifest.ID]*rbac.Binding
+	// firstUse has the first binding of each role that the input lacks.
+	firstUse cache[manifest.ID, cluster.Place]
 	tenants  int
 }
 
@@ -34,10 +37,7 @@ type person struct {
 }
 
 func (a *auditor) checkRBAC() {
-	c := &rbacCheck{
-		auditor: a, public: rbac.Public(), tenants: a.tenancy.count(),
-		riskiest: map[roleUse]*rbac.Request{}, people: map[rbac.Subject]*person{}, unknown: map[manifest.ID]*rbac.Binding{},
-	}
+	c := &rbacCheck{auditor: a, public: rbac.Public(), tenants: a.tenancy.count(), people: map[rbac.Subject]*person{}}
 	for _, binding := range a.rbac.Bindings {
 		c.notePeople(binding)
 	}
@@ -46,7 +46,7 @@ func (a *auditor) checkRBAC() {
 		for _, subject := range binding.Subjects {
 			c.checkSubject(binding, subject)
 		}
-		if a.tenancy.of[binding.Namespace].exists() {
+		if a.tenancy.has(binding.Namespace) {
 			c.checkNamespaceEdits(binding, labelUse)
 		}
 	}
@@ -54,7 +54,8 @@ func (a *auditor) checkRBAC() {
 
 // isDeclared reports a binding that a tool made from its list of a tenant's people.
 func isDeclared(binding *rbac.Binding) bool {
-	return binding.Set() != "" || binding.Label(capsuleLabel) != "" || binding.Annotation("user") != "" && binding.Annotation("role") != ""
+	return binding.Set() != "" || binding.Label(capsuleLabel) != "" ||
+		binding.Annotation("user") != "" && binding.Annotation("role") != ""
 }
 
 func (c *rbacCheck) notePeople(binding *rbac.Binding) {
@@ -98,7 +99,8 @@ func (c *rbacCheck) checkSubject(binding *rbac.Binding, subject rbac.Subject) {
 		c.record(draft{rule: rbacSharedPerson, at: known.first.At(nil), variant: who},
 			"%s has rights in %d tenants, such as %s and %s", who, len(known.declared), known.first.Namespace, binding.Namespace)
 	case c.isPlatformUser(known) && here.exists():
-		c.record(draft{rule: rbacSharedPerson, at: known.first.At(nil), variant: who}, "%s has rights in all %d tenants", who, c.tenants)
+		c.record(draft{rule: rbacSharedPerson, at: known.first.At(nil), variant: who},
+			"%s has rights in all %d tenants", who, c.tenants)
 	default:
 		c.checkGrant(binding, who+", who is bound in "+known.first.Namespace+",", subject, c.isPlatformUser(known))
 	}
@@ -106,42 +108,42 @@ func (c *rbacCheck) checkSubject(binding *rbac.Binding, subject rbac.Subject) {
 
 // checkGrant judges a binding that names a tenant's identity outside that tenant.
 func (c *rbacCheck) checkGrant(binding *rbac.Binding, who string, subject rbac.Subject, isPlatformUser bool) {
-	found := draft{rule: rbacOutsideNamespace, at: binding.At(manifest.Get(binding.Node, "subjects")), warnOnly: isPlatformUser}
+	found := draft{rule: rbacOutsideNamespace, at: binding.At(binding.Get("subjects")), warnOnly: isPlatformUser}
 	where := "in " + binding.Namespace
 	if binding.Namespace == "" {
 		found.rule, where = rbacCluster, "over the whole cluster"
-	} else if c.tenancy.of[binding.Namespace].exists() {
+	} else if c.tenancy.has(binding.Namespace) {
 		found.rule = rbacOtherTenant
 	}
-	request := c.riskiestRequest(binding)
+	use := roleUse{binding.Role, binding.Namespace == ""}
+	request := c.riskiest.get(use, func() *rbac.Request { return c.riskiestRequest(use) })
 	switch role := binding.Role; {
 	case role == nil || request == nil && role.Aggregates && len(role.Rules) == 0:
 		found.rule = rbacUnknownRole
-		c.record(found, "%s holds %s %s, by %s, and the input does not say what that role allows", who, binding.RoleRef, where, binding)
+		c.record(found,
+			"%s holds %s %s, by %s, and the input does not say what that role allows", who, binding.RoleRef, where, binding)
 	case request != nil:
 		if request.IsRead() {
-			found.intended = intent(binding.Object, role.Object)
+			found.intended = cmp.Or(intent(binding.Object), intent(role.Object))
 			// Clusters publish a few named objects to all, such as kube-public's cluster-info.
-			found.warnOnly = found.warnOnly || subject.IsEveryone() && found.rule == rbacOutsideNamespace && request.Name != ""
+			isPublished := subject.IsEveryone() && found.rule == rbacOutsideNamespace && request.Name != ""
+			found.warnOnly = found.warnOnly || isPublished
 		}
 		c.record(found, "%s may %s %s, by %s to %s", who, request, where, binding, binding.RoleRef)
 	}
 }
 
-// riskiestRequest returns the worst thing that a binding allows, or nil if it
+// riskiestRequest returns the worst thing that a role allows, or nil if it
 // allows nothing that every ServiceAccount may not do anyway.
-func (c *rbacCheck) riskiestRequest(binding *rbac.Binding) *rbac.Request {
-	use := roleUse{binding.Role, binding.Namespace == ""}
-	riskiest, known := c.riskiest[use]
-	if known || use.role == nil {
-		return riskiest
+func (c *rbacCheck) riskiestRequest(use roleUse) (riskiest *rbac.Request) {
+	if use.role == nil {
+		return nil
 	}
 	for _, request := range use.role.Requests() {
 		if c.takesEffect(request, use.clusterWide) && (riskiest == nil || risk(request) > risk(*riskiest)) {
 			riskiest = &request
 		}
 	}
-	c.riskiest[use] = riskiest
 	return riskiest
 }
 
@@ -151,7 +153,8 @@ func (c *rbacCheck) takesEffect(request rbac.Request, clusterWide bool) bool {
 	}
 	name, _, _ := strings.Cut(request.Resource, "/")
 	resource := cluster.Resource{Group: request.Group, Name: name}
-	return request.Path == "" && (c.index.ScopeOf(resource) != cluster.ClusterScoped || resource == cluster.Resource{Name: "namespaces"})
+	isOwnNamespace := resource == cluster.Resource{Name: "namespaces"}
+	return request.Path == "" && (c.index.ScopeOf(resource) != cluster.ClusterScoped || isOwnNamespace)
 }
 
 // risk ranks requests. Each trait outweighs all of those after it.
@@ -173,12 +176,13 @@ func risk(request rbac.Request) int {
 func (c *rbacCheck) checkNamespaceEdits(binding *rbac.Binding, labelUse string) {
 	if binding.Role == nil {
 		// Once for each role: a RoleBinding confines it, whatever it allows.
-		c.record(draft{rule: rbacUnknownRole, at: c.firstUse(binding), variant: "own namespace", warnOnly: true},
+		at := c.firstUse.get(binding.RoleRef, func() cluster.Place { return binding.At(nil) })
+		c.record(draft{rule: rbacUnknownRole, at: at, variant: "own namespace", warnOnly: true},
 			"%s is bound in tenants' namespaces, as by %s, and the input does not say what it allows", binding.RoleRef, binding)
 		return
 	}
 	isTenants := func(s rbac.Subject) bool {
-		return s.IsEveryone() || c.people[s] != nil || c.tenancy.of[s.Namespace()].exists()
+		return s.IsEveryone() || c.people[s] != nil || c.tenancy.has(s.Namespace())
 	}
 	i := slices.IndexFunc(binding.Subjects, isTenants)
 	if i < 0 {
@@ -187,12 +191,14 @@ func (c *rbacCheck) checkNamespaceEdits(binding *rbac.Binding, labelUse string) 
 	for _, verb := range [...]string{"patch", "update"} {
 		if binding.Role.Allows(rbac.Request{Verb: verb, Resource: "namespaces", Name: binding.Namespace}) {
 			c.record(draft{rule: rbacNamespaceLabels, at: binding.At(nil), warnOnly: labelUse == "" && binding.Set() == ""},
-				"%s may %s Namespace %s, by %s, and so edit the labels that others trust%s", binding.Subjects[i], verb, binding.Namespace, binding, labelUse)
+				"%s may %s Namespace %s, by %s, and so edit the labels that others trust%s",
+				binding.Subjects[i], verb, binding.Namespace, binding, labelUse)
 		}
 	}
 	if verb := escalationVerb(binding.Role); verb != "" {
-		c.record(draft{rule: rbacNamespaceLabels, at: binding.At(nil), warnOnly: true},
-			"%s may %s roles, by %s, and so give itself the right to edit the labels of Namespace %s", binding.Subjects[i], verb, binding, binding.Namespace)
+		c.warn(rbacNamespaceLabels, binding.At(nil),
+			"%s may %s roles, by %s, and so give itself the right to edit the labels of Namespace %s",
+			binding.Subjects[i], verb, binding, binding.Namespace)
 	}
 }
 
@@ -209,13 +215,6 @@ func escalationVerb(role *rbac.Role) string {
 		return "escalate"
 	}
 	return ""
-}
-
-func (c *rbacCheck) firstUse(binding *rbac.Binding) cluster.Place {
-	if c.unknown[binding.RoleRef] == nil {
-		c.unknown[binding.RoleRef] = binding
-	}
-	return c.unknown[binding.RoleRef].At(nil)
 }
 
 // describeTrustedLabel names a NetworkPolicy that admits namespaces by an editable label, as the end of a sentence.

@@ -48,13 +48,15 @@ var (
 		"A tenant's identity has rights in a namespace of the platform's.",
 		"remove the subject from the binding"}
 	rbacNamespaceLabels = &Rule{"rbac-namespace-labels", Error,
-		"A tenant can edit its own Namespace, whose labels policies and operators trust. It is a warning where the tenant must first use escalate or bind.",
+		"A tenant can edit its own Namespace, whose labels policies and operators trust. " +
+			"It is a warning where the tenant must first use escalate or bind.",
 		"remove update and patch on namespaces, and escalate and bind, from the role; a wildcard includes them"}
 	rbacSharedPerson = &Rule{"rbac-shared-person", Warning,
 		"One user or group is a declared member of several tenants, or is bound in all of three or more.",
 		"check that this is meant: whoever it is can carry data between them"}
 	rbacUnknownRole = &Rule{"rbac-unknown-role", Error,
-		"A binding names a role that is neither in the input nor built in. It is a warning where a RoleBinding confines the role to the tenant.",
+		"A binding names a role that is neither in the input nor built in. " +
+			"It is a warning where a RoleBinding confines the role to the tenant.",
 		"add the role to the input: kubectl get clusterroles,roles -A -o yaml"}
 
 	controllerConflict = &Rule{"controller-conflict", Error,
@@ -83,8 +85,11 @@ var (
 		"Two namespaces have equal or nested prefixes on one etcd.",
 		"give each a root_prefix that neither equals nor encloses another"}
 	etcdUnguardedIssuer = &Rule{"etcd-unguarded-issuer", Error,
-		"No guard is proved to keep a tenant from having the issuer of etcd's client certificates sign any name. It is a warning where a guard that is not a TenantSet's leaves only host names, usages or the lifetime free.",
-		"use a ClusterIssuer with a ValidatingAdmissionPolicy that ties commonName to the namespace, lists the fields that a Certificate may have and admits only cert-manager's CertificateRequests; check one that audit cannot read by hand, and waive the finding"}
+		"No guard is proved to keep a tenant from having the issuer of etcd's client certificates sign any name. It is a " +
+			"warning where a guard that is not a TenantSet's leaves only host names, usages or the lifetime free.",
+		"use a ClusterIssuer with a ValidatingAdmissionPolicy that ties commonName to the namespace, lists the fields " +
+			"that a Certificate may have and admits only cert-manager's CertificateRequests; " +
+			"check one that audit cannot read by hand, and waive the finding"}
 	etcdUnjudged = &Rule{"etcd-unjudged", Error,
 		"The input does not show a tenant's etcd user or prefix. It is a warning unless the value is there and is malformed.",
 		"add the Secret to the input, with an etcd_connection that is valid JSON; audit prints no value of it"}
@@ -113,25 +118,32 @@ var (
 		"inject a sidecar, or guard the pod with a NetworkPolicy"}
 	meshDeputy = &Rule{"mesh-deputy", Error,
 		"Another tenant reaches a pod by way of Knative's activator or a local gateway, which hide the caller.",
-		"keep tenants off the activator's ports and the gateway's local ones, with a DENY policy or a NetworkPolicy, and add those to the input"}
+		"keep tenants off the activator's ports and the gateway's local ones, with a DENY policy or a NetworkPolicy, " +
+			"and add those to the input"}
 	meshDeputyBestEffort = &Rule{"mesh-deputy-best-effort", Warning,
-		"The activator's policy checks the host's suffix. That is best effort: it stops accidents but perhaps not a crafted Host header.",
+		"The activator's policy checks the host's suffix. That is best effort: " +
+			"it stops accidents but perhaps not a crafted Host header.",
 		"keep tenants off the activator if they may be hostile"}
 	meshKnativeSetting = &Rule{"mesh-knative-setting", Warning,
-		"Models admit Knative's activator by its identity, which it presents only with certain settings of Knative and Istio.",
-		"set mesh-compatibility-mode: enabled in Knative's config-network, on Kubeflow add a Sidecar with egress */* to Knative's namespace, and add both to the input"}
+		"Models admit Knative's activator by its identity, " +
+			"which it presents only with certain settings of Knative and Istio.",
+		"set mesh-compatibility-mode: enabled in Knative's config-network, " +
+			"on Kubeflow add a Sidecar with egress */* to Knative's namespace, and add both to the input"}
 	meshIntended = &Rule{"mesh-intended", Warning,
 		"A policy says that it opens a tenant's pods on purpose, to callers that are no tenant.",
 		"check that it is still wanted; calls through an ingress gateway need end-user authentication"}
 	meshUnjudged = &Rule{"mesh-unjudged", Error,
-		"The answer depends on ambient mode, a CUSTOM policy, a waypoint, an address, a token or a missing Namespace. It is a warning where the rules that audit can read stop other tenants.",
+		"The answer depends on ambient mode, a CUSTOM policy, a waypoint, an address, a token or a missing Namespace. " +
+			"It is a warning where the rules that audit can read stop other tenants.",
 		"add what is missing to the input, or check it by hand and waive the finding"}
 
 	networkUnfenced = &Rule{"network-unfenced", Error,
-		"No NetworkPolicy isolates a pod that nothing else guards. It is a warning where the input has nothing in the namespace, or has neither its pods nor any tenant's NetworkPolicy.",
+		"No NetworkPolicy isolates a pod that nothing else guards. It is a warning where the input has nothing in the " +
+			"namespace, or has neither its pods nor any tenant's NetworkPolicy.",
 		"add a NetworkPolicy with an empty podSelector that admits the tenant's own namespaces"}
 	networkOtherTenant = &Rule{"network-other-tenant", Error,
-		"A NetworkPolicy lets another tenant reach a pod that nothing else guards. A webhook's port is exempt, since the API server is no pod.",
+		"A NetworkPolicy lets another tenant reach a pod that nothing else guards. " +
+			"A webhook's port is exempt, since the API server is no pod.",
 		"give the rule a from that selects namespaces by kubernetes.io/metadata.name"}
 	networkHost = &Rule{"network-host", Error,
 		"A tenant's pod uses the node's network, where no policy holds.",
@@ -143,7 +155,8 @@ var (
 		"A NetworkPolicy says that it opens a tenant's pods on purpose, to callers that are no tenant.",
 		"check that it is still wanted"}
 	networkUnjudged = &Rule{"network-unjudged", Error,
-		"The answer depends on pods' addresses, on a missing Namespace's labels, or on a network plugin's own kind of policy. It is a warning unless an ipBlock is as wide as a private range, or the policy is a TenantSet's.",
+		"The answer depends on pods' addresses, on a missing Namespace's labels, or on a network plugin's own kind of " +
+			"policy. It is a warning unless an ipBlock is as wide as a private range, or the policy is a TenantSet's.",
 		"select peers by kubernetes.io/metadata.name, or check it by hand"}
 
 	collisionObject = &Rule{"collision-object", Error,
@@ -178,8 +191,10 @@ func Rules() []*Rule {
 		controllerConflict, controllerClusterScope, controllerUnfenced, controllerWatchScope,
 		etcdRootCredentials, etcdSharedCredentials, etcdNoCredentials, etcdPrefixOverlap, etcdUnguardedIssuer, etcdUnjudged,
 		secretMissingKey, secretCertificateName, secretCAInjection,
-		meshOtherTenant, meshAnonymous, meshNoPolicy, meshNoSidecar, meshDeputy, meshDeputyBestEffort, meshKnativeSetting, meshIntended, meshUnjudged,
+		meshOtherTenant, meshAnonymous, meshNoPolicy, meshNoSidecar, meshDeputy, meshDeputyBestEffort, meshKnativeSetting,
+		meshIntended, meshUnjudged,
 		networkUnfenced, networkOtherTenant, networkHost, networkReopened, networkIntended, networkUnjudged,
-		collisionObject, collisionNamespace, collisionSecret, collisionIssuer, collisionKnative, collisionLive, collisionNoNamespace,
+		collisionObject, collisionNamespace, collisionSecret, collisionIssuer, collisionKnative, collisionLive,
+		collisionNoNamespace,
 	}
 }

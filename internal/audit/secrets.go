@@ -6,6 +6,10 @@ import (
 	"maps"
 	"slices"
 
+	"encoding/json"
+	"regexp"
+	"strings"
+
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/manifest"
 )
@@ -80,14 +84,14 @@ func (a *auditor) findSecrets() secrets {
 		maps.Copy(s.values, manifest.TextMap(object.Node, "stringData"))
 	}
 	for _, object := range a.index.Of(cluster.Certificates) {
-		if name := manifest.Text(object.Node, "spec", "secretName"); name != "" {
+		if name := object.Text("spec", "secretName"); name != "" {
 			s := all.at(object.Namespace, name)
 			s.writtenBy(&s.certificate, object)
 			s.supply("tls.crt", "tls.key", "ca.crt")
 		}
 	}
 	for _, object := range a.index.Of(cluster.ExternalSecrets) {
-		s := all.at(object.Namespace, cmp.Or(manifest.Text(object.Node, "spec", "target", "name"), object.Name))
+		s := all.at(object.Namespace, cmp.Or(object.Text("spec", "target", "name"), object.Name))
 		s.writtenBy(&s.external, object)
 		s.addExternal(object)
 	}
@@ -99,7 +103,7 @@ func (a *auditor) findSecrets() secrets {
 }
 
 func (s *secret) addExternal(object *cluster.Object) {
-	spec := manifest.Get(object.Node, "spec")
+	spec := object.Get("spec")
 	template := manifest.Get(spec, "target", "template")
 	templated := manifest.TextMap(template, "data")
 	for key, text := range templated {
@@ -113,3 +117,63 @@ func (s *secret) addExternal(object *cluster.Object) {
 		}
 	}
 }
+
+// isOwnedByExternal reports a Secret whose ExternalSecret removes the keys of other writers, as it does by default.
+func (s *secret) isOwnedByExternal() bool {
+	return s.external != nil && s.external.Text("spec", "target", "creationPolicy") != "Merge"
+}
+
+// resolved returns a key's value, with each template action replaced by the
+// place that it fetches from, so that equal references give equal values.
+func (s *secret) resolved(key string) string {
+	if s.values[key] == "" && s.ciphertext(key) != "" {
+		return s.origin(key)
+	}
+	if s.external == nil && s.sealed == nil {
+		return s.values[key]
+	}
+	return templateAction.ReplaceAllStringFunc(s.values[key], func(action string) string {
+		colon, action, _ := strings.Cut(action, "{{")
+		field := action
+		if match := templateField.FindStringSubmatch(action); match != nil {
+			field = match[1] + match[2]
+		}
+		origin, _ := json.Marshal(s.origin(field))
+		if colon == "" {
+			return strings.Trim(string(origin), `"`)
+		}
+		return colon + string(origin)
+	})
+}
+
+func (s *secret) origin(field string) string {
+	if text := s.ciphertext(field); text != "" {
+		return fetched + "the ciphertext " + text
+	} else if s.external == nil {
+		return fetched + s.String() + " " + field
+	}
+	spec := s.external.Get("spec")
+	store := manifest.Text(spec, "secretStoreRef", "name")
+	if manifest.Text(spec, "secretStoreRef", "kind") != "ClusterSecretStore" {
+		store = s.namespace + "/" + store
+	}
+	for _, entry := range manifest.Items(spec, "data") {
+		if manifest.Text(entry, "secretKey") == field {
+			remote := manifest.Get(entry, "remoteRef")
+			return fetched + store + " " + manifest.Text(remote, "key") + " " + manifest.Text(remote, "property")
+		}
+	}
+	if sources := manifest.Items(spec, "dataFrom"); len(sources) > 0 {
+		return fetched + store + " " + manifest.Text(sources[0], "extract", "key") + " " + field
+	}
+	return fetched + s.String() + " " + field
+}
+
+// fetched begins a value that is fetched or unsealed; the rest says from where.
+const fetched = "fetched from "
+
+// templateAction is a {{ ... }} of an ExternalSecret or a SealedSecret, which may supply its own quotes.
+var (
+	templateAction = regexp.MustCompile(`(:\s*)?\{\{.*?\}\}`)
+	templateField  = regexp.MustCompile(`\.([\w-]+)|"([\w.-]+)"`)
+)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/audit/reach"
 	"tenantset.dev/tenantset/internal/manifest"
@@ -45,17 +47,17 @@ func (t *tenancy) freeName(pattern string) string {
 // addPatternTenants adds a tenant for each pattern that holds a present one's namespace, such as
 // team-*, which the next tenant's synthetic name would miss.
 func (t *tenancy) addPatternTenants(evaluator *reach.Evaluator) {
-	patterns := map[string]bool{}
+	patterns := sets.New[string]()
 	for _, namespace := range t.index.Namespaces() {
 		for _, policy := range evaluator.Policies(namespace.Name) {
 			for _, source := range policy.Sources() {
 				if isNamePattern(source.Namespace) {
-					patterns[source.Namespace] = true
+					patterns.Insert(source.Namespace)
 				}
 			}
 		}
 	}
-	for _, pattern := range slices.Sorted(maps.Keys(patterns)) {
+	for _, pattern := range sets.List(patterns) {
 		if members := t.names.matching(pattern); len(members) > 0 {
 			t.samePattern[t.addSynthetic(t.freeName(pattern), t.next.Labels).Name] = members
 		}
@@ -63,11 +65,11 @@ func (t *tenancy) addPatternTenants(evaluator *reach.Evaluator) {
 	t.names = newNameIndex(t.namespaces)
 }
 
-func (t *tenancy) isTaken(name string) bool { return t.index.HasNamespace(name) || t.of[name].exists() }
+func (t *tenancy) isTaken(name string) bool { return t.index.HasNamespace(name) || t.has(name) }
 
 func (t *tenancy) addSynthetic(name string, labels map[string]string) *cluster.Namespace {
 	namespace := t.index.AddSynthetic(name, labels)
-	t.add(namespace, tenant{"synthetic", name})
+	t.add(namespace, tenant{marker: "synthetic", name: name})
 	t.synthetic[name] = true
 	return namespace
 }
@@ -94,8 +96,8 @@ func (t *tenancy) nextLabels() map[string]string {
 			delete(labels, key)
 		}
 	}
-	if set := owner.set(); set != "" && first.Object != nil {
-		labels[manifest.SetLabel], labels[manifest.TenantLabel] = set, nextTenantName
+	if owner.set != "" && first.Object != nil {
+		labels[manifest.SetLabel], labels[manifest.TenantLabel] = owner.set, nextTenantName
 	}
 	return labels
 }

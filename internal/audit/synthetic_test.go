@@ -4,7 +4,8 @@ import "testing"
 
 func TestTheNextTenantFitsTheGlob(t *testing.T) {
 	allBut := func(names string) string {
-		return meshed("team-a") + meshed("team-b") + object("PeerAuthentication", "istio-system/default", "spec: {mtls: {mode: STRICT}}") +
+		return meshed("team-a") + meshed("team-b") +
+			object("PeerAuthentication", "istio-system/default", "spec: {mtls: {mode: STRICT}}") +
 			allow("team-a/platform", "{rules: [{from: [{source: {notNamespaces: ["+names+"]}}]}]}")
 	}
 	if report := run(t, parse(t, allBut("team-*")), "team-*"); len(report.Findings) > 0 {
@@ -12,5 +13,6 @@ func TestTheNextTenantFitsTheGlob(t *testing.T) {
 	}
 	expect(t, run(t, parse(t, allBut("team-b")), "team-*"), "error mesh-other-tenant: such as team-new")
 	// With a tenant outside the glob, it does not say how the next is named.
-	expect(t, run(t, parse(t, allBut("team-*, c")+meshed("c")), "team-*", "c"), "error mesh-other-tenant: such as another-tenant")
+	expect(t, run(t, parse(t, allBut("team-*, c")+meshed("c")), "team-*", "c"),
+		"error mesh-other-tenant: such as another-tenant")
 }

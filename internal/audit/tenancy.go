@@ -17,25 +17,20 @@ const (
 	capsuleLabel  = "capsule.clastix.io/tenant"
 	partOfLabel   = "app.kubernetes.io/part-of"
 	kubeflowValue = "kubeflow-profile"
-	// setMarker and a TenantSet's name make the marker of its tenants.
-	setMarker = "set "
 )
 
 // tenant is a group of namespaces that trust each other. The zero value is no tenant.
 type tenant struct {
 	// marker says what marks it, so that equal names of different origin stay apart.
 	marker, name string
+	// set names the TenantSet that the tenant is in, or is empty.
+	set string
 }
+
+// namespaceTenant is the tenant that consists of one namespace.
+func namespaceTenant(name string) tenant { return tenant{marker: "namespace", name: name} }
 
 func (t tenant) exists() bool { return t != tenant{} }
-
-// set names the TenantSet that the tenant is in, or is empty.
-func (t tenant) set() string {
-	if set, ours := strings.CutPrefix(t.marker, setMarker); ours {
-		return set
-	}
-	return ""
-}
 
 // tenancy says which tenant each namespace belongs to, and finds tenants' namespaces by name and by label.
 type tenancy struct {
@@ -69,7 +64,8 @@ func findTenants(index *cluster.Index, options Options) (*tenancy, error) {
 	if len(t.of) == 0 {
 		return nil, diag.Problem{
 			Message: fmt.Sprintf("no tenant found in %d objects", len(index.Objects)),
-			Remedy:  "name the tenants' namespaces with --tenants, or give their Namespace objects if tenantset, Kubeflow or Capsule labels them",
+			Remedy: "name the tenants' namespaces with --tenants, or give their Namespace objects if tenantset, " +
+				"Kubeflow or Capsule labels them",
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.of)) {
@@ -84,7 +80,7 @@ func findTenants(index *cluster.Index, options Options) (*tenancy, error) {
 // addMarked finds the namespaces that tenantset, Kubeflow or Capsule marks as a tenant's.
 func (t *tenancy) addMarked() {
 	for _, profile := range t.index.Of(cluster.Profiles) {
-		t.of[profile.Name] = tenant{"namespace", profile.Name}
+		t.of[profile.Name] = namespaceTenant(profile.Name)
 	}
 	for _, namespace := range t.index.Namespaces() {
 		if marked := t.marked(namespace); marked.exists() {
@@ -95,10 +91,10 @@ func (t *tenancy) addMarked() {
 
 func (t *tenancy) addNeighbours(neighbours []Neighbour) {
 	for _, neighbour := range neighbours {
-		if !t.of[neighbour.Namespace].exists() {
+		if !t.has(neighbour.Namespace) {
 			labels := map[string]string{manifest.SetLabel: neighbour.Set, manifest.TenantLabel: neighbour.Tenant}
 			maps.Copy(labels, neighbour.Labels)
-			t.add(t.index.AddSynthetic(neighbour.Namespace, labels), tenant{setMarker + neighbour.Set, neighbour.Tenant})
+			t.add(t.index.AddSynthetic(neighbour.Namespace, labels), tenant{"set", neighbour.Tenant, neighbour.Set})
 		}
 	}
 }
@@ -111,11 +107,12 @@ func (t *tenancy) add(namespace *cluster.Namespace, owner tenant) {
 	}
 }
 
-func ourTenant(object *cluster.Object) tenant {
+// labelledTenant returns the tenant that tenantset's labels on an object name, if it has them.
+func labelledTenant(object *cluster.Object) tenant {
 	if object == nil || object.Label(manifest.TenantLabel) == "" {
 		return tenant{}
 	}
-	return tenant{setMarker + object.Set(), object.Label(manifest.TenantLabel)}
+	return tenant{"set", object.Label(manifest.TenantLabel), object.Set()}
 }
 
 func (t *tenancy) marked(namespace *cluster.Namespace) tenant {
@@ -123,19 +120,20 @@ func (t *tenancy) marked(namespace *cluster.Namespace) tenant {
 		return tenant{}
 	}
 	markers := tenantMarkers(namespace)
-	if i := slices.IndexFunc(markers, func(o *cluster.Object) bool { return ourTenant(o) != ourTenant(markers[0]) }); i > 0 {
+	disagrees := func(o *cluster.Object) bool { return labelledTenant(o) != labelledTenant(markers[0]) }
+	if i := slices.IndexFunc(markers, disagrees); i > 0 {
 		t.conflicts = append(t.conflicts, cluster.Pair{First: markers[0], Second: markers[i]})
 		if markers[0] != namespace.Object {
-			return tenant{"namespace", namespace.Name} // so that a tenant cannot join another by labelling an object
+			return namespaceTenant(namespace.Name) // so that a tenant cannot join another by labelling an object
 		}
 	}
 	switch {
 	case len(markers) > 0:
-		return ourTenant(markers[0])
+		return labelledTenant(markers[0])
 	case namespace.Labels[capsuleLabel] != "":
-		return tenant{"capsule", namespace.Labels[capsuleLabel]}
+		return tenant{marker: "capsule", name: namespace.Labels[capsuleLabel]}
 	case namespace.Labels[partOfLabel] == kubeflowValue:
-		return tenant{"namespace", namespace.Name}
+		return namespaceTenant(namespace.Name)
 	}
 	return tenant{}
 }
@@ -149,7 +147,7 @@ func isAdminNamespace(namespace *cluster.Namespace) bool {
 // and policies on shared workloads.
 func tenantMarkers(namespace *cluster.Namespace) []*cluster.Object {
 	var sure, likely []*cluster.Object
-	if ourTenant(namespace.Object).exists() {
+	if labelledTenant(namespace.Object).exists() {
 		sure = append(sure, namespace.Object)
 	}
 	hasJobs := false
@@ -179,34 +177,31 @@ func isPolicyOnSomePods(object *cluster.Object) bool {
 func (t *tenancy) addNamed(patterns []string) error {
 	var problems diag.Problems
 	for _, pattern := range patterns {
-		names, err := t.matching(strings.TrimSpace(pattern))
-		if err != nil || len(names) == 0 {
+		names := t.matching(strings.TrimSpace(pattern))
+		if len(names) == 0 {
 			problems = append(problems, diag.Problem{
 				Field: "--tenants", Message: fmt.Sprintf("no tenant found: %q matches no namespace of the input", pattern),
 				Remedy: "give namespaces' names, or globs such as 'team-*'",
 			})
 		}
 		for _, name := range names {
-			t.of[name] = cmp.Or(t.of[name], tenant{"namespace", name})
+			t.of[name] = cmp.Or(t.of[name], namespaceTenant(name))
 		}
 	}
 	return problems.Err()
 }
 
-func (t *tenancy) matching(pattern string) (names []string, err error) {
+func (t *tenancy) matching(pattern string) (names []string) {
 	if pattern != "" && !strings.ContainsAny(pattern, "*?[") {
-		return []string{pattern}, nil
+		return []string{pattern}
 	}
 	for _, namespace := range t.index.Namespaces() {
-		matches, err := path.Match(pattern, namespace.Name)
-		if err != nil {
-			return nil, err
-		}
+		matches, _ := path.Match(pattern, namespace.Name) // a malformed glob matches nothing, which addNamed reports
 		if matches && !isAdminNamespace(namespace) && !strings.HasPrefix(namespace.Name, "kube-") {
 			names = append(names, namespace.Name)
 		}
 	}
-	return names, nil
+	return names
 }
 
 // audited returns the tenants' namespaces without the neighbours and the synthetic ones.
@@ -243,7 +238,7 @@ func (t *tenancy) ownerOf(object *cluster.Object) tenant {
 	if object.Kind == cluster.Namespaces.Kind {
 		return t.of[object.Name]
 	}
-	return cmp.Or(t.of[object.Namespace], ourTenant(object))
+	return cmp.Or(t.of[object.Namespace], labelledTenant(object))
 }
 
 // isGenerated reports a namespace that a TenantSet fills: each has a Role of the set's.
@@ -256,7 +251,8 @@ func hasGenerated(namespace *cluster.Namespace, kind cluster.Kind) bool {
 // reasonForNoIsolation returns why a namespace is not isolated, if a Role in it says so.
 func reasonForNoIsolation(namespace *cluster.Namespace) string {
 	for _, role := range namespace.Of(cluster.Roles) {
-		if reason := intent(role); strings.HasPrefix(reason, "isolation: Open") || strings.HasPrefix(reason, "state: Staged") {
+		reason := intent(role)
+		if strings.HasPrefix(reason, "isolation: Open") || strings.HasPrefix(reason, "state: Staged") {
 			return reason
 		}
 	}

@@ -19,27 +19,27 @@ type target struct {
 	callers   []cluster.Pod
 	// openReason is why the namespace is left open on purpose, if it is.
 	openReason string
+	// anyTenantHasPolicy says whether the input holds a NetworkPolicy of any tenant.
+	anyTenantHasPolicy bool
 }
 
 func (a *auditor) checkTraffic() {
 	webhookServers := a.webhookServers()
-	deputies, callers := a.newDeputyCheck(), a.newCallerFinder()
+	deputies, callers := a.newDeputyCheck(), &callerFinder{tenancy: a.tenancy, reach: a.reach}
 	meshWide := a.meshWideModelSelectors()
-	hasAnyPolicy := slices.ContainsFunc(a.tenancy.audited(), func(n *cluster.Namespace) bool { return len(a.reach.NetworkPolicies(n.Name)) > 0 })
+	hasPolicy := func(n *cluster.Namespace) bool { return len(a.reach.NetworkPolicies(n.Name)) > 0 }
+	anyHasPolicy := slices.ContainsFunc(a.tenancy.audited(), hasPolicy)
 	for _, namespace := range a.tenancy.audited() {
 		if !a.tenancy.inInput(namespace) {
 			continue
 		}
 		openReason := reasonForNoIsolation(namespace)
 		for _, pod := range a.podsToTry(namespace, meshWide) {
-			t := &target{Pod: pod, namespace: namespace, callers: callers.callersOf(pod), openReason: openReason}
-			exempt := webhookPorts(webhookServers[namespace.Name], pod)
-			t.ports = slices.DeleteFunc(a.reach.NamedPorts(pod), func(port int) bool {
-				return slices.Contains(exempt, port) || reach.IsProxyPort(port)
-			})
-			a.checkNetwork(t, hasAnyPolicy)
+			t := &target{Pod: pod, namespace: namespace, openReason: openReason, anyTenantHasPolicy: anyHasPolicy}
+			t.callers, t.ports = callers.callersOf(pod), a.portsToTry(pod, webhookServers[namespace.Name])
+			a.checkNetwork(t)
 			a.checkMesh(t)
-			deputies.note(t)
+			deputies.noteCallee(t)
 		}
 		a.checkEnforcement(namespace)
 	}
@@ -49,6 +49,17 @@ func (a *auditor) checkTraffic() {
 	}
 	a.checkUnreadPolicies()
 	a.checkIntended()
+}
+
+// portsToTry leaves out the sidecar's own ports, and a webhook's, which must be open to all: the API server is no pod.
+func (a *auditor) portsToTry(pod cluster.Pod, servers []webhookServer) []int {
+	ports := slices.DeleteFunc(a.reach.NamedPorts(pod), reach.IsProxyPort)
+	for _, server := range servers {
+		if pod.IsBackendOf(server.service) {
+			ports = slices.DeleteFunc(ports, func(port int) bool { return port == pod.TargetPort(server.port) })
+		}
+	}
+	return ports
 }
 
 // podsToTry returns a pod with no labels, a namespace's own pods, and one for each selector of a policy that matches
@@ -98,7 +109,8 @@ var modelLabel = regexp.MustCompile(`predictor|transformer|explainer|serving\.|m
 // meshWideModelSelectors returns the root namespace's selectors of model pods. They
 // apply in every namespace, but its others are meant for its own gateways and tools.
 func (a *auditor) meshWideModelSelectors() []cluster.Selector {
-	return slices.DeleteFunc(a.reach.Selectors(a.reach.Mesh().RootNamespace), func(s cluster.Selector) bool { return !modelLabel.MatchString(fmt.Sprint(s)) })
+	selectsNoModel := func(s cluster.Selector) bool { return !modelLabel.MatchString(fmt.Sprint(s)) }
+	return slices.DeleteFunc(a.reach.Selectors(a.reach.Mesh().RootNamespace), selectsNoModel)
 }
 
 // bestIngress returns the ingress rule that is surest to admit a call,
@@ -152,7 +164,8 @@ func (a *auditor) checkIntended() {
 		}
 		if reason != "" && !reported[reason] {
 			reported[reason] = true
-			a.record(draft{rule: rule, at: object.At(nil), intended: reason}, "%s admits callers from outside the tenant, as does any other policy with the same reason", object)
+			a.record(draft{rule: rule, at: object.At(nil), intended: reason},
+				"%s admits callers from outside the tenant, as does any other policy with the same reason", object)
 		}
 	}
 }
@@ -161,14 +174,16 @@ func (a *auditor) checkIntended() {
 func (a *auditor) checkUnreadPolicies() {
 	first := map[cluster.Kind]*cluster.Object{}
 	for _, object := range a.index.Objects {
-		kind, isTenants := cluster.Kind{Group: object.Group, Kind: object.Kind}, a.tenancy.of[object.Namespace].exists()
+		kind, isTenants := object.GroupKind(), a.tenancy.has(object.Namespace)
 		isPlugins := kind != cluster.NetworkPolicies && strings.HasSuffix(kind.Kind, "NetworkPolicy")
 		switch {
 		case kind == cluster.AuthorizationPolicies && isTenants && reach.IsAttached(object):
-			a.record(draft{rule: meshUnjudged, at: object.At(nil), warnOnly: true}, "%s applies to a waypoint or a gateway, not to sidecars, and was not evaluated", object)
+			a.warn(meshUnjudged, object.At(nil),
+				"%s applies to a waypoint or a gateway, not to sidecars, and was not evaluated", object)
 		case isPlugins && (isTenants || object.Namespace == "") && first[kind] == nil:
 			first[kind] = object
-			a.record(draft{rule: networkUnjudged, at: object.At(nil), warnOnly: true}, "%s, like every %s of %s, may admit or stop other tenants, and was not evaluated", object, kind.Kind, kind.Group)
+			a.warn(networkUnjudged, object.At(nil),
+				"%s, like every %s of %s, may admit or stop other tenants, and was not evaluated", object, kind.Kind, kind.Group)
 		}
 	}
 }

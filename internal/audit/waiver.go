@@ -35,7 +35,8 @@ func ReadWaivers(path string, stdin io.Reader) ([]Waiver, error) {
 	var problems diag.Problems
 	for _, document := range documents {
 		node := document.Object.YNode()
-		waiver := Waiver{manifest.Text(node, "rule"), manifest.Text(node, "object"), manifest.Text(node, "reason"), document.File, document.Line()}
+		waiver := Waiver{manifest.Text(node, "rule"), manifest.Text(node, "object"), manifest.Text(node, "reason"),
+			document.File, document.Line()}
 		if waiver.Object == "" {
 			problems = append(problems, waiver.problem("names no object", "give rule, object and reason"))
 		}
@@ -45,7 +46,8 @@ func ReadWaivers(path string, stdin io.Reader) ([]Waiver, error) {
 }
 
 func (w Waiver) problem(message, remedy string) diag.Problem {
-	return diag.Problem{File: w.File, Line: w.Line, Message: fmt.Sprintf("the waiver of %q %s", w.Rule, message), Remedy: remedy}
+	message = fmt.Sprintf("the waiver of %q %s", w.Rule, message)
+	return diag.Problem{File: w.File, Line: w.Line, Message: message, Remedy: remedy}
 }
 
 func (w Waiver) check() diag.Problems {
@@ -105,5 +107,6 @@ func (f *Finding) waive(reason string) {
 
 // glob compiles a pattern in which a star stands for any text.
 func glob(pattern string) *regexp.Regexp {
-	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")), `\*`, ".*") + "$")
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?"))
+	return regexp.MustCompile("^" + strings.ReplaceAll(quoted, `\*`, ".*") + "$")
 }

@@ -7,11 +7,11 @@ package diff
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
@@ -19,7 +19,7 @@ import (
 
 // Report is the differences between two fleets.
 type Report struct {
-	// Losses is what the guard against lost tenants refuses.
+	// Losses are the changes that render --out would refuse, because they lose a tenant or its data.
 	Losses diag.Problems
 	// Warnings are those of the new side, if it is a TenantSet.
 	Warnings diag.Problems
@@ -32,16 +32,6 @@ type Report struct {
 	reportedPolicies map[string]bool
 }
 
-// fleet is a side, indexed.
-type fleet struct {
-	Side
-	units map[string]manifest.Record
-	// unitOf is the unit of each namespace.
-	unitOf map[string]string
-	// shared has the roles that tenants' bindings may name, and is part of every audit.
-	shared loaded
-}
-
 // object is one object, and the unit that has it.
 type object struct {
 	*yaml.RNode
@@ -49,62 +39,9 @@ type object struct {
 	unit string
 }
 
+func (o object) get(path ...string) *yaml.Node { return manifest.Get(o.YNode(), path...) }
+
 type objects map[manifest.ID]object
-
-// loaded is some units of one side, and their objects.
-type loaded struct {
-	units   map[string]*manifest.Unit
-	objects objects
-}
-
-func newFleet(side Side) *fleet {
-	f := &fleet{Side: side, units: map[string]manifest.Record{}, unitOf: map[string]string{}}
-	for _, record := range side.Records {
-		f.units[record.Unit] = record
-		for _, namespace := range record.Namespaces {
-			f.unitOf[namespace.Name] = record.Unit
-		}
-	}
-	return f
-}
-
-func (f *fleet) has(unit string) bool {
-	_, exists := f.units[unit]
-	return exists
-}
-
-// unit reads a unit, unless it is the shared one and has been read.
-func (f *fleet) unit(name string) (*manifest.Unit, error) {
-	if unit := f.shared.units[name]; unit != nil {
-		return unit, nil
-	}
-	return f.Unit(name)
-}
-
-// load reads those of the units that the fleet has.
-func (f *fleet) load(names []string) (loaded, error) {
-	all := loaded{units: map[string]*manifest.Unit{}, objects: objects{}}
-	for _, name := range names {
-		if !f.has(name) {
-			continue
-		}
-		unit, err := f.unit(name)
-		if err != nil {
-			return all, err
-		}
-		all.units[name] = unit
-		for _, component := range unit.Components {
-			for _, node := range component.Objects {
-				id := manifest.IDOf(node)
-				all.objects[id] = object{RNode: node, id: id, unit: name}
-			}
-		}
-		if f.OnUnit != nil {
-			f.OnUnit()
-		}
-	}
-	return all, nil
-}
 
 // Compare finds the differences between two fleets. If only the audit of the changed tenants fails, it returns the
 // report beside the error, for its warnings.
@@ -140,9 +77,7 @@ func (r *Report) compareUnits(audit func(name string, unit *manifest.Unit)) (err
 	}
 	shared := r.newComparison(nil, r.before.shared.objects, r.after.shared.objects)
 	shared.markForAudit()
-	names := slices.AppendSeq(slices.Collect(maps.Keys(r.before.units)), maps.Keys(r.after.units))
-	slices.Sort(names)
-	names = slices.Compact(names)
+	names := sets.List(r.allUnits())
 	linked, sharedRolesChanged := r.linkUnits(names), shared.touchesRBAC()
 	for _, name := range names {
 		was, now, err := r.load(linked[name])
@@ -155,6 +90,11 @@ func (r *Report) compareUnits(audit func(name string, unit *manifest.Unit)) (err
 		}
 	}
 	return nil
+}
+
+// allUnits returns the names of the units of both sides.
+func (r *Report) allUnits() sets.Set[string] {
+	return sets.KeySet(r.before.units).Union(sets.KeySet(r.after.units))
 }
 
 // load reads some units from both sides at once.

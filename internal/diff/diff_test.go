@@ -20,7 +20,8 @@ import (
 
 func side(t *testing.T, spec string) diff.Side {
 	t.Helper()
-	documents, err := manifest.Parse("set.yaml", []byte("apiVersion: tenantset.dev/v1alpha1\nkind: TenantSet\nmetadata: {name: ml}\nspec:\n"+spec))
+	documents, err := manifest.Parse("set.yaml",
+		[]byte("apiVersion: tenantset.dev/v1alpha1\nkind: TenantSet\nmetadata: {name: ml}\nspec:\n"+spec))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,25 +62,30 @@ func TestThreeHundredTenantsFitOnAScreen(t *testing.T) {
 	report := compare(t, fleet("1.17.1", 0), fleet("1.18.2", 1))
 	text := report.Text(false, plain)
 	for _, want := range []string{
-		"300 tenants: Deployment seldon-controller-manager restarts: image docker.io/seldonio/seldon-core-operator:1.17.1 -> docker.io/seldonio/seldon-core-operator:1.18.2",
+		"300 tenants: Deployment seldon-controller-manager restarts: " +
+			"image docker.io/seldonio/seldon-core-operator:1.17.1 -> docker.io/seldonio/seldon-core-operator:1.18.2",
 		"297 tenants: ResourceQuota tenantset: spec.hard.pods changes, in ways that differ",
 	} {
 		if !strings.Contains(text, want) || strings.Count(text, "\n") > 25 {
 			t.Errorf("want at most 25 lines, with %q:\n%s", want, text)
 		}
 	}
-	if complete := report.Text(true, plain); !strings.Contains(complete, "1 tenant (team-296): ResourceQuota tenantset: spec.hard.pods 1592 -> 1593") {
+	if complete := report.Text(true, plain); !strings.Contains(complete,
+		"1 tenant (team-296): ResourceQuota tenantset: spec.hard.pods 1592 -> 1593") {
 		t.Errorf("the complete report lacks a tenant's own value:\n%.2000s", complete)
 	}
 }
 
 func TestChangesToKnativesGuardsAreGrouped(t *testing.T) {
 	fleet := func(knative string) diff.Side {
-		return side(t, "  operators: [{name: kserve}]\n  mesh: {mode: Sidecar, knative: {localCalls: "+knative+"}}\n"+manyTenants(50, func(int) string { return "" }))
+		return side(t, "  operators: [{name: kserve}]\n  mesh: {mode: Sidecar, knative: {localCalls: "+knative+"}}\n"+
+			manyTenants(50, func(int) string { return "" }))
 	}
 	for _, test := range []struct{ before, after, want string }{
-		{"None", "AnyTenant", "50 tenants: pods in NAME may call pods app=activator in knative-serving on port 8012, 8013, 8112"},
-		{"OwnTenantBestEffort", "OwnTenantBestEffort, exemptNamespaces: [events]", "shared: pods in events may call pods app=activator"},
+		{"None", "AnyTenant",
+			"50 tenants: pods in NAME may call pods app=activator in knative-serving on port 8012, 8013, 8112"},
+		{"OwnTenantBestEffort", "OwnTenantBestEffort, exemptNamespaces: [events]",
+			"shared: pods in events may call pods app=activator"},
 	} {
 		text := compare(t, fleet(test.before), fleet(test.after)).Text(false, plain)
 		if !strings.Contains(text, test.want) || strings.Count(text, "\n") > 30 {
@@ -91,18 +97,22 @@ func TestChangesToKnativesGuardsAreGrouped(t *testing.T) {
 func TestOnlyNewPortsAreNewPaths(t *testing.T) {
 	fleet := func(ports string) diff.Side {
 		return side(t, "  operators: [{name: kserve}]\n  mesh: {mode: Sidecar}\n"+
-			"  tenants: [{name: a, shares: [{name: s, podLabels: {app: s}, ports: "+ports+", with: [{tenant: b}]}]}, {name: b}]\n")
+			"  tenants: [{name: a, shares: [{name: s, podLabels: {app: s}, ports: "+ports+
+			", with: [{tenant: b}]}]}, {name: b}]\n")
 	}
 	if text := compare(t, fleet("[80, 81]"), fleet("[80]")).Text(false, plain); strings.Contains(text, "New paths") {
 		t.Errorf("a narrower share is a new path:\n%s", text)
 	}
-	if text := compare(t, fleet("[80]"), fleet("[80, 81]")).Text(false, plain); strings.Count(text, "may call") != 1 || !strings.Contains(text, "on port 81\n") {
+	if text := compare(t, fleet("[80]"), fleet("[80, 81]")).Text(false, plain); strings.Count(text, "may call") != 1 ||
+		!strings.Contains(text, "on port 81\n") {
 		t.Errorf("want one new path, to port 81:\n%s", text)
 	}
 }
 
 func TestNoChangeOfAValueGoesUnreported(t *testing.T) {
-	before := side(t, "  operators: [{name: seldon-core}]\n  mesh: {mode: Sidecar}\n  tenants: [{name: a, admins: [{kind: User, name: u}]}]\n")
+	before := side(t,
+		"  operators: [{name: seldon-core}]\n  mesh: {mode: Sidecar}\n  tenants: [{name: a, admins: [{kind: User, "+
+			"name: u}]}]\n")
 	unit, err := before.Unit("a")
 	if err != nil {
 		t.Fatal(err)
@@ -136,13 +146,17 @@ func TestNoChangeOfAValueGoesUnreported(t *testing.T) {
 
 func TestUsersTextStaysText(t *testing.T) {
 	fleet := func(admin string) diff.Side {
-		return side(t, fmt.Sprintf("  operators: [{name: kserve}]\n  tenants: [{name: a, admins: [{kind: User, name: %q}], namespaceAnnotations: {note: %q}}]\n",
-			admin, admin+"\n# heading\x1b[2J"))
+		return side(t,
+			fmt.Sprintf("  operators: [{name: kserve}]\n  tenants: [{name: a, admins: [{kind: User, name: %q}], "+
+				"namespaceAnnotations: {note: %q}}]\n",
+				admin, admin+"\n# heading\x1b[2J"))
 	}
-	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(markdownhtml.WithUnsafe()))
+	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM),
+		goldmark.WithRendererOptions(markdownhtml.WithUnsafe()))
 	code, ourTags := regexp.MustCompile(`<code>[^<]*</code>`), regexp.MustCompile(`</?(p|h3|ul|li)>`)
 	for _, name := range []string{
-		"@everyone", "`` @everyone `", "</code><img src=x>", "[click](https://example.com)", "**b** | ~~s~~ www.example.com", `<!-- x\`, "&lt; `",
+		"@everyone", "`` @everyone `", "</code><img src=x>", "[click](https://example.com)", "**b** | ~~s~~ www.example.com",
+		`<!-- x\`, "&lt; `",
 	} {
 		report := compare(t, fleet("someone"), fleet(name))
 		var page bytes.Buffer
@@ -150,7 +164,8 @@ func TestUsersTextStaysText(t *testing.T) {
 			t.Fatal(err)
 		}
 		outside := ourTags.ReplaceAllString(code.ReplaceAllString(page.String(), ""), "")
-		if strings.ContainsAny(outside, "<@`") || strings.Contains(outside, "heading") || !strings.Contains(html.UnescapeString(page.String()), "User "+name) {
+		if strings.ContainsAny(outside, "<@`") || strings.Contains(outside, "heading") ||
+			!strings.Contains(html.UnescapeString(page.String()), "User "+name) {
 			t.Errorf("%q is not shown as text:\n%s", name, &page)
 		}
 		if text := report.Text(false, plain); strings.Contains(text, "\x1b") || strings.Contains(text, "\n# heading") {

@@ -7,16 +7,48 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"cmp"
+
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
 // edit is what happens to one field.
 type edit struct {
-	path string
+	path fieldPath
 	what phrase
 }
 
-func get(o object, path ...string) *yaml.Node { return manifest.Get(o.YNode(), path...) }
+// fieldPath is the way to a field of an object. Unlike a diag.Path it can name a list's item by the item's name.
+type fieldPath []diag.Step
+
+func (p fieldPath) child(step diag.Step) fieldPath { return append(slices.Clip(p), step) }
+
+// isIn reports whether the path is that of the field with these keys, or lies below it.
+func (p fieldPath) isIn(keys ...string) bool {
+	return len(p) >= len(keys) &&
+		slices.EqualFunc(p[:len(keys)], keys, func(step diag.Step, key string) bool { return step.Key == key })
+}
+
+// below returns the rest of a path that lies below the field with these keys, and any other path as it is.
+func (p fieldPath) below(keys ...string) fieldPath {
+	if len(p) > len(keys) && p.isIn(keys...) {
+		return p[len(keys):]
+	}
+	return p
+}
+
+func (p fieldPath) String() string {
+	var text strings.Builder
+	for _, step := range p {
+		if step.InList || strings.ContainsAny(step.Key, "./") {
+			text.WriteString("[" + cmp.Or(step.Key, strconv.Itoa(step.Index)) + "]")
+		} else {
+			text.WriteString("." + step.Key)
+		}
+	}
+	return strings.TrimPrefix(text.String(), ".")
+}
 
 // equal ignores the order of a mapping's keys, and how a value was written.
 func equal(a, b *yaml.Node) bool {
@@ -28,7 +60,8 @@ func equal(a, b *yaml.Node) bool {
 	case a.Kind != b.Kind || len(a.Content) != len(b.Content):
 		return false
 	case a.Kind == yaml.ScalarNode:
-		return a.Value == b.Value && (a.Tag == b.Tag || manifest.IsString(a) == manifest.IsString(b)) || manifest.IsNull(a) && manifest.IsNull(b)
+		return a.Value == b.Value && (a.Tag == b.Tag || manifest.IsString(a) == manifest.IsString(b)) ||
+			manifest.IsNull(a) && manifest.IsNull(b)
 	case a.Kind == yaml.SequenceNode:
 		return slices.EqualFunc(a.Content, b.Content, equal)
 	}
@@ -45,9 +78,9 @@ func equal(a, b *yaml.Node) bool {
 }
 
 // edits returns at least one edit for any two values that are not equal.
-func edits(was, now *yaml.Node) []edit { return appendEdits(nil, "", was, now) }
+func edits(was, now *yaml.Node) []edit { return appendEdits(nil, nil, was, now) }
 
-func appendEdits(found []edit, path string, was, now *yaml.Node) []edit {
+func appendEdits(found []edit, path fieldPath, was, now *yaml.Node) []edit {
 	if equal(was, now) {
 		return found
 	}
@@ -107,7 +140,7 @@ func compact(node *yaml.Node) string {
 	return string(text)
 }
 
-func appendMappingEdits(found []edit, path string, was, now *yaml.Node) []edit {
+func appendMappingEdits(found []edit, path fieldPath, was, now *yaml.Node) []edit {
 	var keys []string
 	for _, mapping := range []*yaml.Node{was, now} {
 		for key := range manifest.Fields(mapping) {
@@ -116,21 +149,17 @@ func appendMappingEdits(found []edit, path string, was, now *yaml.Node) []edit {
 	}
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
-		child := strings.TrimPrefix(path+"."+key, ".")
-		if strings.ContainsAny(key, "./") {
-			child = path + "[" + key + "]"
-		}
-		found = appendEdits(found, child, manifest.Get(was, key), manifest.Get(now, key))
+		found = appendEdits(found, path.child(diag.Step{Key: key}), manifest.Get(was, key), manifest.Get(now, key))
 	}
 	return found
 }
 
-func appendListEdits(found []edit, path string, was, now []*yaml.Node) []edit {
+func appendListEdits(found []edit, path fieldPath, was, now []*yaml.Node) []edit {
 	namedBefore, ok := byName(was)
 	if namedAfter, alsoOK := byName(now); ok && alsoOK {
 		for name, item := range manifest.Fields(namedBefore) {
 			if other := manifest.Get(namedAfter, name); other != nil {
-				found = appendEdits(found, path+"["+name+"]", item, other)
+				found = appendEdits(found, path.child(diag.Step{InList: true, Key: name}), item, other)
 			}
 		}
 		kept := func(in *yaml.Node) func(*yaml.Node) bool {
@@ -140,7 +169,7 @@ func appendListEdits(found []edit, path string, was, now []*yaml.Node) []edit {
 		now = slices.DeleteFunc(slices.Clone(now), kept(namedBefore))
 	} else if len(was) == len(now) && was[0].Kind == yaml.MappingNode {
 		for i := range was {
-			found = appendEdits(found, path+"["+strconv.Itoa(i)+"]", was[i], now[i])
+			found = appendEdits(found, path.child(diag.Step{InList: true, Index: i}), was[i], now[i])
 		}
 		return found
 	}
@@ -186,7 +215,7 @@ func itemsOnlyIn(items, others []*yaml.Node) []string {
 }
 
 // appendTextEdits looks inside a file that a ConfigMap holds: by field if it is YAML or JSON, or else by line.
-func appendTextEdits(found []edit, path, was, now string) []edit {
+func appendTextEdits(found []edit, path fieldPath, was, now string) []edit {
 	parsedBefore, errBefore := manifest.ParseValue(was)
 	parsedAfter, errAfter := manifest.ParseValue(now)
 	if errBefore == nil && errAfter == nil && both(yaml.MappingNode, parsedBefore, parsedAfter) {

@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"tenantset.dev/tenantset/internal/manifest"
 )
 
 const (
@@ -69,18 +73,14 @@ func tenants(count int) phrase {
 }
 
 func (r *Report) summary() string {
-	changed, all := map[string]bool{}, map[string]bool{}
+	changed := sets.New[string]()
 	for _, c := range r.changes {
-		if isTenant(c.unit) {
-			changed[c.unit] = true
-		}
+		changed.Insert(c.unit)
 	}
-	for _, record := range slices.Concat(r.before.Records, r.after.Records) {
-		if isTenant(record.Unit) {
-			all[record.Unit] = true
-		}
+	count := func(units sets.Set[string]) int {
+		return units.Delete(manifest.SharedUnit, manifest.DeliveryUnit).Len()
 	}
-	return fmt.Sprintf("The change reaches %d of %s.\n", len(changed), tenants(len(all)))
+	return fmt.Sprintf("The change reaches %d of %s.\n", count(changed), tenants(count(r.allUnits())))
 }
 
 // Text returns the report for a terminal. Complete, it names every tenant and value. emphasize is applied to headings.
@@ -90,9 +90,9 @@ func (r *Report) Text(complete bool, emphasize func(string) string) string {
 	}
 	var page strings.Builder
 	page.WriteString(r.summary())
-	for _, sectionText := range r.sections(complete) {
-		fmt.Fprintf(&page, "\n%s\n", emphasize(sectionText.title))
-		for _, line := range sectionText.lines {
+	for _, section := range r.sections(complete) {
+		fmt.Fprintf(&page, "\n%s\n", emphasize(section.title))
+		for _, line := range section.lines {
 			fmt.Fprintf(&page, "  %s\n", line.text.mapValues(plainValue))
 			if line.members != "" {
 				fmt.Fprintf(&page, "    %s\n", line.members.mapValues(plainValue))
@@ -116,16 +116,16 @@ func (r *Report) Markdown(complete bool) string {
 	}
 	var page strings.Builder
 	page.WriteString(r.summary())
-	for _, sectionText := range r.sections(complete) {
-		fmt.Fprintf(&page, "\n### %s\n\n", sectionText.title)
+	for _, section := range r.sections(complete) {
+		fmt.Fprintf(&page, "\n### %s\n\n", section.title)
 		room := maxSectionBytes
-		for i, line := range sectionText.lines {
+		for i, line := range section.lines {
 			item := "- " + line.text.mapValues(markdownValue) + "\n"
 			if line.members != "" {
 				item += "  - " + line.members.mapValues(markdownValue) + "\n"
 			}
 			if room -= len(item); room < 0 && !complete {
-				fmt.Fprintf(&page, "- **%d more lines**, which `tenantset diff --all` shows\n", len(sectionText.lines)-i)
+				fmt.Fprintf(&page, "- **%d more lines**, which `tenantset diff --all` shows\n", len(section.lines)-i)
 				break
 			}
 			page.WriteString(item)

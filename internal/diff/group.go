@@ -3,6 +3,8 @@ package diff
 import (
 	"cmp"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // maxSimilar is how many lines on one topic, each for a single tenant, are worth reading.
@@ -64,7 +66,8 @@ func (r *Report) groups(folded bool) []group {
 		groups[i] = r.join(changes[key])
 	}
 	slices.SortStableFunc(groups, func(a, b group) int {
-		return cmp.Or(cmp.Compare(a.section, b.section), cmp.Compare(rank(a), rank(b)), cmp.Compare(b.units, a.units), slices.Compare(a.members, b.members))
+		return cmp.Or(cmp.Compare(a.section, b.section), cmp.Compare(rank(a), rank(b)), cmp.Compare(b.units, a.units),
+			slices.Compare(a.members, b.members))
 	})
 	return groups
 }
@@ -81,17 +84,16 @@ func rank(g group) int {
 
 func (r *Report) join(changes []change) group {
 	g := group{change: changes[0]}
-	units := map[string]bool{}
+	units, members := sets.New[string](), sets.New[string]()
 	for _, c := range changes {
-		units[c.unit] = true
-		g.members = append(g.members, r.memberOf(c.place))
+		units.Insert(c.unit)
+		members.Insert(r.memberOf(c.place))
 	}
 	differs := slices.ContainsFunc(changes, func(c change) bool { return c.text != g.text })
 	if differs && g.generic == r.generalize(g.place, g.text) {
 		g.text = g.generic
 	}
-	slices.Sort(g.members)
-	g.members, g.units = slices.Compact(g.members), len(units)
+	g.members, g.units = sets.List(members), len(units)
 	return g
 }
 

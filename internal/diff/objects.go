@@ -101,7 +101,8 @@ func (c *comparison) isNew(unit string) bool {
 	return len(c.units) == 1 && isTenant(unit) && !c.before.has(unit)
 }
 
-// placeOf gives a delivery object to the tenant that it applies, and a policy on the activator to the one that it holds.
+// placeOf says where a change to an object is reported. An Application or a Kustomization counts as its tenant's,
+// and so does the policy on the activator that is named for a tenant's namespace.
 func (c *comparison) placeOf(o object) place {
 	tenant := manifest.Label(o.RNode, manifest.TenantLabel)
 	if o.unit == manifest.DeliveryUnit && (c.after.has(tenant) || c.before.has(tenant)) {
@@ -150,7 +151,7 @@ func (c *comparison) pairJobs() {
 		was := former[0]
 		delete(c.removed, was.id)
 		delete(c.added, now.id)
-		found := edits(get(was, "spec", "template"), get(now, "spec", "template"))
+		found := edits(was.get("spec", "template"), now.get("spec", "template"))
 		if len(found) == 0 {
 			found = edits(was.YNode(), now.YNode())
 		}
@@ -168,7 +169,8 @@ func (c *comparison) reportRemoved() {
 
 func (c *comparison) reportAdded() {
 	if len(c.units) == 1 && c.isNew(c.units[0]) {
-		c.add(change{place: place{unit: c.units[0]}, section: additions, dangerous: true, text: phrasef("new tenant, with %d objects", len(c.added))})
+		c.add(change{place: place{unit: c.units[0]}, section: additions, dangerous: true,
+			text: phrasef("new tenant, with %d objects", len(c.added))})
 		return
 	}
 	c.reportByKind(c.added, additions, "adds %s %s", maxNames)
@@ -194,31 +196,31 @@ func (c *comparison) reportByKind(all objects, in section, format string, limit 
 }
 
 func (c *comparison) reportChanged(was, now object) {
-	var restarting, quiet []edit
+	var restarting, other []edit
 	for _, found := range edits(was.YNode(), now.YNode()) {
-		isGrant := strings.HasPrefix(found.path, "rules") || strings.HasPrefix(found.path, "subjects")
+		isGrant := found.path.isIn("rules") || found.path.isIn("subjects")
 		switch path := found.path; {
 		case now.id.Group == rbacv1.GroupName && c.rightsReported && isGrant:
-		case was.unit != now.unit && path == "metadata.labels["+manifest.TenantLabel+"]":
-		case now.id.Kind == "Secret" && !strings.HasPrefix(path, "metadata"):
-			quiet = append(quiet, edit{path: path, what: "changes"})
+		case was.unit != now.unit && path.isIn("metadata", "labels", manifest.TenantLabel):
+		case now.id.Kind == "Secret" && !path.isIn("metadata"):
+			other = append(other, edit{path: path, what: "changes"})
 		case restartsPods(now.id.Kind, path):
-			found.path = strings.TrimPrefix(path, "spec.template.")
+			found.path = path.below("spec", "template")
 			restarting = append(restarting, found)
 		default:
-			quiet = append(quiet, found)
+			other = append(other, found)
 		}
 	}
 	c.reportEdits(now, restarts, phrasef("%s restarts:", c.nameOf(now)), restarting)
-	c.reportEdits(now, others, phrasef("%s:", c.nameOf(now)), quiet)
+	c.reportEdits(now, others, phrasef("%s:", c.nameOf(now)), other)
 }
 
-func restartsPods(kind, path string) bool {
+func restartsPods(kind string, path fieldPath) bool {
 	switch kind {
 	case "Deployment", "StatefulSet", "DaemonSet":
-		return strings.HasPrefix(path, "spec.template.")
+		return path.isIn("spec", "template")
 	case "ServingRuntime":
-		return strings.HasPrefix(path, "spec.") && !strings.HasPrefix(path, "spec.supportedModelFormats") && !strings.HasPrefix(path, "spec.replicas")
+		return path.isIn("spec") && !path.isIn("spec", "supportedModelFormats") && !path.isIn("spec", "replicas")
 	}
 	return false
 }
@@ -226,14 +228,14 @@ func restartsPods(kind, path string) bool {
 func (c *comparison) reportEdits(o object, in section, subject phrase, found []edit) {
 	at := c.placeOf(o)
 	for _, each := range found[:min(len(found), maxEdits)] {
-		field := phrasef("%s", untruncated(strings.TrimPrefix(each.path, "spec.")))
+		field := phrasef("%s", untruncated(each.path.below("spec").String()))
 		if in == others {
-			field = phrasef("%s", untruncated(each.path))
+			field = phrasef("%s", untruncated(each.path.String()))
 		}
 		switch {
-		case strings.HasPrefix(each.path, "spec.containers[") && strings.HasSuffix(each.path, "].image"):
+		case len(each.path) == 4 && each.path.isIn("spec", "containers") && each.path[3].Key == "image":
 			field = "image"
-		case in == restarts && each.path == "metadata.annotations["+manifest.MarkPrefix+"config]":
+		case in == restarts && each.path.isIn("metadata", "annotations", manifest.MarkPrefix+"config"):
 			field, each.what = "its configuration", "changes"
 		}
 		c.add(change{
@@ -254,13 +256,13 @@ func (c *comparison) reportReloads() {
 		switch id.Kind {
 		case "Secret":
 		case "Certificate", "ExternalSecret":
-			spec := get(now, "spec")
+			spec := now.get("spec")
 			secret = cmp.Or(manifest.Text(spec, "secretName"), manifest.Text(spec, "target", "name"), id.Name)
 			content = []string{"spec"}
 		default:
 			continue
 		}
-		if slices.ContainsFunc(content, func(key string) bool { return !equal(get(c.old[id], key), get(now, key)) }) {
+		if slices.ContainsFunc(content, func(key string) bool { return !equal(c.old[id].get(key), now.get(key)) }) {
 			renewed[manifest.ID{Namespace: id.Namespace, Name: secret}] = true
 		}
 	}

@@ -8,10 +8,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/manifest"
 )
-
-const namespaceNameLabel = "kubernetes.io/metadata.name"
 
 // route is one caller that a policy names. An audit gives one example for a
 // policy, so it would not show a second caller that is added to a share.
@@ -21,7 +20,7 @@ type route struct {
 	namespace, pods string
 }
 
-// grant is an opening on some ports. The port "any" stands for all.
+// grant is a route and the ports that it is allowed on. The port "any" stands for all.
 type grant struct {
 	route
 	ports []string
@@ -37,18 +36,16 @@ func orAnyPort(ports []string) []string {
 }
 
 func grantsOf(policy object) []grant {
-	spec := get(policy, "spec")
+	spec := policy.get("spec")
 	var all []grant
-	switch policy.id.Kind {
-	case "NetworkPolicy":
+	switch kind := policy.id.Kind; {
+	case kind == "NetworkPolicy":
 		for _, rule := range manifest.Items(spec, "ingress") {
 			all = append(all, networkGrants(rule, podsOf(manifest.Get(spec, "podSelector")))...)
 		}
-	case "AuthorizationPolicy":
+	case kind == "AuthorizationPolicy" && cmp.Or(manifest.Text(spec, "action"), "ALLOW") == "ALLOW":
 		for _, rule := range manifest.Items(spec, "rules") {
-			if cmp.Or(manifest.Text(spec, "action"), "ALLOW") == "ALLOW" {
-				all = append(all, meshGrants(rule, podsOf(manifest.Get(spec, "selector")))...)
-			}
+			all = append(all, meshGrants(rule, podsOf(manifest.Get(spec, "selector")))...)
 		}
 	}
 	for i := range all {
@@ -76,14 +73,15 @@ func networkGrants(rule *yaml.Node, pods string) []grant {
 	}
 	var all []grant
 	for _, peer := range manifest.Items(rule, "from") {
-		namespaces := []string{manifest.Text(peer, "namespaceSelector", "matchLabels", namespaceNameLabel)}
+		namespaces := []string{manifest.Text(peer, "namespaceSelector", "matchLabels", cluster.NameLabel)}
 		for _, expression := range manifest.Items(peer, "namespaceSelector", "matchExpressions") {
-			if manifest.Text(expression, "key") == namespaceNameLabel && manifest.Text(expression, "operator") == "In" {
+			if manifest.Text(expression, "key") == cluster.NameLabel && manifest.Text(expression, "operator") == "In" {
 				namespaces = append(namespaces, manifest.Texts(expression, "values")...)
 			}
 		}
+		caller := podsOf(manifest.Get(peer, "podSelector"))
 		for _, namespace := range namespaces {
-			all = append(all, grant{route{from: namespace, caller: podsOf(manifest.Get(peer, "podSelector")), pods: pods}, orAnyPort(ports)})
+			all = append(all, grant{route{from: namespace, caller: caller, pods: pods}, orAnyPort(ports)})
 		}
 	}
 	return all
@@ -142,7 +140,8 @@ func (c *comparison) comparePaths() {
 }
 
 func portsBeyond(ports, had []string) []string {
-	return slices.DeleteFunc(slices.Clone(ports), func(port string) bool { return slices.Contains(had, port) || slices.Contains(had, anyPort) })
+	wasOpen := func(port string) bool { return slices.Contains(had, port) || slices.Contains(had, anyPort) }
+	return slices.DeleteFunc(slices.Clone(ports), wasOpen)
 }
 
 // needsReview holds for other tenants, for whoever is let in on purpose, and for
@@ -151,7 +150,8 @@ func (c *comparison) needsReview(policy object, from string) bool {
 	if owner, isTenants := c.after.unitOf[from]; isTenants {
 		return owner != policy.unit
 	}
-	return from != "" && (policy.unit == manifest.SharedUnit || manifest.Annotation(policy.RNode, manifest.IntendedAnnotation) != "")
+	isIntended := manifest.Annotation(policy.RNode, manifest.IntendedAnnotation) != ""
+	return from != "" && (policy.unit == manifest.SharedUnit || isIntended)
 }
 
 // reportPath gives a path to a shared workload to the tenant that calls, so that many callers are one line.

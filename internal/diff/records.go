@@ -14,7 +14,8 @@ func (c *comparison) compareRecords() {
 		}
 		for _, now := range c.after.units[unit].Namespaces {
 			former := c.before.units[c.before.unitOf[now.Name]]
-			if i := slices.IndexFunc(former.Namespaces, func(was manifest.NamespaceRecord) bool { return was.Name == now.Name }); i >= 0 {
+			isSame := func(was manifest.NamespaceRecord) bool { return was.Name == now.Name }
+			if i := slices.IndexFunc(former.Namespaces, isSame); i >= 0 {
 				c.compareNamespace(place{unit: unit, namespace: now.Name}, former.Unit, former.Namespaces[i], now)
 			}
 		}
@@ -33,7 +34,8 @@ func (c *comparison) compareNamespace(at place, formerUnit string, was, now mani
 		}
 		report(in, phrasef("state %s -> %s", was.State, now.State))
 	}
-	if from, to := was.Etcd, now.Etcd; from.Cluster != "" && to.Cluster != "" && (from.Cluster != to.Cluster || from.Prefix != to.Prefix) {
+	from, to := was.Etcd, now.Etcd
+	if from.Cluster != "" && to.Cluster != "" && (from.Cluster != to.Cluster || from.Prefix != to.Prefix) {
 		report(restarts, phrasef("etcd %s at %s -> %s at %s", from.Cluster, from.Prefix, to.Cluster, to.Prefix))
 	}
 }

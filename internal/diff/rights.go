@@ -63,18 +63,19 @@ func rightsOf(own, shared objects) rights {
 }
 
 func (all rights) bind(binding object, own, shared objects) {
-	roleRef := get(binding, "roleRef")
+	roleRef := binding.get("roleRef")
 	id := manifest.ID{Group: rbacv1.GroupName, Kind: manifest.Text(roleRef, "kind"), Name: manifest.Text(roleRef, "name")}
 	if id.Kind == "Role" {
 		id.Namespace = binding.id.Namespace
 	}
 	role := cmp.Or(own[id], shared[id])
 	for _, subject := range manifest.Items(binding.YNode(), "subjects") {
-		who := holder{manifest.ID{Kind: manifest.Text(subject, "kind"), Name: manifest.Text(subject, "name")}, binding.id.Namespace}
+		who := holder{namespace: binding.id.Namespace}
+		who.subject = manifest.ID{Kind: manifest.Text(subject, "kind"), Name: manifest.Text(subject, "name")}
 		if who.subject.Kind == "ServiceAccount" {
 			who.subject.Namespace = cmp.Or(manifest.Text(subject, "namespace"), binding.id.Namespace)
 		}
-		if role.RNode == nil || get(role, "aggregationRule") != nil {
+		if role.RNode == nil || role.get("aggregationRule") != nil {
 			all[right{holder: who, resource: id.Kind + " " + id.Name}] = binding.unit
 		} else {
 			all.grant(role, who, binding.unit)
@@ -153,7 +154,8 @@ func (c *comparison) reportRights(all rights, in section, verb phrase) {
 			subject.Namespace = ""
 		}
 		what := describeRights(held[who])
-		report := change{place: at, section: in, dangerous: where != "", text: phrasef("%s %s %s%s", untruncated(subject.String()), verb, what, where)}
+		report := change{place: at, section: in, dangerous: where != "",
+			text: phrasef("%s %s %s%s", untruncated(subject.String()), verb, what, where)}
 		if c.isNew(unit) && where == "" {
 			report.topic = phrasef("a %s of the new tenant's gains %s", subject.Kind, what)
 		}

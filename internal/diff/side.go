@@ -89,3 +89,66 @@ func findLosses(before, after Side) diag.Problems {
 	return tree.GuardHandovers(
 		tree.Side{Records: before.Records, Unit: before.Unit}, tree.Side{Records: after.Records, Unit: after.Unit})
 }
+
+// fleet is a side, indexed.
+type fleet struct {
+	Side
+	units map[string]manifest.Record
+	// unitOf is the unit of each namespace.
+	unitOf map[string]string
+	// shared has the roles that tenants' bindings may name, and is part of every audit.
+	shared loaded
+}
+
+// loaded is some units of one side, and their objects.
+type loaded struct {
+	units   map[string]*manifest.Unit
+	objects objects
+}
+
+func newFleet(side Side) *fleet {
+	f := &fleet{Side: side, units: map[string]manifest.Record{}, unitOf: map[string]string{}}
+	for _, record := range side.Records {
+		f.units[record.Unit] = record
+		for _, namespace := range record.Namespaces {
+			f.unitOf[namespace.Name] = record.Unit
+		}
+	}
+	return f
+}
+
+func (f *fleet) has(unit string) bool {
+	_, exists := f.units[unit]
+	return exists
+}
+
+// unit reads a unit, unless it is the shared one and has been read.
+func (f *fleet) unit(name string) (*manifest.Unit, error) {
+	if unit := f.shared.units[name]; unit != nil {
+		return unit, nil
+	}
+	return f.Unit(name)
+}
+
+// load reads those of the units that the fleet has.
+func (f *fleet) load(names []string) (loaded, error) {
+	all := loaded{units: map[string]*manifest.Unit{}, objects: objects{}}
+	for _, name := range names {
+		if !f.has(name) {
+			continue
+		}
+		unit, err := f.unit(name)
+		if err != nil {
+			return all, err
+		}
+		all.units[name] = unit
+		for node := range unit.All() {
+			id := manifest.IDOf(node)
+			all.objects[id] = object{RNode: node, id: id, unit: name}
+		}
+		if f.OnUnit != nil {
+			f.OnUnit()
+		}
+	}
+	return all, nil
+}

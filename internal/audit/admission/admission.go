@@ -41,7 +41,8 @@ func (s Server) Host() string { return s.Name + "." + s.Namespace + ".svc" }
 // ServerOf reads a clientConfig, or an APIService's spec.
 func ServerOf(config *yaml.Node) Server {
 	if service := manifest.Get(config, "service"); service != nil {
-		return Server{manifest.Text(service, "namespace"), manifest.Text(service, "name"), cmp.Or(manifest.Text(service, "port"), "443")}
+		port := cmp.Or(manifest.Text(service, "port"), "443")
+		return Server{manifest.Text(service, "namespace"), manifest.Text(service, "name"), port}
 	}
 	if address, err := url.Parse(manifest.Text(config, "url")); err == nil {
 		if labels := strings.Split(address.Hostname(), "."); len(labels) > 2 && labels[2] == "svc" {
@@ -56,10 +57,10 @@ func Read(index *cluster.Index) ([]*Webhook, error) {
 	var webhooks []*Webhook
 	var problems diag.Problems
 	for _, object := range index.Of(cluster.ValidatingWebhooks, cluster.MutatingWebhooks) {
-		if list := manifest.Get(object.Node, "webhooks"); list != nil && list.Kind != yaml.SequenceNode {
+		if list := object.Get("webhooks"); list != nil && list.Kind != yaml.SequenceNode {
 			problems = append(problems, object.Problem(list, "has webhooks that are not a list", `begin each with "- "`))
 		}
-		for _, node := range manifest.Items(object.Node, "webhooks") {
+		for _, node := range object.Items("webhooks") {
 			webhook, err := newWebhook(object, node)
 			if problems = append(problems, diag.ProblemsOf(err)...); err == nil {
 				webhooks = append(webhooks, webhook)
@@ -77,8 +78,8 @@ func newWebhook(object *cluster.Object, node *yaml.Node) (*Webhook, error) {
 		Rules             []admissionv1.RuleWithOperations `json:"rules"`
 		MatchConditions   []admissionv1.MatchCondition     `json:"matchConditions"`
 	}
-	err := object.Decode(node, &spec,
-		"name", "admissionReviewVersions", "failurePolicy", "matchPolicy", "reinvocationPolicy", "sideEffects", "timeoutSeconds")
+	err := object.Decode(node, &spec, "name", "admissionReviewVersions",
+		"failurePolicy", "matchPolicy", "reinvocationPolicy", "sideEffects", "timeoutSeconds")
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +118,8 @@ func (r Request) String() string {
 	return r.Operation + " of " + strings.TrimSuffix(r.Resource.String()+"/"+r.Subresource, "/")
 }
 
-// Matches reports whether the webhook's rules and selectors take in a request.
+// Matches reports whether the webhook's rules and selectors match a request. The API server's own matcher is in
+// k8s.io/apiserver, which the product does not depend on; an e2e test compares the two.
 func (w *Webhook) Matches(request Request) bool {
 	// No namespaceSelector exempts a cluster-scoped object. A Namespace is tested by its own labels.
 	switch {

@@ -2,12 +2,13 @@ package admission
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
 )
@@ -18,8 +19,9 @@ func (w *Webhook) Example(index *cluster.Index, scope cluster.Scope, namespace *
 	labels, _ := w.Objects.Example()
 	for _, rule := range w.Rules {
 		for _, request := range requestsOf(rule, index) {
-			// A resource of unknown scope may be namespaced.
-			if known := index.ScopeOf(request.Resource); known != scope && (scope != cluster.Namespaced || known != cluster.UnknownScope) {
+			known := index.ScopeOf(request.Resource)
+			mayBeNamespaced := known == cluster.UnknownScope && scope == cluster.Namespaced
+			if known != scope && !mayBeNamespaced {
 				continue
 			}
 			request.Namespace, request.Labels = namespace, labels
@@ -48,8 +50,9 @@ func requestsOf(rule admissionv1.RuleWithOperations, index *cluster.Index) []Req
 			if group == "*" || name == "*" {
 				resources = slices.Concat([]cluster.Resource{{Name: "pods"}}, index.ClusterResources(), resources)
 			}
-			for _, resource := range resources {
-				requests = append(requests, Request{Operation: operation, Version: rule.APIVersions[0], Resource: resource, Subresource: strings.Trim(subresource, "*")})
+			request := Request{Operation: operation, Version: rule.APIVersions[0], Subresource: strings.Trim(subresource, "*")}
+			for _, request.Resource = range resources {
+				requests = append(requests, request)
 			}
 		}
 	}
@@ -57,8 +60,9 @@ func requestsOf(rule admissionv1.RuleWithOperations, index *cluster.Index) []Req
 }
 
 var (
-	namespaceTest = regexp.MustCompile(`^\s*(?:request|object\.metadata)\.namespace\s*(?:==\s*['"][\w-]+['"]|in\s*\[(?:\s*['"][\w-]+['"]\s*,?)*\s*\])\s*$`)
-	quoted        = regexp.MustCompile(`['"]([\w-]+)['"]`)
+	namespaceTest = regexp.MustCompile(`^\s*(?:request|object\.metadata)\.namespace\s*` +
+		`(?:==\s*['"][\w-]+['"]|in\s*\[(?:\s*['"][\w-]+['"]\s*,?)*\s*\])\s*$`)
+	quoted = regexp.MustCompile(`['"]([\w-]+)['"]`)
 )
 
 // FixedNamespaces returns the only namespaces that the webhook can match whatever
@@ -69,13 +73,13 @@ func (w *Webhook) FixedNamespaces() (namespaces []string, confined bool) {
 		if !namespaceTest.MatchString(condition) {
 			continue
 		}
-		named := map[string]bool{}
+		named := sets.New[string]()
 		for _, match := range quoted.FindAllStringSubmatch(condition, -1) {
 			if !confined || slices.Contains(namespaces, match[1]) {
-				named[match[1]] = true
+				named.Insert(match[1])
 			}
 		}
-		namespaces, confined = slices.Sorted(maps.Keys(named)), true
+		namespaces, confined = sets.List(named), true
 	}
 	return namespaces, confined
 }

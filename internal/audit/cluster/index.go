@@ -34,7 +34,7 @@ type Namespace struct {
 func (n *Namespace) Of(kind Kind) []*Object {
 	var objects []*Object
 	for _, object := range n.Objects {
-		if object.Kind == kind.Kind && object.Group == kind.Group {
+		if object.GroupKind() == kind {
 			objects = append(objects, object)
 		}
 	}
@@ -80,7 +80,7 @@ func New(documents []manifest.Document, defaultNamespace string) (*Index, error)
 	}
 	index.scopes = newScopes(objects)
 	for _, object := range objects {
-		index.place(object, cmp.Or(defaultNamespace, "default"))
+		index.setNamespace(object, cmp.Or(defaultNamespace, "default"))
 	}
 	for _, object := range index.applied(objects) {
 		index.add(object)
@@ -91,8 +91,8 @@ func New(documents []manifest.Document, defaultNamespace string) (*Index, error)
 	return index, problems.Err()
 }
 
-func (x *Index) place(object *Object, defaultNamespace string) {
-	switch scope := x.scopes.ofKind(Kind{object.Group, object.Kind}); {
+func (x *Index) setNamespace(object *Object, defaultNamespace string) {
+	switch scope := orGroupScope(x.scopes.kinds[object.GroupKind()], object.Group); {
 	case scope == ClusterScoped:
 		object.Namespace = ""
 	case scope == Namespaced && object.Namespace == "":
@@ -138,13 +138,13 @@ func keepLiveKeys(file, live *yaml.Node) *yaml.Node {
 }
 
 func (x *Index) add(object *Object) {
-	if first := x.byID[object.ID]; first != nil && manifest.Text(object.Node, "metadata", "name") != "" {
+	if first := x.byID[object.ID]; first != nil && object.Text("metadata", "name") != "" {
 		if first.Live && Contains(first.Node, object.Node) {
 			return // two dumps that overlap
 		}
 		x.Duplicates = append(x.Duplicates, Pair{first, object})
 	}
-	kind := Kind{object.Group, object.Kind}
+	kind := object.GroupKind()
 	x.Objects = append(x.Objects, object)
 	x.byID[object.ID] = object
 	x.byKind[kind] = append(x.byKind[kind], object)
@@ -161,9 +161,8 @@ func (x *Index) add(object *Object) {
 }
 
 func (x *Index) declare(name string) *Namespace {
-	namespace := x.Namespace(name)
-	x.namespaces[name] = namespace
-	return namespace
+	x.namespaces[name] = x.Namespace(name)
+	return x.namespaces[name]
 }
 
 // Namespace never returns nil: a name that the input lacks gives an empty namespace.
@@ -199,7 +198,7 @@ func (x *Index) Get(kind Kind, namespace, name string) *Object {
 // ConfigMapText returns one value of a ConfigMap, or "".
 func (x *Index) ConfigMapText(namespace, name, key string) string {
 	if configMap := x.Get(ConfigMaps, namespace, name); configMap != nil {
-		return manifest.Text(configMap.Node, "data", key)
+		return configMap.Text("data", key)
 	}
 	return ""
 }
@@ -211,25 +210,6 @@ func (x *Index) Of(kinds ...Kind) []*Object {
 		objects = append(objects, x.byKind[kind]...)
 	}
 	return objects
-}
-
-// Contains reports whether whole says all that part says. Lists must be equally
-// long, and mappings may hold more, as they do once a server has filled in defaults.
-func Contains(whole, part *yaml.Node) bool {
-	switch {
-	case manifest.IsNull(part):
-		return true
-	case whole == nil:
-		return len(part.Content) == 0 && part.Value == ""
-	case part.Kind == yaml.MappingNode:
-		for key, value := range manifest.Fields(part) {
-			if !Contains(manifest.Get(whole, key), value) {
-				return false
-			}
-		}
-		return true
-	}
-	return whole.Value == part.Value && slices.EqualFunc(whole.Content, part.Content, Contains)
 }
 
 // Has reports whether the input holds any object of a kind. If it holds none, it

@@ -135,10 +135,10 @@ func newScopes(objects []*Object) scopes {
 		}
 	}
 	for _, object := range objects {
-		if (Kind{object.Group, object.Kind}) != CRDs {
+		if object.GroupKind() != CRDs {
 			continue
 		}
-		spec, scope := manifest.Get(object.Node, "spec"), Namespaced
+		spec, scope := object.Get("spec"), Namespaced
 		if manifest.Text(spec, "scope") == "Cluster" {
 			scope = ClusterScoped
 		}
@@ -155,8 +155,7 @@ func newScopes(objects []*Object) scopes {
 	return s
 }
 
-func (s scopes) ofKind(kind Kind) Scope { return orGroupScope(s.kinds[kind], kind.Group) }
-
+// orGroupScope takes an unlisted kind of a known API group to be namespaced.
 func orGroupScope(scope Scope, group string) Scope {
 	if _, known := knownGroups[group]; known && scope == UnknownScope {
 		return Namespaced

@@ -10,13 +10,13 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// unmeshedModelPods are the pods that KServe makes from InferenceServices which refuse a sidecar. No manifest shows them.
+// unmeshedModelPods are the pods that KServe makes from InferenceServices which turn the sidecar off.
 func unmeshedModelPods(namespace *Namespace) []Pod {
 	const inject = "sidecar.istio.io/inject"
 	var pods []Pod
 	for _, service := range namespace.Of(InferenceServices) {
 		for _, component := range [...]string{"predictor", "transformer", "explainer"} {
-			spec := manifest.Get(service.Node, "spec", component)
+			spec := service.Get("spec", component)
 			if spec == nil || service.Annotation("serving.kserve.io/deploymentMode") == "ModelMesh" {
 				continue
 			}
@@ -41,7 +41,7 @@ func unmeshedModelPods(namespace *Namespace) []Pod {
 func (x *Index) runtimePods(namespace *Namespace) []Pod {
 	var pods []Pod
 	for _, runtime := range namespace.Of(ServingRuntimes) {
-		if IsTrue(manifest.Text(runtime.Node, "spec", "multiModel")) {
+		if IsTrue(runtime.Text("spec", "multiModel")) {
 			pods = append(pods, newRuntimePod(runtime, x.modelMeshConfig(namespace.Name)))
 		}
 	}

@@ -37,6 +37,18 @@ func (o *Object) setNode(node *yaml.Node) {
 	o.Node, o.labels, o.annotations = node, manifest.Get(metadata, "labels"), manifest.Get(metadata, "annotations")
 }
 
+// GroupKind returns the object's API group and kind.
+func (o *Object) GroupKind() Kind { return Kind{o.Group, o.Kind} }
+
+// Get returns the part of the object at path, or nil.
+func (o *Object) Get(path ...string) *yaml.Node { return manifest.Get(o.Node, path...) }
+
+// Text returns the scalar at path, or "".
+func (o *Object) Text(path ...string) string { return manifest.Text(o.Node, path...) }
+
+// Items returns the elements of the list at path, or nil.
+func (o *Object) Items(path ...string) []*yaml.Node { return manifest.Items(o.Node, path...) }
+
 // Label returns one of the object's own labels.
 func (o *Object) Label(key string) string { return manifest.Text(o.labels, key) }
 
@@ -81,13 +93,21 @@ func (o *Object) Decode(node *yaml.Node, into any, omitted ...string) error {
 	if err == nil && !slices.ContainsFunc(strictErrors, isUnexpected) {
 		return nil
 	}
+	return o.decodingProblem(node, data, into, strictErrors, err)
+}
+
+// decodingProblem says why strict decoding complained. It returns nil if the only cause is unknown fields.
+func (o *Object) decodingProblem(node *yaml.Node, data []byte, into any, strictErrors []error, err error) error {
+	// Only encoding/json exports its type errors, and it ignores case, so a miscased key shows as a difference.
 	lenient := reflect.New(reflect.TypeOf(into).Elem()).Interface()
 	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(data, lenient)); ok {
-		message := fmt.Sprintf("has a value of the wrong type (%s) in %q", strings.Fields(wrongType.Value)[0], wrongType.Field)
+		given, _, _ := strings.Cut(wrongType.Value, " ")
+		message := fmt.Sprintf("has a value of the wrong type (%s) in %q", given, wrongType.Field)
 		return o.Problem(node, message, "give the field the type that its API asks for; quotes make a string")
 	}
 	if err != nil {
-		return o.Problem(node, "does not have the shape that its API asks for", "check it with kubectl apply --dry-run=server")
+		return o.Problem(node, "does not have the shape that its API asks for",
+			"check it with kubectl apply --dry-run=server")
 	}
 	for _, strictError := range strictErrors {
 		if strings.HasPrefix(strictError.Error(), "duplicate") {
@@ -117,7 +137,7 @@ func newObject(document manifest.Document) (*Object, error) {
 		return nil, nil
 	case object.Kind == "" || manifest.Text(node, "apiVersion") == "":
 		return nil, problemAt(document, nil, "lacks apiVersion or kind", "give both")
-	case isMisspelt(Kind{object.Group, object.Kind}):
+	case isMisspelt(object.GroupKind()):
 		message := fmt.Sprintf("has the kind %q, which audit would not see under this apiVersion and spelling", object.Kind)
 		return nil, problemAt(document, nil, message, "correct apiVersion and kind")
 	case object.Name == "":
@@ -169,4 +189,23 @@ func repeatedKey(node *yaml.Node) *yaml.Node {
 		}
 	}
 	return nil
+}
+
+// Contains reports whether whole says all that part says. Lists must be equally
+// long, and mappings may hold more, as they do once a server has filled in defaults.
+func Contains(whole, part *yaml.Node) bool {
+	switch {
+	case manifest.IsNull(part):
+		return true
+	case whole == nil:
+		return len(part.Content) == 0 && part.Value == ""
+	case part.Kind == yaml.MappingNode:
+		for key, value := range manifest.Fields(part) {
+			if !Contains(manifest.Get(whole, key), value) {
+				return false
+			}
+		}
+		return true
+	}
+	return whole.Value == part.Value && slices.EqualFunc(whole.Content, part.Content, Contains)
 }

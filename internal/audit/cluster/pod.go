@@ -96,9 +96,9 @@ func podTemplate(object *Object) *yaml.Node {
 		return object.Node
 	case "apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "apps/ReplicaSet", "batch/Job", "/ReplicationController",
 		"apps.openshift.io/DeploymentConfig", "argoproj.io/Rollout", "kubeflow.org/Notebook":
-		return manifest.Get(object.Node, "spec", "template")
+		return object.Get("spec", "template")
 	case "batch/CronJob":
-		return manifest.Get(object.Node, "spec", "jobTemplate", "spec", "template")
+		return object.Get("spec", "jobTemplate", "spec", "template")
 	}
 	return nil
 }
@@ -121,7 +121,8 @@ func newPod(object *Object, template *yaml.Node) Pod {
 	for _, container := range pod.Containers() {
 		if manifest.Text(container, "name") == "istio-proxy" {
 			pod.Sidecar = SidecarPresent
-			pod.Gateway = pod.Annotations["inject.istio.io/templates"] == "gateway" || slices.Contains(manifest.Texts(container, "args"), "router")
+			pod.Gateway = pod.Annotations["inject.istio.io/templates"] == "gateway" ||
+				slices.Contains(manifest.Texts(container, "args"), "router")
 		}
 		for _, port := range manifest.Items(container, "ports") {
 			if number, err := strconv.Atoi(manifest.Text(port, "containerPort")); err == nil {
@@ -156,12 +157,13 @@ func (p Pod) TargetPort(servicePort *yaml.Node) int {
 
 // Workload returns a pod of the workload of that name, or else of the Service.
 func (x *Index) Workload(namespace, name string) (Pod, bool) {
-	pods := slices.DeleteFunc(slices.Clone(x.Namespace(namespace).Pods), func(pod Pod) bool { return pod.Object.Name != name })
-	if service := x.Get(Services, namespace, name); service != nil {
-		pods = append(pods, x.Backends(service)...)
+	pods := x.Namespace(namespace).Pods
+	i := slices.IndexFunc(pods, func(pod Pod) bool { return pod.Object.Name == name })
+	if service := x.Get(Services, namespace, name); i < 0 && service != nil {
+		i = slices.IndexFunc(pods, func(pod Pod) bool { return pod.IsBackendOf(service) })
 	}
-	if len(pods) == 0 {
+	if i < 0 {
 		return Pod{}, false
 	}
-	return pods[0], true
+	return pods[i], true
 }

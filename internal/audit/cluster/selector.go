@@ -30,12 +30,13 @@ func NewSelector(from *metav1.LabelSelector) (Selector, error) {
 	}
 	selector := Equals(from.MatchLabels)
 	for _, expression := range from.MatchExpressions {
-		takesValues := expression.Operator == metav1.LabelSelectorOpIn || expression.Operator == metav1.LabelSelectorOpNotIn
-		takesNone := expression.Operator == metav1.LabelSelectorOpExists || expression.Operator == metav1.LabelSelectorOpDoesNotExist
-		if hasValues := len(expression.Values) > 0; hasValues && !takesValues || !hasValues && !takesNone {
-			return nil, fmt.Errorf("has a selector with operator %q and %d values", expression.Operator, len(expression.Values))
+		operator, values := expression.Operator, slices.Sorted(slices.Values(expression.Values))
+		takesValues := operator == metav1.LabelSelectorOpIn || operator == metav1.LabelSelectorOpNotIn
+		takesNone := operator == metav1.LabelSelectorOpExists || operator == metav1.LabelSelectorOpDoesNotExist
+		if len(values) > 0 && !takesValues || len(values) == 0 && !takesNone {
+			return nil, fmt.Errorf("has a selector with operator %q and %d values", operator, len(values))
 		}
-		selector = append(selector, Requirement{expression.Key, expression.Operator, slices.Sorted(slices.Values(expression.Values))})
+		selector = append(selector, Requirement{expression.Key, operator, values})
 	}
 	return selector, nil
 }
@@ -84,7 +85,8 @@ func (s Selector) Admits(key, value string) bool {
 func (s Selector) ListedValues(key string) (values []string, listed bool) {
 	for _, requirement := range s {
 		if requirement.Key == key && requirement.Operator == metav1.LabelSelectorOpIn {
-			return slices.DeleteFunc(slices.Clone(requirement.Values), func(value string) bool { return !s.Admits(key, value) }), true
+			isExcluded := func(value string) bool { return !s.Admits(key, value) }
+			return slices.DeleteFunc(slices.Clone(requirement.Values), isExcluded), true
 		}
 	}
 	return nil, false

@@ -10,13 +10,15 @@ import (
 	"unicode"
 
 	"tenantset.dev/tenantset/internal/audit"
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 // Text writes each finding as a compiler would, and then a summary.
 func Text(out io.Writer, report audit.Report) error {
 	w := bufio.NewWriter(out)
 	for _, finding := range report.Findings {
-		fmt.Fprintf(w, "%s%s [%s] %s\n", printable(position(finding.File, finding.Line)), finding.Severity, finding.Rule, printable(finding.Message))
+		message := fmt.Sprintf("%s [%s] %s", finding.Severity, finding.Rule, finding.Message)
+		fmt.Fprintln(w, printable(diag.Problem{File: finding.File, Line: finding.Line, Message: message}.Error()))
 		switch {
 		case finding.Waiver != "":
 			fmt.Fprintf(w, "  waived: %s\n", printable(finding.Waiver))
@@ -32,18 +34,7 @@ func Text(out io.Writer, report audit.Report) error {
 	return w.Flush()
 }
 
-// position gives "file:line: ", or as much of it as is known.
-func position(file string, line int) string {
-	switch {
-	case file == "":
-		return ""
-	case line == 0:
-		return file + ": "
-	}
-	return fmt.Sprintf("%s:%d: ", file, line)
-}
-
-// printable keeps text from the input from forging a line or steering the terminal.
+// printable keeps text from the input from adding a line or sending escape codes to the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"tenantset.dev/tenantset/internal/audit/reach"
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 type layerJSON struct {
@@ -41,8 +42,8 @@ func AnswerJSON(out io.Writer, answer reach.Answer) error {
 // AnswerText writes the outcome, the rule that decides it, and then each layer.
 func AnswerText(out io.Writer, answer reach.Answer) error {
 	call, deciding := answer.Call, layerOf(answer.Deciding())
-	text := fmt.Appendf(nil, "%s: %s from %s to %s\n%s%s\n\n",
-		answer.Outcome, call, call.From, call.To, position(deciding.File, deciding.Line), deciding.Reason)
+	reason := diag.Problem{File: deciding.File, Line: deciding.Line, Message: deciding.Reason}
+	text := fmt.Appendf(nil, "%s: %s from %s to %s\n%s\n\n", answer.Outcome, call, call.From, call.To, reason)
 	// Other words than the outcome's, so that a search for "allowed" cannot find a denied call.
 	words := map[reach.Outcome]string{reach.Denied: "stops", reach.Unknown: "unsure", reach.Allowed: "passes"}
 	for _, decision := range answer.Layers {

@@ -8,6 +8,7 @@ import (
 	"tenantset.dev/tenantset/internal/audit"
 )
 
+// sarifLog and the types below it are the few fields of SARIF that audit fills, too few to need a library.
 type sarifLog struct {
 	Schema  string     `json:"$schema"`
 	Version string     `json:"version"`
@@ -89,7 +90,8 @@ func SARIF(out io.Writer, report audit.Report) error {
 		}
 		run.Results = append(run.Results, result)
 	}
-	return writeIndented(out, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
+	return writeIndented(out,
+		sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
 }
 
 func locationOf(finding audit.Finding) sarifLocation {

@@ -65,7 +65,8 @@ func (p *proof) test(e ast.Expr) (value, known bool) {
 	case function == operators.Less, function == operators.LessEquals:
 		limit, _ := literalText(p.argumentOf("duration", args[1]))
 		length, err := time.ParseDuration(limit)
-		return false, p.Field == "duration" && p.path(p.argumentOf("duration", args[0])) == "object.spec.duration" && err == nil && length < tenYears
+		limitsDuration := p.path(p.argumentOf("duration", args[0])) == "object.spec.duration"
+		return false, p.Field == "duration" && limitsDuration && err == nil && length < tenYears
 	case function == "has" && len(args) == 1:
 		return p.has(p.path(args[0]))
 	case function == "all" && len(args) == 3:
@@ -130,7 +131,7 @@ func (p *proof) among(item, list ast.Expr) (value, known bool) {
 	return false, true
 }
 
-// failsAll recognises "LIST.all(x, x in [...])" over the spec's fields or the usages, of which the request has one that is not listed.
+// failsAll reports whether the request fails "LIST.all(x, x in [...])", where LIST is the spec or its usages.
 func (p *proof) failsAll(list, variable, test ast.Expr) bool {
 	var member string
 	switch p.path(list) {
@@ -140,12 +141,14 @@ func (p *proof) failsAll(list, variable, test ast.Expr) bool {
 		member = p.Usage
 	}
 	function, args := callOf(test)
-	if member == "" || function != operators.In || variable.Kind() != ast.IdentKind || variable.AsIdent() == "variables" || args[0].AsIdent() != variable.AsIdent() {
+	isPlainVariable := variable.Kind() == ast.IdentKind && variable.AsIdent() != "variables"
+	if member == "" || function != operators.In || !isPlainVariable || args[0].AsIdent() != variable.AsIdent() {
 		return false
 	}
-	allowed := p.inlined(args[1])
-	return allowed.Kind() == ast.ListKind && !slices.ContainsFunc(allowed.AsList().Elements(), func(element ast.Expr) bool {
+	mayBeMember := func(element ast.Expr) bool {
 		text, isText := literalText(element)
 		return !isText || text == member
-	})
+	}
+	allowed := p.inlined(args[1])
+	return allowed.Kind() == ast.ListKind && !slices.ContainsFunc(allowed.AsList().Elements(), mayBeMember)
 }

@@ -37,7 +37,8 @@ func isNull(e ast.Expr) bool { return e.Kind() == ast.LiteralKind && e.AsLiteral
 // inlined replaces a variable by its expression.
 func (p *Policy) inlined(e ast.Expr) ast.Expr {
 	for range len(p.variables) {
-		if e == nil || e.Kind() != ast.SelectKind || e.AsSelect().Operand().AsIdent() != "variables" || p.variables[e.AsSelect().FieldName()] == nil {
+		if e == nil || e.Kind() != ast.SelectKind || e.AsSelect().Operand().AsIdent() != "variables" ||
+			p.variables[e.AsSelect().FieldName()] == nil {
 			break
 		}
 		e = p.variables[e.AsSelect().FieldName()]

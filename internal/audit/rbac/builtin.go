@@ -16,7 +16,9 @@ const (
 )
 
 func grant(verbs, group, resources string) rbacv1.PolicyRule {
-	return rbacv1.PolicyRule{Verbs: strings.Fields(verbs), APIGroups: []string{group}, Resources: strings.Fields(resources)}
+	return rbacv1.PolicyRule{
+		Verbs: strings.Fields(verbs), APIGroups: []string{group}, Resources: strings.Fields(resources),
+	}
 }
 
 func grantPaths(verbs, paths string) rbacv1.PolicyRule {
@@ -27,8 +29,8 @@ func aggregatedInto(role string) map[string]string {
 	return map[string]string{aggregateTo + role: "true"}
 }
 
-// builtInRoles are those of Kubernetes 1.34's roles that people bind. A test
-// compares them with a real API server's.
+// builtInRoles are those of Kubernetes 1.34's roles that people bind. The originals are in k8s.io/kubernetes, which
+// is not meant to be imported, so a test compares these with a real API server's.
 func builtInRoles() map[string]*Role {
 	plain := func(labels map[string]string, rules ...rbacv1.PolicyRule) *Role {
 		return &Role{Rules: rules, labels: labels}
@@ -56,7 +58,8 @@ func builtInRoles() map[string]*Role {
 		"system:discovery":          plain(nil, grantPaths("get", health+" /api /api/* /apis /apis/* /openapi /openapi/*")),
 		"system:public-info-viewer": plain(nil, grantPaths("get", health)),
 		"system:service-account-issuer-discovery": plain(nil,
-			grantPaths("get", "/openid/v1/jwks /openid/v1/jwks/ /.well-known/openid-configuration /.well-known/openid-configuration/")),
+			grantPaths("get",
+				"/openid/v1/jwks /openid/v1/jwks/ /.well-known/openid-configuration /.well-known/openid-configuration/")),
 	}
 }
 
@@ -64,7 +67,9 @@ func editRules() []rbacv1.PolicyRule {
 	const workloads = "daemonsets deployments deployments/rollback deployments/scale replicasets replicasets/scale "
 	return []rbacv1.PolicyRule{
 		grant(read+" "+write, "", "secrets pods/attach pods/exec pods/portforward pods/proxy services/proxy"),
-		grant(write, "", "pods configmaps events persistentvolumeclaims replicationcontrollers replicationcontrollers/scale serviceaccounts services"),
+		grant(write, "",
+			"pods configmaps events persistentvolumeclaims replicationcontrollers replicationcontrollers/scale "+
+				"serviceaccounts services"),
 		grant("create", "", "pods/eviction serviceaccounts/token"),
 		grant("impersonate", "", "serviceaccounts"),
 		grant(write, "apps", workloads+"statefulsets statefulsets/scale"),
@@ -86,11 +91,13 @@ func viewRules() []rbacv1.PolicyRule {
 	return []rbacv1.PolicyRule{
 		grant(read, "", withStatus("pods namespaces persistentvolumeclaims replicationcontrollers resourcequotas services")+
 			"bindings configmaps endpoints events limitranges pods/log replicationcontrollers/scale serviceaccounts"),
-		grant(read, "apps", withStatus("daemonsets deployments replicasets statefulsets")+scales+"statefulsets/scale controllerrevisions"),
+		grant(read, "apps",
+			withStatus("daemonsets deployments replicasets statefulsets")+scales+"statefulsets/scale controllerrevisions"),
 		grant(read, "autoscaling", withStatus("horizontalpodautoscalers")),
 		grant(read, "batch", withStatus("cronjobs jobs")),
 		grant(read, "discovery.k8s.io", "endpointslices"),
-		grant(read, "extensions", withStatus("daemonsets deployments ingresses replicasets")+scales+"networkpolicies replicationcontrollers/scale"),
+		grant(read, "extensions",
+			withStatus("daemonsets deployments ingresses replicasets")+scales+"networkpolicies replicationcontrollers/scale"),
 		grant(read, "networking.k8s.io", withStatus("ingresses")+"networkpolicies"),
 		grant(read, "policy", withStatus("poddisruptionbudgets")),
 		grant(read, "resource.k8s.io", withStatus("resourceclaims")+"resourceclaimtemplates"),

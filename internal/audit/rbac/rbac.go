@@ -4,11 +4,9 @@ package rbac
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/component-helpers/auth/rbac/validation"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/diag"
@@ -56,7 +54,7 @@ func (s Subject) Namespace() string {
 	return namespace
 }
 
-// IsEveryone reports a subject that takes in every tenant.
+// IsEveryone reports a subject that includes every tenant.
 func (s Subject) IsEveryone() bool {
 	if s.Group {
 		return s.Name == AllAccounts || s.Name == Authenticated || s.Name == Unauthenticated
@@ -74,9 +72,16 @@ func (s Subject) String() string {
 	return "User " + s.Name
 }
 
-// Account returns the subjects that a pod acts as.
+// AccountUser returns the user that a ServiceAccount authenticates as.
+func AccountUser(namespace, name string) Subject {
+	return Subject{Name: AccountPrefix + namespace + ":" + name}
+}
+
+// Account returns the subjects that a pod acts as: its user, and the groups that the user is in.
 func Account(namespace, name string) []Subject {
-	return []Subject{{Name: AccountPrefix + namespace + ":" + name}, {true, AllAccounts + ":" + namespace}, {true, AllAccounts}, {true, Authenticated}}
+	return []Subject{
+		AccountUser(namespace, name), {true, AllAccounts + ":" + namespace}, {true, AllAccounts}, {true, Authenticated},
+	}
 }
 
 // Binding is a RoleBinding, or with no namespace a ClusterRoleBinding.
@@ -115,11 +120,11 @@ func New(index *cluster.Index) (*Model, error) {
 
 func newBinding(object *cluster.Object) (*Binding, error) {
 	var subjects []rbacv1.Subject
-	if err := object.Decode(manifest.Get(object.Node, "subjects"), &subjects); err != nil {
+	if err := object.Decode(object.Get("subjects"), &subjects); err != nil {
 		return nil, err
 	}
 	binding := &Binding{Object: object, RoleRef: manifest.ID{
-		Group: rbacv1.GroupName, Kind: manifest.Text(object.Node, "roleRef", "kind"), Name: manifest.Text(object.Node, "roleRef", "name"),
+		Group: rbacv1.GroupName, Kind: object.Text("roleRef", "kind"), Name: object.Text("roleRef", "name"),
 	}}
 	if binding.RoleRef.Kind == cluster.Roles.Kind {
 		binding.RoleRef.Namespace = object.Namespace
@@ -127,11 +132,12 @@ func newBinding(object *cluster.Object) (*Binding, error) {
 	for _, subject := range subjects {
 		switch subject.Kind {
 		case rbacv1.ServiceAccountKind:
-			binding.Subjects = append(binding.Subjects, Subject{Name: AccountPrefix + cmp.Or(subject.Namespace, object.Namespace) + ":" + subject.Name})
+			binding.Subjects = append(binding.Subjects, AccountUser(cmp.Or(subject.Namespace, object.Namespace), subject.Name))
 		case rbacv1.UserKind, rbacv1.GroupKind:
 			binding.Subjects = append(binding.Subjects, Subject{Group: subject.Kind == rbacv1.GroupKind, Name: subject.Name})
 		default:
-			return nil, object.Problem(manifest.Get(object.Node, "subjects"), "has a subject of an unknown kind", "use User, Group or ServiceAccount")
+			return nil, object.Problem(object.Get("subjects"), "has a subject of an unknown kind",
+				"use User, Group or ServiceAccount")
 		}
 	}
 	return binding, nil
@@ -144,40 +150,4 @@ func (m *Model) BindingsOf(subjects ...Subject) []*Binding {
 		bindings = append(bindings, m.bySubject[subject]...)
 	}
 	return bindings
-}
-
-// Request is what a caller asks of the API server: a resource, or else a Path.
-type Request struct {
-	Verb, Group string
-	// Resource may have a subresource, as in "pods/log".
-	Resource, Name string
-	Path           string
-}
-
-// Allows reports whether any of the subjects may make the request in a
-// namespace, or with "" over the whole cluster.
-func (m *Model) Allows(subjects []Subject, namespace string, request Request) bool {
-	return slices.ContainsFunc(m.BindingsOf(subjects...), func(binding *Binding) bool {
-		return (binding.Namespace == "" || binding.Namespace == namespace) && binding.Role.Allows(request)
-	})
-}
-
-// Allows reports whether the role covers a request. An unknown role covers none.
-func (r *Role) Allows(request Request) bool {
-	// Few roles have the verbs that audit asks for, and the library builds maps for each rule.
-	hasVerb := func(rule rbacv1.PolicyRule) bool {
-		return slices.Contains(rule.Verbs, request.Verb) || slices.Contains(rule.Verbs, rbacv1.VerbAll)
-	}
-	if r == nil || !slices.ContainsFunc(r.Rules, hasVerb) {
-		return false
-	}
-	wanted := rbacv1.PolicyRule{Verbs: []string{request.Verb}}
-	if request.Path != "" {
-		wanted.NonResourceURLs = []string{request.Path}
-	} else {
-		wanted.APIGroups, wanted.Resources = []string{request.Group}, []string{request.Resource}
-		wanted.ResourceNames = []string{request.Name}
-	}
-	covered, _ := validation.Covers(r.Rules, []rbacv1.PolicyRule{wanted})
-	return covered
 }

@@ -56,7 +56,7 @@ type decodedRule struct {
 }
 
 func (d decodedRules) of(role *cluster.Object) ([]rbacv1.PolicyRule, error) {
-	next := decodedRule{node: manifest.Get(role.Node, "rules")}
+	next := decodedRule{node: role.Get("rules")}
 	if last := d[role.Name]; isIdentical(last.node, next.node) {
 		return last.rules, nil
 	}
@@ -76,7 +76,7 @@ func newRole(object *cluster.Object, decoded decodedRules) (*Role, error) {
 	rules, err := decoded.of(object)
 	role := &Role{Object: object, Rules: rules, labels: manifest.TextMap(object.Node, "metadata", "labels")}
 	var aggregation *rbacv1.AggregationRule
-	node := manifest.Get(object.Node, "aggregationRule")
+	node := object.Get("aggregationRule")
 	if err := cmp.Or(err, object.Decode(node, &aggregation)); err != nil {
 		return role, err
 	}
@@ -108,56 +108,4 @@ func (r *Role) gather(all []*Role, seen map[*Role]bool) []rbacv1.PolicyRule {
 		}
 	}
 	return rules
-}
-
-// Requests returns one request for each verb and resource or path of the role.
-// A wildcard stays one. Unlike validation.BreakdownRule it goes by verb, which decides the request that a finding names.
-func (r *Role) Requests() []Request {
-	var requests []Request
-	for _, rule := range r.Rules {
-		name := ""
-		if len(rule.ResourceNames) > 0 {
-			name = rule.ResourceNames[0]
-		}
-		for _, verb := range slices.Compact(slices.Sorted(slices.Values(rule.Verbs))) {
-			for _, group := range rule.APIGroups {
-				for _, resource := range rule.Resources {
-					requests = append(requests, Request{Verb: verb, Group: group, Resource: resource, Name: name})
-				}
-			}
-			for _, path := range rule.NonResourceURLs {
-				requests = append(requests, Request{Verb: verb, Path: path})
-			}
-		}
-	}
-	return requests
-}
-
-// IsRead reports a request that changes nothing and shows no Secret.
-func (r Request) IsRead() bool {
-	if r.Verb == "create" {
-		return r.Group == "authentication.k8s.io" && r.Resource == "tokenreviews" ||
-			r.Group == "authorization.k8s.io" && r.Resource == "subjectaccessreviews"
-	}
-	// A GET of these subresources opens a stream that does much more than read.
-	_, subresource, _ := strings.Cut(r.Resource, "/")
-	core := r.Group == "" || r.Group == "*"
-	return slices.Contains([]string{"get", "list", "watch"}, r.Verb) &&
-		(!core || r.Resource != "secrets" && r.Resource != "*") &&
-		!slices.Contains([]string{"exec", "attach", "portforward", "proxy"}, subresource)
-}
-
-func (r Request) String() string {
-	verb := r.Verb
-	if verb == "*" {
-		verb = "do anything to"
-	}
-	resource := cluster.Resource{Group: r.Group, Name: r.Resource}.String()
-	switch {
-	case r.Path != "":
-		return verb + " " + r.Path
-	case resource == "*.*":
-		resource = "every resource"
-	}
-	return strings.TrimSpace(verb + " " + resource + " " + r.Name)
 }

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
-	"tenantset.dev/tenantset/internal/manifest"
 )
 
 // The modes of a PeerAuthentication.
@@ -28,6 +27,7 @@ type mtlsSetting struct {
 type peerAuthentication struct {
 	object   *cluster.Object
 	selector cluster.Selector
+	ports    []int                  // the keys of Ports, in order
 	Selector workloadSelector       `json:"selector"`
 	MTLS     mtlsSetting            `json:"mtls"`
 	Ports    map[string]mtlsSetting `json:"portLevelMtls"`
@@ -36,7 +36,7 @@ type peerAuthentication struct {
 // oldestFirst orders policies as Istio does. One that is not yet applied is the newest.
 func oldestFirst(objects []*cluster.Object) []*cluster.Object {
 	created := func(o *cluster.Object) string {
-		return cmp.Or(manifest.Text(o.Node, "metadata", "creationTimestamp"), "~")
+		return cmp.Or(o.Text("metadata", "creationTimestamp"), "~")
 	}
 	slices.SortStableFunc(objects, func(a, b *cluster.Object) int {
 		return cmp.Or(cmp.Compare(created(a), created(b)), cmp.Compare(a.Name, b.Name))
@@ -46,13 +46,15 @@ func oldestFirst(objects []*cluster.Object) []*cluster.Object {
 
 func (e *Evaluator) addPeerAuthentication(object *cluster.Object) error {
 	policy := &peerAuthentication{}
-	if err := object.Decode(manifest.Get(object.Node, "spec"), policy); err != nil {
+	if err := object.Decode(object.Get("spec"), policy); err != nil {
 		return err
 	}
 	modes := []string{policy.MTLS.Mode}
-	for _, port := range policy.Ports {
-		modes = append(modes, port.Mode)
+	for text, setting := range policy.Ports {
+		port, _ := strconv.Atoi(text)
+		policy.ports, modes = append(policy.ports, port), append(modes, setting.Mode)
 	}
+	slices.Sort(policy.ports)
 	for _, mode := range modes {
 		if !slices.Contains([]string{"", "UNSET", Strict, Permissive, Disable}, mode) {
 			return object.Problem(nil, "has an unknown mode", "use STRICT, PERMISSIVE, DISABLE or UNSET")
@@ -81,7 +83,8 @@ func (e *Evaluator) ModeOf(pod cluster.Pod, port int) (string, *cluster.Object) 
 		workload = oldest(pod.Namespace, true)
 	}
 	onPort := &peerAuthentication{object: workload.object, MTLS: workload.Ports[strconv.Itoa(port)]}
-	for _, policy := range [...]*peerAuthentication{onPort, workload, oldest(pod.Namespace, false), oldest(e.mesh.RootNamespace, false)} {
+	namespaceWide, meshWide := oldest(pod.Namespace, false), oldest(e.mesh.RootNamespace, false)
+	for _, policy := range [...]*peerAuthentication{onPort, workload, namespaceWide, meshWide} {
 		if mode := policy.MTLS.Mode; mode != "" && mode != "UNSET" {
 			return mode, policy.object
 		}

@@ -107,8 +107,17 @@ func (e *Evaluator) groupsOf(pod cluster.Pod, action string) []*policyGroup {
 
 // PoliciesOf returns the policies of one action that select a pod.
 func (e *Evaluator) PoliciesOf(pod cluster.Pod, action string) []*Policy {
+	return policiesIn(e.groupsOf(pod, action))
+}
+
+// Policies returns the policies that live in a namespace.
+func (e *Evaluator) Policies(namespace string) []*Policy {
+	return policiesIn(e.authorization[namespace])
+}
+
+func policiesIn(groups []*policyGroup) []*Policy {
 	var policies []*Policy
-	for _, group := range e.groupsOf(pod, action) {
+	for _, group := range groups {
 		policies = append(policies, group.policies...)
 	}
 	return policies
@@ -137,15 +146,6 @@ func (e *Evaluator) CustomRule(call Call) *Rule {
 	return rule
 }
 
-// Policies returns the policies that live in a namespace.
-func (e *Evaluator) Policies(namespace string) []*Policy {
-	var policies []*Policy
-	for _, group := range e.authorization[namespace] {
-		policies = append(policies, group.policies...)
-	}
-	return policies
-}
-
 // bestMatch returns the rule that is surest to match a request, or nil.
 func bestMatch(groups []*policyGroup, request *request) (best *Rule, outcome Outcome) {
 	for _, group := range groups {
@@ -159,27 +159,24 @@ func bestMatch(groups []*policyGroup, request *request) (best *Rule, outcome Out
 }
 
 func (e *Evaluator) authorize(request *request) Decision {
-	by := func(rule *Rule, outcome Outcome, reason string) Decision {
-		return Decision{Layer: Authorization, Outcome: outcome, Place: rule.Place, Rule: rule.Number, Reason: rule.String() + reason}
-	}
-	const undecided = " depends on an address or on filter metadata that the input lacks"
+	const undecided = "depends on an address or on filter metadata that the input lacks"
 	allowing := e.groupsOf(request.To, Allow)
 	custom, _ := bestMatch(e.groupsOf(request.To, Custom), request)
 	deny, denies := bestMatch(e.groupsOf(request.To, Deny), request)
 	allow, allows := bestMatch(allowing, request)
 	switch {
 	case denies == Allowed:
-		return by(deny, Denied, " is a DENY that matches")
+		return deny.decides(Authorization, Denied, "is a DENY that matches")
 	case len(allowing) > 0 && allow == nil:
 		return noneMatches(allowing, request)
 	case deny != nil:
-		return by(deny, Unknown, undecided)
+		return deny.decides(Authorization, Unknown, undecided)
 	case allows == Unknown:
-		return by(allow, Unknown, undecided)
+		return allow.decides(Authorization, Unknown, undecided)
 	case custom != nil:
-		return by(custom, Unknown, " is CUSTOM: an external service decides")
+		return custom.decides(Authorization, Unknown, "is CUSTOM: an external service decides")
 	case allow != nil:
-		return by(allow, Allowed, " matches")
+		return allow.decides(Authorization, Allowed, "matches")
 	}
 	return Decision{Layer: Authorization, Outcome: Allowed, Reason: "no ALLOW policy selects the pod, and no DENY matches"}
 }
@@ -197,5 +194,6 @@ func noneMatches(allowing []*policyGroup, request *request) Decision {
 	if request.tcp {
 		reason += ", where on TCP no rule with an HTTP field counts"
 	}
-	return Decision{Layer: Authorization, Outcome: Denied, Place: first.At(nil), Reason: reason + " (Envoy logs rbac_access_denied_matched_policy[none])"}
+	reason += " (Envoy logs rbac_access_denied_matched_policy[none])"
+	return Decision{Layer: Authorization, Outcome: Denied, Place: first.At(nil), Reason: reason}
 }

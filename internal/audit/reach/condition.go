@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"regexp"
@@ -67,14 +68,9 @@ type patterns struct {
 
 func (e *Evaluator) newCondition(tested attribute, namespace string, values, notValues []string) (*condition, error) {
 	c := &condition{attribute: tested}
-	for target, texts := range map[*patterns][]string{&c.values: values, &c.notValues: notValues} {
-		for _, text := range e.canonical(tested.kind, namespace, texts) {
-			if err := target.add(tested.kind, text); err != nil {
-				return c, err
-			}
-		}
-	}
-	return c, nil
+	return c, cmp.Or(
+		c.values.addAll(tested.kind, e.canonical(tested.kind, namespace, values)),
+		c.notValues.addAll(tested.kind, e.canonical(tested.kind, namespace, notValues)))
 }
 
 // canonical rewrites values as istiod does before it compiles them.
@@ -83,6 +79,7 @@ func (e *Evaluator) canonical(kind attributeKind, namespace string, texts []stri
 	rewritten := make([]string, 0, len(texts))
 	for _, text := range texts {
 		domain, rest, _ := strings.Cut(text, "/")
+		isAlias := func(own string) bool { return Wildcard(domain, own) }
 		switch {
 		case kind == requestHost:
 			text = strings.ToLower(text)
@@ -91,7 +88,7 @@ func (e *Evaluator) canonical(kind attributeKind, namespace string, texts []stri
 		case kind == sourceTrustDomain && slices.Contains(domains, text):
 			rewritten = append(rewritten, domains...)
 		case kind == sourcePrincipal && strings.Count(text, "/") == 4 && domain != "*" &&
-			(e.mesh.AssumeAliases || domain == defaultTrustDomain || slices.ContainsFunc(domains, func(d string) bool { return Wildcard(domain, d) })):
+			(e.mesh.AssumeAliases || domain == defaultTrustDomain || slices.ContainsFunc(domains, isAlias)):
 			// Every caller here is of the mesh's own domain, so that one form is enough.
 			if !strings.HasPrefix(domain, "*") || !Wildcard(domain, e.mesh.TrustDomain) {
 				text = e.mesh.TrustDomain + "/" + rest
@@ -102,27 +99,29 @@ func (e *Evaluator) canonical(kind attributeKind, namespace string, texts []stri
 	return rewritten
 }
 
-func (p *patterns) add(kind attributeKind, text string) error {
-	p.texts = append(p.texts, text)
-	switch {
-	case kind == sourceIP || kind == remoteIP || kind == destinationIP:
-		block, err := netip.ParsePrefix(text)
-		if address, plain := netip.ParseAddr(text); plain == nil {
-			block = netip.PrefixFrom(address, address.BitLen())
-		} else if err != nil {
-			return fmt.Errorf("has the invalid address %q", text)
+func (p *patterns) addAll(kind attributeKind, texts []string) error {
+	p.texts = texts
+	for _, text := range texts {
+		switch {
+		case kind == sourceIP || kind == remoteIP || kind == destinationIP:
+			block, err := netip.ParsePrefix(text)
+			if address, plain := netip.ParseAddr(text); plain == nil {
+				block = netip.PrefixFrom(address, address.BitLen())
+			} else if err != nil {
+				return fmt.Errorf("has the invalid address %q", text)
+			}
+			p.blocks = append(p.blocks, block)
+		case kind == destinationPort:
+			port, err := strconv.ParseUint(text, 10, 16)
+			if err != nil {
+				return fmt.Errorf("has the invalid port %q", text)
+			}
+			p.addExact(strconv.Itoa(int(port)))
+		case kind == sourceAccount || !strings.Contains(text, "*"):
+			p.addExact(text)
+		default:
+			p.matchers = append(p.matchers, newMatcher(kind, text))
 		}
-		p.blocks = append(p.blocks, block)
-	case kind == destinationPort:
-		port, err := strconv.ParseUint(text, 10, 16)
-		if err != nil {
-			return fmt.Errorf("has the invalid port %q", text)
-		}
-		p.addExact(strconv.Itoa(int(port)))
-	case kind == sourceAccount || !strings.Contains(text, "*"):
-		p.addExact(text)
-	default:
-		p.matchers = append(p.matchers, newMatcher(kind, text))
 	}
 	return nil
 }

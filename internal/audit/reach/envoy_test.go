@@ -42,7 +42,8 @@ func (r envoyRequest) passes(filter any) bool {
 	policies, _ := at(rules, "policies").(config)
 	matched := false
 	for _, policy := range policies {
-		matched = matched || slices.ContainsFunc(listAt(policy, "permissions"), r.matches) && slices.ContainsFunc(listAt(policy, "principals"), r.matches)
+		matched = matched || slices.ContainsFunc(listAt(policy, "permissions"), r.matches) &&
+			slices.ContainsFunc(listAt(policy, "principals"), r.matches)
 	}
 	return matched == (at(rules, "action") != "DENY")
 }
@@ -63,8 +64,11 @@ func (r envoyRequest) matches(matcher any) bool {
 		case "authenticated":
 			return r.principal != "" && matchesString(at(value, "principalName"), "spiffe://"+r.principal)
 		case "directRemoteIp", "remoteIp", "destinationIp":
-			address := map[string]string{"directRemoteIp": r.sourceIP, "remoteIp": r.remoteIP, "destinationIp": r.destinationIP}[kind]
-			return netip.MustParsePrefix(fmt.Sprint(at(value, "addressPrefix"), "/", at(value, "prefixLen"))).Contains(netip.MustParseAddr(address))
+			address := map[string]string{
+				"directRemoteIp": r.sourceIP, "remoteIp": r.remoteIP, "destinationIp": r.destinationIP,
+			}[kind]
+			return netip.MustParsePrefix(fmt.Sprint(at(value, "addressPrefix"), "/",
+				at(value, "prefixLen"))).Contains(netip.MustParseAddr(address))
 		case "destinationPort":
 			return value == float64(r.port)
 		case "requestedServerName":
@@ -72,7 +76,8 @@ func (r envoyRequest) matches(matcher any) bool {
 		case "urlPath":
 			return matchesString(at(value, "path"), r.path)
 		case "uriTemplate":
-			return matchesTemplate(strings.Split(at(value, "typedConfig", "pathTemplate").(string), "/"), strings.Split(r.path, "/"))
+			return matchesTemplate(strings.Split(at(value, "typedConfig", "pathTemplate").(string), "/"),
+				strings.Split(r.path, "/"))
 		case "header":
 			return r.matchesHeader(value)
 		case "metadata":
@@ -105,12 +110,15 @@ func (r envoyRequest) matchesClaim(matcher any) bool {
 // matchesValue takes one value for a string, and several for a list.
 func matchesValue(matcher any, values []string) bool {
 	if element := at(matcher, "listMatch", "oneOf"); element != nil {
-		return len(values) > 1 && slices.ContainsFunc(values, func(value string) bool { return matchesValue(element, []string{value}) })
+		return len(values) > 1 &&
+			slices.ContainsFunc(values, func(value string) bool { return matchesValue(element, []string{value}) })
 	}
 	if text := at(matcher, "stringMatch"); text != nil {
 		return len(values) == 1 && matchesString(text, values[0])
 	}
-	return slices.ContainsFunc(listAt(matcher, "orMatch", "valueMatchers"), func(alternative any) bool { return matchesValue(alternative, values) })
+	return slices.ContainsFunc(listAt(matcher, "orMatch", "valueMatchers"), func(alternative any) bool {
+		return matchesValue(alternative, values)
+	})
 }
 
 func matchesString(matcher any, value string) bool {
@@ -118,7 +126,9 @@ func matchesString(matcher any, value string) bool {
 	if at(matcher, "ignoreCase") == true {
 		fold = strings.ToLower
 	}
-	for kind, test := range map[string]func(string, string) bool{"exact": func(a, b string) bool { return a == b }, "prefix": strings.HasPrefix, "suffix": strings.HasSuffix} {
+	for kind, test := range map[string]func(string, string) bool{
+		"exact": func(a, b string) bool { return a == b }, "prefix": strings.HasPrefix, "suffix": strings.HasSuffix,
+	} {
 		if text, given := at(matcher, kind).(string); given {
 			return test(fold(value), fold(text))
 		}
@@ -133,5 +143,6 @@ func matchesTemplate(template, path []string) bool {
 	if template[0] == "**" && matchesTemplate(template, path[1:]) {
 		return true
 	}
-	return (template[0] == path[0] || template[0] == "**" || template[0] == "*" && path[0] != "") && matchesTemplate(template[1:], path[1:])
+	return (template[0] == path[0] || template[0] == "**" || template[0] == "*" && path[0] != "") &&
+		matchesTemplate(template[1:], path[1:])
 }

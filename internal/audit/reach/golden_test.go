@@ -23,10 +23,14 @@ import (
 
 // goldenMeshes are the trust domains with which Istio's tests made the files.
 var goldenMeshes = map[string]Mesh{
-	"simple-policy-td-aliases":              {TrustDomain: "td1", TrustDomainAliases: []string{"cluster.local"}},
-	"simple-policy-multiple-td-aliases":     {TrustDomain: "td1", TrustDomainAliases: []string{"cluster.local", "some-td"}},
+	"simple-policy-td-aliases": {TrustDomain: "td1", TrustDomainAliases: []string{"cluster.local"}},
+	"simple-policy-multiple-td-aliases": {
+		TrustDomain: "td1", TrustDomainAliases: []string{"cluster.local", "some-td"},
+	},
 	"simple-policy-principal-with-wildcard": {TrustDomain: "td1", TrustDomainAliases: []string{"foobar"}},
-	"td-aliases-source-principal":           {TrustDomain: "new-td", TrustDomainAliases: []string{"old-td", "some-trustdomain"}},
+	"td-aliases-source-principal": {
+		TrustDomain: "new-td", TrustDomainAliases: []string{"old-td", "some-trustdomain"},
+	},
 }
 
 // comparison draws requests from the literals of some policies, and gives them to both readings.
@@ -87,10 +91,12 @@ func TestAgreesWithEnvoyOnIstiosGoldenFiles(t *testing.T) {
 // compareEachValue takes apart the rules that test everything at once, which no request can meet.
 func (c *comparison) compareEachValue(policy, filter any) {
 	for i, rule := range listAt(policy, "spec", "rules") {
-		compiled := at(filter, "typedConfig", "rules", "policies", fmt.Sprintf("ns[foo]-policy[%s]-rule[%d]", at(policy, "metadata", "name"), i))
+		compiled := at(filter, "typedConfig", "rules", "policies",
+			fmt.Sprintf("ns[foo]-policy[%s]-rule[%d]", at(policy, "metadata", "name"), i))
 		// Istio puts a source's or an operation's fields first, in this order, and then the conditions.
 		for _, side := range []struct{ list, item, fields, compiled, and, terms string }{
-			{"from", "source", "principals requestPrincipals serviceAccounts namespaces remoteIpBlocks ipBlocks", "principals", "andIds", "ids"},
+			{"from", "source", "principals requestPrincipals serviceAccounts namespaces remoteIpBlocks ipBlocks", "principals",
+				"andIds", "ids"},
 			{"to", "operation", "hosts methods paths ports", "permissions", "andRules", "rules"},
 		} {
 			for j, entry := range listAt(rule, side.list) {
@@ -112,11 +118,14 @@ func (c *comparison) compareConditions(conditions, terms []any, ofOperation bool
 	for _, condition := range conditions {
 		key := at(condition, "key").(string)
 		// Filter metadata is always last, and the evaluator calls it unknown.
-		if strings.HasPrefix(key, "experimental.") || ofOperation != (strings.HasPrefix(key, "destination.") || key == "connection.sni") {
+		if strings.HasPrefix(key, "experimental.") ||
+			ofOperation != (strings.HasPrefix(key, "destination.") || key == "connection.sni") {
 			continue
 		}
 		for _, name := range []string{"values", "notValues"} {
-			terms = c.compareTerm(listAt(condition, name), terms, func(values []any) config { return config{"when": []any{config{"key": key, name: values}}} })
+			terms = c.compareTerm(listAt(condition, name), terms, func(values []any) config {
+				return config{"when": []any{config{"key": key, name: values}}}
+			})
 		}
 	}
 }
@@ -128,7 +137,9 @@ func (c *comparison) compareTerm(values, terms []any, ruleOf func([]any) config)
 	}
 	for i := range values {
 		rule := ruleOf(values[i : i+1])
-		policy := config{"apiVersion": "security.istio.io/v1", "kind": "AuthorizationPolicy", "metadata": config{"name": "p", "namespace": "foo"}, "spec": config{"rules": []any{rule}}}
+		policy := config{"apiVersion": "security.istio.io/v1", "kind": "AuthorizationPolicy", "metadata": config{
+			"name": "p", "namespace": "foo",
+		}, "spec": config{"rules": []any{rule}}}
 		term := alternative(terms[0], i, len(values))
 		c.compare(fmt.Sprint(rule), Mesh{}, HTTP, []any{policy}, 25, func(r envoyRequest) bool { return r.matches(term) })
 	}
@@ -158,7 +169,9 @@ func alternative(value any, i, n int) any {
 	return kept
 }
 
-func (c *comparison) compare(name string, mesh Mesh, protocol Protocol, policies []any, requests int, envoy func(envoyRequest) bool) {
+func (c *comparison) compare(
+	name string, mesh Mesh, protocol Protocol, policies []any, requests int, envoy func(envoyRequest) bool,
+) {
 	var documents []manifest.Document
 	for _, policy := range policies {
 		documents = append(documents, manifest.Document{Object: manifest.From(policy)})
@@ -194,7 +207,8 @@ func (c *comparison) pick(from ...string) string { return from[c.random.IntN(len
 
 // near returns a value that a literal matches, or nearly does.
 func (c *comparison) near(literals []string) string {
-	text := strings.NewReplacer("{**}", c.pick("x", "x/y"), "{*}", c.pick("x", "x/y"), "*", c.pick("", "x")).Replace(c.pick(literals...))
+	text := strings.NewReplacer("{**}", c.pick("x", "x/y"), "{*}", c.pick("x", "x/y"), "*",
+		c.pick("", "x")).Replace(c.pick(literals...))
 	return cmp.Or(c.pick(text, text, text, text, text+"x", "x"+text, strings.ToUpper(text)), "x")
 }
 
@@ -209,11 +223,17 @@ func (c *comparison) address(literals []string) string {
 
 func (c *comparison) draw(literals []string, trustDomain string, protocol Protocol) (Call, envoyRequest) {
 	near := func() string { return c.near(literals) }
-	r := envoyRequest{sourceIP: c.address(literals), remoteIP: c.address(literals), destinationIP: c.address(literals), sni: c.pick(near(), near(), "")}
+	r := envoyRequest{
+		sourceIP: c.address(literals), remoteIP: c.address(literals), destinationIP: c.address(literals),
+		sni: c.pick(near(), near(), ""),
+	}
 	r.port, _ = strconv.Atoi(c.pick(literals...))
 	r.port = cmp.Or(r.port, 1234)
 	call := Call{
-		From: cluster.Pod{IP: r.sourceIP}, To: cluster.Pod{Namespace: "foo", Labels: map[string]string{"app": "httpbin", "version": "v1"}, IP: r.destinationIP},
+		From: cluster.Pod{IP: r.sourceIP},
+		To: cluster.Pod{
+			Namespace: "foo", Labels: map[string]string{"app": "httpbin", "version": "v1"}, IP: r.destinationIP,
+		},
 		Port: r.port, Protocol: protocol, SNI: r.sni, RemoteIP: r.remoteIP,
 	}
 	switch parts := strings.Split(near(), "/"); {
@@ -236,7 +256,8 @@ func (c *comparison) draw(literals []string, trustDomain string, protocol Protoc
 		r.path, r.headers = call.Path, map[string]string{":method": call.Method, ":authority": call.Host}
 		maps.Copy(r.headers, call.Headers)
 		if subject := c.pick("user", "x", strings.ReplaceAll(near(), "/", ""), ""); subject != "" {
-			r.claims = map[string][]string{"iss": {strings.TrimSuffix(near(), "/x")}, "sub": {subject}, "aud": {near(), near()}, "azp": {near()}, "nested1.nested2": {near()}}
+			r.claims = map[string][]string{"iss": {strings.TrimSuffix(near(), "/x")}, "sub": {subject}, "aud": {near(),
+				near()}, "azp": {near()}, "nested1.nested2": {near()}}
 			call.Claims = r.claims
 		}
 	}

@@ -30,7 +30,7 @@ func (m Mesh) withDefaults(index *cluster.Index) Mesh {
 		if configMap.Name != "istio" && !strings.HasPrefix(configMap.Name, "istio-") {
 			continue
 		}
-		if config, err := manifest.ParseValue(manifest.Text(configMap.Node, "data", "mesh")); err == nil {
+		if config, err := manifest.ParseValue(configMap.Text("data", "mesh")); err == nil {
 			m.RootNamespace = cmp.Or(m.RootNamespace, manifest.Text(config, "rootNamespace"))
 			m.TrustDomain = cmp.Or(m.TrustDomain, manifest.Text(config, "trustDomain"))
 			m.TrustDomainAliases = slices.Concat(m.TrustDomainAliases, manifest.Texts(config, "trustDomainAliases"))
@@ -65,6 +65,7 @@ func (e *Evaluator) ProxyOf(pod cluster.Pod) Proxy {
 	namespace := e.index.Namespace(pod.Namespace)
 	injection, labelled := namespace.Labels["istio-injection"]
 	wanted := pod.Sidecar == cluster.SidecarByLabels && cmp.Or(pod.Labels[inject], pod.Annotations[inject]) != "false"
+	optsIn := namespace.Labels[revision] != "" || pod.Labels[revision] != "" || pod.Labels[inject] == "true"
 	switch {
 	case pod.Namespace == "":
 		return NoProxy
@@ -72,8 +73,7 @@ func (e *Evaluator) ProxyOf(pod cluster.Pod) Proxy {
 		return Sidecar
 	case pod.HostNetwork:
 		return NoProxy
-	case wanted && injection == "enabled",
-		wanted && !labelled && (namespace.Labels[revision] != "" || pod.Labels[revision] != "" || pod.Labels[inject] == "true"):
+	case wanted && (injection == "enabled" || !labelled && optsIn):
 		return Sidecar
 	case cmp.Or(pod.Labels[dataplane], namespace.Labels[dataplane]) == "ambient":
 		return Ambient
@@ -122,7 +122,8 @@ func (e *Evaluator) Bypass(call Call) string {
 
 func (e *Evaluator) evaluateMesh(call Call) (mtls, authorization Decision) {
 	both := func(outcome Outcome, reason string) (Decision, Decision) {
-		return Decision{Layer: MTLS, Outcome: outcome, Reason: reason}, Decision{Layer: Authorization, Outcome: outcome, Reason: reason}
+		return Decision{Layer: MTLS, Outcome: outcome, Reason: reason},
+			Decision{Layer: Authorization, Outcome: outcome, Reason: reason}
 	}
 	if reason := e.Bypass(call); reason != "" {
 		return both(Allowed, reason+", so no Istio policy applies")
@@ -141,12 +142,10 @@ func (e *Evaluator) evaluateMesh(call Call) (mtls, authorization Decision) {
 // isOpaque reports whether a Service declares the port as something other than HTTP.
 func (e *Evaluator) isOpaque(pod cluster.Pod, port int) bool {
 	for _, service := range e.services[pod.Namespace] {
-		for _, declared := range manifest.Items(service.Node, "spec", "ports") {
+		for _, declared := range service.Items("spec", "ports") {
 			name, _, _ := strings.Cut(cmp.Or(manifest.Text(declared, "appProtocol"), manifest.Text(declared, "name")), "-")
-			if !slices.Contains([]string{"tcp", "tls", "https", "mongo", "mysql", "redis"}, strings.ToLower(name)) || pod.TargetPort(declared) != port {
-				continue
-			}
-			if pod.IsBackendOf(service) {
+			isTCP := slices.Contains([]string{"tcp", "tls", "https", "mongo", "mysql", "redis"}, strings.ToLower(name))
+			if isTCP && pod.TargetPort(declared) == port && pod.IsBackendOf(service) {
 				return true
 			}
 		}

@@ -3,7 +3,6 @@ package reach
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
@@ -34,7 +33,7 @@ func (r *Rule) SourceLists() [][]Source {
 	return lists
 }
 
-// groupAlike groups the callers' names that differ in the namespace alone, and not in a trust domain, an account or a star.
+// groupAlike groups the callers' names that differ only in the namespace.
 func groupAlike(kind attributeKind, texts []string) [][]string {
 	var groups [][]string
 	position := map[string]int{}
@@ -55,7 +54,8 @@ func groupAlike(kind attributeKind, texts []string) [][]string {
 func starredAccounts(principals []string) []Source {
 	var sources []Source
 	for _, principal := range principals {
-		if source, account := principalSource(principal), principal[strings.LastIndex(principal, "/")+1:]; source.Account != "" && strings.Contains(account, "*") {
+		source, account := principalSource(principal), principal[strings.LastIndex(principal, "/")+1:]
+		if source.Account != "" && strings.Contains(account, "*") {
 			sources = append(sources, Source{source.Namespace, strings.ReplaceAll(account, "*", "any")})
 		}
 	}
@@ -126,22 +126,17 @@ func (e *Evaluator) NamedPorts(pod cluster.Pod) []int {
 		ports = append(ports, port.Number)
 	}
 	ports = append(ports, portList(pod.Annotations[excludeInbound])...)
-	rules, _ := e.NetworkRules(Ingress, pod)
-	for _, rule := range rules {
+	for _, rule := range e.IngressRules(pod) {
 		for _, named := range rule.Ports {
-			ports = append(ports, cmp.Or(pod.PortNumber(named.Name), named.First), cmp.Or(pod.PortNumber(named.Name), named.Last))
+			byName := pod.PortNumber(named.Name)
+			ports = append(ports, cmp.Or(byName, named.First), cmp.Or(byName, named.Last))
 		}
 	}
 	for _, group := range slices.Concat(e.groupsOf(pod, Allow), e.groupsOf(pod, Deny)) {
 		ports = append(ports, group.ports...)
 	}
 	for _, policy := range e.authentication[pod.Namespace] {
-		var relaxed []int
-		for text := range policy.Ports {
-			port, _ := strconv.Atoi(text)
-			relaxed = append(relaxed, port)
-		}
-		ports = append(ports, slices.Sorted(slices.Values(relaxed))...)
+		ports = append(ports, policy.ports...)
 	}
 	unnamed := 8888
 	for slices.Contains(ports, unnamed) {
@@ -157,10 +152,9 @@ func (e *Evaluator) NamedPorts(pod cluster.Pod) []int {
 
 // Opens reports whether a pod declares a port, or a rule that admits calls to it names the port.
 func (e *Evaluator) Opens(pod cluster.Pod, port int) bool {
-	rules, _ := e.NetworkRules(Ingress, pod)
 	return slices.ContainsFunc(pod.Ports, func(p cluster.Port) bool { return p.Number == port }) ||
 		slices.ContainsFunc(e.groupsOf(pod, Allow), func(g *policyGroup) bool { return slices.Contains(g.ports, port) }) ||
-		slices.ContainsFunc(rules, func(r *NetworkRule) bool {
+		slices.ContainsFunc(e.IngressRules(pod), func(r *NetworkRule) bool {
 			return slices.ContainsFunc(r.Ports, func(p PortRange) bool { return p.First == port })
 		})
 }
@@ -178,58 +172,4 @@ func (e *Evaluator) Selectors(namespace string) []cluster.Selector {
 		selectors = append(selectors, policy.selector)
 	}
 	return selectors
-}
-
-// IngressMatch is an ingress rule that admits some pod of a namespace. A tenant can give its pods any labels, so only
-// the namespace counts.
-type IngressMatch struct {
-	Outcome Outcome
-	// Rule is nil where no policy isolates the pod.
-	Rule *NetworkRule
-}
-
-// Object returns the policy that makes the entrance, or nil.
-func (n IngressMatch) Object() *cluster.Object {
-	if n.Rule == nil {
-		return nil
-	}
-	return n.Rule.Object
-}
-
-// IngressMatches returns each rule by which some pod of a namespace reaches a pod, on any port.
-func (e *Evaluator) IngressMatches(namespace string, to cluster.Pod) []IngressMatch {
-	rules, isolating := e.NetworkRules(Ingress, to)
-	if isolating == nil {
-		return []IngressMatch{{Outcome: Allowed}}
-	}
-	var matches []IngressMatch
-	for _, rule := range rules {
-		best := IngressMatch{Rule: rule, Outcome: outcomeOf(len(rule.Peers) == 0)}
-		for _, peer := range rule.Peers {
-			best.Outcome = max(best.Outcome, e.matchesPeer(peer, cluster.Pod{Namespace: namespace, Labels: peer.example}))
-		}
-		if best.Outcome != Denied {
-			matches = append(matches, best)
-		}
-	}
-	return matches
-}
-
-// NamingRule returns an ingress rule with peers that admits a call, or nil.
-func (e *Evaluator) NamingRule(call Call) *NetworkRule {
-	rules, _ := e.NetworkRules(Ingress, call.To)
-	for _, rule := range rules {
-		if len(rule.Peers) > 0 && min(rule.matchesPort(call), e.matchesPeers(rule, call.From)) == Allowed {
-			return rule
-		}
-	}
-	return nil
-}
-
-// Allows says whether a call's port and protocol pass through the entrance.
-func (n IngressMatch) Allows(call Call) Outcome {
-	if n.Rule == nil {
-		return n.Outcome
-	}
-	return min(n.Outcome, n.Rule.matchesPort(call))
 }

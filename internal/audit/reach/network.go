@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
-	"tenantset.dev/tenantset/internal/manifest"
 )
 
 // NetworkPolicy is a compiled NetworkPolicy.
@@ -23,13 +22,10 @@ type NetworkPolicy struct {
 
 // NetworkRule is one ingress or egress rule. Empty lists match everything.
 type NetworkRule struct {
-	cluster.Place
-	Number int
-	Peers  []Peer
-	Ports  []PortRange
+	RuleRef
+	Peers []Peer
+	Ports []PortRange
 }
-
-func (r *NetworkRule) String() string { return fmt.Sprintf("rule %d of %s", r.Number, r.Object) }
 
 // Peer is the other end of a rule: pods by label, or else a block of addresses.
 type Peer struct {
@@ -48,7 +44,7 @@ type PortRange struct {
 
 func (e *Evaluator) addNetworkPolicy(object *cluster.Object) error {
 	var spec networkingv1.NetworkPolicySpec
-	node := manifest.Get(object.Node, "spec")
+	node := object.Get("spec")
 	if err := object.Decode(node, &spec); err != nil {
 		return err
 	}
@@ -74,18 +70,21 @@ func (e *Evaluator) addNetworkPolicy(object *cluster.Object) error {
 	return err
 }
 
-func (p *NetworkPolicy) addRule(direction Layer, peers []networkingv1.NetworkPolicyPeer, ports []networkingv1.NetworkPolicyPort) error {
+func (p *NetworkPolicy) addRule(
+	direction Layer, peers []networkingv1.NetworkPolicyPeer, ports []networkingv1.NetworkPolicyPort,
+) error {
 	rules, isolates := p.Rules[direction]
 	if !isolates {
 		return nil
 	}
-	node := manifest.Items(p.Object.Node, "spec", string(direction))[len(rules)]
-	rule := &NetworkRule{Place: p.Object.At(node), Number: len(rules) + 1}
+	node := p.Object.Items("spec", string(direction))[len(rules)]
+	rule := &NetworkRule{RuleRef: RuleRef{p.Object.At(node), len(rules) + 1}}
 	p.Rules[direction] = append(rules, rule)
 	for _, from := range peers {
 		peer, err := newPeer(from, p.Object.Namespace)
 		if err != nil {
-			return p.Object.Problem(node, err.Error(), "give each peer an ipBlock with valid CIDRs, or selectors that "+cluster.SelectorRemedy)
+			return p.Object.Problem(node, err.Error(),
+				"give each peer an ipBlock with valid CIDRs, or selectors that "+cluster.SelectorRemedy)
 		}
 		rule.Peers = append(rule.Peers, peer)
 	}
@@ -139,9 +138,9 @@ func newPortRange(port networkingv1.NetworkPolicyPort) PortRange {
 // NetworkPolicies returns the policies of a namespace.
 func (e *Evaluator) NetworkPolicies(namespace string) []*NetworkPolicy { return e.network[namespace] }
 
-// NetworkRules returns a pod's rules for one direction, and the first policy
+// networkRules returns a pod's rules for one direction, and the first policy
 // that isolates it, which is nil if none does.
-func (e *Evaluator) NetworkRules(direction Layer, pod cluster.Pod) (rules []*NetworkRule, isolating *cluster.Object) {
+func (e *Evaluator) networkRules(direction Layer, pod cluster.Pod) (rules []*NetworkRule, isolating *cluster.Object) {
 	if pod.HostNetwork {
 		return nil, nil
 	}
@@ -153,14 +152,20 @@ func (e *Evaluator) NetworkRules(direction Layer, pod cluster.Pod) (rules []*Net
 	return rules, isolating
 }
 
+// IngressRules returns the ingress rules of the policies that select a pod.
+func (e *Evaluator) IngressRules(pod cluster.Pod) []*NetworkRule {
+	rules, _ := e.networkRules(Ingress, pod)
+	return rules
+}
+
 func (e *Evaluator) evaluateNetwork(direction Layer, call Call) Decision {
-	guarded, other := call.To, call.From
+	subject, other := call.To, call.From
 	if direction == Egress {
-		guarded, other = other, guarded
+		subject, other = other, subject
 	}
-	rules, isolating := e.NetworkRules(direction, guarded)
+	rules, isolating := e.networkRules(direction, subject)
 	if isolating == nil {
-		return Decision{Layer: direction, Outcome: Allowed, Reason: "no NetworkPolicy isolates " + guarded.String()}
+		return Decision{Layer: direction, Outcome: Allowed, Reason: "no NetworkPolicy isolates " + subject.String()}
 	}
 	var deciding *NetworkRule
 	outcome := Denied
@@ -169,15 +174,15 @@ func (e *Evaluator) evaluateNetwork(direction Layer, call Call) Decision {
 			deciding, outcome = rule, match
 		}
 	}
-	if deciding == nil {
-		reason := fmt.Sprintf("%s isolates the pod, and no %s rule matches", isolating, direction)
-		return Decision{Layer: direction, Outcome: Denied, Place: isolating.At(nil), Reason: reason}
+	switch outcome {
+	case Allowed:
+		return deciding.decides(direction, Allowed, "matches")
+	case Unknown:
+		return deciding.decides(direction, Unknown,
+			"depends on an address, a port's name or a namespace's labels that the input lacks")
 	}
-	reason := deciding.String() + " matches"
-	if outcome == Unknown {
-		reason = deciding.String() + " depends on an address, a port's name or a namespace's labels that the input lacks"
-	}
-	return Decision{Layer: direction, Outcome: outcome, Place: deciding.Place, Rule: deciding.Number, Reason: reason}
+	reason := fmt.Sprintf("%s isolates the pod, and no %s rule matches", isolating, direction)
+	return Decision{Layer: direction, Outcome: Denied, Place: isolating.At(nil), Reason: reason}
 }
 
 func (r *NetworkRule) matchesPort(call Call) Outcome {
@@ -233,14 +238,15 @@ var podRanges = []netip.Prefix{
 // address it assumes only that the address is private.
 func inBlock(ip string, isPod bool, block netip.Prefix, except []netip.Prefix) Outcome {
 	if address, err := netip.ParseAddr(ip); err == nil {
-		return outcomeOf(block.Contains(address) && !slices.ContainsFunc(except, func(p netip.Prefix) bool { return p.Contains(address) }))
+		excepted := slices.ContainsFunc(except, func(p netip.Prefix) bool { return p.Contains(address) })
+		return outcomeOf(block.Contains(address) && !excepted)
 	}
 	if block.Bits() == 0 && len(except) == 0 {
 		return Allowed
 	}
 	for _, private := range podRanges {
-		excepted := slices.ContainsFunc(except, func(p netip.Prefix) bool { return p.Bits() <= private.Bits() && p.Overlaps(private) })
-		if !isPod || block.Overlaps(private) && !excepted {
+		encloses := func(p netip.Prefix) bool { return p.Bits() <= private.Bits() && p.Overlaps(private) }
+		if !isPod || block.Overlaps(private) && !slices.ContainsFunc(except, encloses) {
 			return Unknown
 		}
 	}

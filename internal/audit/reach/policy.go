@@ -7,8 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"maps"
+
 	"tenantset.dev/tenantset/internal/audit/cluster"
-	"tenantset.dev/tenantset/internal/manifest"
 )
 
 // The actions of an AuthorizationPolicy.
@@ -29,9 +30,7 @@ type Policy struct {
 
 // Rule matches a request that meets any of from, any of to, and all of when.
 type Rule struct {
-	cluster.Place
-	// Number counts the policy's rules from 1.
-	Number int
+	RuleRef
 	// Selective says that the rule's policy has a selector.
 	Selective bool
 	// Sources are the callers that the rule names.
@@ -41,8 +40,6 @@ type Rule struct {
 	// needsHTTP marks a rule that tests something which a TCP connection lacks.
 	needsHTTP bool
 }
-
-func (r *Rule) String() string { return fmt.Sprintf("rule %d of %s", r.Number, r.Object) }
 
 // clause holds conditions that must all be met.
 type clause []*condition
@@ -93,10 +90,11 @@ var (
 
 func (e *Evaluator) addAuthorizationPolicy(object *cluster.Object) error {
 	var spec policySpec
-	if err := object.Decode(manifest.Get(object.Node, "spec"), &spec); err != nil {
+	if err := object.Decode(object.Get("spec"), &spec); err != nil {
 		return err
 	}
-	policy := &Policy{Object: object, Action: cmp.Or(spec.Action, Allow), Selector: cluster.Equals(spec.Selector.MatchLabels)}
+	selector := cluster.Equals(spec.Selector.MatchLabels)
+	policy := &Policy{Object: object, Action: cmp.Or(spec.Action, Allow), Selector: selector}
 	if !slices.Contains([]string{Allow, Deny, Custom, Audit}, policy.Action) {
 		return object.Problem(nil, fmt.Sprintf("has the unknown action %q", spec.Action), "use ALLOW, DENY, CUSTOM or AUDIT")
 	}
@@ -104,9 +102,9 @@ func (e *Evaluator) addAuthorizationPolicy(object *cluster.Object) error {
 	if dryRun || policy.Action == Audit || IsAttached(object) {
 		return nil
 	}
-	nodes := manifest.Items(object.Node, "spec", "rules")
+	nodes := object.Items("spec", "rules")
 	for i, from := range spec.Rules {
-		rule := &Rule{Place: object.At(nodes[i]), Number: i + 1, Selective: len(policy.Selector) > 0}
+		rule := &Rule{RuleRef: RuleRef{object.At(nodes[i]), i + 1}, Selective: len(policy.Selector) > 0}
 		if known, err := e.compileRule(rule, from); err != nil {
 			return object.Problem(nodes[i], err.Error(), "correct it: istiod drops or refuses what it cannot read")
 		} else if known {
@@ -119,7 +117,7 @@ func (e *Evaluator) addAuthorizationPolicy(object *cluster.Object) error {
 
 // IsAttached reports a policy for a waypoint or a Gateway, which no sidecar enforces.
 func IsAttached(policy *cluster.Object) bool {
-	return manifest.Get(policy.Node, "spec", "targetRef") != nil || len(manifest.Items(policy.Node, "spec", "targetRefs")) > 0
+	return policy.Get("spec", "targetRef") != nil || len(policy.Items("spec", "targetRefs")) > 0
 }
 
 // compileRule returns false for a rule with an unknown key, which Istio skips.
@@ -134,7 +132,7 @@ func (e *Evaluator) compileRule(rule *Rule, spec ruleSpec) (known bool, err erro
 		return append(to, compiled)
 	}
 	compile := func(given map[string][]string, fields []field) (all clause) {
-		for name := range given {
+		for _, name := range slices.Sorted(maps.Keys(given)) {
 			if !slices.ContainsFunc(fields, func(f field) bool { return f.name == name || f.negated == name }) {
 				err = fmt.Errorf("has the unknown field %q", name)
 			}

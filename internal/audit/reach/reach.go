@@ -92,6 +92,20 @@ type Decision struct {
 	Reason string
 }
 
+// RuleRef identifies one rule of a NetworkPolicy or an AuthorizationPolicy.
+type RuleRef struct {
+	cluster.Place
+	// Number counts the policy's rules from 1.
+	Number int
+}
+
+func (r RuleRef) String() string { return fmt.Sprintf("rule %d of %s", r.Number, r.Object) }
+
+// decides returns the rule's decision. The reason follows the rule's name in a sentence.
+func (r RuleRef) decides(layer Layer, outcome Outcome, reason string) Decision {
+	return Decision{Layer: layer, Outcome: outcome, Place: r.Place, Rule: r.Number, Reason: r.String() + " " + reason}
+}
+
 // Verdict is the answer of every layer, even those that a denied call never meets.
 type Verdict struct {
 	Outcome Outcome
@@ -109,6 +123,11 @@ func (v Verdict) Layer(layer Layer) Decision {
 		}
 	}
 	return Decision{}
+}
+
+// Mesh is the outcome of Istio's two layers alone.
+func (v Verdict) Mesh() Outcome {
+	return min(v.Layer(MTLS).Outcome, v.Layer(Authorization).Outcome)
 }
 
 // Deciding returns the first layer that stops the call or leaves it unknown, or
@@ -180,15 +199,10 @@ func (e *Evaluator) Index() *cluster.Index { return e.index }
 
 // Evaluate answers one call.
 func (e *Evaluator) Evaluate(call Call) Verdict {
+	egress, ingress := e.evaluateNetwork(Egress, call), e.evaluateNetwork(Ingress, call)
 	mtls, authorization := e.evaluateMesh(call)
-	verdict := Verdict{Outcome: Allowed, Layers: []Decision{e.evaluateNetwork(Egress, call), e.evaluateNetwork(Ingress, call), mtls, authorization}}
-	for _, decision := range verdict.Layers {
-		verdict.Outcome = min(verdict.Outcome, decision.Outcome)
+	return Verdict{
+		Outcome: min(egress.Outcome, ingress.Outcome, mtls.Outcome, authorization.Outcome),
+		Layers:  []Decision{egress, ingress, mtls, authorization},
 	}
-	return verdict
-}
-
-// Mesh is the outcome of Istio's two layers alone.
-func (v Verdict) Mesh() Outcome {
-	return min(v.Layer(MTLS).Outcome, v.Layer(Authorization).Outcome)
 }

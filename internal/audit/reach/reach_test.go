@@ -18,7 +18,8 @@ const namespaces = `
 `
 
 func object(apiVersion, kind, namespace, name, spec string) string {
-	return "---\n{apiVersion: " + apiVersion + ", kind: " + kind + ", metadata: {name: " + name + ", namespace: " + namespace + "}, spec: " + spec + "}\n"
+	return "---\n{apiVersion: " + apiVersion + ", kind: " + kind + ", metadata: {name: " + name + ", namespace: " +
+		namespace + "}, spec: " + spec + "}\n"
 }
 
 func network(namespace, spec string) string {
@@ -52,9 +53,11 @@ func TestEvaluate(t *testing.T) {
 		return func(c *reach.Call) { c.To.Annotations = map[string]string{key: value} }
 	}
 	own := authz("own", "{rules: [{from: [{source: {namespaces: [a]}}]}]}")
-	metrics := authz("metrics", "{rules: [{from: [{source: {namespaces: [a]}}]}, {to: [{operation: {paths: [/metrics]}}]}]}")
+	metrics := authz("metrics",
+		"{rules: [{from: [{source: {namespaces: [a]}}]}, {to: [{operation: {paths: [/metrics]}}]}]}")
 	strict := peers("a", "strict", "{mtls: {mode: STRICT}}")
-	blue := network("a", "{ingress: [{from: [{namespaceSelector: {matchLabels: {team: blue}}}], ports: [{port: 80, endPort: 90}]}]}")
+	blue := network("a",
+		"{ingress: [{from: [{namespaceSelector: {matchLabels: {team: blue}}}], ports: [{port: 80, endPort: 90}]}]}")
 	block := func(text string) string { return network("a", "{ingress: [{from: [{ipBlock: "+text+"}]}]}") }
 	tests := []struct {
 		name, objects string
@@ -73,12 +76,16 @@ func TestEvaluate(t *testing.T) {
 		{"labels not in the input", blue, from("absent"), "unknown (ingress)"},
 		{"no pod", blue, from(""), "denied (ingress)"},
 		{"host network", network("a", "{}"), func(c *reach.Call) { c.To.HostNetwork = true }, "allowed"},
-		{"named port", network("a", "{ingress: [{ports: [{port: web}]}]}"), func(c *reach.Call) { c.To.Ports = []cluster.Port{{Name: "web", Number: 80}} }, "allowed"},
+		{"named port", network("a", "{ingress: [{ports: [{port: web}]}]}"), func(c *reach.Call) {
+			c.To.Ports = []cluster.Port{{Name: "web", Number: 80}}
+		}, "allowed"},
 		{"named port of no known pod", network("a", "{ingress: [{ports: [{port: web}]}]}"), nil, "unknown"},
 		{"every address", block("{cidr: 0.0.0.0/0}"), nil, "allowed"},
 		{"private addresses", block("{cidr: 10.1.0.0/16}"), nil, "unknown"},
 		{"public addresses", block("{cidr: 203.0.113.0/24}"), nil, "denied"},
-		{"excepted address", block("{cidr: 10.0.0.0/8, except: [10.1.0.0/16]}"), func(c *reach.Call) { c.From.IP = "10.1.2.3" }, "denied"},
+		{"excepted address", block("{cidr: 10.0.0.0/8, except: [10.1.0.0/16]}"), func(c *reach.Call) {
+			c.From.IP = "10.1.2.3"
+		}, "denied"},
 		{"own namespace", own, from("a"), "allowed (authorization): rule 1 of AuthorizationPolicy a/own"},
 		{"neighbour", own, nil, "denied (authorization): no rule matches in AuthorizationPolicy a/own"},
 		{"pod IP", own, func(c *reach.Call) { c.From.Namespace, c.Plaintext = "a", true }, "denied (authorization)"},
@@ -91,8 +98,10 @@ func TestEvaluate(t *testing.T) {
 		{"open path", metrics, path("/x/../metrics?y"), "allowed (authorization): rule 2"},
 		{"double slash", metrics, path("//metrics"), "denied"},
 		{"HTTP rule on TCP", metrics, func(c *reach.Call) { c.Path, c.Protocol = "/metrics", reach.TCP }, "denied"},
-		{"port declared TCP", metrics + object("v1", "Service", "a", "s", "{selector: {app: m}, ports: [{name: tcp-x, port: 80}]}"), path("/metrics"), "denied"},
-		{"HTTP DENY on TCP", authz("d", "{action: DENY, rules: [{when: [{key: 'request.headers[x]', values: [z]}]}]}"), speak(reach.TCP), "denied"},
+		{"port declared TCP", metrics + object("v1", "Service", "a", "s",
+			"{selector: {app: m}, ports: [{name: tcp-x, port: 80}]}"), path("/metrics"), "denied"},
+		{"HTTP DENY on TCP", authz("d", "{action: DENY, rules: [{when: [{key: 'request.headers[x]', values: [z]}]}]}"),
+			speak(reach.TCP), "denied"},
 		{"unknown key", authz("d", "{action: DENY, rules: [{when: [{key: nope, values: [z]}]}]}"), nil, "allowed"},
 		{"custom", authz("c", "{action: CUSTOM, provider: {name: x}, rules: [{}]}"), nil, "unknown (authorization)"},
 		{"custom cannot allow", own + authz("c", "{action: CUSTOM, provider: {name: x}, rules: [{}]}"), nil, "denied"},
@@ -100,8 +109,10 @@ func TestEvaluate(t *testing.T) {
 		{"root policy", object("security.istio.io/v1", "AuthorizationPolicy", "istio-system", "none", "{}"), nil, "denied"},
 		{"strict with identity", strict, nil, "allowed"},
 		{"strict without", strict, from("plain"), "denied (mtls): STRICT by PeerAuthentication a/strict"},
-		{"port beats namespace", strict + peers("a", "p", "{selector: {matchLabels: {app: m}}, portLevelMtls: {80: {mode: PERMISSIVE}}}"), from("plain"), "allowed"},
-		{"unset inherits", peers("istio-system", "s", "{mtls: {mode: STRICT}}") + peers("a", "u", "{mtls: {mode: UNSET}}"), from("plain"), "denied (mtls)"},
+		{"port beats namespace", strict + peers("a", "p",
+			"{selector: {matchLabels: {app: m}}, portLevelMtls: {80: {mode: PERMISSIVE}}}"), from("plain"), "allowed"},
+		{"unset inherits", peers("istio-system", "s", "{mtls: {mode: STRICT}}") + peers("a", "u", "{mtls: {mode: UNSET}}"),
+			from("plain"), "denied (mtls)"},
 		{"disable hides identity", own + peers("a", "d", "{mtls: {mode: DISABLE}}"), from("a"), "denied (authorization)"},
 	}
 	for _, test := range tests {
@@ -110,7 +121,9 @@ func TestEvaluate(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			call := reach.Call{From: cluster.Pod{Namespace: "b"}, To: cluster.Pod{Namespace: "a", Labels: map[string]string{"app": "m"}}, Port: 80}
+			call := reach.Call{
+				From: cluster.Pod{Namespace: "b"}, To: cluster.Pod{Namespace: "a", Labels: map[string]string{"app": "m"}}, Port: 80,
+			}
 			if test.edit != nil {
 				test.edit(&call)
 			}

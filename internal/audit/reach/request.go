@@ -18,25 +18,24 @@ type request struct {
 }
 
 func (e *Evaluator) newRequest(call Call, principal string) *request {
-	r := &request{Call: call, tcp: call.Protocol == TCP || e.isOpaque(call.To, call.Port), values: map[attribute][]string{}}
-	set := func(kind attributeKind, value string) {
+	tcp := call.Protocol == TCP || e.isOpaque(call.To, call.Port)
+	r := &request{Call: call, tcp: tcp, values: map[attribute][]string{}}
+	set := func(tested attribute, value string) {
 		if value != "" {
-			r.values[attribute{kind: kind}] = []string{value}
+			r.values[tested] = []string{value}
 		}
 	}
 	if principal != "" {
 		r.identify(principal, e.mesh.TrustDomain)
 	}
-	set(destinationPort, strconv.Itoa(call.Port))
-	set(serverName, call.SNI)
-	set(requestMethod, cmp.Or(call.Method, "GET"))
-	set(requestPath, normalizePath(cmp.Or(call.Path, "/")))
-	set(requestHost, strings.ToLower(call.Host))
-	for name, value := range map[string]string{":authority": call.Host, "host": call.Host, ":path": cmp.Or(call.Path, "/")} {
-		if value != "" {
-			r.values[attribute{requestHeader, name}] = []string{value}
-		}
-	}
+	set(attribute{kind: destinationPort}, strconv.Itoa(call.Port))
+	set(attribute{kind: serverName}, call.SNI)
+	set(attribute{kind: requestMethod}, cmp.Or(call.Method, "GET"))
+	set(attribute{kind: requestPath}, normalizePath(cmp.Or(call.Path, "/")))
+	set(attribute{kind: requestHost}, strings.ToLower(call.Host))
+	set(attribute{requestHeader, ":authority"}, call.Host)
+	set(attribute{requestHeader, "host"}, call.Host)
+	set(attribute{requestHeader, ":path"}, cmp.Or(call.Path, "/"))
 	for name, value := range call.Headers {
 		r.values[attribute{requestHeader, strings.ToLower(name)}] = []string{value}
 	}
@@ -44,7 +43,7 @@ func (e *Evaluator) newRequest(call Call, principal string) *request {
 		r.values[attribute{tokenClaim, name}] = values
 	}
 	if issuer, subject := call.Claims["iss"], call.Claims["sub"]; len(issuer) > 0 && len(subject) > 0 {
-		set(tokenPrincipal, issuer[0]+"/"+subject[0])
+		set(attribute{kind: tokenPrincipal}, issuer[0]+"/"+subject[0])
 	}
 	return r
 }
@@ -76,7 +75,7 @@ func (r *request) address(kind attributeKind) (ip string, isPod bool) {
 }
 
 // normalizePath is Istio's default: it drops the query and resolves backslashes
-// and dot segments, but leaves double slashes.
+// and dot segments, but leaves double slashes, which path.Clean would merge.
 func normalizePath(path string) string {
 	path, _, _ = strings.Cut(path, "?")
 	segments := strings.Split(pathEscapes.Replace(path), "/")

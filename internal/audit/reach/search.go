@@ -26,7 +26,7 @@ const searchBudget = 2000
 // bypass the sidecar are left out, and CUSTOM policies are taken to allow the call.
 func (e *Evaluator) Search(base Call, ports []int) []OpenCall {
 	rules := e.admitting(base)
-	var openings []OpenCall
+	var openCalls []OpenCall
 	for _, port := range ports {
 		if base.Port = port; len(rules) == 0 || e.Bypass(base) != "" {
 			continue
@@ -36,12 +36,12 @@ func (e *Evaluator) Search(base Call, ports []int) []OpenCall {
 			continue
 		}
 		for _, rule := range rules {
-			if opening := e.searchRule(base, principal, rule); opening.Outcome != Denied {
-				openings = append(openings, opening)
+			if open := e.searchRule(base, principal, rule); open.Outcome != Denied {
+				openCalls = append(openCalls, open)
 			}
 		}
 	}
-	return openings
+	return openCalls
 }
 
 // admitting returns the ALLOW rules that the caller's identity does not rule out.
@@ -50,7 +50,8 @@ func (e *Evaluator) admitting(base Call) []*Rule {
 	if len(groups) == 0 {
 		return []*Rule{nil}
 	}
-	request := &request{Call: base, values: map[attribute][]string{}, undecided: func(tested attribute) bool { return !tested.isIdentity() }}
+	request := &request{Call: base, values: map[attribute][]string{}}
+	request.undecided = func(tested attribute) bool { return !tested.isIdentity() }
 	if !base.Plaintext && e.ProxyOf(base.From) != NoProxy {
 		request.identify(e.principalOf(base.From), e.mesh.TrustDomain)
 	}
@@ -95,7 +96,8 @@ type search struct {
 }
 
 func (e *Evaluator) newSearch(base Call, principal string, allow *Rule, anyToken bool) *search {
-	s := &search{allow: allow, texts: map[attribute][]string{}, decided: map[attribute]bool{{kind: requestHost}: base.Host != ""}}
+	s := &search{allow: allow, texts: map[attribute][]string{}, decided: map[attribute]bool{}}
+	s.decided[attribute{kind: requestHost}] = base.Host != ""
 	for name := range base.Headers {
 		s.decided[attribute{requestHeader, strings.ToLower(name)}] = true
 	}
@@ -133,6 +135,7 @@ func (s *search) consider(rule *Rule) {
 	}
 }
 
+// bound is the outcome so far: Unknown while it depends on an attribute that is not yet decided.
 func (s *search) bound() Outcome {
 	outcome := Allowed
 	if s.allow != nil {
@@ -228,7 +231,7 @@ func examples(kind attributeKind, patterns []string) []string {
 		}
 	}
 	if slices.Contains(values, "/metrics") {
-		values = append([]string{"/metrics"}, values...) // a more telling witness than a probe's path
+		values = append([]string{"/metrics"}, values...) // in a finding, it shows the risk better than a probe's path
 	}
 	return slices.Concat(plain[:1], values, plain[1:], unusualExamples(kind, patterns, prefixes[1:], suffixes))
 }

@@ -14,8 +14,8 @@ const introduction = `<!-- Generated from internal/audit/rules.go by "make gener
 
 # Audit rules
 
-These are the rules of [` + "`tenantset audit`" + `](audit.md). An id never changes. The severity is the usual one: a finding is a
-warning instead where it is intended or waived, or where the input may just be incomplete.
+These are the rules of [` + "`tenantset audit`" + `](audit.md). An id never changes. The severity is the usual one:
+a finding is a warning instead where it is intended or waived, or where the input may just be incomplete.
 `
 
 func main() {
@@ -36,7 +36,8 @@ func page() string {
 			fmt.Fprintf(&text, "\n## %s\n\n| Rule | Severity | Finds | Remedy |\n|---|---|---|---|\n", family)
 			last = family
 		}
-		fmt.Fprintf(&text, "| `%s` | %s | %s | %s |\n", rule.ID, rule.Severity, rule.Summary, strings.ReplaceAll(rule.Remedy, "*", `\*`))
+		remedy := strings.ReplaceAll(rule.Remedy, "*", `\*`)
+		fmt.Fprintf(&text, "| `%s` | %s | %s | %s |\n", rule.ID, rule.Severity, rule.Summary, remedy)
 	}
 	return text.String()
 }

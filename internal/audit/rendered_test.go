@@ -36,7 +36,8 @@ func TestNoRandomSetHasAnError(t *testing.T) {
 	randomset.Check(t, 60, func(t *rapid.T) {
 		set := randomset.Set().Draw(t, "set")
 		text := randomset.YAML(t, set)
-		report := must(audit.Run(parse(t, rendered(t, parse(t, string(text)))), audit.Options{Mesh: reach.Mesh{TrustDomain: set.Spec.Mesh.TrustDomain}}))(t)
+		report := must(audit.Run(parse(t, rendered(t, parse(t, string(text)))),
+			audit.Options{Mesh: reach.Mesh{TrustDomain: set.Spec.Mesh.TrustDomain}}))(t)
 		if len(report.Errors()) > 0 || report.Tenants != len(set.Spec.Tenants) {
 			t.Fatalf("%s\n%s", text, textOf(report))
 		}
@@ -46,24 +47,36 @@ func TestNoRandomSetHasAnError(t *testing.T) {
 func TestWhatASetOpensOnPurposeIsAWarning(t *testing.T) {
 	const knative = "mesh: {mode: Sidecar, knative: {localCalls: "
 	for name, test := range map[string]struct{ spec, tenant, want string }{
-		"open":               {"", "isolation: Open", "warning network-unfenced"},
-		"open with a mesh":   {"mesh: {mode: Sidecar},", "isolation: Open", "warning network-unfenced"},
-		"share":              {"", "shares: [{name: s, operator: seldon, with: [{tenant: b}]}]", "warning network-other-tenant: a pod in b"},
-		"share in the mesh":  {"mesh: {mode: Sidecar},", "shares: [{name: s, operator: seldon, with: [{namespace: b, serviceAccount: x}]}]", "warning mesh-other-tenant: a pod in b"},
-		"share in plaintext": {"mesh: {mode: Sidecar},", "shares: [{name: s, operator: seldon, with: [{tenant: b, meshed: false}]}]", "warning mesh-anonymous: a pod in b"},
-		"share by activator": {knative + "OwnTenantBestEffort}},", "shares: [{name: s, operator: kserve, with: [{tenant: b}]}]", "warning mesh-deputy: a pod in b"},
-		"gateway":            {"mesh: {mode: Sidecar},", "shares: [{name: s, operator: seldon, with: [{gateway: true}]}]", "warning network-intended"},
-		"monitoring":         {"", "monitoring: [{namespace: prometheus}]", "warning network-intended"},
-		"any tenant":         {knative + "AnyTenant}},", "", "warning mesh-deputy: the local gateway"},
-		"best effort":        {knative + "OwnTenantBestEffort}},", "", "warning mesh-deputy-best-effort"},
-		"Knative's setting":  {knative + "None}},", "", "warning mesh-knative-setting"},
-		"other names": {knative + "AnyTenant, namespace: kn, activator: {podLabels: {x: z}, serviceAccount: act}, localGateway: {namespace: gw, podLabels: {g: w}, serviceAccount: g, ports: [9081]}}},",
+		"open":             {"", "isolation: Open", "warning network-unfenced"},
+		"open with a mesh": {"mesh: {mode: Sidecar},", "isolation: Open", "warning network-unfenced"},
+		"share": {"", "shares: [{name: s, operator: seldon, with: [{tenant: b}]}]",
+			"warning network-other-tenant: a pod in b"},
+		"share in the mesh": {"mesh: {mode: Sidecar},",
+			"shares: [{name: s, operator: seldon, with: [{namespace: b, serviceAccount: x}]}]",
+			"warning mesh-other-tenant: a pod in b"},
+		"share in plaintext": {"mesh: {mode: Sidecar},",
+			"shares: [{name: s, operator: seldon, with: [{tenant: b, meshed: false}]}]", "warning mesh-anonymous: a pod in b"},
+		"share by activator": {knative + "OwnTenantBestEffort}},",
+			"shares: [{name: s, operator: kserve, with: [{tenant: b}]}]", "warning mesh-deputy: a pod in b"},
+		"gateway": {"mesh: {mode: Sidecar},", "shares: [{name: s, operator: seldon, with: [{gateway: true}]}]",
+			"warning network-intended"},
+		"monitoring":        {"", "monitoring: [{namespace: prometheus}]", "warning network-intended"},
+		"any tenant":        {knative + "AnyTenant}},", "", "warning mesh-deputy: the local gateway"},
+		"best effort":       {knative + "OwnTenantBestEffort}},", "", "warning mesh-deputy-best-effort"},
+		"Knative's setting": {knative + "None}},", "", "warning mesh-knative-setting"},
+		"other names": {knative +
+			"AnyTenant, namespace: kn, activator: {podLabels: {x: z}, serviceAccount: act}, localGateway: {namespace: gw, " +
+			"podLabels: {g: w}, serviceAccount: g, ports: [9081]}}},",
 			"", "warning mesh-deputy: in gw"},
-		"other names, closed": {knative + "None, namespace: kn, activator: {podLabels: {x: z}}, localGateway: {ports: [9081]}}},", "", "warning mesh-knative-setting: kn/config-network"},
+		"other names, closed": {knative +
+			"None, namespace: kn, activator: {podLabels: {x: z}}, localGateway: {ports: [9081]}}},", "",
+			"warning mesh-knative-setting: kn/config-network"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			report := run(t, parse(t, rendered(t, parse(t, `{apiVersion: tenantset.dev/v1alpha1, kind: TenantSet, metadata: {name: ml}, spec: {`+test.spec+`
-				operators: [{name: seldon, profile: seldon-core}, {name: kserve}], defaults: {operators: [{name: seldon}, {name: kserve}]},
+			report := run(t, parse(t, rendered(t,
+				parse(t, `{apiVersion: tenantset.dev/v1alpha1, kind: TenantSet, metadata: {name: ml}, spec: {`+test.spec+`
+				operators: [{name: seldon, profile: seldon-core}, {name: kserve}],
+				defaults: {operators: [{name: seldon}, {name: kserve}]},
 				tenants: [{name: a, `+test.tenant+`}, {name: b}, {name: c}]}}`))))
 			expect(t, report, test.want)
 			if len(report.Errors()) > 0 {
@@ -100,5 +113,5 @@ func BenchmarkAudit(b *testing.B) {
 
 func TestAModelWithoutASidecarHidesNoneWithOne(t *testing.T) {
 	unmeshed := object("InferenceService", "a/m, annotations: {sidecar.istio.io/inject: 'false'}", "spec: {predictor: {}}")
-	expect(t, run(t, parse(t, soundFleet(t)+unmeshed)), "warning mesh-knative-setting: models in a admit")
+	expect(t, run(t, parse(t, isolatedFleet(t)+unmeshed)), "warning mesh-knative-setting: models in a admit")
 }

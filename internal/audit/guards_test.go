@@ -135,15 +135,16 @@ func TestOtherPeoplesGuards(t *testing.T) {
 	const strict = "variables.free || object.spec.all(f, f in ['commonName', 'usages']) && object.spec.usages.all(u, " +
 		"u in ['client auth']) && object.spec.usages.exists(u, true)"
 	for title, test := range map[string]struct{ objects, want string }{
-		"sound, in two policies": {requests + policy("names", named("'mm-' + "), strict), ""},
-		"names alone":            {requests + policy("names", named("'mm-' + ")), "warning etcd-unguarded-issuer: dnsNames"},
+		"correct, in two policies": {requests + policy("names", named("'mm-' + "), strict), ""},
+		"names alone": {requests + policy("names", named("'mm-' + ")),
+			"warning etcd-unguarded-issuer: dnsNames"},
 		"a tenant named root": {requests + policy("names", named(""), strict) + isolated("root"),
 			"error etcd-unguarded-issuer: root"},
 		"a neighbour's name": {policy("names", named("'mm-a' + "), strict) + isolated("ab") + certificate("ab", "mm-ab"),
 			"error etcd-unguarded-issuer: to the namespace b"},
 	} {
 		t.Run(title, func(t *testing.T) {
-			report := run(t, parse(t, soundPair+certificate("a", "mm-a")+test.objects), "*")
+			report := run(t, parse(t, networkPair+certificate("a", "mm-a")+test.objects), "*")
 			if test.want != "" {
 				expect(t, report, test.want)
 			} else if len(report.Findings) > 0 {

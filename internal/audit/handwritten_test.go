@@ -22,9 +22,9 @@ func isolated(namespace string) string {
 }
 
 var (
-	// soundPair relies on NetworkPolicy alone, and meshedPair on Istio alone.
-	soundPair  = isolated("a") + isolated("b")
-	meshedPair = meshed("a") + meshed("b")
+	// networkPair relies on NetworkPolicy alone, and meshedPair on Istio alone.
+	networkPair = isolated("a") + isolated("b")
+	meshedPair  = meshed("a") + meshed("b")
 
 	knativeModel = allow("a/model",
 		`{selector: {matchLabels: {component: predictor}}, rules: [{to: [{operation: {ports: ["8012"]}}],
@@ -97,17 +97,17 @@ func TestOtherPeoplesClusters(t *testing.T) {
 	team := func(namespace, name string) string {
 		return object("Namespace", namespace+", labels: {team: "+name+"}", "") + networkPolicy(namespace+"/own", "{}")
 	}
-	var crowd, elsewhere strings.Builder
+	var many, elsewhere strings.Builder
 	for _, digit := range "0123456789" {
-		crowd.WriteString(meshed("a" + string(digit)))
+		many.WriteString(meshed("a" + string(digit)))
 		elsewhere.WriteString("corp.example/ns/a" + string(digit) + "/sa/x, ")
 	}
 	for name, test := range map[string]struct{ objects, want string }{
-		"all of a crowd but some": {meshedPair + crowd.String() + allow("b/p",
+		"all of many but some": {meshedPair + many.String() + allow("b/p",
 			"{rules: [{from: [{source: {namespaces: [a*], notNamespaces: [a0, a1, a2, a3, a4, a5, a6, a7, a8]}}]}]}") +
 			allow("b/d", "{action: DENY, rules: [{from: [{source: {namespaces: [a]}}]}]}"),
 			"error mesh-other-tenant: a pod in a9"},
-		"one of many in this mesh": {meshedPair + crowd.String() +
+		"one of many in this mesh": {meshedPair + many.String() +
 			object("ConfigMap", "istio-system/istio", "data: {mesh: 'trustDomain: cluster.local'}") +
 			allow("a/p", "{rules: [{from: [{source: {principals: ["+elsewhere.String()+"cluster.local/ns/b/sa/x]}}]}]}"),
 			"error mesh-other-tenant: a pod in b"},
@@ -146,7 +146,7 @@ func TestOtherPeoplesClusters(t *testing.T) {
 			allow("a/p", "{rules: [{to: [{operation: {notHosts: ['*.example']}}]}]}"), "error mesh-anonymous: Host z"},
 		"the platform's pattern": {meshedPair + allow("b/p", "{rules: [{from: [{source: {namespaces: [ops-*]}}]}]}"),
 			""},
-		"the network for all but them": {soundPair +
+		"the network for all but them": {networkPair +
 			networkPolicy("a/p",
 				"{ingress: [{from: [{namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, "+
 					"values: [b, istio-system, knative-serving]}]}}]}]}"), "error network-other-tenant: a new namespace"},
@@ -165,21 +165,21 @@ func TestOtherPeoplesClusters(t *testing.T) {
 		"an activator for all but them": {meshedPair + knativeModel +
 			onActivator("{from: [{source: {namespaces: [a, b]}}, {source: {notPrincipals: ['*']}}]}"),
 			"error mesh-deputy: a new namespace"},
-		"one caller's labels unknown": {soundPair + networkPolicy("c/own", "{}") + networkPolicy("a/p",
+		"one caller's labels unknown": {networkPair + networkPolicy("c/own", "{}") + networkPolicy("a/p",
 			"{ingress: [{from: [{namespaceSelector: {matchLabels: {role: ops}}}]}]}"), "warning network-unjudged: a pod in c"},
-		"network alone": {soundPair, ""},
+		"network alone": {networkPair, ""},
 		"mesh alone":    {meshedPair, ""},
 		"DENY alone": {meshed("b") + object("Namespace", "a, labels: {istio.io/rev: x}", "") +
 			allow("a/d", "{action: DENY, rules: [{from: [{source: {notNamespaces: [a]}}]}]}"), ""},
-		"platform's callers": {soundPair + networkPolicy("a/p",
+		"platform's callers": {networkPair + networkPolicy("a/p",
 			"{ingress: [{from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]}]}"), ""},
-		"public addresses": {soundPair +
+		"public addresses": {networkPair +
 			networkPolicy("a/p", "{ingress: [{from: [{ipBlock: {cidr: 203.0.113.0/24}}]}]}"), ""},
-		"a few addresses": {soundPair +
+		"a few addresses": {networkPair +
 			networkPolicy("a/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.3.0/24}}]}]}"), "warning network-unjudged"},
-		"all private ones": {soundPair +
+		"all private ones": {networkPair +
 			networkPolicy("a/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.0.0/8}}]}]}"), "error network-unjudged"},
-		"a plugin's policy": {soundPair + object("CiliumNetworkPolicy", "a/c", ""), "warning network-unjudged"},
+		"a plugin's policy": {networkPair + object("CiliumNetworkPolicy", "a/c", ""), "warning network-unjudged"},
 		"only Namespaces": {object("Namespace", "a", "") + object("Namespace", "b", ""),
 			"warning network-unfenced"},
 		"a pod and no policy": {isolated("b") + deployment("a/web", "", ""), "error network-unfenced"},
@@ -215,7 +215,7 @@ func TestOtherPeoplesClusters(t *testing.T) {
 			object("InferenceService", "a/m, annotations: {sidecar.istio.io/inject: 'false'}", "spec: {predictor: {}}"),
 			"error mesh-no-sidecar: InferenceService a/m|error network-unfenced"},
 		"a model with one":  {meshedPair + object("InferenceService", "a/m", "spec: {predictor: {}}"), ""},
-		"policy for nobody": {soundPair + allow("a/own", "{}"), "warning mesh-no-sidecar"},
+		"policy for nobody": {networkPair + allow("a/own", "{}"), "warning mesh-no-sidecar"},
 		"ingress gateway":   {meshedPair + allow("a/in", `{rules: [{from: [{source: {principals: [`+gateway+`]}}]}]}`), ""},
 		"open activator":    {meshedPair + knativeModel, "error mesh-deputy: the activator"},
 		"closed activator":  {meshedPair + knativeModel + platformOnly, ""},
@@ -234,7 +234,7 @@ func TestOtherPeoplesClusters(t *testing.T) {
 			"error mesh-deputy: the activator"},
 		"perhaps an activator":   {admits(byOddName, "8012"), "warning mesh-unjudged: knative-serving/buffer"},
 		"an activator by a star": {admits("namespaces: [knative-*]", "8012"), "error mesh-deputy: the activator"},
-		"an activator by a label": {soundPair + object("Namespace", "knative-serving, labels: {role: serving}", "") +
+		"an activator by a label": {networkPair + object("Namespace", "knative-serving, labels: {role: serving}", "") +
 			networkPolicy("a/p", "{ingress: [{from: [{namespaceSelector: {matchLabels: {role: serving}}}]}]}"),
 			"error mesh-deputy: the activator"},
 		"a gateway to a plain model": {admits(byLocalGateway, "9000"), "error mesh-deputy: the local gateway"},
@@ -251,80 +251,80 @@ func TestOtherPeoplesClusters(t *testing.T) {
 			`{rules: [{from: [{source: {principals: [`+gateway+`]}}]}]}`),
 			"warning mesh-intended"},
 
-		"a dump that agrees": {soundPair + networkPolicy("a/own, uid: x", "{ingress: [{from: [{podSelector: {}}]}]}"),
+		"a dump that agrees": {networkPair + networkPolicy("a/own, uid: x", "{ingress: [{from: [{podSelector: {}}]}]}"),
 			""},
-		"a dump that has drifted": {soundPair +
+		"a dump that has drifted": {networkPair +
 			networkPolicy("a/own, uid: x", "{ingress: [{from: [{podSelector: {}, namespaceSelector: {}}]}]}"),
 			"error network-other-tenant: until the files are applied"},
 
-		"discovery for all": {soundPair + binding("", "system:discovery", "{kind: Group, name: 'system:authenticated'}"),
+		"discovery for all": {networkPair + binding("", "system:discovery", "{kind: Group, name: 'system:authenticated'}"),
 			""},
-		"platform's account": {soundPair + binding("a", "admin", "{kind: ServiceAccount, name: argo, namespace: argocd}") +
+		"platform's account": {networkPair + binding("a", "admin", "{kind: ServiceAccount, name: argo, namespace: argocd}") +
 			binding("", "cluster-admin", "{kind: Group, name: ops}"), ""},
-		"staff":           {soundPair + isolated("c") + staff("a") + staff("b") + staff("c"), "warning rbac-shared-person"},
-		"not quite staff": {soundPair + isolated("c") + staff("a") + staff("b"), "error rbac-other-tenant"},
+		"staff":           {networkPair + isolated("c") + staff("a") + staff("b") + staff("c"), "warning rbac-shared-person"},
+		"not quite staff": {networkPair + isolated("c") + staff("a") + staff("b"), "error rbac-other-tenant"},
 
-		"two programs, one name": {soundPair + operator("ops/one", "example.com/one/controller:1") +
+		"two programs, one name": {networkPair + operator("ops/one", "example.com/one/controller:1") +
 			operator("ops/two", "example.com/two/controller:1"), ""},
-		"no roles": {soundPair + deployment("ops/one", "", "containers: [{image: widget-operator}]") +
+		"no roles": {networkPair + deployment("ops/one", "", "containers: [{image: widget-operator}]") +
 			deployment("a/own", "", "containers: [{image: widget-operator, args: [--watch-namespace=a]}]"),
 			"error controller-conflict: a is reconciled"},
-		"no roles and no setting": {soundPair + deployment("ops/one", "", "containers: [{image: ingress-controller}]") +
+		"no roles and no setting": {networkPair + deployment("ops/one", "", "containers: [{image: ingress-controller}]") +
 			deployment("ops/two", "", "containers: [{image: ingress-controller}]") +
 			deployment("a/own", "", "containers: [{image: ingress-controller}]"), ""},
 		"two replicas in a dump": {object("Namespace", "a", "") + networkPolicy("a/own", "{}") + replica("one") +
 			replica("two"), ""},
-		"one program twice": {soundPair + operator("ops/one", "example.com/widget-operator:1") +
+		"one program twice": {networkPair + operator("ops/one", "example.com/widget-operator:1") +
 			operator("ops/two", "mirror/widget-operator:2"), "warning controller-conflict"},
-		"beside a tenant's": {soundPair + operator("ops/one", "widget-operator") +
+		"beside a tenant's": {networkPair + operator("ops/one", "widget-operator") +
 			deployment("a/own", "", "containers: [{image: widget-operator, args: [--watch-namespace, a]}]") +
 			binding("a", "widgets-ops-one", accountOfA), "error controller-conflict: a is reconciled"},
 
-		"similar prefixes": {soundPair + login("a", `"root_prefix": "team-1", "userid": "a", "password": "x"`) +
+		"similar prefixes": {networkPair + login("a", `"root_prefix": "team-1", "userid": "a", "password": "x"`) +
 			login("b", `"root_prefix": "team-10", "userid": "b", "password": "z"`), ""},
-		"one user": {soundPair + login("a", `"root_prefix": "a", "userid": "mm", "password": "hunter2"`) +
+		"one user": {networkPair + login("a", `"root_prefix": "a", "userid": "mm", "password": "hunter2"`) +
 			login("b", `"root_prefix": "b", "userid": "mm", "password": "hunter2"`), "error etcd-shared-credentials"},
-		"key in a key's place": {soundPair + login("a", `"userid": "a", "password": "x", "client_key_file": "hunter2"`),
+		"key in a key's place": {networkPair + login("a", `"userid": "a", "password": "x", "client_key_file": "hunter2"`),
 			"error secret-missing-key"},
-		"a certificate alone": {soundPair +
+		"a certificate alone": {networkPair +
 			object("Certificate", "a/c", "spec: {secretName: model-serving-etcd, issuerRef: {kind: ClusterIssuer, name: ca}}"),
 			"error etcd-unguarded-issuer"},
-		"an issuer alone": {soundPair + object("ClusterIssuer", "etcd", "spec: {ca: {secretName: ca}}"),
+		"an issuer alone": {networkPair + object("ClusterIssuer", "etcd", "spec: {ca: {secretName: ca}}"),
 			"warning etcd-unguarded-issuer"},
-		"one etcd under an alias": {soundPair +
+		"one etcd under an alias": {networkPair +
 			object("Service", "a/etcd", "spec: {type: ExternalName, externalName: etcd-1.etcd.svc}") +
 			strings.Replace(login("a", `"userid": "root", "password": "x"`), "etcd-1.etcd.svc.cluster.local", "etcd", 1),
 			"error etcd-root-credentials"},
-		"sealed apart": {soundPair + sealedLogin("a", "pw: AgA", `"userid": "a"`) +
+		"sealed apart": {networkPair + sealedLogin("a", "pw: AgA", `"userid": "a"`) +
 			sealedLogin("b", "pw: AgB", `"userid": "b"`), ""},
-		"one sealed password": {soundPair + sealedLogin("a", "pw: hunter2", `"userid": "a"`) +
+		"one sealed password": {networkPair + sealedLogin("a", "pw: hunter2", `"userid": "a"`) +
 			sealedLogin("b", "pw: hunter2", `"userid": "b"`), "error etcd-shared-credentials: password"},
-		"root's sealed password": {soundPair + sealedLogin("a", "pw: AgA", `"userid": "root"`),
+		"root's sealed password": {networkPair + sealedLogin("a", "pw: AgA", `"userid": "root"`),
 			"error etcd-root-credentials"},
-		"a sealed CA": {soundPair +
+		"a sealed CA": {networkPair +
 			sealedLogin("a", "pw: AgA, ca.crt: AgB", `"userid": "a", "certificate_file": "ca.crt"`), ""},
-		"a CA that is not sealed": {soundPair + sealedLogin("a", "pw: AgA", `"userid": "a", "certificate_file": "ca.crt"`),
+		"a CA that is not sealed": {networkPair + sealedLogin("a", "pw: AgA", `"userid": "a", "certificate_file": "ca.crt"`),
 			"error secret-missing-key: ca.crt"},
-		"a sealed connection": {soundPair + sealed("a", "etcd_connection: AgA", ""), "warning etcd-unjudged"},
-		"a sealed connection twice": {soundPair + sealed("ops", "etcd_connection: hunter2", "") +
+		"a sealed connection": {networkPair + sealed("a", "etcd_connection: AgA", ""), "warning etcd-unjudged"},
+		"a sealed connection twice": {networkPair + sealed("ops", "etcd_connection: hunter2", "") +
 			sealed("a", "etcd_connection: hunter2", ""),
 			"error etcd-shared-credentials: a/model-serving-etcd has the same|warning etcd-unjudged"},
-		"sealed and issued": {soundPair + sealed("a", "x: AgA", "") + certificate,
+		"sealed and issued": {networkPair + sealed("a", "x: AgA", "") + certificate,
 			"error collision-secret: SealedSecret"},
-		"sealed and fetched": {soundPair + sealed("a", "x: AgA", "metadata: {"+patched+"}") +
+		"sealed and fetched": {networkPair + sealed("a", "x: AgA", "metadata: {"+patched+"}") +
 			object("ExternalSecret", "a/model-serving-etcd", "spec: {}"), "error collision-secret"},
-		"sealed and declared": {soundPair + sealed("a", "x: AgA", "") + object("Secret", "a/model-serving-etcd", ""),
+		"sealed and declared": {networkPair + sealed("a", "x: AgA", "") + object("Secret", "a/model-serving-etcd", ""),
 			"error collision-secret"},
-		"sealed and dumped": {soundPair + sealed("a", "x: AgA", "") +
+		"sealed and dumped": {networkPair + sealed("a", "x: AgA", "") +
 			object("Secret", "a/model-serving-etcd, uid: u", "data: {x: eA==}"), ""},
-		"sealed as a patch": {soundPair + sealed("a", "x: AgA", "") + certificate +
+		"sealed as a patch": {networkPair + sealed("a", "x: AgA", "") + certificate +
 			object("Secret", "a/model-serving-etcd, "+patched, "stringData: {z: z}"), ""},
-		"a patch of the same key": {soundPair + sealed("a", "ca.crt: AgA", "metadata: {"+patched+"}") + certificate,
+		"a patch of the same key": {networkPair + sealed("a", "ca.crt: AgA", "metadata: {"+patched+"}") + certificate,
 			"error collision-secret"},
-		"fetched apart": {soundPair + fetchedLogin("a", "a") + fetchedLogin("b", "b"), ""},
-		"fetched together": {soundPair + fetchedLogin("a", "k") + fetchedLogin("b", "k"),
+		"fetched apart": {networkPair + fetchedLogin("a", "a") + fetchedLogin("b", "b"), ""},
+		"fetched together": {networkPair + fetchedLogin("a", "k") + fetchedLogin("b", "k"),
 			"error etcd-shared-credentials"},
-		"an etcd each": {soundPair + strings.ReplaceAll(login("a", `"userid": "root", "password": "x"`)+
+		"an etcd each": {networkPair + strings.ReplaceAll(login("a", `"userid": "root", "password": "x"`)+
 			login("b", `"userid": "root", "password": "x"`), "etcd-1.etcd.svc.cluster.local", "etcd"), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -355,16 +355,16 @@ func TestLabelsMarkTenants(t *testing.T) {
 
 func TestWhatCannotBeReadIsRefused(t *testing.T) {
 	for objects, want := range map[string]string{
-		object("ConfigMap", "x/y", ""):                                              "no tenant found",
-		soundPair + object("NAMESPACE", "c", ""):                                    "correct apiVersion and kind",
-		soundPair + "---\n{apiVersion: v1, kind: RoleBinding, metadata: {name: r}}": "correct apiVersion and kind",
-		soundPair + "---\njust words":                                               "not a Kubernetes object",
-		soundPair + "---\n{kind: Role, metadata: {name: r}}":                        "lacks apiVersion",
-		soundPair + object("Role", "a/r", "Rules: []"):                              "wrong case",
-		soundPair + object("Role", "a/r", "rules: all"):                             "wrong type",
-		soundPair + object("Role", "a/r", "kind: ConfigMap"):                        "twice",
-		soundPair + binding("a", "view", "{kind: Robot}"):                           "unknown kind",
-		soundPair + object("ValidatingWebhookConfiguration", "w", "webhooks: {}"):   "not a list",
+		object("ConfigMap", "x/y", ""):                                                "no tenant found",
+		networkPair + object("NAMESPACE", "c", ""):                                    "correct apiVersion and kind",
+		networkPair + "---\n{apiVersion: v1, kind: RoleBinding, metadata: {name: r}}": "correct apiVersion and kind",
+		networkPair + "---\njust words":                                               "not a Kubernetes object",
+		networkPair + "---\n{kind: Role, metadata: {name: r}}":                        "lacks apiVersion",
+		networkPair + object("Role", "a/r", "Rules: []"):                              "wrong case",
+		networkPair + object("Role", "a/r", "rules: all"):                             "wrong type",
+		networkPair + object("Role", "a/r", "kind: ConfigMap"):                        "twice",
+		networkPair + binding("a", "view", "{kind: Robot}"):                           "unknown kind",
+		networkPair + object("ValidatingWebhookConfiguration", "w", "webhooks: {}"):   "not a list",
 	} {
 		if _, err := audit.Run(parse(t, objects), audit.Options{Tenants: []string{"a"}}); err == nil ||
 			!strings.Contains(err.Error(), want) {
@@ -375,10 +375,10 @@ func TestWhatCannotBeReadIsRefused(t *testing.T) {
 
 // FuzzAudit requires an answer or a refusal for any text, and the same one twice.
 func FuzzAudit(f *testing.F) {
-	f.Add(soundPair + binding("", "view", accountOfA) + login("a", `"userid": "root"`) + fetchedLogin("b", "k"))
+	f.Add(networkPair + binding("", "view", accountOfA) + login("a", `"userid": "root"`) + fetchedLogin("b", "k"))
 	f.Add(meshedPair + knativeModel + platformOnly +
 		networkPolicy("a/p", "{ingress: [{from: [{ipBlock: {cidr: 10.0.0.0/8}}], ports: [{port: web}]}]}"))
-	f.Add(soundPair + object("Service", "a/s", "spec: {selector: {app: web}, ports: [{port: 443}]}") +
+	f.Add(networkPair + object("Service", "a/s", "spec: {selector: {app: web}, ports: [{port: 443}]}") +
 		object("MutatingWebhookConfiguration", "w",
 			"webhooks: [{clientConfig: {service: {namespace: a, name: s}}, rules: [{operations: ['*'], apiGroups: ['*'], "+
 				"apiVersions: [v1], resources: ['*/*']}]}]"))

@@ -17,9 +17,9 @@ const (
 	etcdIdentity  = "Certificate a/model-serving-etcd"
 	guard         = "ValidatingAdmissionPolicy tenantset-etcd-issuer-etcd-clients"
 	guardBinding  = "ValidatingAdmissionPolicyBinding tenantset-etcd-issuer-etcd-clients"
-	meshFence     = "AuthorizationPolicy a/tenantset"
+	meshPolicy    = "AuthorizationPolicy a/tenantset"
 	predictorMesh = "AuthorizationPolicy a/tenantset.pods.kserve.predictor"
-	networkFence  = "NetworkPolicy a/tenantset"
+	tenantPolicy  = "NetworkPolicy a/tenantset"
 	accountOfA    = "{kind: ServiceAccount, name: default, namespace: a}"
 	ownTLS        = `"certificate_file": "ca.crt", "client_certificate_file": "tls.crt", "client_key_file": "tls.key"`
 	secondSet     = ", labels: {tenantset.dev/set: other}"
@@ -113,7 +113,7 @@ func accessMutations() []mutationCase {
 			set(seldonPods, firstOfPods+"env +", "{name: WATCH_NAMESPACE, value: b}")},
 		{"no Seldon fence", "error controller-unfenced",
 			set("Namespace a", "metadata labels seldon.io/controller-id", "null")},
-		{"empty Seldon fence", "error controller-conflict: cluster-wide",
+		{"empty Seldon label", "error controller-conflict: cluster-wide",
 			all(set("Namespace a", "metadata labels seldon.io/controller-id", "''"),
 				add(deployment("seldon-system/central", "", "containers: [{image: 'seldonio/seldon-core-operator:1.17.1'}]")))},
 		{"cluster-scope ModelMesh", "error controller-conflict",
@@ -172,21 +172,22 @@ func trafficMutations() []mutationCase {
 	openNetwork := add(networkPolicy("a/extra", "{podSelector: {matchLabels: {app: web}}, ingress: [{}]}"))
 	return []mutationCase{
 		{"neighbour's namespace", "error mesh-other-tenant: a pod in c",
-			set(meshFence, "spec rules 0 from 0 source namespaces +", "c")},
-		{"every namespace", "error mesh-other-tenant", set(meshFence, "spec rules 0 from 0 source namespaces", "['*']")},
+			set(meshPolicy, "spec rules 0 from 0 source namespaces +", "c")},
+		{"every namespace", "error mesh-other-tenant", set(meshPolicy, "spec rules 0 from 0 source namespaces", "['*']")},
 		{"neighbour's principal", "error mesh-other-tenant: ServiceAccount x",
 			set(predictorMesh, "spec rules 0 from 0 source principals +", "cluster.local/ns/b/sa/x")},
 		{"principal of any namespace", "error mesh-other-tenant: ServiceAccount activator",
 			set(predictorMesh, "spec rules 0 from 0 source principals +", "'*/sa/activator'")},
 		{"negated source", "error mesh-other-tenant: a pod in c",
-			set(meshFence, "spec rules 0 from 0 source", "{notNamespaces: [b]}")},
-		{"emptied source", "error mesh-anonymous", set(meshFence, "spec rules 0 from 0 source namespaces", "[]")},
+			set(meshPolicy, "spec rules 0 from 0 source", "{notNamespaces: [b]}")},
+		{"emptied source", "error mesh-anonymous", set(meshPolicy, "spec rules 0 from 0 source namespaces", "[]")},
 		{"source dropped", "error mesh-anonymous: GET :9090/metrics", set(predictorMesh, "spec rules 1 from", "null")},
 		{"open path", "error mesh-anonymous: /metrics",
-			set(meshFence, "spec rules +", "{to: [{operation: {paths: [/metrics]}}]}")},
+			set(meshPolicy, "spec rules +", "{to: [{operation: {paths: [/metrics]}}]}")},
 		{"allow-all for the mesh", "error mesh-anonymous", add(allow("istio-system/all", "{rules: [{}]}"))},
-		{"no mesh fence", "error mesh-no-policy", remove(meshFence)},
-		{"mesh fence in dry run", "error mesh-no-policy", set(meshFence, "metadata annotations istio.io/dry-run", "'true'")},
+		{"no mesh policy", "error mesh-no-policy", remove(meshPolicy)},
+		{"mesh policy in dry run", "error mesh-no-policy",
+			set(meshPolicy, "metadata annotations istio.io/dry-run", "'true'")},
 		{"no injection", "error mesh-no-sidecar", set("Namespace a", "metadata labels istio-injection", "null")},
 		{"pod opts out", "error mesh-no-sidecar", all(openNetwork, add(deployment("a/web", "app: web, "+noSidecar, "")))},
 		{"ambient", "error mesh-unjudged: ambient", set("Namespace a", "metadata labels",
@@ -205,20 +206,20 @@ func trafficMutations() []mutationCase {
 			set("NetworkPolicy istio-system/tenantset.local-gateway", "spec ingress 0 from +",
 				"{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: c}}}")},
 
-		{"no network fence", "error network-unfenced", remove(networkFence)},
-		{"network fence for egress only", "error network-unfenced", set(networkFence, "spec policyTypes", "[Egress]")},
+		{"no network fence", "error network-unfenced", remove(tenantPolicy)},
+		{"network fence for egress only", "error network-unfenced", set(tenantPolicy, "spec policyTypes", "[Egress]")},
 		{"network fence for some pods", "error network-unfenced",
-			set(networkFence, "spec podSelector", "{matchLabels: {app: x}}")},
+			set(tenantPolicy, "spec podSelector", "{matchLabels: {app: x}}")},
 		{"every namespace on the network", "error network-other-tenant",
-			set(networkFence, "spec ingress 0 from 0 namespaceSelector", "{}")},
+			set(tenantPolicy, "spec ingress 0 from 0 namespaceSelector", "{}")},
 		{"the set's label", "error network-other-tenant",
-			set(networkFence, "spec ingress 0 from 0 namespaceSelector", "{matchLabels: {tenantset.dev/set: ml}}")},
+			set(tenantPolicy, "spec ingress 0 from 0 namespaceSelector", "{matchLabels: {tenantset.dev/set: ml}}")},
 		{"a pod's label in any namespace", "error network-other-tenant",
-			set(networkFence, "spec ingress 0 from +", "{namespaceSelector: {}, podSelector: {matchLabels: {trusted: 'yes'}}}")},
+			set(tenantPolicy, "spec ingress 0 from +", "{namespaceSelector: {}, podSelector: {matchLabels: {trusted: 'yes'}}}")},
 		{"every address", "error network-other-tenant",
-			set(networkFence, "spec ingress 0 from +", "{ipBlock: {cidr: 0.0.0.0/0}}")},
+			set(tenantPolicy, "spec ingress 0 from +", "{ipBlock: {cidr: 0.0.0.0/0}}")},
 		{"private addresses", "error network-unjudged",
-			set(networkFence, "spec ingress 0 from +", "{ipBlock: {cidr: 10.1.0.0/16}}")},
+			set(tenantPolicy, "spec ingress 0 from +", "{ipBlock: {cidr: 10.1.0.0/16}}")},
 		{"all of the operator's ports", "error network-other-tenant: :8080",
 			set("NetworkPolicy a/tenantset.webhook.seldon-controller-manager", "spec ingress 0 ports", "null")},
 		{"upstream's open gRPC port", "error network-other-tenant: :8033", add(networkPolicy("a/runtimes",
@@ -233,8 +234,8 @@ func trafficMutations() []mutationCase {
 
 func TestEachMutationIsCaughtByItsRule(t *testing.T) {
 	fleet := isolatedFleet(t)
-	if sound := run(t, parse(t, fleet)); len(sound.Errors()) > 0 {
-		t.Fatalf("the fleet is not sound to begin with:\n%s", textOf(sound))
+	if report := run(t, parse(t, fleet)); len(report.Errors()) > 0 {
+		t.Fatalf("the fleet is not isolated to begin with:\n%s", textOf(report))
 	}
 	// Other tests produce these, which no breakage does.
 	covered := map[string]bool{

@@ -55,7 +55,7 @@ func TestSeldonBesideAClusterWideOne(t *testing.T) {
 	labelled := add(object("Namespace", "tenant-a, labels: {seldon.io/controller-id: tenant-a}", ""))(t, both)
 	if text := textOf(run(t, labelled, "tenant-a")); strings.Contains(text, "[controller-") ||
 		strings.Contains(text, "matches-nothing") {
-		t.Errorf("the label fences the namespace, yet:\n%s", text)
+		t.Errorf("the label keeps the cluster-wide operator out, yet:\n%s", text)
 	}
 }
 
@@ -89,7 +89,7 @@ func TestKubeflowProfilesOpenMetricsUntilASetClosesThem(t *testing.T) {
 func TestOperatorsOfThePlatformAreQuiet(t *testing.T) {
 	for _, install := range must(filepath.Glob(filepath.Join(testenv.Upstream(t, "operators"), "*",
 		"install.slim.yaml")))(t) {
-		documents := add(soundPair)(t, must(manifest.Read(install, nil))(t))
+		documents := add(networkPair)(t, must(manifest.Read(install, nil))(t))
 		if report := must(audit.Run(documents,
 			audit.Options{Tenants: []string{"a", "b"}, Namespace: "operators"}))(t); len(report.Errors()) > 0 {
 			t.Errorf("%s:\n%s", install, textOf(report))

@@ -92,7 +92,8 @@ linters:
         certmanager:
           <<: *layer
           files: ["${config-path}/internal/certmanager/**", "!$test"]
-          allow: [*diag, *manifest, &v1alpha1 tenantset.dev/tenantset/schemas/v1alpha1]
+          allow: [*diag, *manifest, &v1alpha1 tenantset.dev/tenantset/schemas/v1alpha1,
+            &kinds tenantset.dev/tenantset/internal/kinds]
         input:
           <<: *layer
           files: ["${config-path}/internal/input/**", "!$test"]
@@ -113,7 +114,7 @@ linters:
         patch:
           <<: *layer
           files: ["${config-path}/internal/patch/**", "!$test"]
-          allow: [*diag, *manifest, *v1alpha1, *fleet, &kinds tenantset.dev/tenantset/internal/kinds]
+          allow: [*diag, *manifest, *v1alpha1, *fleet, *kinds]
         operator:
           <<: *layer
           files: ["${config-path}/internal/operator/**", "!$test"]

@@ -12,8 +12,8 @@ import (
 )
 
 // denyProfilePaths cancels the rule with which a Kubeflow Profile opens three
-// paths on every pod to everyone. Only a DENY can, and a DENY also beats our own
-// ALLOWs, so it spares each opened port's callers on that port.
+// paths on every pod to everyone. Only a DENY can, and a DENY also overrides our own
+// ALLOWs, so it leaves out each opened port's callers on that port.
 func denyProfilePaths(s namespaceScope, openings []netplan.Opening) *yaml.RNode {
 	paths := []string{"/healthz", "/metrics", "/wait-for-drain"}
 	callers := map[v1alpha1.Port][]netplan.Caller{}

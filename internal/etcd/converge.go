@@ -96,6 +96,7 @@ func (s *Session) converge(
 }
 
 // retry repeats an attempt through transient failures, for as long as the session's timeout.
+// apimachinery's wait drops the last failure when time runs out, and the user needs to see it.
 func (s *Session) retry(ctx context.Context, attempt func(context.Context) error) error {
 	bounded, cancel := context.WithTimeout(ctx, s.config.Timeout)
 	defer cancel()

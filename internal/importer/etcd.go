@@ -59,7 +59,7 @@ func (m *importer) connection(namespace, secretName string) connection {
 	return found
 }
 
-// splitEndpoints removes logins first, since a password may hold a comma.
+// splitEndpoints removes logins first, since a password may hold a comma, and net/url reads only one URL.
 func splitEndpoints(endpoints string) []string {
 	return strings.FieldsFunc(login.ReplaceAllString(endpoints, "$1"), func(r rune) bool { return r == ',' || r == ' ' })
 }

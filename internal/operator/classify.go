@@ -60,6 +60,10 @@ func (c *compiler) classifyObjects() {
 			c.checkRepeatable(object)
 		}
 	}
+}
+
+// placeListed puts the objects that the profile lists under perNamespace into each watched namespace.
+func (c *compiler) placeListed() {
 	for i, entry := range c.release.PerNamespace {
 		for _, object := range c.listed(entry, c.entryPath("perNamespace", i, len(c.release.Builtin.PerNamespace))) {
 			c.placement[object] = inEachWatched
@@ -117,14 +121,14 @@ func removeFixedAddresses(serviceSpec *yaml.Node) {
 // publicHost returns the first host name that an object claims at an ingress, or "".
 func publicHost(object *yaml.RNode) string {
 	spec := manifest.Get(object.YNode(), "spec")
-	hosts := []string{""}
+	var hosts []string
 	switch kinds.Of(object) {
 	case "Ingress":
 		for _, rule := range manifest.Items(spec, "rules") {
 			hosts = append(hosts, manifest.Text(rule, "host"))
 		}
 	case "HTTPRoute":
-		hosts = append(hosts, manifest.Texts(spec, "hostnames")...)
+		hosts = manifest.Texts(spec, "hostnames")
 	}
 	return cmp.Or(hosts...)
 }

@@ -1,3 +1,13 @@
+// Package operator turns an operator's cluster-wide install into a copy for each tenant.
+//
+// Compile runs once for a release. It sorts the install's objects into those
+// that a cluster needs once and those that each copy needs, and confines the
+// latter. Where a copy's namespace belongs it leaves a placeholder. Tune applies
+// what a tenant may vary, and Instantiate fills in the placeholders.
+//
+// This package knows no operator. What it cannot see in the YAML comes from the
+// release's profile, and it finds what to edit by an object's structure, since
+// a namespace called "argo" is also a word in images and API groups.
 package operator
 
 import (
@@ -91,7 +101,7 @@ func Compile(install []manifest.Document, release *fleet.Release) (*Template, di
 		{func() { c.load(install) }},
 		{c.applyPatches, c.dropListed, c.addListed, c.removeControllerFields},
 		{
-			c.findOldNamespaces, c.classifyObjects, c.checkQuantities,
+			c.findOldNamespaces, c.classifyObjects, c.placeListed, c.checkQuantities,
 			c.editControllers, c.scopeRBAC, c.scopeWebhooks, c.checkSecrets,
 		},
 		{c.replaceOldNamespaces, c.rename, c.labelPods, c.completeCertificates, c.checkNames, c.checkPlaceholders},

@@ -91,7 +91,7 @@ func (s scenario) run(t *testing.T) {
 	accounts := fmt.Sprint(plan.Template(plan.Fleet.Releases[0]).Reports)
 	for _, want := range s.accounts {
 		if !strings.Contains(accounts, want) {
-			t.Errorf("no account has %q:\n%s", want, accounts)
+			t.Errorf("no report has %q:\n%s", want, accounts)
 		}
 	}
 	objects, err := objectsOf(plan)

@@ -35,6 +35,7 @@ func UseImages(object *yaml.RNode, images v1alpha1.Images) {
 	}
 }
 
+// mirrored goes by the longest prefix. kustomize's image transformer matches whole names, and only in containers.
 func mirrored(image string, mirrors []v1alpha1.Mirror) string {
 	parsed, err := imageref.ParseNormalizedNamed(image)
 	if err != nil {

@@ -2,7 +2,6 @@ package operator
 
 import (
 	"fmt"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -87,20 +86,6 @@ func (t *Template) Instantiate(instance Instance) Copy {
 		}
 	}
 	return made
-}
-
-func (i Instance) fill(object *yaml.RNode, namespace string) *yaml.RNode {
-	return yaml.NewRNode(manifest.CloneCollections(object.YNode(), func(scalar *yaml.Node) *yaml.Node {
-		if len(scalar.Value) > len(placeholderStart) && strings.Contains(scalar.Value, placeholderStart) {
-			return manifest.String(i.fillText(scalar.Value, namespace))
-		}
-		return scalar
-	}))
-}
-
-func (i Instance) fillText(text, namespace string) string {
-	text = strings.ReplaceAll(text, herePlaceholder, namespace)
-	return fillWatched(strings.ReplaceAll(text, namespacePlaceholder, i.Watches[0]), i.Watches)
 }
 
 func clusterName(name, controllerNamespace string) string {

@@ -40,26 +40,6 @@ func (c *compiler) replaceOldNamespaces() {
 	}
 }
 
-// checkPlaceholders refuses a placeholder that nothing would fill.
-func (c *compiler) checkPlaceholders() {
-	check := func(objects []*yaml.RNode, fill func(string) string, reason, remedy string) {
-		for _, object := range objects {
-			unfilled := false
-			manifest.Walk(object.YNode(), func(node *yaml.Node) {
-				unfilled = unfilled || strings.Contains(fill(node.Value), placeholderStart)
-			})
-			if unfilled {
-				c.refuse(object, reason, remedy)
-			}
-		}
-	}
-	check(c.objects, func(text string) string { return Instance{Watches: []string{"a"}}.fillText(text, "a") },
-		"has an unknown placeholder", "use "+namespacePlaceholder+", "+watchedPlaceholder+" or "+herePlaceholder)
-	check(c.shared, func(text string) string { return text },
-		"has a placeholder, but is one for the cluster and has no tenant's namespace",
-		"remove the placeholder, or list the object under drop")
-}
-
 func namesNamespace(name string) bool {
 	return strings.Contains(strings.ToLower(name), "namespace") || name == "matchNames"
 }

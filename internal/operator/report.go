@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"fmt"
 	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -102,5 +101,5 @@ func (c *compiler) describe(object *yaml.RNode) string {
 	if from.place == "" {
 		return from.report.Object
 	}
-	return fmt.Sprintf("%s (%s)", from.report.Object, from.place)
+	return from.report.Object + " (" + from.place + ")"
 }

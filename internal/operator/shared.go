@@ -74,7 +74,7 @@ func sharedObjects(templates []*Template) ([]SharedObject, diag.Problems) {
 	for _, template := range templates {
 		for _, object := range template.Shared {
 			id := manifest.IDOf(object)
-			if id.Kind == "CustomResourceDefinition" && template.ownership() == disowns {
+			if id.Kind == "CustomResourceDefinition" && template.ownerRank() < 0 {
 				continue
 			}
 			if claims[id] == nil {
@@ -101,29 +101,22 @@ func sharedObjects(templates []*Template) ([]SharedObject, diag.Problems) {
 	return shared, checkServedVersions(templates, shared)
 }
 
-type ownership int
-
-const (
-	disowns ownership = iota
-	mayOwn
-	owns
-)
-
-func (t *Template) ownership() ownership {
-	switch {
-	case t.Release.OwnsCRDs == nil:
-		return mayOwn
-	case *t.Release.OwnsCRDs:
-		return owns
+// ownerRank orders releases by ownsCRDs: false, left out, true.
+func (t *Template) ownerRank() int {
+	switch owns := t.Release.OwnsCRDs; {
+	case owns == nil:
+		return 0
+	case *owns:
+		return 1
 	}
-	return disowns
+	return -1
 }
 
 // chooseOwner returns the form of an object that ownsCRDs ranks highest, and a release of equal rank with another form.
 func chooseOwner(claims []SharedObject) (chosen SharedObject, conflicting *Template) {
-	chosen = slices.MaxFunc(claims, func(a, b SharedObject) int { return int(a.Owner.ownership() - b.Owner.ownership()) })
+	chosen = slices.MaxFunc(claims, func(a, b SharedObject) int { return a.Owner.ownerRank() - b.Owner.ownerRank() })
 	for _, claim := range claims {
-		if claim != chosen && claim.Owner.ownership() == chosen.Owner.ownership() &&
+		if claim != chosen && claim.Owner.ownerRank() == chosen.Owner.ownerRank() &&
 			!sameContent(claim.Object.YNode(), chosen.Object.YNode()) {
 			return chosen, claim.Owner
 		}

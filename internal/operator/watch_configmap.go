@@ -12,14 +12,6 @@ import (
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
-// The forms of watchedPlaceholder inside a configuration file.
-const (
-	// scalarPlaceholder is a YAML value, quoted only where a name such as "no" needs it.
-	scalarPlaceholder = placeholderStart + "watchedScalar)"
-	// itemsPlaceholder, in double quotes, is the items of a list.
-	itemsPlaceholder = placeholderStart + "watchedItems)"
-)
-
 func (c *compiler) setWatchLine(line *v1alpha1.WatchLine, at *diag.Path) {
 	for _, configMap := range c.listed(v1alpha1.ObjectReference{Kind: "ConfigMap", Name: line.Name}, at.Child("name")) {
 		c.record(configMap, Narrowed, line.Setting+" names its tenant's namespaces")
@@ -164,22 +156,4 @@ func (f configFile) withNewLine(setting string) string {
 		return setting + f.format.separator + f.format.value + "\n" + f.text
 	}
 	return strings.TrimRight(f.text, "\n") + "\n" + setting + f.format.separator + f.format.value + "\n"
-}
-
-// blockItem is itemsPlaceholder in a file that was written again for its settings or images.
-var blockItem = regexp.MustCompile(`(?m)^([ \t]*- )"` + regexp.QuoteMeta(itemsPlaceholder) + `"$`)
-
-// fillWatched puts namespaces in for each form of watchedPlaceholder.
-func fillWatched(text string, namespaces []string) string {
-	joined := strings.Join(namespaces, ",")
-	if strings.Contains(text, itemsPlaceholder) {
-		text = blockItem.ReplaceAllString(text, `${1}"`+strings.Join(namespaces, "\"\n${1}\"")+`"`)
-		text = strings.ReplaceAll(text, itemsPlaceholder, strings.Join(namespaces, `", "`))
-	}
-	if strings.Contains(text, scalarPlaceholder) {
-		scalar, _ := manifest.Append(nil, manifest.String(joined)) // any string can be written
-		text = strings.ReplaceAll(text, `"`+scalarPlaceholder+`"`, scalarPlaceholder)
-		text = strings.ReplaceAll(text, scalarPlaceholder, strings.TrimSpace(string(scalar)))
-	}
-	return strings.ReplaceAll(text, watchedPlaceholder, joined)
 }

@@ -54,7 +54,7 @@ func TestAdmission(t *testing.T) {
 		},
 		"16 a webhook on nothing else is dropped": {
 			edits: []string{"resources: [widgets, widgetclasses]", "resources: [widgetclasses]"},
-			want:  wants{widgetsWebhook: nil}, accounts: []string{"it checks nothing that is namespaced"},
+			want:  wants{widgetsWebhook: nil}, reports: []string{"it checks nothing that is namespaced"},
 		},
 		"17 a webhook on pods keeps its selectors and spares the operator": {
 			edits: []string{

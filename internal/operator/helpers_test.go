@@ -64,8 +64,8 @@ type scenario struct {
 	// want gives text that an object's JSON holds, or after "!" does not. Quotes are
 	// left out of both. With no text at all, the object must not exist.
 	want map[string][]string
-	// accounts is text that describe would show, and warning and refusal text of diagnostics.
-	accounts         []string
+	// reports is text that describe would show, and warning and refusal text of diagnostics.
+	reports          []string
 	warning, refusal string
 }
 
@@ -88,10 +88,10 @@ func (s scenario) run(t *testing.T) {
 		!strings.Contains(s.warning, mention) {
 		t.Errorf("the old namespace is left over:\n%v", plan.Warnings)
 	}
-	accounts := fmt.Sprint(plan.Template(plan.Fleet.Releases[0]).Reports)
-	for _, want := range s.accounts {
-		if !strings.Contains(accounts, want) {
-			t.Errorf("no report has %q:\n%s", want, accounts)
+	reports := fmt.Sprint(plan.Template(plan.Fleet.Releases[0]).Reports)
+	for _, want := range s.reports {
+		if !strings.Contains(reports, want) {
+			t.Errorf("no report has %q:\n%s", want, reports)
 		}
 	}
 	objects, err := objectsOf(plan)

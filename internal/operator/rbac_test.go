@@ -24,9 +24,9 @@ func TestRBAC(t *testing.T) {
 			warning: "things.other.example.com if cluster-scoped",
 		},
 		"2 cluster reads are dropped and reported": {
-			want:     wants{"ClusterRole widgets-manager-reads-a": nil},
-			warning:  "runs without nodes, widgetclasses.example.com",
-			accounts: []string{"get, list, watch on nodes dropped a cluster read that clusterReads does not name"},
+			want:    wants{"ClusterRole widgets-manager-reads-a": nil},
+			warning: "runs without nodes, widgetclasses.example.com",
+			reports: []string{"get, list, watch on nodes dropped a cluster read that clusterReads does not name"},
 		},
 		"2 named reads are kept, without their writes": {
 			profile: "clusterReads: [widgetclasses.example.com]",
@@ -49,7 +49,7 @@ func TestRBAC(t *testing.T) {
 			want: wants{
 				"Role a/extra": nil, "RoleBinding a/extra": nil, "ClusterRole extra-reads-a": {"verbs:[get,list,watch]"},
 			},
-			accounts: []string{"its role has no namespaced rule"},
+			reports: []string{"its role has no namespaced rule"},
 		},
 		"4 a wildcard stays inside a Role": {
 			more:    granted(`{apiGroups: ["*"], resources: ["*"], verbs: [get]}`),
@@ -79,8 +79,8 @@ func TestRBAC(t *testing.T) {
 		"5 non-resource URLs are dropped": {
 			more: granted(`{nonResourceURLs: [/metrics], verbs: [get]}, {apiGroups: [""], resources: [events], ` +
 				`verbs: [create]}`),
-			want:     wants{"Role a/extra": {"events", "!nonResourceURLs"}},
-			accounts: []string{"get on /metrics dropped"},
+			want:    wants{"Role a/extra": {"events", "!nonResourceURLs"}},
+			reports: []string{"get on /metrics dropped"},
 		},
 		"6 a role that joins the built-in ones is shared": {
 			more: []string{rbac("ClusterRole",
@@ -130,15 +130,15 @@ func TestRBAC(t *testing.T) {
 		"9 escalate and bind stay in a Role, and are reported": {
 			more: granted(`{apiGroups: [rbac.authorization.k8s.io], resources: [roles, clusterroles], verbs: [create, ` +
 				`escalate, bind]}`),
-			want:     wants{"Role a/extra": {"escalate,bind", "resources:[roles]", "!clusterroles"}, "ClusterRole extra": nil},
-			accounts: []string{"escalate or bind narrowed kept, so the tenant can give itself any right in its namespaces"},
-			warning:  "has escalate or bind",
+			want:    wants{"Role a/extra": {"escalate,bind", "resources:[roles]", "!clusterroles"}, "ClusterRole extra": nil},
+			reports: []string{"escalate or bind narrowed kept, so the tenant can give itself any right in its namespaces"},
+			warning: "has escalate or bind",
 		},
 		"9 also where a wildcard in a kept role gives them": {
-			more:     granted(`{apiGroups: [rbac.authorization.k8s.io], resources: ["*"], verbs: ["*"]}`),
-			profile:  "keepClusterRoles: [extra]",
-			accounts: []string{"escalate or bind narrowed"},
-			warning:  "has escalate or bind",
+			more:    granted(`{apiGroups: [rbac.authorization.k8s.io], resources: ["*"], verbs: ["*"]}`),
+			profile: "keepClusterRoles: [extra]",
+			reports: []string{"escalate or bind narrowed"},
+			warning: "has escalate or bind",
 		},
 		"10 a RoleBinding to a ClusterRole stays within the tenant": {
 			more: []string{

@@ -63,17 +63,17 @@ func TestEveryObjectAndRuleOfARealInstallIsReported(t *testing.T) {
 		t.Errorf("warnings:\n%v", plan.Warnings)
 	}
 	for _, release := range plan.Fleet.Releases {
-		accounts := plan.Template(release).Reports
+		reports := plan.Template(release).Reports
 		for i, object := range readUpstream(t, release.Source) {
-			account := accounts[i]
-			if account.Object != object.GetKind()+" "+object.GetName() || account.Reason == "" {
-				t.Fatalf("%s: %s has the account %v", release.Name, manifest.IDOf(object), account)
+			report := reports[i]
+			if report.Object != object.GetKind()+" "+object.GetName() || report.Reason == "" {
+				t.Fatalf("%s: %s has the report %v", release.Name, manifest.IDOf(object), report)
 			}
 			for _, rule := range manifest.Items(object.YNode(), "rules") {
 				for _, resource := range manifest.Texts(rule, "resources") {
-					if !slices.ContainsFunc(account.Parts,
+					if !slices.ContainsFunc(report.Parts,
 						func(part operator.PartReport) bool { return strings.Contains(part.What, " "+resource) }) {
-						t.Errorf("%s: %s does not account for %s", release.Name, account.Object, resource)
+						t.Errorf("%s: %s does not report on %s", release.Name, report.Object, resource)
 					}
 				}
 			}

@@ -101,7 +101,8 @@ func (f *argoFleet) lastSyncs(units []string) map[string]string {
 	return times
 }
 
-// awaitAllowed waits until the API server gives the wanted answer, since it acts on a binding a moment after storing it.
+// awaitAllowed waits until the API server gives the wanted answer, since it acts on a binding a moment after
+// storing it.
 func awaitAllowed(t *testing.T, cluster *harness.Cluster, who harness.Identity, access harness.Access, want bool) {
 	t.Helper()
 	harness.Eventually(t, fmt.Sprintf("allowed is %v for %s to %+v", want, who.Name, access), func() error {

@@ -38,14 +38,18 @@ const (
 	brokenPatches = `patches: [
         {target: {kind: Deployment}, patch: '[{op: replace, path: /spec/template/spec/containers/0/image, value: "` +
 		absentImage + `"}]'},
-        {target: {kind: Certificate, name: modelmesh-webhook-server-cert}, patch: '{spec: {issuerRef: {name: absent}}}'}]`
+        {target: {kind: Certificate, name: modelmesh-webhook-server-cert},
+         patch: '{spec: {issuerRef: {name: absent}}}'}]`
 
 	tenantsOwnObjects = `
 ---
 {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: models, namespace: NAMESPACE},
  spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
 ---
-{apiVersion: v1, kind: ConfigMap, metadata: {name: model-serving-config, namespace: NAMESPACE}, data: {config.yaml: "{}"}}
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: model-serving-config, namespace: NAMESPACE}
+data: {config.yaml: "{}"}
 ---
 {apiVersion: serving.kserve.io/v1alpha1, kind: ServingRuntime, metadata: {name: own, namespace: NAMESPACE},
  spec: {containers: [{name: server, image: "registry.example.com/server:1"}]}}
@@ -166,7 +170,8 @@ func (l *lifecycle) breakAndFix() {
 	l.check("break", map[string]string{l.fraud: "alice bob", stuck: "carol", stuck + "-own": "carol"})
 
 	l.deliver(l.fraudEntry("alice", "{name: SET-ranking}", brokenPatches), stuckEntry("Retired"))
-	l.check("end access while sick", map[string]string{l.fraud: "alice", l.ranking: "alice", stuck: "", stuck + "-own": ""})
+	l.check("end access while unhealthy",
+		map[string]string{l.fraud: "alice", l.ranking: "alice", stuck: "", stuck + "-own": ""})
 	l.awaitHealth("Progressing", l.fraud, stuck)
 
 	l.jobImage = ""

@@ -29,7 +29,8 @@ func listAt(object map[string]any, path ...string) []any {
 
 func argoPlugin(t *testing.T) map[string]any {
 	t.Helper()
-	return harness.ParseOne(t, harness.ReadFile(t, filepath.Join(testenv.Root(t), "kustomize-plugin/argocd/plugin.yaml"))).Object
+	path := filepath.Join(testenv.Root(t), "kustomize-plugin/argocd/plugin.yaml")
+	return harness.ParseOne(t, harness.ReadFile(t, path)).Object
 }
 
 // argoGenerate runs plugin.yaml's command as the sidecar does: in the image, as
@@ -37,13 +38,15 @@ func argoPlugin(t *testing.T) map[string]any {
 func argoGenerate(t *testing.T, repository, folder string, parameters any) harness.Result {
 	t.Helper()
 	plugin := argoPlugin(t)
-	if found, _ := filepath.Glob(filepath.Join(repository, folder, textAt(plugin, "spec", "discover", "fileName"))); len(found) == 0 {
+	pattern := filepath.Join(repository, folder, textAt(plugin, "spec", "discover", "fileName"))
+	if found, _ := filepath.Glob(pattern); len(found) == 0 {
 		t.Fatalf("the plugin does not discover %s", folder)
 	}
 	harness.Must(t, os.Chmod(repository, 0o755))
 	command, _ := json.Marshal(listAt(plugin, "spec", "generate", "command"))
 	encoded, _ := json.Marshal(parameters)
-	return harness.Command{Env: suite.Podman(t).Env}.Run(t, "podman", "run", "--rm", "--network=none", "--user=999", "--read-only", "--cap-drop=all",
+	return harness.Command{Env: suite.Podman(t).Env}.Run(t, "podman", "run",
+		"--rm", "--network=none", "--user=999", "--read-only", "--cap-drop=all",
 		"--volume="+repository+":/repository:ro,noexec", "--workdir=/repository/"+folder, "--entrypoint="+string(command),
 		"--env=ARGOCD_APP_PARAMETERS="+string(encoded), "--env=ARGOCD_APP_SOURCE_PATH="+folder, suite.Image(t))
 }
@@ -91,9 +94,13 @@ spec:
 
 func TestArgoCDSidecarPatch(t *testing.T) {
 	dir := t.TempDir()
-	harness.Must(t, os.CopyFS(filepath.Join(dir, "tenantset"), os.DirFS(filepath.Join(testenv.Root(t), "kustomize-plugin/argocd"))))
+	component := os.DirFS(filepath.Join(testenv.Root(t), "kustomize-plugin/argocd"))
+	harness.Must(t, os.CopyFS(filepath.Join(dir, "tenantset"), component))
 	harness.WriteFile(t, dir, "install.yaml", argoRepoServer)
-	harness.WriteFile(t, dir, "kustomization.yaml", "namespace: argocd\nresources: [install.yaml]\ncomponents: [tenantset]\n")
+	harness.WriteFile(t, dir, "kustomization.yaml", `namespace: argocd
+resources: [install.yaml]
+components: [tenantset]
+`)
 	objects := harness.Parse(t, harness.Command{Dir: dir}.Output(t, "kustomize", "build"))
 	cluster := suite.Cluster(t)
 	cluster.CreateNamespaces(t, "argocd")
@@ -104,7 +111,8 @@ func TestArgoCDSidecarPatch(t *testing.T) {
 	if len(pod.Containers) != 2 || *pod.Containers[0].SecurityContext.RunAsUser != 999 {
 		t.Errorf("want the repo server and a sidecar of uid 999, got %+v", pod.Containers)
 	}
-	if mounted := objects.Kind("ConfigMap").Named(pod.Volumes[0].ConfigMap.Name).One(t); textAt(mounted.Object, "data", "plugin.yaml") == "" {
+	mounted := objects.Kind("ConfigMap").Named(pod.Volumes[0].ConfigMap.Name).One(t)
+	if textAt(mounted.Object, "data", "plugin.yaml") == "" {
 		t.Error("the sidecar's ConfigMap has no plugin.yaml")
 	}
 }

@@ -52,7 +52,9 @@ func compareBuiltInRoles(t *testing.T, server *harness.Cluster) {
 	compared := 0
 	for _, role := range roles.Items {
 		model, err := rbac.New(indexOf(t, &rbacv1.ClusterRoleBinding{
-			TypeMeta: rbacKind("ClusterRoleBinding"), ObjectMeta: metav1.ObjectMeta{Name: "b"}, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
+			TypeMeta:   rbacKind("ClusterRoleBinding"),
+			ObjectMeta: metav1.ObjectMeta{Name: "b"},
+			RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
 		}))
 		harness.Must(t, err)
 		ours, theirs := model.Bindings[0].Role, &rbac.Role{Rules: role.Rules}
@@ -72,21 +74,34 @@ func compareBuiltInRoles(t *testing.T, server *harness.Cluster) {
 }
 
 func auditDump(t *testing.T, server *harness.Cluster) {
-	const set = `{apiVersion: tenantset.dev/v1alpha1, kind: TenantSet, metadata: {name: dumped}, spec: {mesh: {mode: Sidecar},
-		operators: [{name: seldon, profile: seldon-core}], tenants: [{name: one, admins: [{kind: Group, name: ones}]}, {name: two}]}}`
+	const set = `apiVersion: tenantset.dev/v1alpha1
+kind: TenantSet
+metadata: {name: dumped}
+spec:
+  mesh: {mode: Sidecar}
+  operators: [{name: seldon, profile: seldon-core}]
+  tenants:
+    - {name: one, admins: [{kind: Group, name: ones}]}
+    - {name: two}
+`
 	server.Apply(t, suite.Render(t, set)...)
 	dir := t.TempDir()
-	dump := harness.WriteFile(t, dir, "dump.yaml", harness.Command{}.Output(t, harness.Program(t, "kubectl"), "--kubeconfig", server.Kubeconfig, "get", "-A", "-o", "yaml",
-		"namespaces,clusterroles,clusterrolebindings,roles,rolebindings,validatingwebhookconfigurations,mutatingwebhookconfigurations,"+
-			"validatingadmissionpolicies,validatingadmissionpolicybindings,crds,apiservices,services,deployments,statefulsets,pods,"+
-			"configmaps,secrets,networkpolicies,certificates.cert-manager.io,authorizationpolicies,peerauthentications"))
+	const resources = "namespaces,clusterroles,clusterrolebindings,roles,rolebindings," +
+		"validatingwebhookconfigurations,mutatingwebhookconfigurations," +
+		"validatingadmissionpolicies,validatingadmissionpolicybindings," +
+		"crds,apiservices,services,deployments,statefulsets,pods,configmaps,secrets," +
+		"networkpolicies,certificates.cert-manager.io,authorizationpolicies,peerauthentications"
+	listed := harness.Command{}.Output(t, harness.Program(t, "kubectl"),
+		"--kubeconfig", server.Kubeconfig, "get", "-A", "-o", "yaml", resources)
+	dump := harness.WriteFile(t, dir, "dump.yaml", listed)
 	for _, commands := range []string{
 		blocksRunBy(t, "TestAuditAgreesWithTheAPIServer", "audit.md", 1)[0],
 		"tenantset audit " + dump,
 		"tenantset audit " + dump + " " + harness.WriteFile(t, dir, "set.yaml", set),
 	} {
 		result := runBlock(t, harness.Command{Env: []string{"KUBECONFIG=" + server.Kubeconfig}}, commands)
-		if result.Code != 0 || !strings.HasPrefix(result.Stdout, "2 tenants") || !strings.Contains(result.Stdout, "0 errors, 0 warnings") {
+		clean := strings.Contains(result.Stdout, "0 errors, 0 warnings")
+		if result.Code != 0 || !strings.HasPrefix(result.Stdout, "2 tenants") || !clean {
 			t.Errorf("%s\nexit %d\n%s%s", commands, result.Code, result.Stdout, result.Stderr)
 		}
 	}
@@ -127,24 +142,48 @@ func (d dice) world(prefix string, namespaces []string) (objects []client.Object
 		return subjects
 	}
 	clusterRole := func() rbacv1.RoleRef {
-		return rbacv1.RoleRef{Kind: "ClusterRole", Name: d.one(name("0", "1", "2", "3", "4", "5"), name("4", "5", "absent"), d.one("view", "edit", "admin"))}
+		drawn := d.one(name("0", "1", "2", "3", "4", "5"), name("4", "5", "absent"), d.one("view", "edit", "admin"))
+		return rbacv1.RoleRef{Kind: "ClusterRole", Name: drawn}
 	}
 	for i := range 6 {
-		role := &rbacv1.ClusterRole{TypeMeta: rbacKind("ClusterRole"), ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint(prefix, i)}, Rules: d.rules(true)}
+		role := &rbacv1.ClusterRole{
+			TypeMeta:   rbacKind("ClusterRole"),
+			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint(prefix, i)},
+			Rules:      d.rules(true),
+		}
 		role.Labels = map[string]string{name("4", "5"): d.one("yes", "yes", "no")}
 		if i >= 4 {
-			role.Rules, role.AggregationRule = nil, &rbacv1.AggregationRule{ClusterRoleSelectors: []metav1.LabelSelector{{MatchLabels: map[string]string{role.Name: "yes"}}}}
+			role.Rules = nil
+			role.AggregationRule = &rbacv1.AggregationRule{
+				ClusterRoleSelectors: []metav1.LabelSelector{{MatchLabels: map[string]string{role.Name: "yes"}}},
+			}
 		}
 		objects = append(objects, role)
 	}
-	objects = append(objects, &rbacv1.ClusterRoleBinding{TypeMeta: rbacKind("ClusterRoleBinding"), ObjectMeta: metav1.ObjectMeta{Name: prefix}, RoleRef: clusterRole(), Subjects: subjects()})
+	objects = append(objects, &rbacv1.ClusterRoleBinding{
+		TypeMeta:   rbacKind("ClusterRoleBinding"),
+		ObjectMeta: metav1.ObjectMeta{Name: prefix},
+		RoleRef:    clusterRole(),
+		Subjects:   subjects(),
+	})
 	for _, namespace := range namespaces {
-		objects = append(objects, &rbacv1.Role{TypeMeta: rbacKind("Role"), ObjectMeta: metav1.ObjectMeta{Name: "view", Namespace: namespace}, Rules: d.rules(false)})
+		objects = append(objects, &rbacv1.Role{
+			TypeMeta:   rbacKind("Role"),
+			ObjectMeta: metav1.ObjectMeta{Name: "view", Namespace: namespace},
+			Rules:      d.rules(false),
+		})
 		for i, role := range []rbacv1.RoleRef{clusterRole(), clusterRole(), {Kind: "Role", Name: "view"}} {
-			// Subjects that take in everyone, or that name no namespace, would reach into other worlds from a ClusterRoleBinding.
-			local := []rbacv1.Subject{{Kind: "ServiceAccount", Name: "t"}, {Kind: "Group", Name: d.one("system:serviceaccounts", "system:authenticated", "nobody", "nobody")}}
+			// In a ClusterRoleBinding, subjects that include everyone or name no namespace would affect the other
+			// random cases.
+			local := []rbacv1.Subject{
+				{Kind: "ServiceAccount", Name: "t"},
+				{Kind: "Group", Name: d.one("system:serviceaccounts", "system:authenticated", "nobody", "nobody")},
+			}
 			objects = append(objects, &rbacv1.RoleBinding{
-				TypeMeta: rbacKind("RoleBinding"), ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint(i), Namespace: namespace}, RoleRef: role, Subjects: append(subjects(), local[d.IntN(2)]),
+				TypeMeta:   rbacKind("RoleBinding"),
+				ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint(i), Namespace: namespace},
+				RoleRef:    role,
+				Subjects:   append(subjects(), local[d.IntN(2)]),
 			})
 		}
 	}
@@ -171,13 +210,21 @@ func (d dice) question(model *rbac.Model, prefix string, namespaces []string) ac
 		spec.NonResourceAttributes = &authorizationv1.NonResourceAttributes{Verb: verb, Path: path}
 		return accessQuestion{spec, model.Allows(subjects, "", rbac.Request{Verb: verb, Path: path})}
 	}
-	group, full, _ := strings.Cut(d.one(":pods", ":pods/log", ":pods/exec", ":secrets", ":namespaces", "apps:deployments", "apps:pods", "example.com:widgets", "example.com:widgets/log"), ":")
+	groupResource := d.one(":pods", ":pods/log", ":pods/exec", ":secrets", ":namespaces",
+		"apps:deployments", "apps:pods", "example.com:widgets", "example.com:widgets/log")
+	group, full, _ := strings.Cut(groupResource, ":")
 	resource, subresource, _ := strings.Cut(full, "/")
 	asked := &authorizationv1.ResourceAttributes{
-		Verb: verb, Group: group, Resource: resource, Subresource: subresource, Name: d.one("", "x", "other"), Namespace: d.one(d.one(namespaces...), d.one(namespaces...), ""),
+		Verb:        verb,
+		Group:       group,
+		Resource:    resource,
+		Subresource: subresource,
+		Name:        d.one("", "x", "other"),
+		Namespace:   d.one(d.one(namespaces...), d.one(namespaces...), ""),
 	}
 	spec.ResourceAttributes = asked
-	return accessQuestion{spec, model.Allows(subjects, asked.Namespace, rbac.Request{Verb: verb, Group: group, Resource: full, Name: asked.Name})}
+	request := rbac.Request{Verb: verb, Group: group, Resource: full, Name: asked.Name}
+	return accessQuestion{spec, model.Allows(subjects, asked.Namespace, request)}
 }
 
 func compareRandomAccess(t *testing.T, server *harness.Cluster) {

@@ -38,7 +38,8 @@ func (d dice) selector() *metav1.LabelSelector {
 	}
 	for range d.IntN(2) {
 		expression := metav1.LabelSelectorRequirement{
-			Key: d.one("team", "tier", corev1.LabelMetadataName), Operator: metav1.LabelSelectorOperator(d.one("In", "NotIn", "Exists", "DoesNotExist")),
+			Key:      d.one("team", "tier", corev1.LabelMetadataName),
+			Operator: metav1.LabelSelectorOperator(d.one("In", "NotIn", "Exists", "DoesNotExist")),
 		}
 		if strings.HasSuffix(string(expression.Operator), "In") {
 			expression.Values = d.some("a", "b", "")
@@ -73,16 +74,21 @@ func apiServerMatches(t *testing.T, hook admissionv1.ValidatingWebhook, request 
 	stored, home := cache.NewIndexer(cache.MetaNamespaceKeyFunc, nil), ""
 	if request.Namespace != nil {
 		home = request.Namespace.Name
-		harness.Must(t, stored.Add(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: home, Labels: request.Namespace.Labels}}))
+		namespaceMeta := metav1.ObjectMeta{Name: home, Labels: request.Namespace.Labels}
+		harness.Must(t, stored.Add(&corev1.Namespace{ObjectMeta: namespaceMeta}))
 	} else if request.Resource.Name == "namespaces" {
 		home = meta.Name
 		harness.Must(t, stored.Add(&corev1.Namespace{ObjectMeta: meta}))
 	}
-	attributes := apiserver.NewAttributesRecord(&metav1.PartialObjectMetadata{ObjectMeta: meta}, nil, schema.GroupVersionKind{}, home, meta.Name,
-		schema.GroupVersionResource{Group: request.Resource.Group, Version: request.Version, Resource: request.Resource.Name},
-		request.Subresource, apiserver.Operation(request.Operation), nil, false, nil)
+	resource := schema.GroupVersionResource{
+		Group: request.Resource.Group, Version: request.Version, Resource: request.Resource.Name,
+	}
+	attributes := apiserver.NewAttributesRecord(
+		&metav1.PartialObjectMetadata{ObjectMeta: meta}, nil, schema.GroupVersionKind{}, home, meta.Name,
+		resource, request.Subresource, apiserver.Operation(request.Operation), nil, false, nil)
 	accessor := webhook.NewValidatingWebhookAccessor("uid", "configuration", &hook)
-	inNamespace, namespaceErr := (&namespace.Matcher{NamespaceLister: listers.NewNamespaceLister(stored)}).MatchNamespaceSelector(accessor, attributes)
+	namespaceMatcher := &namespace.Matcher{NamespaceLister: listers.NewNamespaceLister(stored)}
+	inNamespace, namespaceErr := namespaceMatcher.MatchNamespaceSelector(accessor, attributes)
 	hasLabels, objectErr := (&object.Matcher{}).MatchObjectSelector(accessor, attributes)
 	if namespaceErr != nil || objectErr != nil {
 		t.Fatal(namespaceErr, objectErr)
@@ -98,14 +104,21 @@ func TestAuditAgreesWithTheAPIServersWebhookMatchers(t *testing.T) {
 	for range cases {
 		hook := d.webhook()
 		index := indexOf(t, &admissionv1.ValidatingWebhookConfiguration{
-			TypeMeta:   metav1.TypeMeta{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: "ValidatingWebhookConfiguration"},
-			ObjectMeta: metav1.ObjectMeta{Name: "w"}, Webhooks: []admissionv1.ValidatingWebhook{hook},
+			TypeMeta: metav1.TypeMeta{
+				APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: "ValidatingWebhookConfiguration",
+			},
+			ObjectMeta: metav1.ObjectMeta{Name: "w"},
+			Webhooks:   []admissionv1.ValidatingWebhook{hook},
 		})
 		read, err := admission.Read(index)
 		harness.Must(t, err)
 		group, name, _ := strings.Cut(d.one(":pods", ":pods", ":nodes", ":namespaces", "apps:deployments"), ":")
 		request := admission.Request{
-			Operation: d.one("CREATE", "UPDATE"), Version: "v1", Resource: cluster.Resource{Group: group, Name: name}, Subresource: d.one("", "", "status"), Labels: d.labels(),
+			Operation:   d.one("CREATE", "UPDATE"),
+			Version:     "v1",
+			Resource:    cluster.Resource{Group: group, Name: name},
+			Subresource: d.one("", "", "status"),
+			Labels:      d.labels(),
 		}
 		scope := index.ScopeOf(request.Resource)
 		if scope == cluster.Namespaced {

@@ -67,7 +67,8 @@ func TestRealControllerOfModelMesh(t *testing.T) {
 	image := modelMeshImage(t)
 	for name, fields := range map[string]string{"builtin": "", "source": ", source: vendor/modelmesh.yaml"} {
 		t.Run(name, func(t *testing.T) {
-			node := startTenants(t, image, "operators: [{name: modelmesh"+fields+"}]\ntenants: [{name: a}, {name: b}]", "modelmesh", kserveGroup)
+			spec := "operators: [{name: modelmesh" + fields + "}]\ntenants: [{name: a}, {name: b}]"
+			node := startTenants(t, image, spec, "modelmesh", kserveGroup)
 			cluster := node.Cluster
 			for _, namespace := range []string{"a", "b"} {
 				invalid := sampleRuntime(t, namespace, "invalid")
@@ -130,7 +131,8 @@ func TestRealControllersOfSeldonShareANamespace(t *testing.T) {
 			}
 			for id, operator := range operators {
 				model := "iris" + id + "1"
-				if got, want := writersOf(t, cluster, model), liveAccountOf(t, cluster, "a", operator); !slices.Equal(got, []string{want}) {
+				got, want := writersOf(t, cluster, model), liveAccountOf(t, cluster, "a", operator)
+				if !slices.Equal(got, []string{want}) {
 					t.Errorf("%s was reconciled by %q, want %s alone", model, got, want)
 				}
 				for otherID, other := range operators {
@@ -161,7 +163,8 @@ tenants: [{name: a, operators: [{name: own}]}, {name: b, operators: [{name: cent
 		awaitDenied(t, cluster, invalidSeldonDeployment(t, c.namespace))
 		cluster.Apply(t, sampleSeldonDeployment(t, c.namespace, c.model))
 		awaitSeldonModel(t, node, c.namespace, c.model)
-		if got, want := writersOf(t, cluster, c.model), liveAccountOf(t, cluster, c.home, seldonOperator); !slices.Equal(got, []string{want}) {
+		got, want := writersOf(t, cluster, c.model), liveAccountOf(t, cluster, c.home, seldonOperator)
+		if !slices.Equal(got, []string{want}) {
 			t.Errorf("%s was reconciled by %q, want %s alone", c.model, got, want)
 		}
 	}
@@ -261,7 +264,9 @@ func awaitReplicas(t *testing.T, cluster *harness.Cluster, namespace, name strin
 func awaitObjects(t *testing.T, cluster *harness.Cluster, kind, namespace, prefix string, want int) {
 	t.Helper()
 	harness.Eventually(t, fmt.Sprintf("%s has %d of %s %s*", namespace, want, kind, prefix), func() error {
-		found := cluster.List(t, "v1", kind, namespace).Where(func(o *harness.Object) bool { return strings.HasPrefix(o.GetName(), prefix) })
+		found := cluster.List(t, "v1", kind, namespace).Where(func(o *harness.Object) bool {
+			return strings.HasPrefix(o.GetName(), prefix)
+		})
 		if len(found) != want {
 			return fmt.Errorf("it has %d", len(found))
 		}

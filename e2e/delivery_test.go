@@ -35,8 +35,15 @@ tenants:
 `
 
 // inTheWay has a selector that cannot be changed to the controller's.
-const inTheWay = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: seldon-controller-manager, namespace: TOOL-blocked},
- spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}`
+const inTheWay = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: seldon-controller-manager, namespace: TOOL-blocked}
+spec:
+  selector: {matchLabels: {a: b}}
+  template:
+    metadata: {labels: {a: b}}
+    spec: {containers: [{name: a, image: a}]}
+`
 
 func TestOneSickTenantDelaysNoOther(t *testing.T) {
 	flux := startFlux(t)
@@ -117,19 +124,26 @@ const fluxDeployment = `{apiVersion: apps/v1, kind: Deployment, metadata: {name:
 
 func TestFluxComponentPutsFencesFirst(t *testing.T) {
 	dir := t.TempDir()
-	harness.Must(t, os.CopyFS(filepath.Join(dir, "tenantset"), os.DirFS(filepath.Join(testenv.Root(t), "kustomize-plugin/flux"))))
+	component := os.DirFS(filepath.Join(testenv.Root(t), "kustomize-plugin/flux"))
+	harness.Must(t, os.CopyFS(filepath.Join(dir, "tenantset"), component))
 	harness.WriteFile(t, dir, "gotk-components.yaml", fluxDeployment)
 	harness.WriteFile(t, dir, "kustomization.yaml", "resources: [gotk-components.yaml]\ncomponents: [tenantset]\n")
-	args := harness.As[appsv1.Deployment](t, harness.ParseOne(t, harness.Command{Dir: dir}.Output(t, "kustomize", "build"))).Spec.Template.Spec.Containers[0].Args
+	built := harness.ParseOne(t, harness.Command{Dir: dir}.Output(t, "kustomize", "build"))
+	args := harness.As[appsv1.Deployment](t, built).Spec.Template.Spec.Containers[0].Args
 
 	flux := fluxOn(t, suite.Cluster(t))
 	flux.InstallCRDs(t, "cert-manager.io", "security.istio.io")
 	var err error
-	flux.customStage, err = ssautils.ParseGroupKindSet(strings.TrimPrefix(args[len(args)-1], "--custom-apply-stage-kinds="))
+	stageKinds := strings.TrimPrefix(args[len(args)-1], "--custom-apply-stage-kinds=")
+	flux.customStage, err = ssautils.ParseGroupKindSet(stageKinds)
 	harness.Must(t, err)
 	name := freshName("fences")
-	flux.commit(tenantSetOf(name, "delivery: "+byFlux+"\nmesh: {mode: Sidecar}\noperators: [{name: modelmesh, runtimes: []}]\ntenants: [{name: "+name+"}]"))
-	harness.Must(t, flux.reconcile(suite.RenderPath(t, flux.repository, "--only=delivery").Named(name+"."+name).One(t)))
+	flux.commit(tenantSetOf(name, "delivery: "+byFlux+`
+mesh: {mode: Sidecar}
+operators: [{name: modelmesh, runtimes: []}]
+tenants: [{name: `+name+`}]`))
+	kustomization := suite.RenderPath(t, flux.repository, "--only=delivery").Named(name + "." + name).One(t)
+	harness.Must(t, flux.reconcile(kustomization))
 	workload, fences := "", 0
 	for _, change := range flux.changes {
 		switch change.ObjMetadata.GroupKind.Kind {
@@ -152,12 +166,18 @@ func TestEachStateRunsItsJobWithoutPruning(t *testing.T) {
 	cluster.InstallCRDs(t, "cert-manager.io")
 	check := func(t *testing.T, name, delivery string, deliver func(tenantSet string)) {
 		seen := map[types.UID]bool{}
-		for _, step := range [][2]string{{"Active", "apply"}, {"Retired", "revoke"}, {"Active", "apply"}, {"Active", ""}, {"Retired", "revoke"}} {
+		for _, step := range [][2]string{
+			{"Active", "apply"}, {"Retired", "revoke"}, {"Active", "apply"}, {"Active", ""}, {"Retired", "revoke"},
+		} {
 			deliver(tenantSetOf(name, delivery+`
 clusterID: prod-eu
 operators: [{name: modelmesh, runtimes: []}]
 etcd:
-  - {name: main, endpoints: ["https://etcd.etcd.svc:2379"], adminSecretRef: {name: admin}, restart: None, credentials: {existingSecret: {}}}
+  - name: main
+    endpoints: ["https://etcd.etcd.svc:2379"]
+    adminSecretRef: {name: admin}
+    restart: None
+    credentials: {existingSecret: {}}
 tenants: [{name: `+name+`, etcd: {cluster: main}, state: `+step[0]+`}]`))
 			ran := ""
 			for _, job := range cluster.List(t, "batch/v1", "Job", "tenantset-"+name) {
@@ -185,7 +205,10 @@ tenants: [{name: `+name+`, etcd: {cluster: main}, state: `+step[0]+`}]`))
 	block := blocksRunBy(t, t.Name(), "etcd.md", 1)[0]
 	t.Run("kubectl", func(t *testing.T) {
 		const name = "unpruned-kubectl"
-		shell := harness.Command{Dir: t.TempDir(), Env: []string{"KUBECONFIG=" + cluster.Kubeconfig, "KUBECACHEDIR=" + t.TempDir()}}
+		shell := harness.Command{
+			Dir: t.TempDir(),
+			Env: []string{"KUBECONFIG=" + cluster.Kubeconfig, "KUBECACHEDIR=" + t.TempDir()},
+		}
 		check(t, name, "", func(tenantSet string) {
 			harness.WriteFile(t, shell.Dir, "tenantset.yaml", tenantSet)
 			if result := runBlock(t, shell, strings.ReplaceAll(block, "set=ml", "set="+name)); result.Code != 0 {

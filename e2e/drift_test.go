@@ -26,18 +26,31 @@ type otherWriter struct {
 func otherWriters() []otherWriter {
 	const etcdSecret, filled = "model-serving-etcd", `"ZmlsbGVk"`
 	return []otherWriter{
-		{"cert-manager-certificates-issuing", "Secret", etcdSecret, `{"data": {"ca.crt": ` + filled + `, "tls.crt": ` + filled + `, "tls.key": ` + filled + `},
-			"metadata": {"labels": {"controller.cert-manager.io/fao": "true"}, "annotations": {"cert-manager.io/certificate-name": "model-serving-etcd"}}}`},
-		{"external-secrets", "ExternalSecret", "", `{"metadata": {"finalizers": ["externalsecrets.external-secrets.io/externalsecret-cleanup"]}}`},
-		{"external-secrets", "Secret", etcdSecret, `{"data": {"password": ` + filled + `}, "metadata": {"annotations": {"reconcile.external-secrets.io/data-hash": "1"}}}`},
+		{"cert-manager-certificates-issuing", "Secret", etcdSecret, `{
+			"data": {"ca.crt": ` + filled + `, "tls.crt": ` + filled + `, "tls.key": ` + filled + `},
+			"metadata": {
+				"labels": {"controller.cert-manager.io/fao": "true"},
+				"annotations": {"cert-manager.io/certificate-name": "model-serving-etcd"}}}`},
+		{"external-secrets", "ExternalSecret", "",
+			`{"metadata": {"finalizers": ["externalsecrets.external-secrets.io/externalsecret-cleanup"]}}`},
+		{"external-secrets", "Secret", etcdSecret, `{
+			"data": {"password": ` + filled + `},
+			"metadata": {"annotations": {"reconcile.external-secrets.io/data-hash": "1"}}}`},
 		{"Reloader", "Deployment", "modelmesh-controller",
-			`{"spec": {"template": {"spec": {"containers": [{"name": "manager", "env": [{"name": "STAKATER_MODEL_SERVING_ETCD_SECRET", "value": "1"}]}]}}}}`},
-		{"Reloader", "StatefulSet", "", `{"spec": {"template": {"metadata": {"annotations": {"reloader.stakater.com/last-reloaded-from": "1"}}}}}`},
-		{"kube-controller-manager", "Deployment", "", `{"metadata": {"annotations": {"deployment.kubernetes.io/revision": "2"}}}`},
-		{"kube-controller-manager", "PersistentVolumeClaim", "", `{"spec": {"volumeName": "bound"}, "metadata": {"annotations": {"pv.kubernetes.io/bind-completed": "yes"}}}`},
+			`{"spec": {"template": {"spec": {"containers": [
+				{"name": "manager", "env": [{"name": "STAKATER_MODEL_SERVING_ETCD_SECRET", "value": "1"}]}]}}}}`},
+		{"Reloader", "StatefulSet", "",
+			`{"spec": {"template": {"metadata": {"annotations": {"reloader.stakater.com/last-reloaded-from": "1"}}}}}`},
+		{"kube-controller-manager", "Deployment", "",
+			`{"metadata": {"annotations": {"deployment.kubernetes.io/revision": "2"}}}`},
+		{"kube-controller-manager", "PersistentVolumeClaim", "", `{
+			"spec": {"volumeName": "bound"},
+			"metadata": {"annotations": {"pv.kubernetes.io/bind-completed": "yes"}}}`},
 		{"horizontal-pod-autoscaler", "Deployment", "gauges", `{"spec": {"replicas": 4}}`},
-		{"openshift-controller-manager", "ServiceAccount", "", `{"secrets": [{"name": "dockercfg"}], "imagePullSecrets": [{"name": "dockercfg"}]}`},
-		{"cluster-policy-controller", "Namespace", "", `{"metadata": {"annotations": {"openshift.io/sa.scc.uid-range": "1000/10"}}}`},
+		{"openshift-controller-manager", "ServiceAccount", "",
+			`{"secrets": [{"name": "dockercfg"}], "imagePullSecrets": [{"name": "dockercfg"}]}`},
+		{"cluster-policy-controller", "Namespace", "",
+			`{"metadata": {"annotations": {"openshift.io/sa.scc.uid-range": "1000/10"}}}`},
 		{"operator", "Secret", "gauges-token", `{"data": {"token": ` + filled + `}}`},
 		{"operator", "ConfigMap", "gauges-state", `{"data": {"leader": "pod"}}`},
 		{"operator", "ServingRuntime", "", `{"metadata": {"finalizers": ["example.com/cleanup"]}}`},
@@ -53,10 +66,14 @@ func letOthersWrite(t *testing.T, cluster *harness.Cluster, objects harness.Obje
 		if !cluster.Client.Scheme().Recognizes(object.GroupVersionKind()) {
 			kind = types.MergePatchType
 		}
-		harness.Must(t, cluster.Client.Patch(t.Context(), object.DeepCopy(), client.RawPatch(kind, []byte(patch)), client.FieldOwner(manager)))
+		raw := client.RawPatch(kind, []byte(patch))
+		harness.Must(t, cluster.Client.Patch(t.Context(), object.DeepCopy(), raw, client.FieldOwner(manager)))
 	}
 	for _, writer := range otherWriters() {
-		targets := objects.Kind(writer.kind).Where(func(o *harness.Object) bool { return writer.name == "" || o.GetName() == writer.name })
+		targets := objects.Kind(writer.kind)
+		if writer.name != "" {
+			targets = targets.Named(writer.name)
+		}
 		if len(targets) == 0 {
 			t.Errorf("%s finds no %s %s", writer.manager, writer.kind, writer.name)
 		}
@@ -66,12 +83,14 @@ func letOthersWrite(t *testing.T, cluster *harness.Cluster, objects harness.Obje
 	}
 	for _, configuration := range objects.Kind("ValidatingWebhookConfiguration", "MutatingWebhookConfiguration") {
 		for _, webhook := range listAt(configuration.Object, "webhooks") {
-			write("cert-manager-cainjector", configuration, fmt.Sprintf(`{"webhooks": [{"name": %q, "clientConfig": {"caBundle": %q}}]}`,
-				textAt(webhook.(map[string]any), "name"), base64.StdEncoding.EncodeToString(cluster.CA.PEM)))
+			patch := fmt.Sprintf(`{"webhooks": [{"name": %q, "clientConfig": {"caBundle": %q}}]}`,
+				textAt(webhook.(map[string]any), "name"), base64.StdEncoding.EncodeToString(cluster.CA.PEM))
+			write("cert-manager-cainjector", configuration, patch)
 		}
 	}
 	// This controller is the real one.
-	aggregated := objects.Kind("ClusterRole").Where(func(o *harness.Object) bool { return o.Object["aggregationRule"] != nil }).One(t)
+	isAggregated := func(o *harness.Object) bool { return o.Object["aggregationRule"] != nil }
+	aggregated := objects.Kind("ClusterRole").Where(isAggregated).One(t)
 	harness.Eventually(t, "the role is aggregated", func() error {
 		if live, err := liveObject(t, cluster, aggregated); err != nil || len(listAt(live.Object, "rules")) == 0 {
 			return errors.Join(err, errors.New("it has no rules"))
@@ -86,7 +105,8 @@ func TestOthersFieldsCauseNoDrift(t *testing.T) {
 	flux.CreateNamespaces(t, "knative-serving", "istio-system")
 	fleet := func(repository, tool, delivery string) string {
 		harness.WriteFile(t, repository, "gauges.yaml", harness.ReadFile(t, "testdata/drift/gauges.yaml"))
-		return strings.NewReplacer("TOOL", tool, "DELIVERY", delivery).Replace(harness.ReadFile(t, "testdata/drift/tenantset.yaml"))
+		tenantSet := harness.ReadFile(t, "testdata/drift/tenantset.yaml")
+		return strings.NewReplacer("TOOL", tool, "DELIVERY", delivery).Replace(tenantSet)
 	}
 
 	argo := newArgoFleet(t, suite.StartArgoCD(t, flux.Cluster), "argo", withPlugin)
@@ -108,7 +128,11 @@ func TestOthersFieldsCauseNoDrift(t *testing.T) {
 
 	// Both comparisons do see a change to a field of ours.
 	for _, namespace := range []string{"argo-a", "flux-a"} {
-		flux.Apply(t, harness.ParseOne(t, "{apiVersion: v1, kind: ResourceQuota, metadata: {name: tenantset, namespace: "+namespace+"}, spec: {hard: {pods: 1}}}"))
+		flux.Apply(t, harness.ParseOne(t, `
+apiVersion: v1
+kind: ResourceQuota
+metadata: {name: tenantset, namespace: `+namespace+`}
+spec: {hard: {pods: 1}}`))
 	}
 	harness.Must(t, flux.reconcile(flux.known["flux.flux-a"]))
 	flux.wantChanges("Flux corrects drift", "configured ResourceQuota/flux-a/tenantset")

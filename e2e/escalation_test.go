@@ -20,20 +20,28 @@ operators:
     drop: [{kind: ValidatingWebhookConfiguration, name: widgets}]
     patches:
       - target: {kind: ClusterRole}
-        patch: '[{op: add, path: /rules/-, value: {apiGroups: [rbac.authorization.k8s.io], resources: ["*"], verbs: ["*"]}}]'
+        patch: |-
+          - op: add
+            path: /rules/-
+            value: {apiGroups: [rbac.authorization.k8s.io], resources: ["*"], verbs: ["*"]}
 tenants: [{name: escalate-a}, {name: escalate-b}]
 `
 
 func TestEscalateAndBindStopAtTheTenantsNamespace(t *testing.T) {
 	dir := t.TempDir()
-	harness.WriteFile(t, dir, "widgets.yaml", harness.ReadFile(t, filepath.Join(testenv.Root(t), "fixtures", "any-operator", "vendor", "widgets.yaml")))
+	install := filepath.Join(testenv.Root(t), "fixtures", "any-operator", "vendor", "widgets.yaml")
+	harness.WriteFile(t, dir, "widgets.yaml", harness.ReadFile(t, install))
 	cluster := suite.Cluster(t)
-	cluster.Apply(t, suite.RenderPath(t, harness.WriteFile(t, dir, "tenantset.yaml", tenantSetOf("escalate", escalatingSet))).Kind("Namespace", "Role", "RoleBinding")...)
+	setFile := harness.WriteFile(t, dir, "tenantset.yaml", tenantSetOf("escalate", escalatingSet))
+	cluster.Apply(t, suite.RenderPath(t, setFile).Kind("Namespace", "Role", "RoleBinding")...)
 	operator := harness.ServiceAccount("escalate-a", "widgets")
 	bindAdmin := func(kind, namespace string) error {
-		return cluster.As(t, operator).Create(t.Context(), harness.ParseOne(t, `{apiVersion: rbac.authorization.k8s.io/v1, kind: `+kind+`,
-  metadata: {name: escalate, namespace: "`+namespace+`"}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin},
-  subjects: [{kind: ServiceAccount, name: widgets, namespace: escalate-a}]}`))
+		return cluster.As(t, operator).Create(t.Context(), harness.ParseOne(t, `
+apiVersion: rbac.authorization.k8s.io/v1
+kind: `+kind+`
+metadata: {name: escalate, namespace: "`+namespace+`"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+subjects: [{kind: ServiceAccount, name: widgets, namespace: escalate-a}]`))
 	}
 
 	harness.Eventually(t, "the operator grants at home what it does not hold", func() error {
@@ -52,7 +60,9 @@ func TestEscalateAndBindStopAtTheTenantsNamespace(t *testing.T) {
 	namespaced, clusterScoped := cluster.Discover(t)
 	outside := slices.Concat(harness.AllIn(namespaced, "escalate-b"), clusterScoped,
 		[]harness.Access{{Verb: "update", Resource: "namespaces", Namespace: "escalate-b", Name: "escalate-b"}})
-	if granted := cluster.Granted(t, operator, outside); !slices.Equal(granted, cluster.Granted(t, harness.ServiceAccount("nowhere", "nobody"), granted)) {
+	anyone := harness.ServiceAccount("nowhere", "nobody")
+	granted := cluster.Granted(t, operator, outside)
+	if !slices.Equal(granted, cluster.Granted(t, anyone, granted)) {
 		t.Errorf("outside its namespace it may: %v", granted)
 	}
 }

@@ -33,7 +33,8 @@ func TestEtcdCAChange(t *testing.T) {
 		w.secrets.merge("tenantset-ml", "etcd-admin", map[string][]byte{"ca.crt": trusted})
 		bundle, _ := json.Marshal(string(trusted))
 		w.ran = nil
-		w.deliver(t, etcdSet(w.Endpoints, "caBundle: "+string(bundle)+", credentials: {certManager: {issuerRef: {name: "+issuer+"}}}", "name: team-a", "name: team-ab"))
+		entry := "caBundle: " + string(bundle) + ", credentials: {certManager: {issuerRef: {name: " + issuer + "}}}"
+		w.deliver(t, etcdSet(w.Endpoints, entry, "name: team-a", "name: team-ab"))
 		w.keptApart(t)
 		stale.keptApart(t)
 	}

@@ -74,10 +74,12 @@ func TestEtcdDedicatedRefusesToChangeItsMembers(t *testing.T) {
 	cluster := suite.Cluster(t)
 	cluster.Apply(t, suite.Render(t, etcdDedicatedSet).Kind("Namespace", "StatefulSet")...)
 	changed := func(old, replacement string) *harness.Object {
-		return suite.Render(t, strings.Replace(etcdDedicatedSet, old, replacement, 1)).Kind("StatefulSet").In("dedicated-one").One(t)
+		objects := suite.Render(t, strings.Replace(etcdDedicatedSet, old, replacement, 1))
+		return objects.Kind("StatefulSet").In("dedicated-one").One(t)
 	}
 	cluster.Apply(t, changed("dedicated: {}", "dedicated: {compactionRetention: 5m}"))
-	if err := cluster.TryApply(t, changed("dedicated: {}", "dedicated: {replicas: 3}")); err == nil || !strings.Contains(err.Error(), "Forbidden") {
+	err := cluster.TryApply(t, changed("dedicated: {}", "dedicated: {replicas: 3}"))
+	if err == nil || !strings.Contains(err.Error(), "Forbidden") {
 		t.Errorf("two more members would start an empty etcd, and the API server said %v", err)
 	}
 }

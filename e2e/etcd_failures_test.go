@@ -31,7 +31,8 @@ func etcdNames(count int) (names, tenants []string) {
 }
 
 func (s *etcdServer) job(t *testing.T, verb, clusterID, namespace string) *exec.Cmd {
-	return exec.CommandContext(t.Context(), suite.Binary(t), "etcd", verb, "--endpoints="+strings.Join(s.Endpoints, ","), "--admin-dir="+s.adminDir,
+	return exec.CommandContext(t.Context(), suite.Binary(t), "etcd", verb,
+		"--endpoints="+strings.Join(s.Endpoints, ","), "--admin-dir="+s.adminDir,
 		"--cluster-id="+clusterID, "--set=ml", "--namespace="+namespace, "--prefix=tenants/"+namespace, "--timeout=3m")
 }
 
@@ -43,7 +44,9 @@ func (s *etcdServer) grants(t *testing.T, namespace string) int {
 		return 0
 	}
 	for _, grant := range role.Perm {
-		if string(grant.Key) != "tenants/"+namespace+"/" || string(grant.RangeEnd) != "tenants/"+namespace+"0" || grant.PermType != clientv3.PermReadWrite {
+		coversPrefix := string(grant.Key) == "tenants/"+namespace+"/" &&
+			string(grant.RangeEnd) == "tenants/"+namespace+"0"
+		if !coversPrefix || grant.PermType != clientv3.PermReadWrite {
 			t.Errorf("role _%s has the grant %v", namespace, grant)
 		}
 	}
@@ -74,7 +77,8 @@ func TestEtcd34ThreeHundredTenants(t *testing.T) {
 	var revisions []string
 	for _, want := range []string{"1500 changes made", "0 changes made"} {
 		binary, began := suite.Binary(t), time.Now()
-		if output := command.Output(t, binary, "etcd", "apply", "-", "--admin-dir", s.adminDir); !strings.HasSuffix(output, "main: 300 namespaces, "+want+"\n") {
+		output := command.Output(t, binary, "etcd", "apply", "-", "--admin-dir", s.adminDir)
+		if !strings.HasSuffix(output, "main: 300 namespaces, "+want+"\n") {
 			t.Errorf("want %s, and the output ends %q", want, output[max(0, len(output)-200):])
 		}
 		t.Logf("%s in %v", want, time.Since(began))
@@ -95,7 +99,8 @@ func TestEtcd34ThreeHundredTenants(t *testing.T) {
 		_ = client.Close()
 	}
 	result := command.Run(t, suite.Binary(t), "etcd", "verify", "-", "--admin-dir", s.adminDir)
-	if result.Code != 1 || !strings.Contains(result.Stdout, "runs etcd 3.4.") || !strings.HasSuffix(result.Stdout, ", 1 finding\n") {
+	reportsRelease := strings.Contains(result.Stdout, "runs etcd 3.4.")
+	if result.Code != 1 || !reportsRelease || !strings.HasSuffix(result.Stdout, ", 1 finding\n") {
 		t.Errorf("verify should find only the unsafe release: %+v", result)
 	}
 }
@@ -165,7 +170,8 @@ func TestEtcd34JobsKilledAndOtherClusters(t *testing.T) {
 	}
 	before := s.authRevision(t)
 	for _, verb := range []string{"apply", "revoke"} {
-		if output, err := s.job(t, verb, "staging", names[0]).CombinedOutput(); err == nil || !strings.Contains(string(output), "has another owner") {
+		output, err := s.job(t, verb, "staging", names[0]).CombinedOutput()
+		if err == nil || !strings.Contains(string(output), "has another owner") {
 			t.Errorf("%s by another cluster: %v\n%s", verb, err, output)
 		}
 	}
@@ -181,7 +187,12 @@ func TestEtcd34OneStopsAndTheOthersTenantsWork(t *testing.T) {
 	adminDir := t.TempDir()
 	harness.Must(t, os.Symlink(east.adminDir, filepath.Join(adminDir, "east")))
 	harness.Must(t, os.Symlink(west.adminDir, filepath.Join(adminDir, "main")))
-	second := fmt.Sprintf("    - {name: east, endpoints: [%q], adminSecretRef: {name: east-admin}, restart: Reloader, credentials: {certManager: {issuerRef: {name: east-clients}}}}\n  defaults:", east.Endpoints[0])
+	second := fmt.Sprintf(`    - name: east
+      endpoints: [%q]
+      adminSecretRef: {name: east-admin}
+      restart: Reloader
+      credentials: {certManager: {issuerRef: {name: east-clients}}}
+  defaults:`, east.Endpoints[0])
 	set := etcdSet(west.Endpoints, etcdByCertManager, "{name: e, etcd: {cluster: east}}", "name: w")
 	command := harness.Command{Stdin: strings.Replace(set, "  defaults:", second, 1)}
 
@@ -189,7 +200,9 @@ func TestEtcd34OneStopsAndTheOthersTenantsWork(t *testing.T) {
 	etcdtest.Allowed(t, east.Client(t, "_e"), "tenants/e")
 	east.kills[0]()
 	result := command.Run(t, suite.Binary(t), "etcd", "apply", "-", "--admin-dir", adminDir, "--timeout", "5s")
-	if result.Code != 2 || !strings.Contains(result.Stderr, "east: gave up after 5s") || !strings.Contains(result.Stdout, "main: 1 namespace, 5 changes made") {
+	eastFailed := strings.Contains(result.Stderr, "east: gave up after 5s")
+	mainApplied := strings.Contains(result.Stdout, "main: 1 namespace, 5 changes made")
+	if result.Code != 2 || !eastFailed || !mainApplied {
 		t.Errorf("want east to fail and main to be applied: %+v", result)
 	}
 	client := west.Client(t, "_w")

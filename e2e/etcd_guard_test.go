@@ -56,9 +56,14 @@ func (g *etcdGuard) order(as client.Client, kind, namespace, change string) (*ha
 	if kind == "Certificate" {
 		spec = "secretName: s, commonName: _team-a, usages: [digital signature, client auth]"
 	}
-	object := harness.ParseOne(g.t, fmt.Sprintf(`{apiVersion: cert-manager.io/v1, kind: %s, metadata: {name: o%d, namespace: %s},
-  spec: {%s, issuerRef: {name: etcd-clients, kind: ClusterIssuer, group: cert-manager.io}}}`, kind, g.serial, namespace, spec))
-	for field, value := range harness.ParseOne(g.t, "{apiVersion: v1, kind: Change, spec: {"+change+"}}").Object["spec"].(map[string]any) {
+	object := harness.ParseOne(g.t, fmt.Sprintf(`
+apiVersion: cert-manager.io/v1
+kind: %s
+metadata: {name: o%d, namespace: %s}
+spec: {%s, issuerRef: {name: etcd-clients, kind: ClusterIssuer, group: cert-manager.io}}
+`, kind, g.serial, namespace, spec))
+	changed := harness.ParseOne(g.t, "{apiVersion: v1, kind: Change, spec: {"+change+"}}")
+	for field, value := range changed.Object["spec"].(map[string]any) {
 		harness.Must(g.t, unstructured.SetNestedField(object.Object, value, "spec", field))
 		if value == nil {
 			unstructured.RemoveNestedField(object.Object, "spec", field)
@@ -95,13 +100,15 @@ func TestEtcdIssuerGuard(t *testing.T) {
 	cluster := harness.StartCluster(t, harness.Options{})
 	objects := suite.Render(t, etcdSet([]string{"https://etcd.example:2379"},
 		"credentials: {certManager: {issuerRef: {name: etcd-clients}, exemptNamespaces: [etcd]}}",
-		"{name: team-a, admins: [{kind: User, name: alice}, {kind: User, name: bob}], etcd: {rotation: 7}}", "name: team-ab", "name: root"))
+		"{name: team-a, admins: [{kind: User, name: alice}, {kind: User, name: bob}], etcd: {rotation: 7}}",
+		"name: team-ab", "name: root"))
 	cluster.InstallCRDs(t, "cert-manager.io")
 	cluster.Apply(t, harness.Parse(t, etcdCertManager)...)
 	cluster.Apply(t, objects.Kind("Namespace")...)
 	cluster.CreateNamespaces(t, "etcd")
 	g := &etcdGuard{t: t}
-	alice, certManager := cluster.As(t, harness.User("alice")), cluster.As(t, harness.ServiceAccount("cert-manager", "cert-manager"))
+	alice := cluster.As(t, harness.User("alice"))
+	certManager := cluster.As(t, harness.ServiceAccount("cert-manager", "cert-manager"))
 
 	var older *harness.Object
 	harness.Eventually(t, "without the guard a tenant can order root", func() (err error) {
@@ -180,12 +187,14 @@ func etcdForbiddenOrders() []string {
 		"commonName: _team-ab", "commonName: team-a", "commonName: null",
 		"literalSubject: CN=root", "commonName: null, literalSubject: CN=root", "subject: {organizations: [root]}",
 		"isCA: true", "encodeUsagesInRequest: false", "duration: 87600h", "duration: 2160h1s",
-		"dnsNames: [root]", "ipAddresses: [127.0.0.1]", "uris: ['spiffe://example/root']", "emailAddresses: [root@example.com]",
-		"otherNames: [{oid: 2.5.4.3, utf8Value: root}]",
+		"dnsNames: [root]", "ipAddresses: [127.0.0.1]", "uris: ['spiffe://example/root']",
+		"emailAddresses: [root@example.com]", "otherNames: [{oid: 2.5.4.3, utf8Value: root}]",
 		"usages: [client auth, server auth]", "usages: [client auth, any]", "usages: [client auth, cert sign]",
 		"usages: null", "usages: []", "usages: [digital signature]",
 	}
-	for _, spelling := range []string{"", ", group: ''", ", group: example.com", ", kind: ''", ", kind: Issuer", ", kind: clusterissuer"} {
+	for _, spelling := range []string{
+		"", ", group: ''", ", group: example.com", ", kind: ''", ", kind: Issuer", ", kind: clusterissuer",
+	} {
 		changes = append(changes, "commonName: root, issuerRef: {name: etcd-clients"+spelling+"}")
 	}
 	return changes

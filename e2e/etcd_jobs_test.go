@@ -22,7 +22,11 @@ type etcdWorld struct {
 }
 
 func etcdNewWorld(t *testing.T, server *etcdServer) *etcdWorld {
-	return &etcdWorld{etcdServer: server, stored: map[string]string{}, secrets: etcdSecrets{"tenantset-ml/etcd-admin": server.Secret(t, "root")}}
+	return &etcdWorld{
+		etcdServer: server,
+		stored:     map[string]string{},
+		secrets:    etcdSecrets{"tenantset-ml/etcd-admin": server.Secret(t, "root")},
+	}
 }
 
 // deliver runs the Jobs whose names are new, prunes the others, and returns how many ran.
@@ -65,8 +69,9 @@ func (w *etcdWorld) store(t *testing.T, namespace, commonName, password string) 
 }
 
 const (
-	etcdStoredTLS = `secretStoreRef: {name: pki}, ca: {key: etcd-ca}, certificate: {key: $(NAMESPACE), property: crt}, privateKey: {key: $(NAMESPACE), property: key}`
-	etcdPassword  = `password: {secretStoreRef: {name: vault}, key: etcd/$(NAMESPACE), property: password}`
+	etcdStoredTLS = `secretStoreRef: {name: pki}, ca: {key: etcd-ca}, ` +
+		`certificate: {key: $(NAMESPACE), property: crt}, privateKey: {key: $(NAMESPACE), property: key}`
+	etcdPassword = `password: {secretStoreRef: {name: vault}, key: etcd/$(NAMESPACE), property: password}`
 	// etcdAwkward has what a careless template would break on.
 	etcdAwkward = "s3cret \"q\" \\ \n {{ .x }} é "
 )
@@ -78,10 +83,13 @@ func TestEtcdJobsAndSecretsKeepTenantsApart(t *testing.T) {
 		bundle, _ := json.Marshal(string(w.CA.PEM))
 		for _, source := range []struct{ name, entry, commonName string }{
 			{"certManager", "enableAuth: true, " + etcdByCertManager, ""},
-			{"certManager and a password", "credentials: {certManager: {issuerRef: {name: etcd-clients}, " + etcdPassword + "}}", ""},
+			{"certManager and a password",
+				"credentials: {certManager: {issuerRef: {name: etcd-clients}, " + etcdPassword + "}}", ""},
 			{"externalSecret", "credentials: {externalSecret: {" + etcdStoredTLS + "}}", "_"},
-			{"externalSecret and a password", "credentials: {externalSecret: {" + etcdStoredTLS + ", " + etcdPassword + "}}", "transport-"},
-			{"caBundle and serverName", "serverName: etcd.example, caBundle: " + string(bundle) + ", " + etcdByCertManager, ""},
+			{"externalSecret and a password",
+				"credentials: {externalSecret: {" + etcdStoredTLS + ", " + etcdPassword + "}}", "transport-"},
+			{"caBundle and serverName",
+				"serverName: etcd.example, caBundle: " + string(bundle) + ", " + etcdByCertManager, ""},
 		} {
 			t.Log(source.name)
 			w.secrets = etcdSecrets{"tenantset-ml/etcd-admin": w.Secret(t, "root")}
@@ -95,7 +103,8 @@ func TestEtcdJobsAndSecretsKeepTenantsApart(t *testing.T) {
 			before := w.authRevision(t)
 			w.ran = nil
 			if jobs := w.deliver(t, set); jobs != 2 || w.authRevision(t) != before {
-				t.Errorf("%s: running the %d Jobs again moved the auth revision from %s to %s", source.name, jobs, before, w.authRevision(t))
+				t.Errorf("%s: running the %d Jobs again moved the auth revision from %s to %s",
+					source.name, jobs, before, w.authRevision(t))
 			}
 		}
 		if strings.Contains(w.log, "s3cret") {
@@ -111,9 +120,11 @@ func TestEtcdUserForAnExistingSecret(t *testing.T) {
 	etcdEachRelease(t, func(t *testing.T, _, program string) {
 		w := etcdNewWorld(t, etcdStartWithAuth(t, program, 1))
 		w.secrets["tenantset-ml/etcd-admin"] = w.Secret(t, "transport")
-		w.secrets.merge("tenantset-ml", "etcd-admin", map[string][]byte{"username": []byte("root"), "password": []byte(etcdtest.RootPassword)})
+		w.secrets.merge("tenantset-ml", "etcd-admin",
+			map[string][]byte{"username": []byte("root"), "password": []byte(etcdtest.RootPassword)})
 		w.secrets["tenantset-ml/passwords"] = map[string][]byte{"team-a": []byte("of a"), "team-ab": []byte("of ab")}
-		w.deliver(t, etcdSet(w.Endpoints, "credentials: {existingSecret: {passwordSecretRef: {name: passwords, key: $(NAMESPACE)}}}", "name: team-a", "name: team-ab"))
+		const entry = "credentials: {existingSecret: {passwordSecretRef: {name: passwords, key: $(NAMESPACE)}}}"
+		w.deliver(t, etcdSet(w.Endpoints, entry, "name: team-a", "name: team-ab"))
 		if w.secrets["team-a/model-serving-etcd"] != nil {
 			t.Error("the Secret that the user supplies was generated")
 		}
@@ -159,7 +170,8 @@ func TestEtcdLifeOfATenant(t *testing.T) {
 		step("restoring", 1, set("name: team-a", "1"), "second", true)
 
 		before := w.authRevision(t)
-		renamed := strings.Replace(set("name: team-a", "1"), "{name: ml}\nspec:", "{name: serving}\nspec:\n  renamedFrom: ml\n  adminNamespace: tenantset-ml", 1)
+		renamed := strings.Replace(set("name: team-a", "1"),
+			"{name: ml}\nspec:", "{name: serving}\nspec:\n  renamedFrom: ml\n  adminNamespace: tenantset-ml", 1)
 		step("renaming the set", 2, renamed, "second", true)
 		if w.authRevision(t) != before {
 			t.Error("renaming the set changed a user or role")

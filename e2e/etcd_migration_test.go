@@ -16,8 +16,12 @@ import (
 
 const (
 	etcdOldPrefix = "modelmesh-serving/mm_ns/legacy"
-	etcdOldSecret = `{apiVersion: v1, kind: Secret, metadata: {name: model-serving-etcd, namespace: %s},
-  stringData: {etcd_connection: '{"endpoints":"https://etcd.modelmesh-serving.svc:2379","root_prefix":"%s","userid":"root","password":"copied"}'}}`
+	etcdOldSecret = `apiVersion: v1
+kind: Secret
+metadata: {name: model-serving-etcd, namespace: %s}
+stringData:
+  etcd_connection: '{"endpoints":"https://etcd.modelmesh-serving.svc:2379",` +
+		`"root_prefix":"%s","userid":"root","password":"copied"}'`
 )
 
 // etcdOldInstall applies upstream's cluster-scope ModelMesh, which serves the namespace legacy.
@@ -25,9 +29,13 @@ func etcdOldInstall(t *testing.T, cluster *harness.Cluster) {
 	t.Helper()
 	cluster.InstallCRDs(t, "cert-manager.io")
 	cluster.CreateNamespaces(t, "modelmesh-serving", "old-team")
-	cluster.Apply(t, harness.ParseOne(t, `{apiVersion: v1, kind: Namespace, metadata: {name: legacy, labels: {modelmesh-enabled: "true"}}}`))
+	cluster.Apply(t, harness.ParseOne(t, `
+apiVersion: v1
+kind: Namespace
+metadata: {name: legacy, labels: {modelmesh-enabled: "true"}}`))
 	const folder = "modelmesh/cluster-scope/"
-	install := harness.Upstream(t, folder+"10-rbac.yaml", folder+"20-crds-controller-webhook.yaml", folder+"30-runtimes.yaml")
+	install := harness.Upstream(t,
+		folder+"10-rbac.yaml", folder+"20-crds-controller-webhook.yaml", folder+"30-runtimes.yaml")
 	cluster.Apply(t, install.Except("ValidatingWebhookConfiguration")...)
 	cluster.Apply(t, install.Kind("ValidatingWebhookConfiguration")...)
 }
@@ -48,8 +56,13 @@ func TestModelMeshMigrationPage(t *testing.T) {
 	}
 	oldWebhookBlocks := func() {
 		harness.Eventually(t, "the old webhook refuses a runtime", func() error {
-			runtime := harness.ParseOne(t, `{apiVersion: serving.kserve.io/v1alpha1, kind: ServingRuntime, metadata: {name: r, namespace: legacy}, spec: {containers: []}}`)
-			if err := cluster.TryApply(t, runtime, client.DryRunAll); err == nil || !strings.Contains(err.Error(), "failed calling webhook") {
+			runtime := harness.ParseOne(t, `
+apiVersion: serving.kserve.io/v1alpha1
+kind: ServingRuntime
+metadata: {name: r, namespace: legacy}
+spec: {containers: []}`)
+			err := cluster.TryApply(t, runtime, client.DryRunAll)
+			if err == nil || !strings.Contains(err.Error(), "failed calling webhook") {
 				return fmt.Errorf("got %w", err)
 			}
 			return nil
@@ -66,7 +79,8 @@ func TestModelMeshMigrationPage(t *testing.T) {
 	copySecret()
 	page.run(t, "1.")
 	page.run(t, "2.")
-	if !strings.Contains(etcdLiveConnection(t, cluster), "copied") || len(cluster.List(t, "apps/v1", "Deployment", "legacy")) > 0 {
+	keptSecret := strings.Contains(etcdLiveConnection(t, cluster), "copied")
+	if !keptSecret || len(cluster.List(t, "apps/v1", "Deployment", "legacy")) > 0 {
 		t.Error("the rehearsal changed the old Secret, or started a controller")
 	}
 	oldWebhookBlocks()
@@ -85,7 +99,9 @@ func TestModelMeshMigrationPage(t *testing.T) {
 		t.Error("root's old password still logs in")
 	}
 	secrets := etcdSecrets{}
-	secrets.issue(t, slices.Concat(cluster.List(t, "v1", "Secret", "legacy"), cluster.List(t, "cert-manager.io/v1", "Certificate", "legacy").Named("model-serving-etcd")), server.CA)
+	liveSecrets := cluster.List(t, "v1", "Secret", "legacy")
+	certificates := cluster.List(t, "cert-manager.io/v1", "Certificate", "legacy").Named("model-serving-etcd")
+	secrets.issue(t, slices.Concat(liveSecrets, certificates), server.CA)
 	config, prefix := secrets.connection(t, "legacy")
 	// The fixture names an etcd in a cluster.
 	config.Endpoints = server.Endpoints
@@ -101,7 +117,8 @@ func TestModelMeshMigrationPage(t *testing.T) {
 func etcdLiveConnection(t *testing.T, cluster *harness.Cluster) string {
 	t.Helper()
 	var secret corev1.Secret
-	harness.Must(t, client.IgnoreNotFound(cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: "legacy", Name: "model-serving-etcd"}, &secret)))
+	key := client.ObjectKey{Namespace: "legacy", Name: "model-serving-etcd"}
+	harness.Must(t, client.IgnoreNotFound(cluster.Client.Get(t.Context(), key, &secret)))
 	return string(secret.Data["etcd_connection"])
 }
 
@@ -129,7 +146,8 @@ func TestRealControllerOfModelMeshHandsOverAndBack(t *testing.T) {
 				return fmt.Errorf("its owners are %v", owners)
 			case (annotations["secret.reloader.stakater.com/reload"] == "model-serving-etcd") != reloads:
 				return fmt.Errorf("its pods have the annotations %v", annotations)
-			case !strings.Contains(connection, `"root_prefix":"`+etcdOldPrefix+`"`) || strings.Contains(connection, "copied") == reloads:
+			case !strings.Contains(connection, `"root_prefix":"`+etcdOldPrefix+`"`) ||
+				strings.Contains(connection, "copied") == reloads:
 				return errors.New("the Secret is the other controller's, or is missing")
 			}
 			return nil

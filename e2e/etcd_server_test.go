@@ -52,10 +52,13 @@ func etcdStart(t *testing.T, program string, members int) *etcdServer {
 		endpoint := "https://" + testenv.ReserveAddress(t)
 		s.Endpoints, s.metrics = append(s.Endpoints, endpoint), "http://"+testenv.ReserveAddress(t)
 		args := []string{
-			fmt.Sprintf("--name=m%d", i), "--data-dir=" + filepath.Join(t.TempDir(), "data"), "--initial-cluster=" + strings.Join(initial, ","),
+			fmt.Sprintf("--name=m%d", i), "--data-dir=" + filepath.Join(t.TempDir(), "data"),
+			"--initial-cluster=" + strings.Join(initial, ","),
 			"--listen-peer-urls=" + peer, "--initial-advertise-peer-urls=" + peer, "--listen-metrics-urls=" + s.metrics,
-			"--listen-client-urls=" + endpoint, "--advertise-client-urls=" + endpoint, "--enable-grpc-gateway=false", "--bcrypt-cost=4",
-			"--client-cert-auth", "--trusted-ca-file=" + s.keys + "/ca.crt", "--cert-file=" + s.keys + "/tls.crt", "--key-file=" + s.keys + "/tls.key",
+			"--listen-client-urls=" + endpoint, "--advertise-client-urls=" + endpoint,
+			"--enable-grpc-gateway=false", "--bcrypt-cost=4",
+			"--client-cert-auth", "--trusted-ca-file=" + s.keys + "/ca.crt",
+			"--cert-file=" + s.keys + "/tls.crt", "--key-file=" + s.keys + "/tls.key",
 		}
 		s.starts = append(s.starts, func() func() { return harness.Serve(t, program, args...) })
 	}

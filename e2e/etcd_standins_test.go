@@ -155,7 +155,11 @@ func (s etcdSecrets) connection(t *testing.T, namespace string) (config clientv3
 			t.Errorf("the plain key %s is %q, and the JSON has %q", name, secret[name], fields[name])
 		}
 	}
-	config = clientv3.Config{Endpoints: strings.Split(fields["endpoints"], ","), Username: fields["userid"], Password: fields["password"]}
+	config = clientv3.Config{
+		Endpoints: strings.Split(fields["endpoints"], ","),
+		Username:  fields["userid"],
+		Password:  fields["password"],
+	}
 	for _, endpoint := range config.Endpoints {
 		if !etcdJavaEndpoint.MatchString(endpoint) {
 			t.Errorf("the Java client refuses the endpoint %q", endpoint)
@@ -167,7 +171,11 @@ func (s etcdSecrets) connection(t *testing.T, namespace string) (config clientv3
 	}
 	certificate, err := tls.X509KeyPair(secret[fields["client_certificate_file"]], key)
 	harness.Must(t, err)
-	config.TLS = &tls.Config{RootCAs: x509.NewCertPool(), Certificates: []tls.Certificate{certificate}, ServerName: fields["override_authority"]}
+	config.TLS = &tls.Config{
+		RootCAs:      x509.NewCertPool(),
+		Certificates: []tls.Certificate{certificate},
+		ServerName:   fields["override_authority"],
+	}
 	config.TLS.RootCAs.AppendCertsFromPEM(secret[fields["certificate_file"]])
 	return config, fields["root_prefix"]
 }

@@ -78,7 +78,9 @@ func fluxOn(t *testing.T, cluster *harness.Cluster) *fluxController {
 	manager.SetConcurrency(4)
 	return &fluxController{
 		Cluster: cluster, t: t, repository: t.TempDir(), manager: manager,
-		inventories: map[string]harness.Objects{}, known: map[string]*harness.Object{}, appliedFiles: map[string]map[string]string{},
+		inventories:  map[string]harness.Objects{},
+		known:        map[string]*harness.Object{},
+		appliedFiles: map[string]map[string]string{},
 	}
 }
 
@@ -110,7 +112,8 @@ func (f *fluxController) tryAll() map[string]error {
 		f.finalize(live)
 		waiting := live.Where(func(k *harness.Object) bool { return !ready[k.GetName()] && failed[k.GetName()] == nil })
 		due := waiting.Where(func(k *harness.Object) bool {
-			return !slices.ContainsFunc(listAt(k.Object, "spec", "dependsOn"), func(on any) bool { return !ready[textAt(on.(map[string]any), "name")] })
+			notReady := func(on any) bool { return !ready[textAt(on.(map[string]any), "name")] }
+			return !slices.ContainsFunc(listAt(k.Object, "spec", "dependsOn"), notReady)
 		})
 		if len(due) == 0 {
 			for _, kustomization := range waiting {
@@ -157,7 +160,8 @@ func (f *fluxController) build(kustomization *harness.Object, folder string) (ha
 		return nil, err
 	}
 	for _, resource := range resources.Resources() {
-		_, err := kustomize.SubstituteVariables(f.t.Context(), f.Client, *kustomization, resource, kustomize.SubstituteWithAlways(true), kustomize.SubstituteWithStrict(true))
+		_, err := kustomize.SubstituteVariables(f.t.Context(), f.Client, *kustomization, resource,
+			kustomize.SubstituteWithAlways(true), kustomize.SubstituteWithStrict(true))
 		if err != nil {
 			return nil, err
 		}

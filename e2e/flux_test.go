@@ -48,7 +48,10 @@ func fraudEntry(seldon, more string) string {
 }
 
 // fraudsOwn is what the tenant makes itself.
-const fraudsOwn = `{apiVersion: v1, kind: Secret, metadata: {name: storage-config, namespace: fraud}, stringData: {s3: its own}}
+const fraudsOwn = `apiVersion: v1
+kind: Secret
+metadata: {name: storage-config, namespace: fraud}
+stringData: {s3: its own}
 ---
 {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: models, namespace: fraud},
  spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
@@ -108,7 +111,8 @@ func TestFluxLifecycle(t *testing.T) {
 		probe := own.Kind("ServingRuntime").One(t).DeepCopy()
 		probe.SetName("probe")
 		harness.Eventually(t, "the webhook that is down refuses the tenant's runtime", func() error {
-			if err := flux.TryApply(t, probe, client.DryRunAll); err == nil || !strings.Contains(err.Error(), "failed calling webhook") {
+			err := flux.TryApply(t, probe, client.DryRunAll)
+			if err == nil || !strings.Contains(err.Error(), "failed calling webhook") {
 				return fmt.Errorf("got %w", err)
 			}
 			return nil
@@ -121,20 +125,27 @@ func TestFluxLifecycle(t *testing.T) {
 	awaitWebhookDown()
 	flux.sync(active)
 	flux.wantChanges("re-apply")
-	if note := flux.List(t, "v1", "Namespace", "").Named("bystander").One(t).GetAnnotations()["note"]; note != "${UNSET} costs $$5" {
+	bystander := flux.List(t, "v1", "Namespace", "").Named("bystander").One(t)
+	if note := bystander.GetAnnotations()["note"]; note != "${UNSET} costs $$5" {
 		t.Errorf("substitution left %q", note)
 	}
 
 	webhook := flux.ServeWebhook(t, "fraud", "modelmesh-webhook-server-service")
 	flux.Apply(t, own...)
-	flux.Apply(t, harness.ParseOne(t, "{apiVersion: v1, kind: Secret, metadata: {name: model-serving-etcd, namespace: fraud}, stringData: {tls.crt: issued}}"))
+	flux.Apply(t, harness.ParseOne(t, `
+apiVersion: v1
+kind: Secret
+metadata: {name: model-serving-etcd, namespace: fraud}
+stringData: {tls.crt: issued}`))
 	configuration := flux.inventories["ml.fraud"].Kind("ValidatingWebhookConfiguration")[0]
 	injectCA(t, flux, configuration)
-	fences := flux.inventories["ml.fraud"].Kind("NetworkPolicy", "AuthorizationPolicy", "PeerAuthentication").Named("tenantset")
-	if len(fences) < 2 {
-		t.Fatalf("want the network's fence and the mesh's, got %d", len(fences))
+	fraudObjects := flux.inventories["ml.fraud"]
+	policies := fraudObjects.Kind("NetworkPolicy", "AuthorizationPolicy", "PeerAuthentication").Named("tenantset")
+	if len(policies) < 2 {
+		t.Fatalf("want the network's policy and the mesh's, got %d", len(policies))
 	}
-	survive := watchSurvivors(t, flux.Cluster, slices.Concat(own, fences, flux.inventories["ml.fraud"].Kind("Namespace"), flux.inventories["ml.bystander"]))
+	survive := watchSurvivors(t, flux.Cluster,
+		slices.Concat(own, policies, fraudObjects.Kind("Namespace"), flux.inventories["ml.bystander"]))
 	step := func(name, tenantSet string, changes ...string) {
 		t.Helper()
 		flux.sync(tenantSet)
@@ -148,7 +159,8 @@ func TestFluxLifecycle(t *testing.T) {
 
 	const controller = "configured Deployment/fraud/modelmesh-controller"
 	step("break", fluxFleet+fraudEntry("seldon-next", `patches: [
-        {target: {kind: Deployment, name: modelmesh-controller}, patch: '[{op: replace, path: /spec/template/spec/containers/0/image, value: broken}]'},
+        {target: {kind: Deployment, name: modelmesh-controller},
+         patch: '[{op: replace, path: /spec/template/spec/containers/0/image, value: broken}]'},
         {target: {kind: ServingRuntime, name: triton-2.x}, patch: '[{op: add, path: /spec/replicas, value: 9}]'}]`),
 		controller, "configured ServingRuntime/fraud/triton-2.x")
 	webhook.Stop()
@@ -160,7 +172,8 @@ func TestFluxLifecycle(t *testing.T) {
 	step("change a Job's input", newImage+fraudEntry("seldon-next", ""), "created "+applyJob, "deleted "+applyJob)
 
 	retire := []string{
-		"created " + revokeJob, "deleted " + applyJob, "deleted .*/fraud/.*", "deleted ValidatingWebhookConfiguration/.*-fraud",
+		"created " + revokeJob, "deleted " + applyJob,
+		"deleted .*/fraud/.*", "deleted ValidatingWebhookConfiguration/.*-fraud",
 		"deleted Secret/fraud/model-serving-etcd", "configured RoleBinding/fraud/tenantset-admin(-operators)?",
 	}
 	retired := newImage + fraudEntry("seldon-next", "state: Retired")
@@ -176,7 +189,8 @@ func TestFluxLifecycle(t *testing.T) {
 		}
 	}
 	step("restore", newImage+fraudEntry("seldon-next", ""), "configured RoleBinding/fraud/tenantset-admin(-operators)?",
-		"deleted "+revokeJob, "created "+applyJob, "created .*/fraud/.*", "created ValidatingWebhookConfiguration/.*-fraud", "created Deployment/fraud/modelmesh-controller")
+		"deleted "+revokeJob, "created "+applyJob, "created .*/fraud/.*",
+		"created ValidatingWebhookConfiguration/.*-fraud", "created Deployment/fraud/modelmesh-controller")
 	step("retire again", retired, retire...)
 	step("remove", newImage, "deleted Kustomization/flux-system/ml.fraud")
 
@@ -190,7 +204,8 @@ func injectCA(t *testing.T, flux *fluxController, configuration *harness.Object)
 	live, err := liveObject(t, flux.Cluster, configuration)
 	harness.Must(t, err)
 	webhooks := listAt(live.Object, "webhooks")
-	harness.Must(t, unstructured.SetNestedField(webhooks[0].(map[string]any), base64.StdEncoding.EncodeToString(flux.CA.PEM), "clientConfig", "caBundle"))
+	bundle := base64.StdEncoding.EncodeToString(flux.CA.PEM)
+	harness.Must(t, unstructured.SetNestedField(webhooks[0].(map[string]any), bundle, "clientConfig", "caBundle"))
 	live.Object["webhooks"] = webhooks
 	harness.Must(t, flux.Client.Update(t.Context(), live))
 }
@@ -209,7 +224,8 @@ func TestFluxRenameAndMoveDeleteNothing(t *testing.T) {
 		}
 		flux.reconcileAll()
 		survive(name)
-		if changes := flux.changed(); slices.ContainsFunc(changes, regexp.MustCompile("^created Job/.*-(ads|ranking)-").MatchString) {
+		createdJob := regexp.MustCompile("^created Job/.*-(ads|ranking)-")
+		if changes := flux.changed(); slices.ContainsFunc(changes, createdJob.MatchString) {
 			t.Errorf("%s ran a Job: %q", name, changes)
 		}
 	}
@@ -217,11 +233,13 @@ func TestFluxRenameAndMoveDeleteNothing(t *testing.T) {
 	const sales = "    - {name: sales, namespaces: [{name: ads}]}\n"
 	step("begin the move", "ml.sales", sales+"    - {name: search, namespaces: [{name: ranking, movingFrom: sales}]}\n")
 	step("finish the move", "ml.sales", sales+"    - {name: search, namespaces: [{name: ranking}]}\n")
-	step("merge in one commit", "ml.sales", "    - {name: search, namespaces: [{name: ranking}, {name: ads, movingFrom: sales}]}\n")
+	step("merge in one commit", "ml.sales",
+		"    - {name: search, namespaces: [{name: ranking}, {name: ads, movingFrom: sales}]}\n")
 
 	// The new unit has taken over, and prunes again.
 	flux.sync(fleet + "    - {name: search, namespaces: [{name: ranking, state: Retired}, {name: ads}]}\n")
-	if len(flux.List(t, "apps/v1", "Deployment", "ranking")) != 0 || len(flux.List(t, "apps/v1", "Deployment", "ads")) != 1 {
+	controllersIn := func(namespace string) int { return len(flux.List(t, "apps/v1", "Deployment", namespace)) }
+	if controllersIn("ranking") != 0 || controllersIn("ads") != 1 {
 		t.Error("want the controller of ranking gone, and that of ads left")
 	}
 }

@@ -39,8 +39,12 @@ func copyWiring(t *testing.T, name, spec string) wiring {
 	w := wiring{t: t, Command: harness.Command{Dir: filepath.Join(t.TempDir(), name)}}
 	harness.Must(t, os.CopyFS(w.Dir, os.DirFS(filepath.Join(testenv.Root(t), "kustomize-plugin", name))))
 	w.setSpec(spec)
-	w.Env = []string{"PATH=" + filepath.Dir(suite.Binary(t)) + ":" + os.Getenv("PATH"), "KUSTOMIZE_PLUGIN_HOME=" + filepath.Join(w.Dir, "plugins")}
-	if file, isContainer := map[string]string{"container": "tenantset.yaml", "kpt-container": "Kptfile"}[name]; isContainer {
+	w.Env = []string{
+		"PATH=" + filepath.Dir(suite.Binary(t)) + ":" + os.Getenv("PATH"),
+		"KUSTOMIZE_PLUGIN_HOME=" + filepath.Join(w.Dir, "plugins"),
+	}
+	filesWithImage := map[string]string{"container": "tenantset.yaml", "kpt-container": "Kptfile"}
+	if file, isContainer := filesWithImage[name]; isContainer {
 		w.Env = suite.Podman(t).Env
 		w.replace(file, "registry.example.com/tenantset:v0.1.0", suite.Image(t))
 	}
@@ -68,8 +72,10 @@ func (w wiring) rendered(flags ...string) harness.Objects {
 
 func (w wiring) mustFail(want, program string, args ...string) {
 	w.t.Helper()
-	if result := w.Run(w.t, program, args...); result.Code == 0 || result.Stdout != "" || !strings.Contains(result.Stderr, want) {
-		w.t.Errorf("want a failure with %q and no output, got exit %d\n%.500s\n%s", want, result.Code, result.Stdout, result.Stderr)
+	result := w.Run(w.t, program, args...)
+	if result.Code == 0 || result.Stdout != "" || !strings.Contains(result.Stderr, want) {
+		w.t.Errorf("want a failure with %q and no output, got exit %d\n%.500s\n%s",
+			want, result.Code, result.Stdout, result.Stderr)
 	}
 }
 
@@ -80,7 +86,9 @@ func (w wiring) packageObjects() (objects harness.Objects) {
 	for _, text := range w.files() {
 		objects = append(objects, harness.Parse(w.t, text)...)
 	}
-	return objects.Where(func(o *harness.Object) bool { return o.GetAnnotations()["config.kubernetes.io/local-config"] != "true" })
+	return objects.Where(func(o *harness.Object) bool {
+		return o.GetAnnotations()["config.kubernetes.io/local-config"] != "true"
+	})
 }
 
 func checkSameObjects(t *testing.T, want, got harness.Objects) {
@@ -151,7 +159,8 @@ func TestKustomizeFailsWithoutEnableExec(t *testing.T) {
 func TestKustomizeSelectsUnits(t *testing.T) {
 	w := copyWiring(t, "exec", hostSpec)
 	w.Env = append(w.Env, "TENANTSET_ONLY=no")
-	checkSameObjects(t, w.rendered("--only=no"), harness.Parse(t, w.Output(t, "kustomize", kustomizeBuild("--enable-exec")...)))
+	checkSameObjects(t, w.rendered("--only=no"),
+		harness.Parse(t, w.Output(t, "kustomize", kustomizeBuild("--enable-exec")...)))
 
 	w = copyWiring(t, "container", hostSpec)
 	w.replace("tenantset.yaml", "      container:\n", "      container:\n        envs: [TENANTSET_ONLY=no]\n")
@@ -166,11 +175,18 @@ const hostSourceSpec = `spec:
 func TestHostsReadSourcesAndTenantFiles(t *testing.T) {
 	prepare := func(name string) (wiring, harness.Objects) {
 		w := copyWiring(t, name, hostSourceSpec)
-		harness.WriteFile(t, w.Dir, "vendor/ray/install.yaml", harness.ReadFile(t, testenv.Upstream(t, "operators/kuberay/install.slim.yaml")))
-		harness.WriteFile(t, w.Dir, "vendor/ray/kustomization.yaml",
-			"apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nmetadata: {name: ray}\nresources: [install.yaml]\n")
-		harness.WriteFile(t, w.Dir, "tenants/fraud.yaml",
-			"apiVersion: tenantset.dev/v1alpha1\nkind: Tenant\nmetadata: {name: fraud, "+kptLocal+"}\nspec: {admins: [{kind: Group, name: fraud-team}]}\n")
+		install := harness.ReadFile(t, testenv.Upstream(t, "operators/kuberay/install.slim.yaml"))
+		harness.WriteFile(t, w.Dir, "vendor/ray/install.yaml", install)
+		harness.WriteFile(t, w.Dir, "vendor/ray/kustomization.yaml", `apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+metadata: {name: ray}
+resources: [install.yaml]
+`)
+		harness.WriteFile(t, w.Dir, "tenants/fraud.yaml", `apiVersion: tenantset.dev/v1alpha1
+kind: Tenant
+metadata: {name: fraud, `+kptLocal+`}
+spec: {admins: [{kind: Group, name: fraud-team}]}
+`)
 		want := suite.RenderPath(t, w.Dir)
 		want.Kind("RoleBinding").Named("tenantset-admin").One(t)
 		return w, want
@@ -182,9 +198,16 @@ func TestHostsReadSourcesAndTenantFiles(t *testing.T) {
 
 	// A container sees no disk, so there the install is among the resources.
 	w, want = prepare("container")
-	harness.WriteFile(t, w.Dir, "items/kustomization.yaml", "resources: [../vendor/ray]\nmetadata: {name: items}\ntransformers:\n- |\n"+
-		"  {apiVersion: builtin, kind: AnnotationsTransformer, metadata: {name: mark}, annotations: {tenantset.dev/source: vendor/ray},\n"+
-		"   fieldSpecs: [{path: metadata/annotations, create: true}]}\n")
+	harness.WriteFile(t, w.Dir, "items/kustomization.yaml", `resources: [../vendor/ray]
+metadata: {name: items}
+transformers:
+- |
+  apiVersion: builtin
+  kind: AnnotationsTransformer
+  metadata: {name: mark}
+  annotations: {tenantset.dev/source: vendor/ray}
+  fieldSpecs: [{path: metadata/annotations, create: true}]
+`)
 	w.replace("kustomization.yaml", "generators:", "resources: [items, tenants/fraud.yaml]\ntransformers:")
 	checkSameObjects(t, want, harness.Parse(t, w.Output(t, "kustomize", kustomizeBuild()...)))
 
@@ -232,8 +255,10 @@ func TestKptRendersAPackage(t *testing.T) {
 			const entry = "    - name: \"no\"\n"
 			without, results := strings.Replace(hostSpec, entry, "", 1), t.TempDir()
 			w.setSpec(without)
-			w.mustFail("tenant no (namespace no) is gone and was not retired", "kpt", slices.Concat(render, []string{"--results-dir", results})...)
-			if saved := harness.ReadFile(t, filepath.Join(results, "results.yaml")); !strings.Contains(saved, "path: spec.tenants\n") {
+			w.mustFail("tenant no (namespace no) is gone and was not retired",
+				"kpt", slices.Concat(render, []string{"--results-dir", results})...)
+			saved := harness.ReadFile(t, filepath.Join(results, "results.yaml"))
+			if !strings.Contains(saved, "path: spec.tenants\n") {
 				t.Errorf("the results have no field path:\n%s", saved)
 			}
 			if w.setSpec(hostSpec); !cmp.Equal(first, w.files()) {

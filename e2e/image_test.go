@@ -34,7 +34,8 @@ func TestImageIsOneStaticBinaryForEachArchitecture(t *testing.T) {
 			}
 
 			files := imageFiles(t, podman, image)
-			if got, want := slices.Sorted(maps.Keys(files)), []string{"LICENSE", "etc/passwd", imageBinary}; !slices.Equal(got, want) {
+			got, want := slices.Sorted(maps.Keys(files)), []string{"LICENSE", "etc/passwd", imageBinary}
+			if !slices.Equal(got, want) {
 				t.Fatalf("files: got %q, want %q", got, want)
 			}
 			binary, err := elf.NewFile(strings.NewReader(files[imageBinary]))
@@ -55,8 +56,9 @@ func TestImageIsReproducible(t *testing.T) {
 	root := testenv.Root(t)
 	names := harness.Command{Dir: root}.Output(t, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	for name := range strings.SplitSeq(strings.TrimSuffix(names, "\x00"), "\x00") {
-		if info, err := os.Lstat(filepath.Join(root, name)); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(name, "docs/") {
-			harness.Must(t, os.Chmod(harness.WriteFile(t, checkout, name, harness.ReadFile(t, filepath.Join(root, name))), 0o600))
+		source := filepath.Join(root, name)
+		if info, err := os.Lstat(source); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(name, "docs/") {
+			harness.Must(t, os.Chmod(harness.WriteFile(t, checkout, name, harness.ReadFile(t, source)), 0o600))
 		}
 	}
 
@@ -82,7 +84,8 @@ func TestImageRunsAsEachHostRunsIt(t *testing.T) {
 				"run", "--rm", "--interactive", "--network=none", "--passwd=false",
 				"--read-only", "--read-only-tmpfs=false", "--cap-drop=all", "--security-opt=no-new-privileges",
 			}, flags, []string{suite.Image(t), "render", "-"})
-			if got := (harness.Command{Env: suite.Podman(t).Env, Stdin: smallestTenantSet}).Output(t, "podman", args...); got != want {
+			command := harness.Command{Env: suite.Podman(t).Env, Stdin: smallestTenantSet}
+			if got := command.Output(t, "podman", args...); got != want {
 				t.Errorf("the image rendered %d bytes that differ from the binary's %d", len(got), len(want))
 			}
 		})

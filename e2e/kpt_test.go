@@ -15,15 +15,25 @@ const kptLocal = `annotations: {config.kubernetes.io/local-config: "true"}`
 // kpt gives a subpackage's items paths that are relative to the subpackage.
 func TestKptSubpackages(t *testing.T) {
 	w := copyWiring(t, "kpt-exec", hostSourceSpec)
-	harness.WriteFile(t, w.Dir, "vendor/ray/install.yaml", harness.ReadFile(t, testenv.Upstream(t, "operators/kuberay/install.slim.yaml")))
-	harness.WriteFile(t, w.Dir, "vendor/ray/Kptfile", "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {name: ray, "+kptLocal+"}\n")
+	install := harness.ReadFile(t, testenv.Upstream(t, "operators/kuberay/install.slim.yaml"))
+	harness.WriteFile(t, w.Dir, "vendor/ray/install.yaml", install)
+	harness.WriteFile(t, w.Dir, "vendor/ray/Kptfile", `apiVersion: kpt.dev/v1
+kind: Kptfile
+metadata: {name: ray, `+kptLocal+`}
+`)
 	want := w.rendered()
 
 	harness.WriteFile(t, w.Dir, "lab/Kptfile", w.read("Kptfile"))
-	harness.WriteFile(t, w.Dir, "lab/tenantset.yaml",
-		"apiVersion: tenantset.dev/v1alpha1\nkind: TenantSet\nmetadata: {name: lab, "+kptLocal+"}\nspec: {operators: [{name: modelmesh}], tenants: [{name: trial}]}\n")
-	harness.WriteFile(t, w.Dir, "lab/tenants/trial.yaml",
-		"apiVersion: tenantset.dev/v1alpha1\nkind: Tenant\nmetadata: {name: trial, "+kptLocal+"}\nspec: {admins: [{kind: Group, name: lab}]}\n")
+	harness.WriteFile(t, w.Dir, "lab/tenantset.yaml", `apiVersion: tenantset.dev/v1alpha1
+kind: TenantSet
+metadata: {name: lab, `+kptLocal+`}
+spec: {operators: [{name: modelmesh}], tenants: [{name: trial}]}
+`)
+	harness.WriteFile(t, w.Dir, "lab/tenants/trial.yaml", `apiVersion: tenantset.dev/v1alpha1
+kind: Tenant
+metadata: {name: trial, `+kptLocal+`}
+spec: {admins: [{kind: Group, name: lab}]}
+`)
 	want = append(want, suite.RenderPath(t, filepath.Join(w.Dir, "lab"))...)
 
 	w.Output(t, "kpt", "fn", "render", "--allow-exec")

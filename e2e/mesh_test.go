@@ -10,7 +10,8 @@ import (
 	"tenantset.dev/tenantset/e2e/harness"
 )
 
-// everyOpening has each kind of policy, with names as long as they can be and names that YAML 1.1 takes for something else.
+// everyOpening has each kind of policy, with names as long as they can be and names that YAML 1.1 takes for
+// something else.
 const everyOpening = `
 apiVersion: tenantset.dev/v1alpha1
 kind: TenantSet
@@ -61,7 +62,8 @@ func TestPoliciesPassTheRealCRDs(t *testing.T) {
 	// The CRDs' own rules are in force, and not only their field names.
 	wildcard := harness.ParseOne(t, `{"apiVersion": "security.istio.io/v1", "kind": "AuthorizationPolicy",
 		"metadata": {"name": "wildcard", "namespace": "mesh-owner"}, "spec": {"selector": {"matchLabels": {"app": "*"}}}}`)
-	if err := cluster.TryApply(t, wildcard, client.DryRunAll); err == nil || !strings.Contains(err.Error(), "wildcard not allowed") {
+	err := cluster.TryApply(t, wildcard, client.DryRunAll)
+	if err == nil || !strings.Contains(err.Error(), "wildcard not allowed") {
 		t.Errorf("want a wildcard refused, got %v", err)
 	}
 }

@@ -122,7 +122,9 @@ func startEtcdClient(t *testing.T, node *harness.Node, namespace string) *etcdCl
 	c := &etcdClient{node: node, pod: node.StartPod(t, pod)}
 	harness.Must(t, json.Unmarshal([]byte(c.mounted(t, "etcd_connection")), &c.connection))
 	// The network plugin learns of a new pod a moment after it has started.
-	harness.Eventually(t, "the pod in "+namespace+" reaches etcd", func() error { return c.etcdctl(t, "get", c.key()).Err() })
+	harness.Eventually(t, "the pod in "+namespace+" reaches etcd", func() error {
+		return c.etcdctl(t, "get", c.key()).Err()
+	})
 	return c
 }
 
@@ -180,7 +182,8 @@ func renewEtcdCertificate(t *testing.T, c *etcdClient) {
 		{"type": "Issuing", "status": "True", "reason": "ManuallyTriggered", "lastTransitionTime": %q}}]`,
 		time.Now().Format(time.RFC3339))
 	object := c.node.List(t, "cert-manager.io/v1", "Certificate", c.pod.Namespace).Named(etcdSecretName).One(t)
-	harness.Must(t, c.node.Client.Status().Patch(t.Context(), object, client.RawPatch(types.JSONPatchType, []byte(issuing))))
+	patch := client.RawPatch(types.JSONPatchType, []byte(issuing))
+	harness.Must(t, c.node.Client.Status().Patch(t.Context(), object, patch))
 	harness.Eventually(t, "the pod has the renewed certificate", func() error {
 		if c.mounted(t, c.connection.Key) == key || c.mounted(t, c.connection.Certificate) == certificate {
 			return errors.New("it has the old one")

@@ -38,7 +38,10 @@ func TestNodeHasNamespacesOfItsOwn(t *testing.T) {
 	t.Parallel()
 	node := suite.Node(t)
 	for program, host := range map[string]sandbox.Host{
-		"kubelet": sandbox.Node, "containerd": sandbox.Node, "kube-proxy": sandbox.Node, "kube-apiserver": sandbox.ControlPlane,
+		"kubelet":        sandbox.Node,
+		"containerd":     sandbox.Node,
+		"kube-proxy":     sandbox.Node,
+		"kube-apiserver": sandbox.ControlPlane,
 	} {
 		name := outputInSandbox(t, node, host, "sh", "-c", `grep -lx "$0" /proc/[0-9]*/comm | head -1`, program)
 		for _, kind := range []string{"pid", "net", "mnt", "uts", "ipc", "cgroup"} {
@@ -59,7 +62,10 @@ func TestNodeHasNoRouteOut(t *testing.T) {
 		t.Errorf("the API server is published at %s", node.Config.Host)
 	}
 	var own []netip.Prefix
-	for _, cidr := range []string{sandbox.NodeAddress + "/24", sandbox.PodCIDR, sandbox.ServiceCIDR, "127.0.0.0/8", "fe80::/64", "ff00::/8", "::1/128"} {
+	for _, cidr := range []string{
+		sandbox.NodeAddress + "/24", sandbox.PodCIDR, sandbox.ServiceCIDR,
+		"127.0.0.0/8", "fe80::/64", "ff00::/8", "::1/128",
+	} {
 		own = append(own, netip.MustParsePrefix(cidr))
 	}
 	for _, host := range []sandbox.Host{sandbox.Node, sandbox.ControlPlane} {
@@ -82,7 +88,8 @@ func TestNodeHasNoRouteOut(t *testing.T) {
 func TestNodeCoversWhatItsProgramsWrite(t *testing.T) {
 	t.Parallel()
 	node := suite.Node(t)
-	covered := slices.AppendSeq([]string{"/run", "/var/lib", "/var/log", "/etc/resolv.conf"}, maps.Keys(sandbox.KubeletSysctls()))
+	covered := []string{"/run", "/var/lib", "/var/log", "/etc/resolv.conf"}
+	covered = slices.AppendSeq(covered, maps.Keys(sandbox.KubeletSysctls()))
 	for _, path := range covered {
 		machine := strings.TrimSpace(harness.Command{}.Output(t, "stat", "--dereference", "--format=%d:%i", path))
 		got := outputInSandbox(t, node, sandbox.Node, "stat", "--dereference", "--format=%d:%i", path)
@@ -111,7 +118,8 @@ func TestNodeCoversWhatItsProgramsWrite(t *testing.T) {
 	harness.Must(t, json.Unmarshal([]byte(configz.Stdout), &kubelet))
 	config := kubelet.KubeletConfig
 	thresholds := slices.Compact(slices.Collect(maps.Values(config.EvictionHard)))
-	if !config.ProtectKernelDefaults || config.ImageGCHighThresholdPercent != 100 || !slices.Equal(thresholds, []string{"0%"}) {
+	neverEvicts := slices.Equal(thresholds, []string{"0%"})
+	if !config.ProtectKernelDefaults || config.ImageGCHighThresholdPercent != 100 || !neverEvicts {
 		t.Errorf("the kubelet may write sysctls, collect images or evict: %+v", config)
 	}
 }
@@ -210,7 +218,8 @@ func sandboxCgroups(t *testing.T) (paths []string) {
 	t.Helper()
 	for line := range strings.Lines(harness.ReadFile(t, "/proc/self/cgroup")) {
 		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
-		found, err := filepath.Glob(filepath.Join("/sys/fs/cgroup", strings.TrimPrefix(fields[1], "name="), fields[2], "tenantset-node-*"))
+		hierarchy := strings.TrimPrefix(fields[1], "name=")
+		found, err := filepath.Glob(filepath.Join("/sys/fs/cgroup", hierarchy, fields[2], "tenantset-node-*"))
 		harness.Must(t, err)
 		paths = append(paths, found...)
 	}

@@ -60,7 +60,8 @@ func (o realOperator) release(t *testing.T) string {
 			Operators []map[string]any `json:"operators"`
 		} `json:"spec"`
 	}
-	releases := harness.As[tenantSet](t, harness.ParseOne(t, harness.ReadFile(t, filepath.Join(testenv.Root(t), realReleases)))).Spec.Operators
+	set := harness.ParseOne(t, harness.ReadFile(t, filepath.Join(testenv.Root(t), realReleases)))
+	releases := harness.As[tenantSet](t, set).Spec.Operators
 	i := slices.IndexFunc(releases, func(release map[string]any) bool { return release["name"] == o.name })
 	if i < 0 {
 		t.Fatalf("%s has no release %s", realReleases, o.name)
@@ -76,14 +77,18 @@ func TestRealInstallsBecomeACopyPerTenant(t *testing.T) {
 	var names, installs, releases []string
 	var crds harness.Objects
 	for _, operator := range realOperators() {
-		names, installs, releases = append(names, operator.name), append(installs, operator.install), append(releases, operator.release(t))
+		names = append(names, operator.name)
+		installs = append(installs, operator.install)
+		releases = append(releases, operator.release(t))
 		t.Run(operator.name, func(t *testing.T) {
 			crds = append(crds, operator.checkThreeTenants(t, cluster).Kind("CustomResourceDefinition")...)
 		})
 	}
 
 	t.Run("all at once", func(t *testing.T) {
-		spec := fmt.Sprintf("operators: [%s]\ndefaults: {operators: [{name: %s}]}\ntenants: [{name: all}, {name: none, operators: []}]",
+		spec := fmt.Sprintf(`operators: [%s]
+defaults: {operators: [{name: %s}]}
+tenants: [{name: all}, {name: none, operators: []}]`,
 			strings.Join(releases, ", "), strings.Join(names, "}, {name: "))
 		objects := renderAudited(t, writeWithUpstream(t, tenantSetOf("all", spec), installs...))
 		// CRDs are nearly all of the bytes, so those that a subtest above has applied are not sent again.
@@ -131,7 +136,9 @@ func renderAudited(t *testing.T, path string) harness.Objects {
 
 // checkRights checks that the controllers in the first watched namespace have
 // upstream's namespaced rights in all that they watch, and none elsewhere.
-func (o realOperator) checkRights(t *testing.T, cluster *harness.Cluster, upstream, objects harness.Objects, watched, others []string) {
+func (o realOperator) checkRights(
+	t *testing.T, cluster *harness.Cluster, upstream, objects harness.Objects, watched, others []string,
+) {
 	t.Helper()
 	namespaced, _ := cluster.Discover(t)
 	for _, controller := range upstream.Kind("Deployment") {
@@ -142,14 +149,17 @@ func (o realOperator) checkRights(t *testing.T, cluster *harness.Cluster, upstre
 		}
 		allowed := harness.AllIn(rights, watched[0])
 		for _, namespace := range watched[1:] {
-			allowed = append(allowed, harness.AllIn(namespacedRights(rulesGivenTo(t, upstream, account, "ClusterRoleBinding"), namespaced), namespace)...)
+			clusterRules := rulesGivenTo(t, upstream, account, "ClusterRoleBinding")
+			allowed = append(allowed, harness.AllIn(namespacedRights(clusterRules, namespaced), namespace)...)
 		}
 		who := accountOf(t, objects.In(watched[0]), controller.GetName())
 		checkAccess(t, cluster, who, allowed, harness.AllIn(rights, others[0]))
 		// These lists hold cluster-wide rules too, and whatever no review thought to ask.
-		for _, namespace := range slices.Concat(others, []string{cmp.Or(controller.GetNamespace(), "default"), "kube-system"}) {
+		upstreamNamespace := cmp.Or(controller.GetNamespace(), "default")
+		for _, namespace := range slices.Concat(others, []string{upstreamNamespace, "kube-system"}) {
 			for _, rule := range rulesBeyondAnyones(t, cluster, who, namespace) {
-				if len(without(rule.Verbs, []string{"get", "list", "watch"}))+len(without(rule.Resources, o.clusterReads)) > 0 {
+				otherVerbs := without(rule.Verbs, []string{"get", "list", "watch"})
+				if len(otherVerbs)+len(without(rule.Resources, o.clusterReads)) > 0 {
 					t.Errorf("%s has in %s the rule %v", who.Name, namespace, rule)
 				}
 			}
@@ -163,7 +173,8 @@ func rulesGivenTo(t *testing.T, install harness.Objects, account string, kinds .
 	var rules []rbacv1.PolicyRule
 	for _, object := range install.Kind(kinds...) {
 		binding := harness.As[rbacv1.RoleBinding](t, object)
-		if slices.ContainsFunc(binding.Subjects, func(s rbacv1.Subject) bool { return s.Kind == "ServiceAccount" && s.Name == account }) {
+		isAccount := func(s rbacv1.Subject) bool { return s.Kind == "ServiceAccount" && s.Name == account }
+		if slices.ContainsFunc(binding.Subjects, isAccount) {
 			role := install.Kind(binding.RoleRef.Kind).Named(binding.RoleRef.Name).One(t)
 			rules = append(rules, harness.As[rbacv1.Role](t, role).Rules...)
 		}

@@ -13,7 +13,8 @@ import (
 // kubectl runs the real kubectl as a cluster administrator, with text as its input.
 func kubectl(t *testing.T, cluster *harness.Cluster, input string, args ...string) harness.Result {
 	t.Helper()
-	env := []string{"KUBECONFIG=" + cluster.Kubeconfig, "KUBECACHEDIR=" + filepath.Join(filepath.Dir(cluster.Kubeconfig), "cache")}
+	cache := filepath.Join(filepath.Dir(cluster.Kubeconfig), "cache")
+	env := []string{"KUBECONFIG=" + cluster.Kubeconfig, "KUBECACHEDIR=" + cache}
 	return harness.Command{Stdin: input, Env: env}.Run(t, "kubectl", args...)
 }
 
@@ -75,11 +76,20 @@ func contains(whole, part any) bool {
 }
 
 func storageConfig(namespace string) string {
-	return "---\n{apiVersion: v1, kind: Secret, metadata: {name: storage-config, namespace: " + namespace + "}, data: {s3: e30=}}\n"
+	return `---
+apiVersion: v1
+kind: Secret
+metadata: {name: storage-config, namespace: ` + namespace + `}
+data: {s3: e30=}
+`
 }
 
 func adoptedNamespace(name string) string {
-	return "---\n{apiVersion: v1, kind: Namespace, metadata: {name: " + name + ", labels: {cost: a1}, annotations: {owner: ops}}}\n"
+	return `---
+apiVersion: v1
+kind: Namespace
+metadata: {name: ` + name + `, labels: {cost: a1}, annotations: {owner: ops}}
+`
 }
 
 // additionsTo returns what people would add to each of our objects that is there to be added to.
@@ -92,7 +102,8 @@ func additionsTo(objects harness.Objects) string {
 		}[object.GetKind()]
 		// Only cert-manager and External Secrets write to the etcd Secret, which the drift test covers.
 		if fits && object.GetName() != "model-serving-etcd" && object.GetName() != "storage-config" {
-			fmt.Fprintf(&text, "---\n{apiVersion: v1, kind: %s, metadata: {name: %s, namespace: %s, labels: {theirs: kept}}, %s}\n",
+			fmt.Fprintf(&text,
+				"---\n{apiVersion: v1, kind: %s, metadata: {name: %s, namespace: %s, labels: {theirs: kept}}, %s}\n",
 				object.GetKind(), object.GetName(), object.GetNamespace(), content)
 		}
 	}
@@ -116,7 +127,8 @@ tenants:
 		deliver(set("ours: first"))
 		theirs.check(t, "adoption")
 
-		theirs.plant(t, storageConfig(name)+additionsTo(suite.RenderPath(t, filepath.Join(dir, "tenantset.yaml"), "--only="+name)))
+		rendered := suite.RenderPath(t, filepath.Join(dir, "tenantset.yaml"), "--only="+name)
+		theirs.plant(t, storageConfig(name)+additionsTo(rendered))
 		if len(theirs.objects) < 8 {
 			t.Fatalf("only %d objects were written to", len(theirs.objects))
 		}
@@ -137,12 +149,14 @@ tenants:
 	t.Run("kubectl", func(t *testing.T) {
 		cluster.CreateNamespaces(t, "fraud")
 		shell := harness.Command{Env: []string{"KUBECONFIG=" + cluster.Kubeconfig}}
-		if result := runBlock(t, shell, blocksRunBy(t, "TestNoSyncRemovesWhatOthersWrote", "others-fields.md", 1)[0]); result.Code != 0 {
+		block := blocksRunBy(t, "TestNoSyncRemovesWhatOthersWrote", "others-fields.md", 1)[0]
+		if result := runBlock(t, shell, block); result.Code != 0 {
 			t.Errorf("the manual's command failed: %+v", result)
 		}
 		dir := t.TempDir()
 		check(t, "kubectl", dir, "", func(tenantSet string) {
-			output := harness.Command{}.Output(t, suite.Binary(t), "render", harness.WriteFile(t, dir, "tenantset.yaml", tenantSet))
+			setFile := harness.WriteFile(t, dir, "tenantset.yaml", tenantSet)
+			output := harness.Command{}.Output(t, suite.Binary(t), "render", setFile)
 			// Without the flag, kubectl may report a conflict. It must lose nothing either way.
 			kubectl(t, cluster, output, "apply", "--server-side", "--filename=-")
 			mustKubectl(t, cluster, output, "apply", "--server-side", "--force-conflicts", "--filename=-")

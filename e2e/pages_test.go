@@ -16,7 +16,8 @@ func blocksRunBy(t *testing.T, test, page string, want int) []string {
 	t.Helper()
 	var blocks []string
 	marked := regexp.MustCompile("(?s)<!-- run by " + test + " -->\n```sh\n(.*?)```")
-	for _, match := range marked.FindAllStringSubmatch(harness.ReadFile(t, filepath.Join(testenv.Root(t), "docs", page)), -1) {
+	text := harness.ReadFile(t, filepath.Join(testenv.Root(t), "docs", page))
+	for _, match := range marked.FindAllStringSubmatch(text, -1) {
 		blocks = append(blocks, match[1])
 	}
 	if len(blocks) != want {
@@ -25,7 +26,8 @@ func blocksRunBy(t *testing.T, test, page string, want int) []string {
 	return blocks
 }
 
-// runBlock runs a page's commands with the binary and the pinned programs on PATH, and with no cluster unless Env gives one.
+// runBlock runs a page's commands with the binary and the pinned programs on PATH, and with no cluster unless Env
+// gives one.
 func runBlock(t *testing.T, shell harness.Command, block string) harness.Result {
 	t.Helper()
 	shell.Env = append([]string{
@@ -66,7 +68,8 @@ func TestOffboardingPage(t *testing.T) {
 	shell := harness.Command{Dir: t.TempDir()}
 	harness.Must(t, os.Symlink(server.adminDir, filepath.Join(shell.Dir, "etcd-admin")))
 	declare := func(state string) {
-		harness.WriteFile(t, shell.Dir, "tenantset.yaml", etcdSet(server.Endpoints, etcdByCertManager, "name: search", "{name: fraud, state: "+state+"}"))
+		set := etcdSet(server.Endpoints, etcdByCertManager, "name: search", "{name: fraud, state: "+state+"}")
+		harness.WriteFile(t, shell.Dir, "tenantset.yaml", set)
 	}
 	exits := func(want int, block string) {
 		t.Helper()

@@ -60,7 +60,11 @@ func TestTenantIdentitiesAreConfined(t *testing.T) {
 		people []harness.Identity
 		other  string
 	}{
-		{[]string{"team-a", "team-a-dev"}, []harness.Identity{admin, viewer, harness.ServiceAccount("team-a", "deployer")}, "team-ab"},
+		{
+			[]string{"team-a", "team-a-dev"},
+			[]harness.Identity{admin, viewer, harness.ServiceAccount("team-a", "deployer")},
+			"team-ab",
+		},
 		{[]string{"team-ab"}, []harness.Identity{harness.User("ab-admin")}, "team-a"},
 	} {
 		for _, who := range append(tenant.people, accountsIn(objects, tenant.homes...)...) {
@@ -70,7 +74,8 @@ func TestTenantIdentitiesAreConfined(t *testing.T) {
 				}
 				// The list of rules covers what no review thought to ask: named objects, other verbs, cluster scope.
 				for _, namespace := range append(objects.Namespaces(), "default", "kube-system") {
-					if rules := rulesBeyondAnyones(t, cluster, who, namespace); len(rules) > 0 && !slices.Contains(tenant.homes, namespace) {
+					rules := rulesBeyondAnyones(t, cluster, who, namespace)
+					if len(rules) > 0 && !slices.Contains(tenant.homes, namespace) {
 						t.Errorf("in %s has the rules %v", namespace, rules)
 					}
 				}
@@ -81,9 +86,13 @@ func TestTenantIdentitiesAreConfined(t *testing.T) {
 
 func checkPeopleAtHome(t *testing.T, cluster *harness.Cluster, home string, admin, viewer harness.Identity) {
 	t.Helper()
-	models := []string{seldonGroup + " seldondeployments", kserveGroup + " inferenceservices", kserveGroup + " predictors", kserveGroup + " servingruntimes"}
+	models := []string{
+		seldonGroup + " seldondeployments",
+		kserveGroup + " inferenceservices", kserveGroup + " predictors", kserveGroup + " servingruntimes",
+	}
 	read := accessTo(home, []string{"get", "list", "watch"}, append(models, " pods", "apps deployments")...)
-	write := accessTo(home, []string{"create", "update", "patch", "delete"}, append(models, " secrets", "apps deployments")...)
+	write := accessTo(home, []string{"create", "update", "patch", "delete"},
+		append(models, " secrets", "apps deployments")...)
 	secrets := accessTo(home, []string{"get", "list"}, " secrets")
 	limits := accessTo(home, []string{"update", "patch", "delete"}, " namespaces", " resourcequotas")
 
@@ -94,19 +103,24 @@ func checkPeopleAtHome(t *testing.T, cluster *harness.Cluster, home string, admi
 func checkControllersAtHome(t *testing.T, cluster *harness.Cluster, objects harness.Objects, home string) {
 	t.Helper()
 	never := slices.Concat(
-		accessTo(home, []string{"create", "update", "patch", "delete"}, " secrets", " serviceaccounts", rbacv1.GroupName+" roles", rbacv1.GroupName+" rolebindings"),
+		accessTo(home, []string{"create", "update", "patch", "delete"},
+			" secrets", " serviceaccounts", rbacv1.GroupName+" roles", rbacv1.GroupName+" rolebindings"),
 		accessTo(home, []string{"create"}, " pods/exec", " serviceaccounts/token"))
 	both := slices.Concat(
-		accessTo(home, []string{"list", "watch", "create", "update", "delete"}, "apps deployments", " services", "autoscaling horizontalpodautoscalers"),
+		accessTo(home, []string{"list", "watch", "create", "update", "delete"},
+			"apps deployments", " services", "autoscaling horizontalpodautoscalers"),
 		accessTo(home, []string{"get", "list", "watch"}, " configmaps"))
 
 	checkAccess(t, cluster, accountOf(t, objects.In(home), "modelmesh-controller"), slices.Concat(both,
-		accessTo(home, []string{"list", "watch"}, " secrets", " endpoints", kserveGroup+" servingruntimes", kserveGroup+" inferenceservices", kserveGroup+" predictors"),
-		accessTo(home, []string{"update"}, "apps deployments/finalizers", kserveGroup+" servingruntimes/finalizers", kserveGroup+" inferenceservices/status"),
+		accessTo(home, []string{"list", "watch"}, " secrets", " endpoints",
+			kserveGroup+" servingruntimes", kserveGroup+" inferenceservices", kserveGroup+" predictors"),
+		accessTo(home, []string{"update"}, "apps deployments/finalizers",
+			kserveGroup+" servingruntimes/finalizers", kserveGroup+" inferenceservices/status"),
 	), never)
 	checkAccess(t, cluster, accountOf(t, objects.In(home), "seldon-controller-manager"), slices.Concat(both,
 		accessTo(home, []string{"list", "watch"}, seldonGroup+" seldondeployments", "policy poddisruptionbudgets"),
-		accessTo(home, []string{"update"}, seldonGroup+" seldondeployments/status", seldonGroup+" seldondeployments/finalizers"),
+		accessTo(home, []string{"update"},
+			seldonGroup+" seldondeployments/status", seldonGroup+" seldondeployments/finalizers"),
 	), never)
 }
 
@@ -160,10 +174,14 @@ func accountOf(t *testing.T, objects harness.Objects, deployment string) harness
 }
 
 // rulesBeyondAnyones returns the rules that apply to someone in a namespace, less those of every ServiceAccount.
-func rulesBeyondAnyones(t *testing.T, cluster *harness.Cluster, who harness.Identity, namespace string) []authorizationv1.ResourceRule {
+func rulesBeyondAnyones(
+	t *testing.T, cluster *harness.Cluster, who harness.Identity, namespace string,
+) []authorizationv1.ResourceRule {
 	t.Helper()
 	anyones := cluster.Rules(t, harness.ServiceAccount("nowhere", "nobody"), "nowhere")
 	return slices.DeleteFunc(cluster.Rules(t, who, namespace), func(rule authorizationv1.ResourceRule) bool {
-		return slices.ContainsFunc(anyones, func(common authorizationv1.ResourceRule) bool { return reflect.DeepEqual(common, rule) })
+		return slices.ContainsFunc(anyones, func(common authorizationv1.ResourceRule) bool {
+			return reflect.DeepEqual(common, rule)
+		})
 	})
 }

@@ -31,7 +31,12 @@ func upstreamInstall(operator string) []string {
 		return []string{"seldon/crd.yaml", "seldon/install-clusterwide.yaml"}
 	case "modelmesh":
 		const dir = "modelmesh/cluster-scope/"
-		return []string{dir + "00-storage-secret.yaml", dir + "10-rbac.yaml", dir + "20-crds-controller-webhook.yaml", dir + "30-runtimes.yaml"}
+		return []string{
+			dir + "00-storage-secret.yaml",
+			dir + "10-rbac.yaml",
+			dir + "20-crds-controller-webhook.yaml",
+			dir + "30-runtimes.yaml",
+		}
 	default:
 		return []string{"operators/" + operator + "/install.yaml"}
 	}

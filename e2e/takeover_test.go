@@ -20,7 +20,9 @@ func TestControllersAreTakenOverAndSwitchedInPlace(t *testing.T) {
 		namespacedInstall                     []string
 	}{
 		{"seldon-core", "seldon", "1.18.2", seldonOperator, []string{"seldon/install-singlenamespace.yaml"}},
-		{"modelmesh", "modelmesh", "v0.11.2", "modelmesh-controller", []string{modelMesh + "10-rbac.yaml", modelMesh + "20-crds-controller-webhook.yaml", modelMesh + "30-runtimes.yaml"}},
+		{"modelmesh", "modelmesh", "v0.11.2", "modelmesh-controller", []string{
+			modelMesh + "10-rbac.yaml", modelMesh + "20-crds-controller-webhook.yaml", modelMesh + "30-runtimes.yaml",
+		}},
 	} {
 		t.Run(c.profile, func(t *testing.T) {
 			namespace := c.install
@@ -38,9 +40,12 @@ func TestControllersAreTakenOverAndSwitchedInPlace(t *testing.T) {
 			}
 
 			var names []string
-			for i, fields := range []string{"", ", version: " + c.version, ", ownsCRDs: false, source: vendor/" + c.install + ".yaml", ""} {
+			for i, fields := range []string{
+				"", ", version: " + c.version, ", ownsCRDs: false, source: vendor/" + c.install + ".yaml", "",
+			} {
 				before := controller()
-				spec := fmt.Sprintf("operators: [{name: release-%d, profile: %s%s}]\ntenants: [{name: %s}]", i, c.profile, fields, namespace)
+				spec := fmt.Sprintf("operators: [{name: release-%d, profile: %s%s}]\ntenants: [{name: %s}]",
+					i, c.profile, fields, namespace)
 				objects := renderWithUpstream(t, tenantSetOf(c.profile, spec), c.install)
 				cluster.Apply(t, objects...)
 				if controller().GetGeneration() == before.GetGeneration() {

@@ -24,7 +24,10 @@ func TestWebhookOutageStaysInItsNamespace(t *testing.T) {
 	cluster.InstallCRDs(t, seldonGroup, kserveGroup)
 	// A ClusterServingRuntime has no namespace, and no namespaceSelector exempts it.
 	seldon := outage{"seldon-webhook-service", "seldon/install-clusterwide.yaml", sampleSeldonDeployment, false}
-	modelMesh := outage{"modelmesh-webhook-server-service", "modelmesh/namespace-scope/20-crds-controller-webhook.yaml", sampleRuntime, true}
+	modelMesh := outage{
+		"modelmesh-webhook-server-service", "modelmesh/namespace-scope/20-crds-controller-webhook.yaml",
+		sampleRuntime, true,
+	}
 
 	for _, c := range []struct {
 		name, release string
@@ -81,7 +84,8 @@ func (o outage) checkOurs(t *testing.T, cluster *harness.Cluster, a, b string) {
 		harness.Must(t, offer(t, cluster, object))
 	}
 	for namespace, server := range servers {
-		if i := slices.IndexFunc(server.Calls(), func(call harness.Call) bool { return call.Namespace != namespace }); i >= 0 {
+		forAnother := func(call harness.Call) bool { return call.Namespace != namespace }
+		if i := slices.IndexFunc(server.Calls(), forAnother); i >= 0 {
 			t.Errorf("the server in %s was called for %v", namespace, server.Calls()[i])
 		}
 	}
@@ -90,7 +94,8 @@ func (o outage) checkOurs(t *testing.T, cluster *harness.Cluster, a, b string) {
 // checkUpstreams adds the configuration that upstream's own namespaced install makes in a.
 func (o outage) checkUpstreams(t *testing.T, cluster *harness.Cluster, a, b string) {
 	t.Helper()
-	configuration := harness.As[admissionv1.ValidatingWebhookConfiguration](t, harness.Upstream(t, o.upstreamFile).Kind(webhookKind).One(t))
+	upstream := harness.Upstream(t, o.upstreamFile).Kind(webhookKind).One(t)
+	configuration := harness.As[admissionv1.ValidatingWebhookConfiguration](t, upstream)
 	configuration.Name = "upstream-" + a
 	webhook := &configuration.Webhooks[0]
 	webhook.ClientConfig.Service.Namespace, webhook.ClientConfig.CABundle = a, nil
@@ -132,7 +137,8 @@ func TestOwnSeldonIsFencedFromTheClusterWideOne(t *testing.T) {
 	servers := webhookServers{"central": cluster.ServeWebhook(t, "seldon-system", "seldon-webhook-service")}
 	servers.await(t, cluster, sampleSeldonDeployment(t, "search-lab", "model"), "central")
 
-	refusal := harness.Command{Stdin: tenantSetOf("fence", fmt.Sprintf(fenceSpec, false))}.Run(t, suite.Binary(t), "render", "-")
+	refusedSet := tenantSetOf("fence", fmt.Sprintf(fenceSpec, false))
+	refusal := harness.Command{Stdin: refusedSet}.Run(t, suite.Binary(t), "render", "-")
 	command := strings.Fields(regexp.MustCompile(`kubectl label [\w ./=-]*\w`).FindString(refusal.Stderr))
 	if refusal.Code != 2 || refusal.Stdout != "" || len(command) == 0 {
 		t.Fatalf("want a refusal with the command that fences search-lab, got %+v", refusal)
@@ -176,7 +182,8 @@ func TestEachObjectGoesToOneInstancesWebhook(t *testing.T) {
 	for name, fields := range seldonInstalls() {
 		t.Run(name, func(t *testing.T) {
 			namespace := "instances-" + name
-			cluster.Apply(t, renderWithUpstream(t, tenantSetOf(namespace, fmt.Sprintf(instancesSpec, namespace, fields)), "seldon")...)
+			set := tenantSetOf(namespace, fmt.Sprintf(instancesSpec, namespace, fields))
+			cluster.Apply(t, renderWithUpstream(t, set, "seldon")...)
 			servers := webhookServers{
 				"default": cluster.ServeWebhook(t, namespace, "seldon-webhook-service"),
 				"canary":  cluster.ServeWebhook(t, namespace, "seldon-webhook-service-canary"),
@@ -208,7 +215,8 @@ func offer(t *testing.T, cluster *harness.Cluster, object *harness.Object) error
 func checkBlockedBy(t *testing.T, cluster *harness.Cluster, object *harness.Object, namespace string) {
 	t.Helper()
 	err := offer(t, cluster, object)
-	if err == nil || !strings.Contains(err.Error(), "failed calling webhook") || !strings.Contains(err.Error(), "."+namespace+".svc:") {
+	if err == nil || !strings.Contains(err.Error(), "failed calling webhook") ||
+		!strings.Contains(err.Error(), "."+namespace+".svc:") {
 		t.Errorf("%s: want it blocked by the webhook in %s, got %v", harness.Describe(object), namespace, err)
 	}
 }
@@ -217,7 +225,9 @@ func checkBlockedBy(t *testing.T, cluster *harness.Cluster, object *harness.Obje
 type webhookServers map[string]*harness.Webhook
 
 // compare offers an object, which must be admitted after one call to each wanted server and none to the others.
-func (servers webhookServers) compare(t *testing.T, cluster *harness.Cluster, object *harness.Object, want []string) error {
+func (servers webhookServers) compare(
+	t *testing.T, cluster *harness.Cluster, object *harness.Object, want []string,
+) error {
 	t.Helper()
 	before := map[string]int{}
 	for name, server := range servers {
@@ -230,7 +240,8 @@ func (servers webhookServers) compare(t *testing.T, cluster *harness.Cluster, ob
 			wanted = 1
 		}
 		if calls := len(server.Calls()) - before[name]; calls != wanted {
-			errs = append(errs, fmt.Errorf("%s %v: server %s got %d calls, want %d", harness.Describe(object), object.GetLabels(), name, calls, wanted))
+			errs = append(errs, fmt.Errorf("%s %v: server %s got %d calls, want %d",
+				harness.Describe(object), object.GetLabels(), name, calls, wanted))
 		}
 	}
 	return errors.Join(errs...)

@@ -79,7 +79,9 @@ func (c *Cluster) Granted(t testing.TB, who Identity, accesses []Access) []Acces
 // Rules returns every rule that applies to someone in a namespace, as the API server lists them.
 func (c *Cluster) Rules(t testing.TB, who Identity, namespace string) []authorizationv1.ResourceRule {
 	t.Helper()
-	review := &authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: namespace}}
+	review := &authorizationv1.SelfSubjectRulesReview{
+		Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: namespace},
+	}
 	Must(t, c.As(t, who).Create(t.Context(), review))
 	if review.Status.Incomplete || review.Status.EvaluationError != "" {
 		t.Fatalf("the rules of %s in %s are incomplete: %s", who.Name, namespace, review.Status.EvaluationError)

@@ -77,7 +77,8 @@ func (c *Cluster) TryApply(t testing.TB, object *Object, options ...client.Patch
 	data, err := object.MarshalJSON()
 	Must(t, err)
 	strict := []client.PatchOption{client.FieldOwner("e2e"), client.ForceOwnership, client.FieldValidation("Strict")}
-	if err := c.Client.Patch(t.Context(), object.DeepCopy(), client.RawPatch(types.ApplyPatchType, data), append(strict, options...)...); err != nil {
+	patch := client.RawPatch(types.ApplyPatchType, data)
+	if err := c.Client.Patch(t.Context(), object.DeepCopy(), patch, append(strict, options...)...); err != nil {
 		return fmt.Errorf("%s: %w", Describe(object), err)
 	}
 	if object.GetKind() == crdKind && len(options) == 0 {

@@ -83,14 +83,20 @@ func (a *Application) Differences() []ArgoResource {
 func (a *Application) String() string {
 	status := a.Status
 	return fmt.Sprintf("%s is %s and %s at %.7s; operation %+v; conditions %v; differences %v", a.Metadata.Name,
-		status.Sync.Status, status.Health.Status, status.Sync.Revision, status.OperationState, status.Conditions, a.Differences())
+		status.Sync.Status, status.Health.Status, status.Sync.Revision,
+		status.OperationState, status.Conditions, a.Differences())
 }
 
 // NewRepository makes an empty repository, and declares it as the manual says. When the
 // test ends, its Applications are deleted, which leaves what they applied.
 func (a *ArgoCD) NewRepository(t testing.TB, name string) *Repository {
 	t.Helper()
-	r := &Repository{Name: name, URL: "http://" + gitAddress + "/" + name, Dir: filepath.Join(a.repositories(), name), argo: a}
+	r := &Repository{
+		Name: name,
+		URL:  "http://" + gitAddress + "/" + name,
+		Dir:  filepath.Join(a.repositories(), name),
+		argo: a,
+	}
 	Must(t, os.MkdirAll(r.Dir, 0o750))
 	r.git(t, "init", "--initial-branch=main")
 	a.Apply(t, ParseOne(t, fmt.Sprintf(`{apiVersion: v1, kind: Secret, stringData: {type: git, url: %q},
@@ -127,7 +133,8 @@ func (r *Repository) refresh(t testing.TB, application *Object) {
 
 func (r *Repository) patch(t testing.TB, object *Object, patch string) {
 	t.Helper()
-	Must(t, client.IgnoreNotFound(r.argo.Client.Patch(t.Context(), object, client.RawPatch(types.MergePatchType, []byte(patch)))))
+	merge := client.RawPatch(types.MergePatchType, []byte(patch))
+	Must(t, client.IgnoreNotFound(r.argo.Client.Patch(t.Context(), object, merge)))
 }
 
 func (r *Repository) objects(ctx context.Context, t testing.TB, kind string) Objects {

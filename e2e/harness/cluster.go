@@ -124,7 +124,8 @@ func (c *Cluster) apiServer(t testing.TB, options Options) *envtest.APIServer {
 		Set("enable-priority-and-fairness", "false").
 		Set("request-timeout", patience.String())
 	if options.Audit {
-		flags.Set("audit-policy-file", WriteFile(t, c.dir, "audit-policy.yaml", auditPolicy)).Set("audit-log-path", c.auditLog())
+		policy := WriteFile(t, c.dir, "audit-policy.yaml", auditPolicy)
+		flags.Set("audit-policy-file", policy).Set("audit-log-path", c.auditLog())
 	}
 	return server
 }
@@ -140,8 +141,8 @@ func (c *Cluster) launcher(t testing.TB, program string, env ...string) string {
 func (c *Cluster) startRoleAggregation(t testing.TB, onClose func(func() error)) {
 	t.Helper()
 	//nolint:noctx // The shared cluster outlives the test that starts it.
-	cmd := exec.Command(Program(t, "kube-controller-manager"),
-		"--kubeconfig", c.Kubeconfig, "--controllers=clusterrole-aggregation-controller", "--leader-elect=false", "--secure-port=0")
+	cmd := exec.Command(Program(t, "kube-controller-manager"), "--kubeconfig", c.Kubeconfig,
+		"--controllers=clusterrole-aggregation-controller", "--leader-elect=false", "--secure-port=0")
 	stop, err := startServer(cmd, filepath.Join(c.dir, "kube-controller-manager.log"))
 	Must(t, err)
 	onClose(stop)

@@ -29,8 +29,9 @@ func (n *Node) startControlPlane(t testing.TB, options Options) {
 		"--data-dir", filepath.Join(n.dir, "etcd-data"), "--listen-client-urls", storage, "--advertise-client-urls", storage)
 
 	ca := WriteFile(t, n.dir, "ca.crt", string(n.CA.PEM))
-	serverCert, serverKey := n.writeKeyPair(t, "kube-apiserver",
-		n.CA.Issue(t, "kube-apiserver", "127.0.0.1", sandbox.ControlPlaneAddress, kubernetesService, "kubernetes.default.svc"))
+	serving := n.CA.Issue(t, "kube-apiserver",
+		"127.0.0.1", sandbox.ControlPlaneAddress, kubernetesService, "kubernetes.default.svc")
+	serverCert, serverKey := n.writeKeyPair(t, "kube-apiserver", serving)
 	clientCert, clientKey := n.writeKeyPair(t, "kubelet-client", n.CA.IssueUser(t, "kube-apiserver", administrators))
 	tokenCert, tokenKey := n.writeKeyPair(t, "service-accounts", n.CA.Issue(t, "service-accounts"))
 	server := []string{

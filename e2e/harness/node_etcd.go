@@ -81,8 +81,9 @@ spec:
       volumes: [{name: data, emptyDir: {}}, {name: tls, secret: {secretName: etcd}}]
 `
 
-const sharedEtcdEntry = `{name: main, endpoints: ["https://etcd.$(ETCD).svc:2379"], adminSecretRef: {name: etcd-admin}, ` +
-	`restart: Reloader, credentials: {certManager: {issuerRef: {name: $(ETCD)}, exemptNamespaces: [$(ETCD)]}}}`
+const sharedEtcdEntry = `{name: main, endpoints: ["https://etcd.$(ETCD).svc:2379"], ` +
+	`adminSecretRef: {name: etcd-admin}, restart: Reloader, ` +
+	`credentials: {certManager: {issuerRef: {name: $(ETCD)}, exemptNamespaces: [$(ETCD)]}}}`
 
 // SharedEtcd is an etcd 3.7 in a pod, with TLS and with authentication on.
 type SharedEtcd struct {
@@ -119,7 +120,9 @@ func (n *Node) StartEtcd(t testing.TB, set string) *SharedEtcd {
 	e := &SharedEtcd{Entry: fill(sharedEtcdEntry), Namespace: namespace, node: n}
 	e.Admin = e.copySecret(t, admin, "etcd-admin")
 	n.eventually(t, "the shared etcd answers", func() error { return e.Etcdctl(t, e.Admin, "get", "any").Err() })
-	for _, command := range []string{"user add root --no-password", "role add root", "user grant-role root root", "auth enable"} {
+	for _, command := range []string{
+		"user add root --no-password", "role add root", "user grant-role root root", "auth enable",
+	} {
 		Must(t, e.Etcdctl(t, e.Admin, strings.Fields(command)...).Err())
 	}
 	return e

@@ -72,7 +72,11 @@ func EtcdContents(program string) Contents {
 func ProgramContents(pathInImage, program string) Contents {
 	return Contents{
 		Programs: map[string]string{pathInImage: program},
-		Config:   ImageConfig{Entrypoint: []string{pathInImage}, Env: []string{"PATH=" + path.Dir(pathInImage)}, User: nobody},
+		Config: ImageConfig{
+			Entrypoint: []string{pathInImage},
+			Env:        []string{"PATH=" + path.Dir(pathInImage)},
+			User:       nobody,
+		},
 	}
 }
 

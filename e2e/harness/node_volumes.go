@@ -28,7 +28,9 @@ func (n *Node) createVolumes(t testing.TB) {
 	}
 	Must(t, n.Client.Create(t.Context(), class))
 	anyNode := &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{
-		MatchExpressions: []corev1.NodeSelectorRequirement{{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpExists}},
+		MatchExpressions: []corev1.NodeSelectorRequirement{
+			{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpExists},
+		},
 	}}}
 	for i := range volumeCount {
 		name := fmt.Sprintf("local-%d", i)

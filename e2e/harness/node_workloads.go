@@ -122,7 +122,8 @@ func (n *Node) StartPods(t testing.TB, pods ...*corev1.Pod) []*corev1.Pod {
 	t.Helper()
 	for _, pod := range pods {
 		n.eventually(t, "the namespace "+pod.Namespace+" has its ServiceAccount", func() error {
-			return n.Client.Get(t.Context(), client.ObjectKey{Namespace: pod.Namespace, Name: "default"}, &corev1.ServiceAccount{})
+			key := client.ObjectKey{Namespace: pod.Namespace, Name: "default"}
+			return n.Client.Get(t.Context(), key, &corev1.ServiceAccount{})
 		})
 		Must(t, n.Client.Create(t.Context(), pod))
 	}

@@ -43,8 +43,13 @@ func (s *Suite) Podman(t testing.TB) *Podman {
 	t.Helper()
 	return s.podman.get(t, "podman", func() *Podman {
 		dir := s.folder(t, "podman")
-		storage := fmt.Sprintf("[storage]\ndriver = \"overlay\"\ngraphroot = %q\nrunroot = %q\n[storage.options.overlay]\nskip_mount_home = \"true\"\n",
-			filepath.Join(dir, "graph"), filepath.Join(dir, "run"))
+		storage := fmt.Sprintf(`[storage]
+driver = "overlay"
+graphroot = %q
+runroot = %q
+[storage.options.overlay]
+skip_mount_home = "true"
+`, filepath.Join(dir, "graph"), filepath.Join(dir, "run"))
 		p := &Podman{Env: []string{
 			"CONTAINERS_CONF=" + WriteFile(t, dir, "containers.conf", containersConf),
 			"CONTAINERS_STORAGE_CONF=" + WriteFile(t, dir, "storage.conf", storage),

@@ -64,8 +64,9 @@ func (w *Webhook) admit(response http.ResponseWriter, request *http.Request) {
 		http.Error(response, "not an AdmissionReview", http.StatusBadRequest)
 		return
 	}
+	call := Call{Kind: review.Request.Kind.Kind, Namespace: review.Request.Namespace, Name: review.Request.Name}
 	w.mu.Lock()
-	w.calls = append(w.calls, Call{Kind: review.Request.Kind.Kind, Namespace: review.Request.Namespace, Name: review.Request.Name})
+	w.calls = append(w.calls, call)
 	w.mu.Unlock()
 
 	review.Request, review.Response = nil, &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: true}

@@ -68,7 +68,7 @@ func TestArgoCDLifecycle(t *testing.T) {
 			t.Parallel()
 			l := &lifecycle{
 				argoFleet: newArgoFleet(t, argo, set, source), node: node, etcd: node.StartEtcd(t, set),
-				theirs: &planted{cluster: node.Cluster}, version: "v0.12.0",
+				theirs: &manualEdits{cluster: node.Cluster}, version: "v0.12.0",
 				fraud: set + "-fraud", ranking: set + "-ranking", search: set + "-search",
 			}
 			l.onboard()
@@ -90,7 +90,7 @@ type lifecycle struct {
 	fraud, ranking, search string
 	version, jobImage      string
 
-	theirs       *planted
+	theirs       *manualEdits
 	checkFences  func(step string)
 	rankingLogin harness.EtcdCredentials
 	rankingKey   string
@@ -100,12 +100,12 @@ func (l *lifecycle) onboard() {
 	if l.source == withTree {
 		l.onboardWithTheRelease()
 	} else {
-		l.theirs.plant(l.t, adoptedNamespace(l.fraud)+adoptedNamespace(l.ranking))
+		l.theirs.apply(l.t, adoptedNamespace(l.fraud)+adoptedNamespace(l.ranking))
 		l.awaitReady(l.deliver(l.fraudEntry("alice bob", "{name: SET-ranking}", "")))
 	}
 	for _, namespace := range []string{l.fraud, l.ranking} {
 		awaitDenied(l.t, l.node.Cluster, sampleRuntime(l.t, namespace, "invalid"))
-		l.theirs.plant(l.t, storageConfig(namespace)+strings.ReplaceAll(tenantsOwnObjects, "NAMESPACE", namespace))
+		l.theirs.apply(l.t, storageConfig(namespace)+strings.ReplaceAll(tenantsOwnObjects, "NAMESPACE", namespace))
 	}
 	secret := harness.As[corev1.Secret](l.t, l.node.List(l.t, "v1", "Secret", l.ranking).Named(etcdSecretName).One(l.t))
 	l.rankingLogin, l.rankingKey = l.etcd.Credentials(l.t, l.ranking), string(secret.Data["root_prefix"])+"/model"
@@ -128,7 +128,7 @@ func (l *lifecycle) onboardWithTheRelease() {
 	l.push()
 	l.AwaitSynced(l.t, "delivery", "shared", l.fraud)
 	l.awaitReady(objects)
-	l.theirs.plant(l.t, adoptedNamespace(l.fraud)+adoptedNamespace(l.ranking))
+	l.theirs.apply(l.t, adoptedNamespace(l.fraud)+adoptedNamespace(l.ranking))
 }
 
 func (l *lifecycle) upgrade() {

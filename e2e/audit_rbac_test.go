@@ -18,12 +18,12 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// dice draws the seeded cases of audit's agreement tests.
-type dice struct{ *rand.Rand }
+// randomCases draws the seeded cases of audit's agreement tests.
+type randomCases struct{ *rand.Rand }
 
-func (d dice) one(from ...string) string { return from[d.IntN(len(from))] }
+func (d randomCases) one(from ...string) string { return from[d.IntN(len(from))] }
 
-func (d dice) some(from ...string) []string {
+func (d randomCases) some(from ...string) []string {
 	return slices.Compact([]string{d.one(from...), d.one(from...)})
 }
 
@@ -111,7 +111,7 @@ func rbacKind(kind string) metav1.TypeMeta {
 	return metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind}
 }
 
-func (d dice) rules(clusterWide bool) (rules []rbacv1.PolicyRule) {
+func (d randomCases) rules(clusterWide bool) (rules []rbacv1.PolicyRule) {
 	for range 1 + d.IntN(2) {
 		rule := rbacv1.PolicyRule{
 			Verbs: d.some("get", "list", "create", "delete", "*"), APIGroups: d.some("", "", "apps", "example.com", "*"),
@@ -127,8 +127,8 @@ func (d dice) rules(clusterWide bool) (rules []rbacv1.PolicyRule) {
 	return rules
 }
 
-// world returns roles and bindings whose names all begin with a prefix, so that worlds share a server.
-func (d dice) world(prefix string, namespaces []string) (objects []client.Object) {
+// rbacObjects returns roles and bindings whose names all begin with a prefix, so that cases can share a server.
+func (d randomCases) rbacObjects(prefix string, namespaces []string) (objects []client.Object) {
 	name := func(suffixes ...string) string { return prefix + d.one(suffixes...) }
 	subjects := func() (subjects []rbacv1.Subject) {
 		for range 2 {
@@ -196,7 +196,7 @@ type accessQuestion struct {
 	allowed bool
 }
 
-func (d dice) question(model *rbac.Model, prefix string, namespaces []string) accessQuestion {
+func (d randomCases) question(model *rbac.Model, prefix string, namespaces []string) accessQuestion {
 	who := harness.User(prefix+d.one("u", "v", "g"), prefix+d.one("g", "h"))
 	subjects := []rbac.Subject{{Name: who.Name}, {Group: true, Name: who.Groups[0]}, {Group: true, Name: who.Groups[1]}}
 	if d.IntN(3) > 0 {
@@ -228,14 +228,14 @@ func (d dice) question(model *rbac.Model, prefix string, namespaces []string) ac
 }
 
 func compareRandomAccess(t *testing.T, server *harness.Cluster) {
-	d := dice{rand.New(rand.NewPCG(5, 1))}
+	d := randomCases{rand.New(rand.NewPCG(5, 1))}
 	var questions []accessQuestion
 	for i := range 20 {
 		prefix := fmt.Sprintf("w%d-", i)
 		namespaces := []string{prefix + "a", prefix + "b"}
 		server.CreateNamespaces(t, namespaces...)
 		var files []any
-		for _, object := range d.world(prefix, namespaces) {
+		for _, object := range d.rbacObjects(prefix, namespaces) {
 			files = append(files, object.DeepCopyObject())
 			harness.Must(t, server.Client.Create(t.Context(), object))
 		}

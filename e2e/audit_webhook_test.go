@@ -23,7 +23,7 @@ import (
 	"tenantset.dev/tenantset/internal/audit/cluster"
 )
 
-func (d dice) labels() map[string]string {
+func (d randomCases) labels() map[string]string {
 	labels := map[string]string{}
 	for range d.IntN(3) {
 		labels[d.one("team", "tier")] = d.one("a", "b", "")
@@ -31,7 +31,7 @@ func (d dice) labels() map[string]string {
 	return labels
 }
 
-func (d dice) selector() *metav1.LabelSelector {
+func (d randomCases) selector() *metav1.LabelSelector {
 	selector := &metav1.LabelSelector{}
 	if d.IntN(6) == 0 {
 		selector.MatchLabels = d.labels()
@@ -49,7 +49,7 @@ func (d dice) selector() *metav1.LabelSelector {
 	return selector
 }
 
-func (d dice) webhook() admissionv1.ValidatingWebhook {
+func (d randomCases) webhook() admissionv1.ValidatingWebhook {
 	hook := admissionv1.ValidatingWebhook{Name: "w", NamespaceSelector: d.selector(), ObjectSelector: d.selector()}
 	for range 1 + d.IntN(3) {
 		rule := admissionv1.RuleWithOperations{
@@ -99,7 +99,7 @@ func apiServerMatches(t *testing.T, hook admissionv1.ValidatingWebhook, request 
 }
 
 func TestAuditAgreesWithTheAPIServersWebhookMatchers(t *testing.T) {
-	d, matched := dice{rand.New(rand.NewPCG(5, 2))}, 0
+	d, matched := randomCases{rand.New(rand.NewPCG(5, 2))}, 0
 	const cases = 5000
 	for range cases {
 		hook := d.webhook()

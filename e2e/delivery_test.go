@@ -21,9 +21,9 @@ import (
 // byFlux is the value of spec.delivery for a fluxController.
 const byFlux = "{flux: {sourceRef: {name: flux-system}, path: out}}"
 
-// sickFleet has a tenant whose namespace its owner never made, one whose
+// unhealthyFleet has a tenant whose namespace its owner never made, one whose
 // controller cannot be applied, and a well one. The shared unit's policies name all three.
-const sickFleet = `
+const unhealthyFleet = `
 delivery: DELIVERY
 mesh: {mode: Sidecar, knative: {meshed: true, localCalls: OwnTenantBestEffort}}
 operators: [{name: seldon, profile: seldon-core, version: VERSION}, {name: kserve}]
@@ -34,8 +34,8 @@ tenants:
   - {name: TOOL-well}
 `
 
-// inTheWay has a selector that cannot be changed to the controller's.
-const inTheWay = `apiVersion: apps/v1
+// conflictingDeployment has a selector that cannot be changed to the controller's.
+const conflictingDeployment = `apiVersion: apps/v1
 kind: Deployment
 metadata: {name: seldon-controller-manager, namespace: TOOL-blocked}
 spec:
@@ -45,16 +45,16 @@ spec:
     spec: {containers: [{name: a, image: a}]}
 `
 
-func TestOneSickTenantDelaysNoOther(t *testing.T) {
+func TestOneUnhealthyTenantDelaysNoOther(t *testing.T) {
 	flux := startFlux(t)
 	flux.CreateNamespaces(t, "knative-serving", "istio-system")
 	// check onboards the fleet, and then in one commit upgrades it and adds a tenant.
 	check := func(tool, delivery, more string, deliver func(tenantSet string, well ...string)) {
 		flux.CreateNamespaces(t, tool+"-blocked")
-		flux.Apply(t, harness.ParseOne(t, strings.ReplaceAll(inTheWay, "TOOL", tool)))
+		flux.Apply(t, harness.ParseOne(t, strings.ReplaceAll(conflictingDeployment, "TOOL", tool)))
 		fleet := func(version, tenants string) string {
 			fill := strings.NewReplacer("TOOL", tool, "DELIVERY", delivery, "VERSION", version)
-			return tenantSetOf(tool, fill.Replace(sickFleet+more+tenants))
+			return tenantSetOf(tool, fill.Replace(unhealthyFleet+more+tenants))
 		}
 		well := []string{tool + "-well", tool + "-new"}
 		deliver(fleet("1.17.1", ""), well[0])
@@ -69,9 +69,9 @@ func TestOneSickTenantDelaysNoOther(t *testing.T) {
 
 	check("flux", byFlux, "", func(tenantSet string, _ ...string) {
 		flux.commit(tenantSet)
-		failed, sick := flux.tryAll(), []string{"flux.flux-absent", "flux.flux-blocked"}
-		if !slices.Equal(slices.Sorted(maps.Keys(failed)), sick) {
-			t.Errorf("want only %q to fail, got %v", sick, failed)
+		failed, unhealthy := flux.tryAll(), []string{"flux.flux-absent", "flux.flux-blocked"}
+		if !slices.Equal(slices.Sorted(maps.Keys(failed)), unhealthy) {
+			t.Errorf("want only %q to fail, got %v", unhealthy, failed)
 		}
 	})
 
@@ -81,8 +81,8 @@ func TestOneSickTenantDelaysNoOther(t *testing.T) {
 	check("argo", fleet.delivery(), mispatched, func(tenantSet string, well ...string) {
 		fleet.sync(tenantSet, well...)
 	})
-	for _, sick := range []string{"argo-absent", "argo-blocked", "argo-mispatched"} {
-		fleet.awaitError(sick)
+	for _, unhealthy := range []string{"argo-absent", "argo-blocked", "argo-mispatched"} {
+		fleet.awaitError(unhealthy)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 // TestEtcdCAChange takes the steps of docs/etcd-rotation.md.
 func TestEtcdCAChange(t *testing.T) {
 	t.Parallel()
-	w := etcdNewWorld(t, etcdStartWithAuth(t, "etcd", 1))
+	w := etcdNewWorkloads(t, etcdStartWithAuth(t, "etcd", 1))
 	oldCA, newCA := w.CA, harness.NewCA(t, "next")
 	both := slices.Concat(oldCA.PEM, newCA.PEM)
 	serve := func(files map[string][]byte) {
@@ -23,7 +23,7 @@ func TestEtcdCAChange(t *testing.T) {
 			harness.WriteFile(t, w.keys, name, string(data))
 		}
 		w.restart(t)
-		w.keptApart(t)
+		w.checkIsolation(t)
 	}
 	// sync also checks the pods that have not restarted yet.
 	sync := func(issuer string, trusted []byte) {
@@ -35,8 +35,8 @@ func TestEtcdCAChange(t *testing.T) {
 		w.ran = nil
 		entry := "caBundle: " + string(bundle) + ", credentials: {certManager: {issuerRef: {name: " + issuer + "}}}"
 		w.deliver(t, etcdSet(w.Endpoints, entry, "name: team-a", "name: team-ab"))
-		w.keptApart(t)
-		stale.keptApart(t)
+		w.checkIsolation(t)
+		stale.checkIsolation(t)
 	}
 	w.deliver(t, etcdSet(w.Endpoints, etcdByCertManager, "name: team-a", "name: team-ab"))
 	leaked := maps.Clone(w.secrets["team-a/model-serving-etcd"])

@@ -49,7 +49,7 @@ type etcdGuard struct {
 	serial int
 }
 
-// order creates an object whose spec is the lawful one with a merge patch laid over it.
+// order creates an object whose spec is the allowed one with a merge patch laid over it.
 func (g *etcdGuard) order(as client.Client, kind, namespace, change string) (*harness.Object, error) {
 	g.serial++
 	spec := "request: YQ=="
@@ -151,15 +151,15 @@ func TestEtcdIssuerGuard(t *testing.T) {
 			t.Errorf("changing a %s to %s: got %v, want the guard's denial", update.object.GetKind(), update.spec, err)
 		}
 	}
-	etcdNoWayAround(t, cluster, objects)
+	etcdCheckOtherRoutes(t, cluster, objects)
 	harness.Must(t, alice.Status().Patch(t.Context(), own, etcdMergePatch(`{"spec":{"commonName":"root"}}`)))
 	if name, _, _ := unstructured.NestedString(own.Object, "spec", "commonName"); name != "_team-a" {
 		t.Errorf("the status route changed the name to %q", name)
 	}
 }
 
-// etcdNoWayAround checks the routes to a certificate that the guard does not see.
-func etcdNoWayAround(t *testing.T, cluster *harness.Cluster, objects harness.Objects) {
+// etcdCheckOtherRoutes checks the routes to a certificate that the guard does not see.
+func etcdCheckOtherRoutes(t *testing.T, cluster *harness.Cluster, objects harness.Objects) {
 	t.Helper()
 	cluster.Apply(t, objects.Kind("Role", "RoleBinding")...)
 	admin, readSecrets := harness.User("bob"), harness.Access{Verb: "get", Resource: "secrets"}

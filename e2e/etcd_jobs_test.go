@@ -12,8 +12,8 @@ import (
 	"tenantset.dev/tenantset/internal/etcd/etcdtest"
 )
 
-// etcdWorld is a Kubernetes cluster as far as etcd can tell: Secrets, and Jobs that run once.
-type etcdWorld struct {
+// etcdWorkloads is a Kubernetes cluster as far as etcd can tell: Secrets, and Jobs that run once.
+type etcdWorkloads struct {
 	*etcdServer
 	secrets etcdSecrets
 	stored  map[string]string
@@ -21,8 +21,8 @@ type etcdWorld struct {
 	log     string
 }
 
-func etcdNewWorld(t *testing.T, server *etcdServer) *etcdWorld {
-	return &etcdWorld{
+func etcdNewWorkloads(t *testing.T, server *etcdServer) *etcdWorkloads {
+	return &etcdWorkloads{
 		etcdServer: server,
 		stored:     map[string]string{},
 		secrets:    etcdSecrets{"tenantset-ml/etcd-admin": server.Secret(t, "root")},
@@ -30,7 +30,7 @@ func etcdNewWorld(t *testing.T, server *etcdServer) *etcdWorld {
 }
 
 // deliver runs the Jobs whose names are new, prunes the others, and returns how many ran.
-func (w *etcdWorld) deliver(t *testing.T, set string) (jobs int) {
+func (w *etcdWorkloads) deliver(t *testing.T, set string) (jobs int) {
 	t.Helper()
 	objects := suite.Render(t, set)
 	w.secrets.issue(t, objects, w.CA)
@@ -50,7 +50,7 @@ func (w *etcdWorld) deliver(t *testing.T, set string) (jobs int) {
 	return jobs
 }
 
-func (w *etcdWorld) keptApart(t *testing.T) {
+func (w *etcdWorkloads) checkIsolation(t *testing.T) {
 	t.Helper()
 	a, aPrefix := w.secrets.connect(t, "team-a")
 	ab, abPrefix := w.secrets.connect(t, "team-ab")
@@ -61,7 +61,7 @@ func (w *etcdWorld) keptApart(t *testing.T) {
 }
 
 // store gives a namespace a certificate and a password in the secret stores.
-func (w *etcdWorld) store(t *testing.T, namespace, commonName, password string) {
+func (w *etcdWorkloads) store(t *testing.T, namespace, commonName, password string) {
 	pair := w.CA.Issue(t, commonName)
 	w.stored["pki/etcd-ca/"] = string(w.CA.PEM)
 	w.stored["pki/"+namespace+"/crt"], w.stored["pki/"+namespace+"/key"] = string(pair.CertPEM), string(pair.KeyPEM)
@@ -79,7 +79,7 @@ const (
 func TestEtcdJobsAndSecretsKeepTenantsApart(t *testing.T) {
 	etcdEachRelease(t, func(t *testing.T, release, program string) {
 		// One etcd throughout, so that each source also takes over from the one before.
-		w := etcdNewWorld(t, etcdStart(t, program, 1))
+		w := etcdNewWorkloads(t, etcdStart(t, program, 1))
 		bundle, _ := json.Marshal(string(w.CA.PEM))
 		for _, source := range []struct{ name, entry, commonName string }{
 			{"certManager", "enableAuth: true, " + etcdByCertManager, ""},
@@ -98,7 +98,7 @@ func TestEtcdJobsAndSecretsKeepTenantsApart(t *testing.T) {
 			}
 			set := etcdSet(w.Endpoints, source.entry, "name: team-a", "name: team-ab")
 			w.deliver(t, set)
-			w.keptApart(t)
+			w.checkIsolation(t)
 
 			before := w.authRevision(t)
 			w.ran = nil
@@ -118,7 +118,7 @@ func TestEtcdJobsAndSecretsKeepTenantsApart(t *testing.T) {
 
 func TestEtcdUserForAnExistingSecret(t *testing.T) {
 	etcdEachRelease(t, func(t *testing.T, _, program string) {
-		w := etcdNewWorld(t, etcdStartWithAuth(t, program, 1))
+		w := etcdNewWorkloads(t, etcdStartWithAuth(t, program, 1))
 		w.secrets["tenantset-ml/etcd-admin"] = w.Secret(t, "transport")
 		w.secrets.merge("tenantset-ml", "etcd-admin",
 			map[string][]byte{"username": []byte("root"), "password": []byte(etcdtest.RootPassword)})
@@ -137,7 +137,7 @@ func TestEtcdUserForAnExistingSecret(t *testing.T) {
 
 func TestEtcdLifeOfATenant(t *testing.T) {
 	etcdEachRelease(t, func(t *testing.T, _, program string) {
-		w := etcdNewWorld(t, etcdStartWithAuth(t, program, 1))
+		w := etcdNewWorkloads(t, etcdStartWithAuth(t, program, 1))
 		w.store(t, "team-a", "transport", "first")
 		w.store(t, "team-ab", "transport", "other")
 		const old = "modelmesh-serving/mm_ns/team-a"
@@ -165,7 +165,7 @@ func TestEtcdLifeOfATenant(t *testing.T) {
 		step("renaming the tenant", 0, set("name: renamed, namespaces: [{name: team-a}]", "0"), "first", true)
 		w.store(t, "team-a", "transport", "second")
 		step("rotating", 1, set("name: team-a", "1"), "first", false)
-		w.keptApart(t)
+		w.checkIsolation(t)
 		step("retiring", 1, set("name: team-a, state: Retired", "1"), "second", false)
 		step("restoring", 1, set("name: team-a", "1"), "second", true)
 

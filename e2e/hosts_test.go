@@ -27,16 +27,16 @@ const hostSpec = `spec:
     - name: "no"
 `
 
-// wiring is a copy of one folder of kustomize-plugin/.
-type wiring struct {
+// workdir is a copy of one folder of kustomize-plugin/.
+type workdir struct {
 	harness.Command
 	t *testing.T
 }
 
-// copyWiring gives the TenantSet another spec, and has the host find the binary or the image that was built here.
-func copyWiring(t *testing.T, name, spec string) wiring {
+// copyExample gives the TenantSet another spec, and has the host find the binary or the image that was built here.
+func copyExample(t *testing.T, name, spec string) workdir {
 	t.Helper()
-	w := wiring{t: t, Command: harness.Command{Dir: filepath.Join(t.TempDir(), name)}}
+	w := workdir{t: t, Command: harness.Command{Dir: filepath.Join(t.TempDir(), name)}}
 	harness.Must(t, os.CopyFS(w.Dir, os.DirFS(filepath.Join(testenv.Root(t), "kustomize-plugin", name))))
 	w.setSpec(spec)
 	w.Env = []string{
@@ -51,9 +51,9 @@ func copyWiring(t *testing.T, name, spec string) wiring {
 	return w
 }
 
-func (w wiring) read(file string) string { return harness.ReadFile(w.t, filepath.Join(w.Dir, file)) }
+func (w workdir) read(file string) string { return harness.ReadFile(w.t, filepath.Join(w.Dir, file)) }
 
-func (w wiring) replace(file, old, replacement string) {
+func (w workdir) replace(file, old, replacement string) {
 	w.t.Helper()
 	if !strings.Contains(w.read(file), old) {
 		w.t.Fatalf("%s has no %q", file, old)
@@ -61,16 +61,16 @@ func (w wiring) replace(file, old, replacement string) {
 	harness.WriteFile(w.t, w.Dir, file, strings.Replace(w.read(file), old, replacement, 1))
 }
 
-func (w wiring) setSpec(spec string) {
+func (w workdir) setSpec(spec string) {
 	head, _, _ := strings.Cut(w.read("tenantset.yaml"), "\nspec:\n")
 	harness.WriteFile(w.t, w.Dir, "tenantset.yaml", head+"\n"+spec)
 }
 
-func (w wiring) rendered(flags ...string) harness.Objects {
+func (w workdir) rendered(flags ...string) harness.Objects {
 	return suite.RenderPath(w.t, filepath.Join(w.Dir, "tenantset.yaml"), flags...)
 }
 
-func (w wiring) mustFail(want, program string, args ...string) {
+func (w workdir) mustFail(want, program string, args ...string) {
 	w.t.Helper()
 	result := w.Run(w.t, program, args...)
 	if result.Code == 0 || result.Stdout != "" || !strings.Contains(result.Stderr, want) {
@@ -79,10 +79,10 @@ func (w wiring) mustFail(want, program string, args ...string) {
 	}
 }
 
-func (w wiring) files() map[string]string { return testenv.Files(w.t, w.Dir) }
+func (w workdir) files() map[string]string { return testenv.Files(w.t, w.Dir) }
 
 // packageObjects returns what would be applied of a kpt package.
-func (w wiring) packageObjects() (objects harness.Objects) {
+func (w workdir) packageObjects() (objects harness.Objects) {
 	for _, text := range w.files() {
 		objects = append(objects, harness.Parse(w.t, text)...)
 	}
@@ -112,9 +112,9 @@ func kustomizeBuild(flags ...string) []string {
 func TestKustomizeYieldsWhatRenderDoes(t *testing.T) {
 	kubectl := []string{"kustomize", "--enable-alpha-plugins", "."}
 	for _, host := range []struct {
-		wiring, program string
-		args            []string
-		transforms      bool
+		example, program string
+		args             []string
+		transforms       bool
 	}{
 		{"exec", "kustomize", kustomizeBuild("--enable-exec"), false},
 		{"transformer", "kustomize", kustomizeBuild("--enable-exec"), true},
@@ -123,15 +123,15 @@ func TestKustomizeYieldsWhatRenderDoes(t *testing.T) {
 		{"legacy", "kubectl", kubectl, false},
 		{"legacy", "kustomize", kustomizeBuild(), true},
 	} {
-		t.Run(host.wiring+" under "+host.program, func(t *testing.T) {
-			w := copyWiring(t, host.wiring, hostSpec)
+		t.Run(host.example+" under "+host.program, func(t *testing.T) {
+			w := copyExample(t, host.example, hostSpec)
 			want := w.rendered()
 			if host.transforms {
 				notice := harness.ReadFile(t, filepath.Join(testenv.Root(t), "kustomize-plugin/transformer/notice.yaml"))
 				harness.WriteFile(t, w.Dir, "notice.yaml", notice)
 				want = append(want, harness.ParseOne(t, notice))
 			}
-			if host.transforms && host.wiring != "transformer" {
+			if host.transforms && host.example != "transformer" {
 				w.replace("kustomization.yaml", "generators:", "resources: [notice.yaml]\ntransformers:")
 			}
 			checkSameObjects(t, want, harness.Parse(t, w.Output(t, host.program, host.args...)))
@@ -144,7 +144,7 @@ func TestKustomizeYieldsWhatRenderDoes(t *testing.T) {
 
 func TestKustomizeFailsWithoutEnableExec(t *testing.T) {
 	for _, name := range []string{"exec", "transformer"} {
-		w := copyWiring(t, name, hostSpec)
+		w := copyExample(t, name, hostSpec)
 		w.mustFail("TenantSetRanWithEnableExec", "kustomize", kustomizeBuild()...)
 		w.mustFail("TenantSetRanWithEnableExec", "kubectl", "kustomize", "--enable-alpha-plugins", ".")
 
@@ -157,12 +157,12 @@ func TestKustomizeFailsWithoutEnableExec(t *testing.T) {
 }
 
 func TestKustomizeSelectsUnits(t *testing.T) {
-	w := copyWiring(t, "exec", hostSpec)
+	w := copyExample(t, "exec", hostSpec)
 	w.Env = append(w.Env, "TENANTSET_ONLY=no")
 	checkSameObjects(t, w.rendered("--only=no"),
 		harness.Parse(t, w.Output(t, "kustomize", kustomizeBuild("--enable-exec")...)))
 
-	w = copyWiring(t, "container", hostSpec)
+	w = copyExample(t, "container", hostSpec)
 	w.replace("tenantset.yaml", "      container:\n", "      container:\n        envs: [TENANTSET_ONLY=no]\n")
 	checkSameObjects(t, w.rendered("--only=no"), harness.Parse(t, w.Output(t, "kustomize", kustomizeBuild()...)))
 }
@@ -173,8 +173,8 @@ const hostSourceSpec = `spec:
 `
 
 func TestHostsReadSourcesAndTenantFiles(t *testing.T) {
-	prepare := func(name string) (wiring, harness.Objects) {
-		w := copyWiring(t, name, hostSourceSpec)
+	prepare := func(name string) (workdir, harness.Objects) {
+		w := copyExample(t, name, hostSourceSpec)
 		install := harness.ReadFile(t, testenv.Upstream(t, "operators/kuberay/install.slim.yaml"))
 		harness.WriteFile(t, w.Dir, "vendor/ray/install.yaml", install)
 		harness.WriteFile(t, w.Dir, "vendor/ray/kustomization.yaml", `apiVersion: kustomize.config.k8s.io/v1beta1
@@ -235,7 +235,7 @@ data: {answer: "no"}
 func TestKptRendersAPackage(t *testing.T) {
 	for name, flag := range map[string]string{"kpt-exec": "--allow-exec", "kpt-container": "--image-pull-policy=never"} {
 		t.Run(name, func(t *testing.T) {
-			w := copyWiring(t, name, hostSpec)
+			w := copyExample(t, name, hostSpec)
 			render := []string{"fn", "render", flag}
 			harness.WriteFile(t, w.Dir, "tenants/no/mine.yaml", kptForeignItem)
 			input := w.files()

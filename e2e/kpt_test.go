@@ -14,7 +14,7 @@ const kptLocal = `annotations: {config.kubernetes.io/local-config: "true"}`
 
 // kpt gives a subpackage's items paths that are relative to the subpackage.
 func TestKptSubpackages(t *testing.T) {
-	w := copyWiring(t, "kpt-exec", hostSourceSpec)
+	w := copyExample(t, "kpt-exec", hostSourceSpec)
 	install := harness.ReadFile(t, testenv.Upstream(t, "operators/kuberay/install.slim.yaml"))
 	harness.WriteFile(t, w.Dir, "vendor/ray/install.yaml", install)
 	harness.WriteFile(t, w.Dir, "vendor/ray/Kptfile", `apiVersion: kpt.dev/v1

@@ -10,9 +10,9 @@ import (
 	"tenantset.dev/tenantset/e2e/harness"
 )
 
-// everyOpening has each kind of policy, with names as long as they can be and names that YAML 1.1 takes for
+// everyMeshPolicy has each kind of policy, with names as long as they can be and names that YAML 1.1 takes for
 // something else.
-const everyOpening = `
+const everyMeshPolicy = `
 apiVersion: tenantset.dev/v1alpha1
 kind: TenantSet
 metadata: {name: mesh}
@@ -46,7 +46,7 @@ func TestPoliciesPassTheRealCRDs(t *testing.T) {
 		"localCalls: None", "localCalls: OwnTenantBestEffort", "localCalls: AnyTenant",
 		"localCalls: None, meshed: false, localGateway: {ports: [1, 80, 81, 65535]}",
 	} {
-		objects := suite.Render(t, fmt.Sprintf(everyOpening, long, knative))
+		objects := suite.Render(t, fmt.Sprintf(everyMeshPolicy, long, knative))
 		for _, kind := range []string{"NetworkPolicy", "AuthorizationPolicy", "PeerAuthentication"} {
 			policies := objects.Kind(kind)
 			if len(policies) < 10 {

@@ -72,7 +72,7 @@ tenants: [{name: %s}, {name: %s, state: %s}]`, etcd.Entry, own, neighbour, state
 	node.AwaitReady(t, objects...)
 
 	pod, other := startEtcdClient(t, node, own), startEtcdClient(t, node, neighbour)
-	keptApart := func(value string) {
+	checkIsolation := func(value string) {
 		t.Helper()
 		pod.checkWrites(t, value)
 		other.checkWrites(t, value+", by the neighbour")
@@ -80,10 +80,10 @@ tenants: [{name: %s}, {name: %s, state: %s}]`, etcd.Entry, own, neighbour, state
 		other.checkDenied(t, pod.key())
 		harness.Must(t, pod.checkValue(t, value))
 	}
-	keptApart("before")
+	checkIsolation("before")
 	renewEtcdCertificate(t, pod)
 	harness.Must(t, pod.checkValue(t, "before"))
-	keptApart("after")
+	checkIsolation("after")
 
 	// A retired tenant's certificate is still valid, so only its Job can shut it out.
 	copied := etcd.Credentials(t, neighbour)

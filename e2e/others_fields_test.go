@@ -25,33 +25,34 @@ func mustKubectl(t *testing.T, cluster *harness.Cluster, input string, args ...s
 	}
 }
 
-// planted is what people have written with a client-side `kubectl apply`, whose fields appliers take over and drop.
-type planted struct {
+// manualEdits is what people have written with a client-side `kubectl apply`,
+// whose fields appliers take over and drop.
+type manualEdits struct {
 	cluster *harness.Cluster
 	objects harness.Objects
 	// uids tells an object that stayed from one that was made again.
 	uids map[*harness.Object]string
 }
 
-func (p *planted) plant(t *testing.T, text string) {
+func (m *manualEdits) apply(t *testing.T, text string) {
 	t.Helper()
-	mustKubectl(t, p.cluster, text, "apply", "--filename=-")
-	if p.uids == nil {
-		p.uids = map[*harness.Object]string{}
+	mustKubectl(t, m.cluster, text, "apply", "--filename=-")
+	if m.uids == nil {
+		m.uids = map[*harness.Object]string{}
 	}
 	for _, object := range harness.Parse(t, text) {
-		live, err := liveObject(t, p.cluster, object)
+		live, err := liveObject(t, m.cluster, object)
 		harness.Must(t, err)
-		p.objects, p.uids[object] = append(p.objects, object), string(live.GetUID())
+		m.objects, m.uids[object] = append(m.objects, object), string(live.GetUID())
 	}
 }
 
-// check compares every planted field with the cluster.
-func (p *planted) check(t *testing.T, step string) {
+// check compares every field that they wrote with the cluster.
+func (m *manualEdits) check(t *testing.T, step string) {
 	t.Helper()
-	for _, object := range p.objects {
-		live, err := liveObject(t, p.cluster, object)
-		if err != nil || string(live.GetUID()) != p.uids[object] || live.GetDeletionTimestamp() != nil {
+	for _, object := range m.objects {
+		live, err := liveObject(t, m.cluster, object)
+		if err != nil || string(live.GetUID()) != m.uids[object] || live.GetDeletionTimestamp() != nil {
 			t.Errorf("%s: %s was deleted (%v)", step, harness.Describe(object), err)
 		} else if !contains(live.Object, object.Object) {
 			live.SetManagedFields(nil)
@@ -122,13 +123,13 @@ operators: [{name: modelmesh, runtimes: []}, {name: seldon, profile: seldon-core
 tenants:
   - {name: `+name+`, namespaceLabels: {`+labels+`}, operators: [{name: modelmesh}, {name: seldon}, {name: gauges}]}`)
 		}
-		theirs := &planted{cluster: cluster}
-		theirs.plant(t, adoptedNamespace(name))
+		theirs := &manualEdits{cluster: cluster}
+		theirs.apply(t, adoptedNamespace(name))
 		deliver(set("ours: first"))
 		theirs.check(t, "adoption")
 
 		rendered := suite.RenderPath(t, filepath.Join(dir, "tenantset.yaml"), "--only="+name)
-		theirs.plant(t, storageConfig(name)+additionsTo(rendered))
+		theirs.apply(t, storageConfig(name)+additionsTo(rendered))
 		if len(theirs.objects) < 8 {
 			t.Fatalf("only %d objects were written to", len(theirs.objects))
 		}
@@ -180,8 +181,8 @@ func TestUpgradeFromTheReleaseKeepsTheTenantsSecret(t *testing.T) {
 		if len(cluster.List(t, "v1", "Secret", namespace).Named("storage-config")) == 0 {
 			t.Fatal("the released tree made no storage-config")
 		}
-		theirs := &planted{cluster: cluster}
-		theirs.plant(t, storageConfig(namespace)+adoptedNamespace(namespace))
+		theirs := &manualEdits{cluster: cluster}
+		theirs.apply(t, storageConfig(namespace)+adoptedNamespace(namespace))
 		harness.Command{Dir: dir}.Output(t, suite.Binary(t), "render", "tenantset.yaml", "--out=out")
 		apply()
 		theirs.check(t, "the upgrade")

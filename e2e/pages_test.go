@@ -38,16 +38,16 @@ func runBlock(t *testing.T, shell harness.Command, block string) harness.Result 
 }
 
 func TestHostPages(t *testing.T) {
-	w := wiring{t: t, Command: harness.Command{Dir: t.TempDir(), Env: suite.Podman(t).Env}}
+	w := workdir{t: t, Command: harness.Command{Dir: t.TempDir(), Env: suite.Podman(t).Env}}
 	folder := filepath.Join(w.Dir, "kustomize-plugin")
 	harness.Must(t, os.CopyFS(folder, os.DirFS(filepath.Join(testenv.Root(t), "kustomize-plugin"))))
 	for _, file := range []string{"container/tenantset.yaml", "kpt-container/Kptfile"} {
 		w.replace("kustomize-plugin/"+file, "registry.example.com/tenantset:v0.1.0", suite.Image(t))
 	}
-	wiringNamed := regexp.MustCompile(`\skustomize-plugin/([\w-]+)`)
+	exampleNamed := regexp.MustCompile(`\skustomize-plugin/([\w-]+)`)
 	for _, page := range []string{"kustomize.md", "kpt.md"} {
 		for line := range strings.Lines(blocksRunBy(t, t.Name(), page, 1)[0]) {
-			used := wiring{t: t, Command: harness.Command{Dir: filepath.Join(folder, wiringNamed.FindStringSubmatch(line)[1])}}
+			used := workdir{t: t, Command: harness.Command{Dir: filepath.Join(folder, exampleNamed.FindStringSubmatch(line)[1])}}
 			want := used.rendered()
 			result := runBlock(t, w.Command, line)
 			if result.Code != 0 {

@@ -49,8 +49,8 @@ func TestTenantIdentitiesAreConfined(t *testing.T) {
 	admin, viewer := harness.User("ann", "a-admins"), harness.User("a-viewer")
 	t.Run("at home", func(t *testing.T) {
 		for _, home := range []string{"team-a", "team-a-dev"} {
-			checkPeopleAtHome(t, cluster, home, admin, viewer)
-			checkControllersAtHome(t, cluster, objects, home)
+			checkPeopleInOwnNamespace(t, cluster, home, admin, viewer)
+			checkControllersInOwnNamespace(t, cluster, objects, home)
 		}
 	})
 
@@ -84,7 +84,7 @@ func TestTenantIdentitiesAreConfined(t *testing.T) {
 	}
 }
 
-func checkPeopleAtHome(t *testing.T, cluster *harness.Cluster, home string, admin, viewer harness.Identity) {
+func checkPeopleInOwnNamespace(t *testing.T, cluster *harness.Cluster, home string, admin, viewer harness.Identity) {
 	t.Helper()
 	models := []string{
 		seldonGroup + " seldondeployments",
@@ -100,7 +100,7 @@ func checkPeopleAtHome(t *testing.T, cluster *harness.Cluster, home string, admi
 	checkAccess(t, cluster, viewer, read, slices.Concat(write, secrets, limits))
 }
 
-func checkControllersAtHome(t *testing.T, cluster *harness.Cluster, objects harness.Objects, home string) {
+func checkControllersInOwnNamespace(t *testing.T, cluster *harness.Cluster, objects harness.Objects, home string) {
 	t.Helper()
 	never := slices.Concat(
 		accessTo(home, []string{"create", "update", "patch", "delete"},

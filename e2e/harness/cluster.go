@@ -75,8 +75,8 @@ func startCluster(t testing.TB, dir string, options Options, onClose func(func()
 	environment := &envtest.Environment{
 		// Otherwise a variable could point these tests at the developer's own cluster.
 		UseExistingCluster:       new(false),
-		ControlPlaneStartTimeout: patience,
-		ControlPlaneStopTimeout:  patience,
+		ControlPlaneStartTimeout: waitTimeout,
+		ControlPlaneStopTimeout:  waitTimeout,
 	}
 	environment.ControlPlane.Etcd = c.etcd(t)
 	environment.ControlPlane.APIServer = c.apiServer(t, options)
@@ -122,7 +122,7 @@ func (c *Cluster) apiServer(t testing.TB, options Options) *envtest.APIServer {
 		// Then the server never dials a cluster IP, which here would be somebody else's address.
 		Set("enable-aggregator-routing", "true").
 		Set("enable-priority-and-fairness", "false").
-		Set("request-timeout", patience.String())
+		Set("request-timeout", waitTimeout.String())
 	if options.Audit {
 		policy := WriteFile(t, c.dir, "audit-policy.yaml", auditPolicy)
 		flags.Set("audit-policy-file", policy).Set("audit-log-path", c.auditLog())

@@ -20,8 +20,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-// patience bounds every wait. It is long because it only matters when a test fails.
-const patience = 3 * time.Minute
+// waitTimeout bounds every wait. It is long because it only matters when a test fails.
+const waitTimeout = 3 * time.Minute
 
 // Suite holds what is too costly to make for each test. Each part is made when
 // a test first asks for it.
@@ -138,14 +138,14 @@ func Must(t testing.TB, err error) {
 // roles, webhooks and admission policies a moment after it stores them.
 func Eventually(t testing.TB, what string, check func() error) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(waitTimeout)
 	for pause := 20 * time.Millisecond; ; pause = min(2*pause, time.Second) {
 		err := check()
 		if err == nil {
 			return
 		}
 		if time.Now().After(deadline) {
-			t.Fatalf("waited %v until %s: %v", patience, what, err)
+			t.Fatalf("waited %v until %s: %v", waitTimeout, what, err)
 		}
 		time.Sleep(pause)
 	}

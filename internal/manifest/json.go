@@ -12,7 +12,7 @@ import (
 // parseJSON turns one valid JSON value into nodes. The YAML parser would do for
 // most JSON, but it is ten times slower and rejects "\/" and surrogate pairs.
 func parseJSON(valid []byte, firstLine int) *yaml.Node {
-	reader := jsonReader{text: string(valid), line: firstLine}
+	reader := jsonReader{text: string(valid), line: firstLine, open: make([]*yaml.Node, 0, 32)}
 	return reader.value()
 }
 
@@ -20,6 +20,9 @@ type jsonReader struct {
 	text string
 	at   int
 	line int
+	// free is nodes that were allocated together, and open is a stack with the items of the open collections.
+	free []yaml.Node
+	open []*yaml.Node
 }
 
 // peek skips to the next token. The text is valid, so separators carry no meaning.
@@ -37,29 +40,40 @@ func (r *jsonReader) peek() byte {
 
 func (r *jsonReader) value() *yaml.Node {
 	first := r.peek()
-	line := r.line
-	var node *yaml.Node
+	node := r.newNode()
 	switch first {
 	case '{':
-		node = r.collection(Map(), '}')
+		node.Kind, node.Tag, node.Content = yaml.MappingNode, yaml.NodeTagMap, r.items('}')
 	case '[':
-		node = r.collection(List(), ']')
+		node.Kind, node.Tag, node.Content = yaml.SequenceNode, yaml.NodeTagSeq, r.items(']')
 	case '"':
-		node = String(r.quoted())
-		node.Style = yaml.DoubleQuotedStyle
+		node.Tag, node.Value, node.Style = yaml.NodeTagString, r.quoted(), yaml.DoubleQuotedStyle
 	default:
-		node = r.literal()
+		node.Tag, node.Value = r.literal()
 	}
-	node.Line = line
 	return node
 }
 
-func (r *jsonReader) collection(node *yaml.Node, end byte) *yaml.Node {
+func (r *jsonReader) newNode() *yaml.Node {
+	if len(r.free) == 0 {
+		const usualNodeBytes, maxTogether = 16, 64
+		r.free = make([]yaml.Node, min(1+(len(r.text)-r.at)/usualNodeBytes, maxTogether))
+	}
+	node := &r.free[0]
+	r.free, node.Kind, node.Line = r.free[1:], yaml.ScalarNode, r.line
+	return node
+}
+
+func (r *jsonReader) items(end byte) []*yaml.Node {
+	height := len(r.open)
 	for r.at++; r.peek() != end; {
-		node.Content = append(node.Content, r.value())
+		item := r.value()
+		r.open = append(r.open, item)
 	}
 	r.at++
-	return node
+	items := append([]*yaml.Node(nil), r.open[height:]...)
+	r.open = r.open[:height]
+	return items
 }
 
 func (r *jsonReader) quoted() string {
@@ -80,13 +94,13 @@ func (r *jsonReader) quoted() string {
 	return text
 }
 
-func (r *jsonReader) literal() *yaml.Node {
-	text := r.text[r.at:]
+func (r *jsonReader) literal() (tag, text string) {
+	text = r.text[r.at:]
 	if end := strings.IndexAny(text, ",]} \t\r\n"); end >= 0 {
 		text = text[:end]
 	}
 	r.at += len(text)
-	tag := yaml.NodeTagInt
+	tag = yaml.NodeTagInt
 	switch {
 	case text == "null":
 		tag = yaml.NodeTagNull
@@ -95,7 +109,7 @@ func (r *jsonReader) literal() *yaml.Node {
 	case strings.ContainsAny(text, ".eE"):
 		tag = yaml.NodeTagFloat
 	}
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: tag, Value: text}
+	return tag, text
 }
 
 // AppendJSON appends node as compact JSON, with keys in document order.

@@ -23,8 +23,8 @@ func (p *Plan) buildSelected() diag.Problems {
 		units store
 		findings
 	}
-	buildBlock := func(names []string) (result built) {
-		result.units = packBlock(names, func(name string) *manifest.Unit { return p.buildUnit(name, &result.findings) })
+	buildBlock := func(names []string, b *buffers) (result built) {
+		result.units = b.pack(names, func(name string) *manifest.Unit { return p.buildUnit(name, &result.findings) })
 		return result
 	}
 	var problems diag.Problems

@@ -14,8 +14,6 @@ import (
 const (
 	// blockUnits is how many units are compressed together, and are one goroutine's work.
 	blockUnits = 16
-	// blockBytes is room for a usual block, packed or as YAML.
-	blockBytes = blockUnits * 32 << 10
 	// maxBlocksAhead bounds the memory on a machine with many cores.
 	maxBlocksAhead = 8
 )
@@ -29,49 +27,54 @@ type storedUnit struct {
 	start, end int
 }
 
-// packBlock returns a store of some units, which it compresses together.
-func packBlock(names []string, build func(name string) *manifest.Unit) store {
-	units, packed, compressed := store{}, make([]byte, 0, blockBytes), new([]byte)
+// buffers is the memory for the work on one block. It is reused, or it would be a third of all that a render allocates.
+type buffers struct {
+	// block is the one that packed holds, decompressed.
+	block                    *[]byte
+	packed, compressed, text []byte
+	unpacker                 manifest.Unpacker
+}
+
+// pack returns a store of some units, which it compresses together.
+func (b *buffers) pack(names []string, build func(name string) *manifest.Unit) store {
+	units := store{}
+	b.block, b.packed = new([]byte), b.packed[:0]
 	for _, name := range names {
-		start := len(packed)
-		packed = manifest.AppendPacked(packed, build(name))
-		units[name] = storedUnit{compressed, start, len(packed)}
+		start := len(b.packed)
+		b.packed = manifest.AppendPacked(b.packed, build(name))
+		units[name] = storedUnit{b.block, start, len(b.packed)}
 	}
-	*compressed = bytes.Clone(s2.Encode(nil, packed))
+	b.compressed = s2.Encode(b.compressed[:cap(b.compressed)], b.packed)
+	*b.block = bytes.Clone(b.compressed)
 	return units
 }
 
-// blockReader decompresses a block once for all the units that are read from it in a row.
-type blockReader struct {
-	block  *[]byte
-	packed []byte
-}
-
-// read returns a packed unit, which is valid until the next call.
-func (r *blockReader) read(unit storedUnit) []byte {
-	if r.block != unit.block {
-		r.block = unit.block
-		r.packed, _ = s2.Decode(r.packed[:cap(r.packed)], *unit.block) // packBlock wrote it.
+// read returns a packed unit, which is valid until the next call. Units of one block in a row decompress it once.
+func (b *buffers) read(unit storedUnit) []byte {
+	if b.block != unit.block {
+		b.block = unit.block
+		b.packed, _ = s2.Decode(b.packed[:cap(b.packed)], *unit.block) // pack wrote it.
 	}
-	return r.packed[unit.start:unit.end]
+	return b.packed[unit.start:unit.end]
 }
 
 // inParallel yields what work gives for each block of names, in their order, and works a few blocks ahead.
-func inParallel[T any](names []string, work func(names []string) T) iter.Seq[T] {
+// A block's buffers go to a later block once its result has been yielded.
+func inParallel[T any](names []string, work func(names []string, b *buffers) T) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		ahead := min(2*runtime.GOMAXPROCS(0), maxBlocksAhead)
 		blocks := slices.Collect(slices.Chunk(names, blockUnits))
-		var pending []chan T
-		for len(blocks)+len(pending) > 0 {
-			for ; len(blocks) > 0 && len(pending) < ahead; blocks = blocks[1:] {
-				result, names := make(chan T, 1), blocks[0]
-				pending = append(pending, result)
-				go func() { result <- work(names) }()
+		ahead := min(2*runtime.GOMAXPROCS(0), maxBlocksAhead)
+		memory, results := make([]buffers, ahead), make([]chan T, len(blocks))
+		started := 0
+		for next := range blocks {
+			for ; started < min(next+ahead, len(blocks)); started++ {
+				i := started
+				results[i] = make(chan T, 1)
+				go func() { results[i] <- work(blocks[i], &memory[i%ahead]) }()
 			}
-			if !yield(<-pending[0]) {
+			if !yield(<-results[next]) {
 				return
 			}
-			pending = pending[1:]
 		}
 	}
 }

@@ -11,15 +11,15 @@ import (
 
 // Unit returns one unit, which is the caller's to change. It is safe for concurrent use.
 func (p *Plan) Unit(name string) (*manifest.Unit, error) {
-	return p.unit(name, new(blockReader), new(manifest.Unpacker))
+	return p.unit(name, new(buffers), new(manifest.Unpacker))
 }
 
 // Units yields the selected units, and stops after an error.
 func (p *Plan) Units() iter.Seq2[*manifest.Unit, error] {
 	return func(yield func(*manifest.Unit, error) bool) {
-		var reader blockReader
+		var b buffers
 		for _, name := range p.Selected {
-			if unit, err := p.unit(name, &reader, new(manifest.Unpacker)); !yield(unit, err) || err != nil {
+			if unit, err := p.unit(name, &b, new(manifest.Unpacker)); !yield(unit, err) || err != nil {
 				return
 			}
 		}
@@ -44,29 +44,27 @@ type encoded struct {
 	err  error
 }
 
-func (p *Plan) encode(names []string) encoded {
-	var reader blockReader
-	var unpacker manifest.Unpacker
-	text := make([]byte, 0, blockBytes)
+func (p *Plan) encode(names []string, b *buffers) encoded {
+	b.text = b.text[:0]
 	for _, name := range names {
-		unit, err := p.unit(name, &reader, &unpacker)
+		unit, err := p.unit(name, b, &b.unpacker)
 		if err == nil {
-			text, err = manifest.AppendDocuments(text, unit.Objects())
+			b.text, err = manifest.AppendDocuments(b.text, unit.Objects())
 		}
 		if err != nil {
 			return encoded{err: err}
 		}
 	}
-	return encoded{text: text}
+	return encoded{text: b.text}
 }
 
 // unit reads a unit from the store. One that Prepare was not asked for is made and checked now.
-func (p *Plan) unit(name string, reader *blockReader, unpacker *manifest.Unpacker) (*manifest.Unit, error) {
+func (p *Plan) unit(name string, b *buffers, unpacker *manifest.Unpacker) (*manifest.Unit, error) {
 	if p.OnUnit != nil {
 		defer p.OnUnit()
 	}
 	if stored, found := p.store[name]; found {
-		return unpacker.Unpack(reader.read(stored)), nil
+		return unpacker.Unpack(b.read(stored)), nil
 	}
 	if !p.hasUnit(name) {
 		return nil, fmt.Errorf("there is no unit %q", name)

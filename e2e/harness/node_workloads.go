@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
@@ -141,16 +142,18 @@ func (n *Node) StartPods(t testing.TB, pods ...*corev1.Pod) []*corev1.Pod {
 // BusyboxPod returns a pod of BusyboxImage that Pod Security's level restricted admits, and that accepts
 // TCP connections on the given ports.
 func BusyboxPod(namespace, name string, labels map[string]string, ports ...int) *corev1.Pod {
-	script := "trap exit TERM; "
+	var script strings.Builder
+	script.WriteString("trap exit TERM; ")
 	for _, port := range ports {
-		script += fmt.Sprintf("httpd -p %d -h /tmp; ", port)
+		fmt.Fprintf(&script, "httpd -p %d -h /tmp; ", port)
 	}
+	script.WriteString("sleep 2147483647 & wait")
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: labels},
 		Spec: corev1.PodSpec{
 			AutomountServiceAccountToken: new(false),
 			Containers: []corev1.Container{{
-				Name: "busybox", Image: BusyboxImage, Command: []string{"sh", "-c", script + "sleep 2147483647 & wait"},
+				Name: "busybox", Image: BusyboxImage, Command: []string{"sh", "-c", script.String()},
 				SecurityContext: &corev1.SecurityContext{
 					RunAsNonRoot: new(true), AllowPrivilegeEscalation: new(false),
 					Capabilities:   &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},

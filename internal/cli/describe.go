@@ -16,21 +16,25 @@ func newDescribeCommand() *cobra.Command {
 			"prerequisites. It draws who fails with what, and accounts for every object and rule of each operator's install.",
 		Args: needs("PATH"),
 	}
-	format := choiceFlag(cmd, "format", "mermaid prints the picture alone", "text", "mermaid")
+	format := choiceFlag(cmd, "format", "json has all that text has, and mermaid the picture alone",
+		"text", "json", "mermaid")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		plan, err := prepare(cmd, args[0], nil)
 		if err != nil {
 			return err
 		}
-		description, err := describe.Plan(plan)
+		report, err := describe.Plan(plan)
 		if err != nil {
 			return err
 		}
-		text := description.Mermaid()
-		if *format == "text" {
-			text = description.Text(styled(cmd.OutOrStdout(), bold))
+		switch out := cmd.OutOrStdout(); *format {
+		case "json":
+			err = report.WriteJSON(out)
+		case "mermaid":
+			_, err = io.WriteString(out, report.Mermaid())
+		default:
+			_, err = io.WriteString(out, report.Text(styled(out, bold)))
 		}
-		_, err = io.WriteString(cmd.OutOrStdout(), text)
 		return err
 	}
 	return cmd

@@ -6,81 +6,82 @@
 package describe
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"tenantset.dev/tenantset/internal/fleet"
-	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
-// Description is a whole TenantSet.
-type Description struct {
-	*inventory
-	// inactive is the namespaces in each state other than Active.
-	inactive map[v1alpha1.State][]string
-	releases []release
-	etcds    []etcd
+// Plan describes a render of the whole fleet.
+func Plan(plan *render.Plan) (*Report, error) {
+	found, err := takeInventory(plan)
+	if err != nil {
+		return nil, err
+	}
+	resolved := plan.Fleet
+	return &Report{
+		Name: resolved.Name, Tenants: len(resolved.Tenants), Namespaces: len(found.namespaces), Objects: found.objects,
+		Inactive:      inactiveOf(resolved),
+		Releases:      releasesOf(plan),
+		Etcd:          etcdsOf(resolved),
+		Requests:      found.requests(),
+		Images:        sets.List(found.images),
+		Prerequisites: orEmpty(prerequisites(plan, found)),
+		FailureGroups: orEmpty(failureGroups(resolved)),
+	}, nil
 }
 
-type release struct {
-	*fleet.Release
-	users   []string
-	reports []operator.ObjectReport
+func inactiveOf(resolved *fleet.Fleet) map[v1alpha1.State][]string {
+	inactive := map[v1alpha1.State][]string{}
+	for namespace := range resolved.Namespaces() {
+		if namespace.State != v1alpha1.Active {
+			inactive[namespace.State] = append(inactive[namespace.State], namespace.Name)
+		}
+	}
+	return inactive
 }
 
-type etcd struct {
-	*v1alpha1.EtcdCluster
-	users []string
-}
-
-// users lists the tenants that use something, each with its namespaces unless it has just one, named as itself.
-func users(tenants []*fleet.ResolvedTenant, uses func(*fleet.ResolvedNamespace) bool) []string {
-	var entries []string
-	for _, tenant := range tenants {
+// users lists the tenants that use something. A retired namespace uses nothing.
+func users(resolved *fleet.Fleet, uses func(*fleet.ResolvedNamespace) bool) []Tenant {
+	found := []Tenant{}
+	for _, tenant := range resolved.Tenants {
 		var names []string
 		for _, namespace := range tenant.Namespaces {
 			if namespace.State != v1alpha1.Retired && uses(namespace) {
 				names = append(names, namespace.Name)
 			}
 		}
-		switch {
-		case len(names) == 0:
-		case len(tenant.Namespaces) == 1 && names[0] == tenant.Name:
-			entries = append(entries, tenant.Name)
-		default:
-			entries = append(entries, fmt.Sprintf("%s (%s)", tenant.Name, strings.Join(names, ", ")))
+		if len(names) > 0 {
+			found = append(found, Tenant{Name: tenant.Name, Namespaces: names, hasOthers: len(names) < len(tenant.Namespaces)})
 		}
 	}
-	return entries
+	return found
 }
 
-// Plan describes a render of the whole fleet.
-func Plan(plan *render.Plan) (*Description, error) {
-	found, err := takeInventory(plan)
-	if err != nil {
-		return nil, err
+func usersOfRelease(resolved *fleet.Fleet, release *fleet.Release) []Tenant {
+	return users(resolved, func(namespace *fleet.ResolvedNamespace) bool {
+		return slices.ContainsFunc(namespace.Operators, func(o *fleet.ResolvedOperator) bool { return o.Release == release })
+	})
+}
+
+func releasesOf(plan *render.Plan) []Release {
+	releases := []Release{}
+	for _, release := range plan.Fleet.Releases {
+		releases = append(releases, Release{
+			Name: release.Name, Profile: release.ProfileName, Version: release.Version,
+			Install: release.Install, Source: release.Source,
+			Tenants: usersOfRelease(plan.Fleet, release), Objects: orEmpty(plan.Template(release).Reports),
+		})
 	}
-	d := &Description{inventory: found, inactive: map[v1alpha1.State][]string{}, etcds: etcdsOf(plan.Fleet)}
-	for namespace := range plan.Fleet.Namespaces() {
-		if namespace.State != v1alpha1.Active {
-			d.inactive[namespace.State] = append(d.inactive[namespace.State], namespace.Name)
-		}
-	}
-	for _, chosen := range plan.Fleet.Releases {
-		chooses := func(namespace *fleet.ResolvedNamespace) bool {
-			return slices.ContainsFunc(namespace.Operators, func(o *fleet.ResolvedOperator) bool { return o.Release == chosen })
-		}
-		d.releases = append(d.releases, release{chosen, users(plan.Fleet.Tenants, chooses), plan.Template(chosen).Reports})
-	}
-	return d, nil
+	return releases
 }
 
 // etcdsOf returns the set's etcd entries and those that only a tenant names, sorted by name.
-func etcdsOf(resolved *fleet.Fleet) []etcd {
+func etcdsOf(resolved *fleet.Fleet) []Etcd {
 	byName := map[string]*v1alpha1.EtcdCluster{}
 	for i, cluster := range resolved.Spec.Etcd {
 		byName[cluster.Name] = &resolved.Spec.Etcd[i]
@@ -90,10 +91,15 @@ func etcdsOf(resolved *fleet.Fleet) []etcd {
 			byName[placement.Cluster.Name] = placement.Cluster
 		}
 	}
-	var etcds []etcd
+	etcds := []Etcd{}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		isOn := func(n *fleet.ResolvedNamespace) bool { return n.Etcd != nil && n.Etcd.Cluster.Name == name }
-		etcds = append(etcds, etcd{byName[name], users(resolved.Tenants, isOn)})
+		cluster := byName[name]
+		etcd := Etcd{Name: name, Placement: Existing, Endpoints: cluster.Endpoints, Tenants: users(resolved, isOn)}
+		if cluster.Dedicated != nil {
+			etcd.Placement, etcd.Members = Dedicated, cluster.Dedicated.Replicas
+		}
+		etcds = append(etcds, etcd)
 	}
 	return etcds
 }

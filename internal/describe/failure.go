@@ -12,50 +12,43 @@ import (
 // maxNamesInNode keeps the diagram of a large fleet as small as that of a small one.
 const maxNamesInNode = 6
 
-// failureGroup is the namespaces that depend on the same components, and so fail together.
-type failureGroup struct {
-	namespaces []string
-	// shared is what serves other tenants too, and own what serves this one alone.
-	shared, own []string
-}
-
-func failureGroups(resolved *fleet.Fleet) []*failureGroup {
-	var groups []*failureGroup
-	byNeeds := map[string]*failureGroup{}
+func failureGroups(resolved *fleet.Fleet) []*FailureGroup {
+	var groups []*FailureGroup
+	byNeeds := map[string]*FailureGroup{}
 	for namespace := range resolved.Namespaces() {
 		if namespace.State != v1alpha1.Active {
 			continue
 		}
 		needs := needsOf(resolved, namespace)
-		key := fmt.Sprintf("%q %q", needs.shared, needs.own)
+		key := fmt.Sprintf("%q %q", needs.Shared, needs.Own)
 		if byNeeds[key] == nil {
 			byNeeds[key], groups = needs, append(groups, needs)
 		}
-		byNeeds[key].namespaces = append(byNeeds[key].namespaces, namespace.Name)
+		byNeeds[key].Namespaces = append(byNeeds[key].Namespaces, namespace.Name)
 	}
 	return groups
 }
 
-func needsOf(resolved *fleet.Fleet, namespace *fleet.ResolvedNamespace) *failureGroup {
-	needs := &failureGroup{}
+func needsOf(resolved *fleet.Fleet, namespace *fleet.ResolvedNamespace) *FailureGroup {
+	needs := &FailureGroup{Shared: []string{}, Own: []string{}}
 	if etcd := namespace.Etcd; etcd != nil && etcd.Cluster.Dedicated != nil {
-		needs.own = append(needs.own, "etcd "+etcd.Cluster.Name)
+		needs.Own = append(needs.Own, "etcd "+etcd.Cluster.Name)
 	} else if etcd != nil {
-		needs.shared = append(needs.shared, "etcd "+entriesOf(resolved, etcd.Cluster))
+		needs.Shared = append(needs.Shared, "etcd "+entriesOf(resolved, etcd.Cluster))
 	}
 	for _, operator := range namespace.Operators {
 		release := operator.Release
 		if release.Install == v1alpha1.External {
-			needs.shared = append(needs.shared, "cluster-wide "+release.Name)
+			needs.Shared = append(needs.Shared, "cluster-wide "+release.Name)
 		} else {
-			needs.own = append(needs.own, release.Name)
+			needs.Own = append(needs.Own, release.Name)
 		}
 		if release.ConversionService != nil {
-			needs.shared = append(needs.shared, "conversion webhook of "+release.ProfileName)
+			needs.Shared = append(needs.Shared, "conversion webhook of "+release.ProfileName)
 		}
 	}
 	if resolved.Spec.Mesh.Knative != nil && usesKnative(namespace) {
-		needs.shared = append(needs.shared, "Knative")
+		needs.Shared = append(needs.Shared, "Knative")
 	}
 	return needs
 }
@@ -72,20 +65,20 @@ func entriesOf(resolved *fleet.Fleet, cluster *v1alpha1.EtcdCluster) string {
 }
 
 // Mermaid draws who fails with what. Every label is made of DNS labels, so none needs escaping.
-func (d *Description) Mermaid() string {
+func (r *Report) Mermaid() string {
 	var diagram strings.Builder
 	diagram.WriteString("flowchart LR\n  cluster[\"API server, nodes and network\"]\n")
 	var shared []string
-	for i, group := range failureGroups(d.plan.Fleet) {
-		label := strings.Join(group.namespaces[:min(len(group.namespaces), maxNamesInNode)], ", ")
-		if more := len(group.namespaces) - maxNamesInNode; more > 0 {
+	for i, group := range r.FailureGroups {
+		label := strings.Join(group.Namespaces[:min(len(group.Namespaces), maxNamesInNode)], ", ")
+		if more := len(group.Namespaces) - maxNamesInNode; more > 0 {
 			label += fmt.Sprintf(" and %d more", more)
 		}
-		if len(group.own) > 0 {
-			label += "<br/>each with its own " + strings.Join(group.own, ", ")
+		if len(group.Own) > 0 {
+			label += "<br/>each with its own " + strings.Join(group.Own, ", ")
 		}
 		fmt.Fprintf(&diagram, "  group%d(\"%s\")\n  cluster -.-> group%d\n", i, label, i)
-		for _, need := range group.shared {
+		for _, need := range group.Shared {
 			if !slices.Contains(shared, need) {
 				fmt.Fprintf(&diagram, "  shared%d[\"%s\"]\n", len(shared), need)
 				shared = append(shared, need)

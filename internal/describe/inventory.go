@@ -22,7 +22,7 @@ type inventory struct {
 	namespaces map[string]*fleet.ResolvedNamespace
 	objects    int
 	// costs is by the release or etcd that the pods belong to.
-	costs map[string]cost
+	costs map[string]Cost
 	kinds sets.Set[schema.GroupKind]
 	// crds is the names of those that are installed.
 	crds, images, storageClasses, priorityClasses, secretStores sets.Set[string]
@@ -30,7 +30,7 @@ type inventory struct {
 
 func takeInventory(plan *render.Plan) (*inventory, error) {
 	s := &inventory{
-		plan: plan, namespaces: map[string]*fleet.ResolvedNamespace{}, costs: map[string]cost{},
+		plan: plan, namespaces: map[string]*fleet.ResolvedNamespace{}, costs: map[string]Cost{},
 		kinds: sets.New[schema.GroupKind](), crds: sets.New[string](), images: sets.New[string](),
 		storageClasses: sets.New[string](), priorityClasses: sets.New[string](), secretStores: sets.New[string](),
 	}
@@ -86,17 +86,18 @@ func (s *inventory) costOwner(component, namespaceName string) string {
 	return component
 }
 
-// cost is what some pods request: millicores, bytes of memory and bytes of volumes.
-type cost struct {
-	pods, cpu, memory, storage int64
-	// unsized is the pods with a container that requests no CPU or no memory.
-	unsized int64
+func (s *inventory) requests() Requests {
+	requests := Requests{Workloads: s.costs}
+	for _, each := range s.costs {
+		requests.Total = requests.Total.plus(each, 1)
+	}
+	return requests
 }
 
-func (c cost) plus(other cost, times int64) cost {
-	return cost{
-		pods: c.pods + other.pods*times, cpu: c.cpu + other.cpu*times, memory: c.memory + other.memory*times,
-		storage: c.storage + other.storage*times, unsized: c.unsized + other.unsized*times,
+func (c Cost) plus(other Cost, times int64) Cost {
+	return Cost{
+		Pods: c.Pods + other.Pods*times, CPU: c.CPU + other.CPU*times, Memory: c.Memory + other.Memory*times,
+		Storage: c.Storage + other.Storage*times, Unsized: c.Unsized + other.Unsized*times,
 	}
 }
 
@@ -104,7 +105,7 @@ func (s *inventory) addWorkload(costOwner string, spec *yaml.Node) {
 	pod := manifest.Get(spec, "template", "spec")
 	each := podCost(pod)
 	for _, claim := range manifest.Items(spec, "volumeClaimTemplates") {
-		each.storage += requested(manifest.Get(claim, "spec"), "storage").Value()
+		each.Storage += requested(manifest.Get(claim, "spec"), "storage").Value()
 		s.storageClasses.Insert(manifest.Text(claim, "spec", "storageClassName"))
 	}
 	if class := manifest.Text(pod, "priorityClassName"); class != "" && !strings.HasPrefix(class, "system-") {
@@ -119,11 +120,11 @@ func (s *inventory) addWorkload(costOwner string, spec *yaml.Node) {
 
 // podCost follows the scheduler: an init container runs alone, beside the sidecars that started before it.
 // component-helpers does this for a typed Pod, but not the fallback on limits nor the count of unsized pods.
-func podCost(pod *yaml.Node) cost {
-	var running, peak cost
+func podCost(pod *yaml.Node) Cost {
+	var running, peak Cost
 	for _, container := range manifest.Items(pod, "initContainers") {
 		during := running.plus(containerCost(container), 1)
-		peak.cpu, peak.memory = max(peak.cpu, during.cpu), max(peak.memory, during.memory)
+		peak.CPU, peak.Memory = max(peak.CPU, during.CPU), max(peak.Memory, during.Memory)
 		if manifest.Text(container, "restartPolicy") == "Always" {
 			running = during
 		}
@@ -131,15 +132,15 @@ func podCost(pod *yaml.Node) cost {
 	for _, container := range manifest.Items(pod, "containers") {
 		running = running.plus(containerCost(container), 1)
 	}
-	return cost{
-		pods: 1, cpu: max(running.cpu, peak.cpu), memory: max(running.memory, peak.memory), unsized: min(running.unsized, 1),
+	return Cost{
+		Pods: 1, CPU: max(running.CPU, peak.CPU), Memory: max(running.Memory, peak.Memory), Unsized: min(running.Unsized, 1),
 	}
 }
 
-func containerCost(container *yaml.Node) cost {
-	c := cost{cpu: requested(container, "cpu").MilliValue(), memory: requested(container, "memory").Value()}
-	if c.cpu == 0 || c.memory == 0 {
-		c.unsized = 1
+func containerCost(container *yaml.Node) Cost {
+	c := Cost{CPU: requested(container, "cpu").MilliValue(), Memory: requested(container, "memory").Value()}
+	if c.CPU == 0 || c.Memory == 0 {
+		c.Unsized = 1
 	}
 	return c
 }

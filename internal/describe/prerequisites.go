@@ -23,17 +23,17 @@ func (c *checklist) add(needed bool, format string, args ...any) {
 	}
 }
 
-func (d *Description) prerequisites() []string {
+func prerequisites(plan *render.Plan, found *inventory) []string {
 	var list checklist
-	list.addPlatform(d.plan.Fleet, d.inventory)
-	for _, release := range d.releases {
-		if len(release.users) > 0 {
-			list.addRelease(d.plan, release.Release, d.inventory)
+	list.addPlatform(plan.Fleet, found)
+	for _, release := range plan.Fleet.Releases {
+		if len(usersOfRelease(plan.Fleet, release)) > 0 {
+			list.addRelease(plan, release, found)
 		}
 	}
-	list.addEtcd(d.plan.Fleet)
-	list.addNamespaces(d.plan.Fleet)
-	list.addNamed(d.plan.Fleet, d.inventory)
+	list.addEtcd(plan.Fleet)
+	list.addNamespaces(plan.Fleet)
+	list.addNamed(plan.Fleet, found)
 	return list
 }
 

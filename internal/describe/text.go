@@ -9,8 +9,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -39,93 +37,115 @@ func (p *page) wrapped(prefix, text string) {
 	fmt.Fprintln(p, strings.TrimRight(line, " "))
 }
 
-// Text returns the whole description. emphasize is applied to its headings.
-func (d *Description) Text(emphasize func(string) string) string {
+// Text returns the report for people. emphasize is applied to its headings.
+func (r *Report) Text(emphasize func(string) string) string {
 	p := &page{emphasize: emphasize}
 	fmt.Fprintf(p, "TenantSet %s: %s in %s, %s\n",
-		d.plan.Fleet.Name, count(len(d.plan.Fleet.Tenants), "tenant"),
-		count(len(d.namespaces), "namespace"), count(d.objects, "object"))
-	for _, state := range slices.Sorted(maps.Keys(d.inactive)) {
-		p.wrapped("  "+string(state)+": ", strings.Join(d.inactive[state], ", "))
+		r.Name, count(r.Tenants, "tenant"), count(r.Namespaces, "namespace"), count(r.Objects, "object"))
+	for _, state := range slices.Sorted(maps.Keys(r.Inactive)) {
+		p.wrapped("  "+string(state)+": ", strings.Join(r.Inactive[state], ", "))
 	}
-	d.writePlacement(p)
-	d.writeCosts(p)
-	if len(d.images) > 0 {
+	r.writePlacement(p)
+	r.Requests.write(p)
+	if len(r.Images) > 0 {
 		p.heading("Images")
-		fmt.Fprintln(p, "  "+strings.Join(sets.List(d.images), "\n  "))
+		fmt.Fprintln(p, "  "+strings.Join(r.Images, "\n  "))
 	}
 	p.heading("Prerequisites")
-	for _, line := range d.prerequisites() {
+	for _, line := range r.Prerequisites {
 		p.wrapped("  - ", line)
 	}
 	p.heading("Who fails with what")
-	fmt.Fprintf(p, "```mermaid\n%s```\n", d.Mermaid())
-	for _, release := range d.releases {
-		release.writeReports(p)
+	fmt.Fprintf(p, "```mermaid\n%s```\n", r.Mermaid())
+	for _, release := range r.Releases {
+		release.writeObjects(p)
 	}
 	return p.String()
 }
 
-func (d *Description) writePlacement(p *page) {
-	entry := func(name, what string, users []string) {
-		fmt.Fprintf(p, "  %s (%s): %s\n", name, what, count(len(users), "tenant"))
-		if len(users) > 0 {
-			p.wrapped("    ", strings.Join(users, ", "))
+func (r *Report) writePlacement(p *page) {
+	entry := func(name, what string, tenants []Tenant) {
+		fmt.Fprintf(p, "  %s (%s): %s\n", name, what, count(len(tenants), "tenant"))
+		var names []string
+		for _, tenant := range tenants {
+			names = append(names, tenant.text())
+		}
+		if len(names) > 0 {
+			p.wrapped("    ", strings.Join(names, ", "))
 		}
 	}
 	p.heading("Tenants by release")
-	for _, release := range d.releases {
-		entry(release.Name, strings.TrimSpace(release.ProfileName+" "+release.Version)+", "+release.origin(), release.users)
+	for _, release := range r.Releases {
+		entry(release.Name, strings.TrimSpace(release.Profile+" "+release.Version)+", "+release.origin(), release.Tenants)
 	}
-	if len(d.etcds) > 0 {
+	if len(r.Etcd) > 0 {
 		p.heading("Tenants by etcd cluster")
 	}
-	for _, cluster := range d.etcds {
-		what := strings.Join(cluster.Endpoints, ", ")
-		if cluster.Dedicated != nil {
-			what = count(int(cluster.Dedicated.Replicas), "member") + " in each namespace"
-		}
-		entry(cluster.Name, what, cluster.users)
+	for _, cluster := range r.Etcd {
+		entry(cluster.Name, cluster.summary(), cluster.Tenants)
 	}
 }
 
-func (r release) origin() string {
+// text names the tenant's namespaces, unless it has just one, named as itself.
+func (t Tenant) text() string {
+	if !t.hasOthers && slices.Equal(t.Namespaces, []string{t.Name}) {
+		return t.Name
+	}
+	return fmt.Sprintf("%s (%s)", t.Name, strings.Join(t.Namespaces, ", "))
+}
+
+func (e Etcd) summary() string {
+	if e.Placement == Dedicated {
+		return count(int(e.Members), "member") + " in each namespace"
+	}
+	return strings.Join(e.Endpoints, ", ")
+}
+
+func (r Release) origin() string {
 	if r.Install == v1alpha1.External {
 		return "External"
 	}
 	return "from " + cmp.Or(r.Source, "the built-in install")
 }
 
-func (d *Description) writeCosts(p *page) {
-	if len(d.costs) == 0 {
+// costRow is a line of a table of costs.
+type costRow struct {
+	name string
+	Cost
+}
+
+func (p *page) costTable(rows ...costRow) {
+	table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "  \tpods\tCPU\tmemory\tvolumes")
+	for _, row := range rows {
+		fmt.Fprintf(table, "  %s\t%d\t%s\t%s\t%s\n", row.name, row.Pods, cores(row.CPU), size(row.Memory), size(row.Storage))
+	}
+	_ = table.Flush() // It writes to memory.
+}
+
+func (r Requests) write(p *page) {
+	if len(r.Workloads) == 0 {
 		return
 	}
-	p.heading("What the controllers and dedicated etcds request")
-	table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
-	row := func(name string, c cost) {
-		fmt.Fprintf(table, "  %s\t%d\t%s\t%s\t%s\n", name, c.pods, cores(c.cpu), size(c.memory), size(c.storage))
+	p.heading("What the controllers and etcds request")
+	var rows []costRow
+	for _, name := range slices.Sorted(maps.Keys(r.Workloads)) {
+		rows = append(rows, costRow{name, r.Workloads[name]})
 	}
-	fmt.Fprintln(table, "  \tpods\tCPU\tmemory\tvolumes")
-	var total cost
-	for _, name := range slices.Sorted(maps.Keys(d.costs)) {
-		row(name, d.costs[name])
-		total = total.plus(d.costs[name], 1)
-	}
-	row("total", total)
-	_ = table.Flush() // It writes to memory.
-	if total.unsized > 0 {
+	p.costTable(append(rows, costRow{"total", r.Total})...)
+	if r.Total.Unsized > 0 {
 		fmt.Fprintf(p,
-			"  Too low: no CPU or no memory is requested by a container in %s.\n", count(int(total.unsized), "pod"))
+			"  Too low: no CPU or no memory is requested by a container in %s.\n", count(int(r.Total.Unsized), "pod"))
 	}
 	fmt.Fprintln(p, "  Models, sidecars and Jobs come on top.")
 }
 
-func (r release) writeReports(p *page) {
-	if len(r.reports) == 0 {
+func (r Release) writeObjects(p *page) {
+	if len(r.Objects) == 0 {
 		return
 	}
 	p.heading("What became of each object of %s, %s", r.Name, r.origin())
-	for _, report := range r.reports {
+	for _, report := range r.Objects {
 		fmt.Fprintf(p, "  %-8s  %s: %s\n", report.Disposition, report.Object, report.Reason)
 		for _, part := range report.Parts {
 			fmt.Fprintf(p, "    %-8s  %s: %s\n", part.Disposition, part.What, part.Reason)

@@ -26,18 +26,18 @@ const (
 // ObjectReport says what became of one object of an install, and why.
 type ObjectReport struct {
 	// Object is the kind and name that it has in the install.
-	Object      string
-	Disposition Disposition
-	Reason      string
+	Object      string      `json:"object"`
+	Disposition Disposition `json:"disposition"`
+	Reason      string      `json:"reason"`
 	// Parts covers its rules, subjects or webhooks.
-	Parts []PartReport
+	Parts []PartReport `json:"parts,omitempty"`
 }
 
 // PartReport says what became of one rule, subject or webhook.
 type PartReport struct {
-	What        string
-	Disposition Disposition
-	Reason      string
+	What        string      `json:"what"`
+	Disposition Disposition `json:"disposition"`
+	Reason      string      `json:"reason"`
 }
 
 // record sets an object's disposition.

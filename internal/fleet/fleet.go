@@ -57,7 +57,9 @@ type Release struct {
 type ResolvedTenant struct {
 	Name string
 	// Entry is the tenant as the TenantSet has it.
-	Entry           *v1alpha1.Tenant
+	Entry *v1alpha1.Tenant
+	// Labels is for selectors and placeholders.
+	Labels          map[string]string
 	Admins, Viewers []v1alpha1.Subject
 	Isolation       v1alpha1.Isolation
 	Patches         []v1alpha1.Patch
@@ -136,6 +138,9 @@ func (f *Fleet) Tenant(name string) *ResolvedTenant {
 	}
 	return nil
 }
+
+// Cluster returns the name of the cluster that the fleet is on, which is its clusterID. It is "" if there is none.
+func (f *Fleet) Cluster() string { return f.Spec.ClusterID }
 
 // File is where the TenantSet was read from, if that is known.
 func (f *Fleet) File() string { return f.Input.File() }

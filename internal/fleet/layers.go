@@ -13,43 +13,26 @@ type Level int
 // The levels, from the farthest to the nearest.
 const (
 	DefaultsLevel Level = iota
+	ClassLevel
 	TenantLevel
 	TenantDocumentLevel
 	NamespaceLevel
 )
 
-// settings is what a layer can hold. The schema decides which fields each level may set.
-type settings = v1alpha1.TenantSettings
+// settings is what a layer can hold: at most what a tenant can. The schema decides which fields each level may set.
+type settings = v1alpha1.Tenant
 
 // Layer is one place that sets values.
 type Layer struct {
 	Level    Level
-	Settings *v1alpha1.TenantSettings
+	Settings *v1alpha1.Tenant
 	// At is where the settings are written. Fleet.Position gives the file and line of a field below it.
 	At *diag.Path
 }
 
-// Layers is a chain of layers, in which the later wins. The three functions below are the only ones that build a chain,
-// and all values are read through one. A new level is one more link there, and its layers are checked once, as the
-// defaults are, by checkLayers, checkNetworkLayers and checkSubjects.
+// Layers is a chain of layers, in which the later wins. The functions of chain.go are the only ones that build a chain,
+// and all values are read through one. A list that adds up has the tag layers:"add" on its field.
 type Layers []Layer
-
-func defaultLayers(spec *v1alpha1.TenantSetSpec) Layers {
-	return Layers{{DefaultsLevel, &spec.Defaults, diag.Spec("defaults")}}
-}
-
-func (r *resolver) tenantLayers(index int, at *diag.Path) Layers {
-	layers := slices.Concat(r.defaults, Layers{{TenantLevel, &r.fleet.Spec.Tenants[index].TenantSettings, at}})
-	documents := r.fleet.Input.TenantDocuments[index]
-	for i := range documents {
-		layers = append(layers, Layer{TenantDocumentLevel, &documents[i].Settings, documents[i].At})
-	}
-	return layers
-}
-
-func namespaceLayers(tenant Layers, entry *v1alpha1.Namespace, at *diag.Path) Layers {
-	return slices.Concat(tenant, Layers{{NamespaceLevel, &settings{NamespaceSettings: entry.NamespaceSettings}, at}})
-}
 
 // from returns the layers of a level and of those nearer. Each layer is checked once, by the one that it belongs to.
 func (layers Layers) from(level Level) Layers {
@@ -57,6 +40,11 @@ func (layers Layers) from(level Level) Layers {
 		layers = layers[1:]
 	}
 	return layers
+}
+
+// below returns the layers that are farther than a level.
+func (layers Layers) below(level Level) Layers {
+	return layers[:len(layers)-len(layers.from(level))]
 }
 
 // own returns the layers that are written for this very namespace: its entry, or for want of one its tenant's.

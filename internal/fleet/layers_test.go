@@ -14,8 +14,8 @@ import (
 func TestEachLayerKnowsWhereItIsWritten(t *testing.T) {
 	resolved, err := loadText(t, head+`  operators: [{name: kserve}]
   delegate: [quota]
-  defaults:
-    quota: {pods: "1"}
+  defaults: {class: small, quota: {pods: "1"}}
+  classes: [{name: small, quota: {pods: "4"}}]
   tenants:
     - name: t
       namespaces:
@@ -33,7 +33,8 @@ spec:
 	}
 	namespace := resolved.Tenants[0].Namespaces[0]
 	lines := map[fleet.Level]int{
-		fleet.DefaultsLevel: 8, fleet.TenantLevel: 10, fleet.TenantDocumentLevel: 19, fleet.NamespaceLevel: 13,
+		fleet.DefaultsLevel: 7, fleet.ClassLevel: 8, fleet.TenantLevel: 10,
+		fleet.TenantDocumentLevel: 19, fleet.NamespaceLevel: 13,
 	}
 	var levels []fleet.Level
 	for _, layer := range namespace.Layers {

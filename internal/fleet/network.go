@@ -19,7 +19,7 @@ func (r *resolver) resolveNetwork() {
 		Mesh: &r.fleet.Spec.Mesh, ProfileOf: r.profileNamed,
 		IsTenantNamespace: func(name string) bool { return r.owners[name] != nil },
 	}, &r.Collector)
-	r.checkNetworkLayers(r.defaults, nil)
+	r.checkNetworkLayers(r.shared, nil)
 	for _, tenant := range r.fleet.Tenants {
 		r.checkNetworkLayers(tenant.Layers.from(TenantLevel), tenant.Namespaces)
 		for i, namespace := range tenant.Namespaces {

@@ -32,18 +32,19 @@ type resolver struct {
 	diag.Collector
 	fleet    *Fleet
 	builtins map[string]BuiltinProfile
-	// defaults is the layers that every tenant's chain begins with.
-	defaults Layers
+	// shared is the defaults and all classes. It is no chain, but the layers to check once for all tenants.
+	shared Layers
 	// owners is the tenant of each namespace. It is filled in by resolveTenants.
 	owners map[string]*ResolvedTenant
 }
 
 func resolve(fleet *Fleet, builtins map[string]BuiltinProfile) diag.Problems {
 	r := &resolver{fleet: fleet, builtins: builtins, owners: map[string]*ResolvedTenant{}}
-	r.defaults = defaultLayers(&fleet.Spec)
+	r.shared = sharedLayers(&fleet.Spec)
 	r.resolveSet()
 	r.resolveReleases()
 	r.resolveEtcdClusters()
+	r.checkClassNames()
 	r.resolveTenants()
 	r.resolveNetwork()
 	r.checkSubjects()

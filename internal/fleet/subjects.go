@@ -30,7 +30,7 @@ func (r *resolver) checkSubjects() {
 			}
 		}
 	}
-	check(r.defaults, "")
+	check(r.shared, "")
 	for _, tenant := range r.fleet.Tenants {
 		check(tenant.Layers.from(TenantLevel), tenant.Name)
 	}

@@ -18,7 +18,7 @@ func (r *resolver) resolveTenants() {
 		r.Fail(diag.Spec("tenants"), "list at least one; to remove a tenant, set its state to Retired first",
 			"has no tenants, and a GitOps tool would take empty output as an order to delete them all")
 	}
-	r.checkLayers(r.defaults)
+	r.checkLayers(r.shared)
 	tenantNames, namespaceNames := r.newNames("tenant"), r.newNames("namespace")
 	for i := range spec.Tenants {
 		entry, path := &spec.Tenants[i], diag.Spec("tenants").Index(i)
@@ -69,6 +69,7 @@ func (r *resolver) resolveTenant(entry *v1alpha1.Tenant, layers Layers, at *diag
 	tenant := &ResolvedTenant{
 		Name:      entry.Name,
 		Entry:     entry,
+		Labels:    mergedMap(layers, func(s *settings) map[string]string { return s.Labels }),
 		Admins:    sortedSubjects(joinedList(layers, func(s *settings) []v1alpha1.Subject { return s.Admins })),
 		Viewers:   sortedSubjects(joinedList(layers, func(s *settings) []v1alpha1.Subject { return s.Viewers })),
 		Isolation: cmp.Or(isolation, v1alpha1.Enforced),
@@ -92,12 +93,13 @@ func (r *resolver) resolveTenant(entry *v1alpha1.Tenant, layers Layers, at *diag
 }
 
 func (r *resolver) addNamespace(tenant *ResolvedTenant, entry *v1alpha1.Namespace, layers Layers) {
+	state, _ := nearest(layers, func(s *settings) v1alpha1.State { return s.State })
 	owner, _ := nearest(layers, func(s *settings) v1alpha1.NamespaceOwner { return s.NamespaceOwner })
 	namespace := &ResolvedNamespace{
 		Name:        entry.Name,
 		Tenant:      tenant,
 		Entry:       entry,
-		State:       cmp.Or(entry.State, tenant.Entry.State, v1alpha1.Active),
+		State:       cmp.Or(state, v1alpha1.Active),
 		Owner:       cmp.Or(owner, v1alpha1.OwnedByTenantSet),
 		Labels:      mergedMap(layers, func(s *settings) map[string]string { return s.NamespaceLabels }),
 		Annotations: mergedMap(layers, func(s *settings) map[string]string { return s.NamespaceAnnotations }),
@@ -150,6 +152,8 @@ func (r *resolver) checkFenceLabels(namespace *ResolvedNamespace) {
 func (r *resolver) checkLayers(layers Layers) {
 	for _, layer := range layers {
 		written, at := layer.Settings, layer.At
+		r.checkClassChoice(layer)
+		r.checkLabels(at.Child("labels"), written.Labels)
 		r.checkResourceNames(at.Child("quota"), written.Quota)
 		r.checkLabels(at.Child("namespaceLabels"), written.NamespaceLabels)
 		if _, set := written.NamespaceLabels[corev1.LabelMetadataName]; set {

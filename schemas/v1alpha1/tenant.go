@@ -23,12 +23,16 @@ type Tenant struct {
 	TenantSettings `json:",inline"`
 }
 
-// TenantSettings is what defaults and a tenant can both set.
+// TenantSettings is what defaults, a class and a tenant can all set.
 type TenantSettings struct {
+	// A name from spec.classes. A tenant has one class at a time, and a class cannot name another.
+	Class string `json:"class,omitempty"`
+	// The tenant's labels, for selectors and placeholders. They are put on no object.
+	Labels map[string]string `json:"labels,omitempty"`
 	// Who administers the tenant's namespaces. Adds to the defaults.
-	Admins []Subject `json:"admins,omitempty"`
+	Admins []Subject `json:"admins,omitempty" layers:"add"`
 	// Who may read the tenant's namespaces, Secrets apart. Adds to the defaults.
-	Viewers []Subject `json:"viewers,omitempty"`
+	Viewers []Subject `json:"viewers,omitempty" layers:"add"`
 	// Open emits no network or mesh fences, for moving in. Default: Enforced.
 	Isolation Isolation `json:"isolation,omitempty"`
 	// Patches for the objects inside the tenant's namespaces.

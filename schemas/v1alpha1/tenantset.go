@@ -40,8 +40,10 @@ type TenantSetSpec struct {
 	Mesh Mesh `json:"mesh,omitzero"`
 	// The Argo CD or Flux objects that apply the output.
 	Delivery *Delivery `json:"delivery,omitempty"`
-	// Values for every tenant. The nearer value wins: namespace, tenant, defaults.
+	// Values for every tenant. The nearer value wins: namespace, tenant, class, defaults.
 	Defaults TenantSettings `json:"defaults,omitzero"`
+	// Named groups of values, such as sizes, that tenants choose from.
+	Classes []Class `json:"classes,omitempty"`
 	// The fields that a tenant's own Tenant document may set. Default: admins and viewers.
 	Delegate []DelegatedField `json:"delegate,omitempty"`
 	// The tenants, in any order.

@@ -28,6 +28,7 @@ func layerSteps() []func(*rapid.T, *layer) {
 		drawShares,
 		drawMonitoringAndStores,
 		drawAccess,
+		drawLabels,
 		drawPatches,
 	}
 }
@@ -46,7 +47,7 @@ func drawDefaults(t *rapid.T, set *v1alpha1.TenantSet) {
 // drawTenantLayers gives the first namespace no layer, so that what the tenant's says holds somewhere.
 func drawTenantLayers(t *rapid.T, set *v1alpha1.TenantSet, tenant *v1alpha1.Tenant) {
 	outer := &layer{
-		set: set, tenant: tenant.Name, operators: set.Spec.Defaults.Operators,
+		set: set, tenant: tenant.Name, operators: inheritedOperators(set, tenant.Class),
 		settings: &tenant.NamespaceSettings, tenantSettings: &tenant.TenantSettings,
 	}
 	if tenant.Namespaces == nil {

@@ -24,6 +24,7 @@ func setSteps() []func(*rapid.T, *v1alpha1.TenantSet) {
 		drawDelivery,
 		drawDelegation,
 		drawDefaults,
+		drawClasses,
 		drawTenants,
 	}
 }

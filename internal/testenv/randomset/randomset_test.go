@@ -88,8 +88,9 @@ func TestEveryFieldIsDrawn(t *testing.T) {
 	for _, kind := range []string{"TenantSet", "Tenant"} {
 		f.list(root.Definitions[kind], kind)
 	}
-	// The schema has this value only so that its refusal can give a reason.
+	// The schema has these only so that their refusal can give a reason.
 	delete(f.undrawn, "mesh.mode=Ambient")
+	delete(f.undrawn, "classes.class")
 
 	randomset.Check(t, randomset.Cases, func(t *rapid.T) {
 		for text := range bytes.SplitSeq(randomset.YAML(t, randomset.Set().Draw(t, "set")), []byte("\n---\n")) {

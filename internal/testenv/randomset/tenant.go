@@ -14,6 +14,7 @@ func tenantSteps() []func(*rapid.T, *v1alpha1.TenantSet, *v1alpha1.Tenant) {
 	return []func(*rapid.T, *v1alpha1.TenantSet, *v1alpha1.Tenant){
 		drawLifecycle,
 		drawTenantFile,
+		drawClassChoice,
 		drawTenantLayers,
 	}
 }

@@ -1,0 +1,10 @@
+package v1alpha1
+
+// Class is a named group of values, such as a size, that tenants choose with `class`.
+type Class struct {
+	// The name by which tenants choose the class. No generated name derives from it.
+	// +required
+	Name string `json:"name"`
+
+	TenantSettings `json:",inline"`
+}

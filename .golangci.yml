@@ -52,6 +52,7 @@ linters:
             - ${config-path}/internal/netplan/**
             - ${config-path}/internal/operator/**
             - ${config-path}/internal/patch/**
+            - ${config-path}/internal/placeholder/**
             - ${config-path}/internal/validate/**
             - "!$test"
           deny:
@@ -77,6 +78,10 @@ linters:
           <<: *layer
           files: ["${config-path}/internal/kinds/**", "!$test"]
           allow: [*diag, &manifest tenantset.dev/tenantset/internal/manifest]
+        placeholder:
+          <<: *layer
+          files: ["${config-path}/internal/placeholder/**", "!$test"]
+          allow: [*diag, *manifest]
         source:
           <<: *layer
           files: ["${config-path}/internal/source/**", "!$test"]
@@ -106,7 +111,8 @@ linters:
           <<: *layer
           files: ["${config-path}/internal/fleet/**", "!$test"]
           allow: [*diag, *manifest, *v1alpha1, &input tenantset.dev/tenantset/internal/input,
-            &netplan tenantset.dev/tenantset/internal/netplan]
+            &netplan tenantset.dev/tenantset/internal/netplan,
+            &placeholder tenantset.dev/tenantset/internal/placeholder]
         etcd:
           <<: *layer
           files: ["${config-path}/internal/etcd/*.go", "!$test"]
@@ -114,13 +120,13 @@ linters:
         patch:
           <<: *layer
           files: ["${config-path}/internal/patch/**", "!$test"]
-          allow: [*diag, *manifest, *v1alpha1, *fleet, *kinds]
+          allow: [*diag, *manifest, *v1alpha1, *fleet, *kinds, *placeholder]
         operator:
           <<: *layer
           files: ["${config-path}/internal/operator/**", "!$test"]
           allow: [*diag, *manifest, *v1alpha1, *fleet, *kinds, &patch tenantset.dev/tenantset/internal/patch,
             &certmanager tenantset.dev/tenantset/internal/certmanager,
-            &operator tenantset.dev/tenantset/internal/operator]
+            &operator tenantset.dev/tenantset/internal/operator, *placeholder]
         validate:
           <<: *layer
           files: ["${config-path}/internal/validate/**", "!$test"]
@@ -129,7 +135,7 @@ linters:
           <<: *layer
           files: ["${config-path}/generators/**", "!$test"]
           allow: [*diag, *manifest, *v1alpha1, *input, *fleet, *netplan, *kinds, *certmanager, *operator, *patch,
-            &validate tenantset.dev/tenantset/internal/validate]
+            &validate tenantset.dev/tenantset/internal/validate, *placeholder]
         render:
           <<: *layer
           files: ["${config-path}/internal/render/**", "!$test"]
@@ -148,7 +154,7 @@ linters:
         importer:
           <<: *layer
           files: ["${config-path}/internal/importer/**", "!$test"]
-          allow: [*diag, *manifest, *v1alpha1, *fleet, *netplan, *operator, *render]
+          allow: [*diag, *manifest, *v1alpha1, *fleet, *netplan, *operator, *render, *placeholder]
         diff:
           <<: *layer
           files: ["${config-path}/internal/diff/**", "!$test"]

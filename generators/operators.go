@@ -13,6 +13,7 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/netplan"
 	"tenantset.dev/tenantset/internal/operator"
+	"tenantset.dev/tenantset/internal/placeholder"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -34,6 +35,9 @@ func (g *Generator) operatorCopies(namespace *fleet.ResolvedNamespace, problems 
 		template, found := g.tune(choice, g.variation(namespace, choice))
 		problems.Add(found...)
 		made := template.Instantiate(instance)
+		if made.Unfilled != nil {
+			problems.Add(placeholder.ProblemAt(choice.Release.At, made.Unfilled))
+		}
 		for _, object := range made.Objects {
 			keepJobOutOfMesh(g.fleet, object)
 			if holdsData(object) {

@@ -72,6 +72,9 @@ type ResolvedTenant struct {
 
 	// Deprecated: Use At and PatchesAt. Only schemas.Load fills these in.
 	Path, PatchesPath *field.Path
+
+	// set and cluster are the fleet's names, for placeholders.
+	set, cluster string
 }
 
 // ResolvedNamespace is a namespace with its tenant's values and the defaults applied.

@@ -77,6 +77,8 @@ func (r *resolver) resolveTenant(entry *v1alpha1.Tenant, layers Layers, at *diag
 		Layers:    layers,
 		At:        at,
 		PatchesAt: patchesAt.Child("patches"),
+		set:       r.fleet.Name,
+		cluster:   r.fleet.Cluster(),
 	}
 	r.checkIfGiven(dnsLabel, at.Child("renamedFrom"), entry.RenamedFrom)
 	r.checkLayers(layers.from(TenantLevel))
@@ -107,6 +109,7 @@ func (r *resolver) addNamespace(tenant *ResolvedTenant, entry *v1alpha1.Namespac
 		Layers:      layers,
 		At:          layers.own()[0].At,
 	}
+	r.fillMetadata(namespace)
 	namespace.Operators = r.chooseOperators(layers)
 	namespace.Etcd = r.placeOnEtcd(namespace, layers)
 	namespace.FormerEtcd, _ = nearest(layers, func(s *settings) v1alpha1.FormerEtcd { return s.Etcd.MovedFrom })
@@ -155,11 +158,13 @@ func (r *resolver) checkLayers(layers Layers) {
 		r.checkClassChoice(layer)
 		r.checkLabels(at.Child("labels"), written.Labels)
 		r.checkResourceNames(at.Child("quota"), written.Quota)
-		r.checkLabels(at.Child("namespaceLabels"), written.NamespaceLabels)
+		labelsAt := at.Child("namespaceLabels")
+		r.checkLabels(labelsAt, r.withoutPlaceholders(labelsAt, written.NamespaceLabels))
 		if _, set := written.NamespaceLabels[corev1.LabelMetadataName]; set {
 			r.Fail(at.Child("namespaceLabels", corev1.LabelMetadataName), "remove it", "is set by the API server")
 		}
-		for key := range sortedEntries(written.NamespaceAnnotations) {
+		annotations := r.withoutPlaceholders(at.Child("namespaceAnnotations"), written.NamespaceAnnotations)
+		for key := range sortedEntries(annotations) {
 			r.checkKey(at.Child("namespaceAnnotations", key), key)
 		}
 		r.checkChoices(written.Operators, at.Child("operators"))

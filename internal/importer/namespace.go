@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/placeholder"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -45,7 +46,7 @@ func (m *importer) carriedMetadata(namespace object, kind string) map[string]str
 		case kind == "annotation" && mayHoldSecret(key, manifest.String(value)):
 			leaveOut("which may hold a secret. If it does not, add it to namespaceAnnotations.")
 		default:
-			carried[key] = value
+			carried[key] = placeholder.Escape(value)
 		}
 	}
 	return carried

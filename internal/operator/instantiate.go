@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,6 +11,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/placeholder"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -21,11 +23,13 @@ type Instance struct {
 	OtherIDs []string
 	// SkipCommonObjects says that one of those copies provides the objects that all have in common.
 	SkipCommonObjects bool
+	// Tenant gives the values of the tenant's placeholders.
+	Tenant placeholder.Values
 }
 
 // InstanceOf returns where a namespace's choice of a release runs. It watches nothing if no copy is in that namespace.
 func InstanceOf(namespace *fleet.ResolvedNamespace, choice *fleet.ResolvedOperator) Instance {
-	instance := Instance{Watches: choice.Watches}
+	instance := Instance{Watches: choice.Watches, Tenant: namespace.Tenant.Placeholders(namespace.Name)}
 	if namespace.State == v1alpha1.Retired {
 		instance.Watches = []string{namespace.Name}
 	}
@@ -47,6 +51,8 @@ func InstanceOf(namespace *fleet.ResolvedNamespace, choice *fleet.ResolvedOperat
 type Copy struct {
 	Objects     []*yaml.RNode
 	Controllers []Controller
+	// Unfilled is the error of the first placeholder that has no value for this instance, and so was left.
+	Unfilled error
 }
 
 // Controller is one long-running workload of a copy.
@@ -72,7 +78,8 @@ func (t *Template) Instantiate(instance Instance) Copy {
 			namespaces = instance.Watches
 		}
 		for _, namespace := range namespaces {
-			object := instance.fill(entry.object, namespace)
+			object, err := instance.fill(entry.object, namespace)
+			made.Unfilled = cmp.Or(made.Unfilled, err)
 			if entry.placement == clusterScoped {
 				t.scopeToInstance(object, instance)
 			}

@@ -1,17 +1,20 @@
 package operator
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/placeholder"
 )
 
-// The placeholders. Profiles and patches may use them too.
+// The placeholders that a template is compiled with. Profiles and patches may use them, and a tenant's own too.
 const (
-	placeholderStart = "$(tenantset."
+	placeholderStart = placeholder.Start
 	// namespacePlaceholder stands for the namespace that the copy runs in.
 	namespacePlaceholder = placeholderStart + "namespace)"
 	// herePlaceholder stands for the object's own namespace, which differs where each watched one has it.
@@ -25,42 +28,68 @@ const (
 	itemsPlaceholder = placeholderStart + "watchedItems)"
 )
 
-func (i Instance) fill(object *yaml.RNode, namespace string) *yaml.RNode {
-	return yaml.NewRNode(manifest.CloneCollections(object.YNode(), func(scalar *yaml.Node) *yaml.Node {
-		if len(scalar.Value) > len(placeholderStart) && strings.Contains(scalar.Value, placeholderStart) {
-			return manifest.String(i.fillText(scalar.Value, namespace))
+// fill returns an object of a copy, for the namespace here. The error is that of its first placeholder without a value.
+func (i Instance) fill(object *yaml.RNode, here string) (*yaml.RNode, error) {
+	var first error
+	filled := manifest.CloneCollections(object.YNode(), func(scalar *yaml.Node) *yaml.Node {
+		if !placeholder.In(scalar.Value) {
+			return scalar
 		}
-		return scalar
-	}))
+		text, err := placeholder.Replace(i.fillLists(scalar.Value), func(name string) (string, error) {
+			return i.valueOf(name, here)
+		})
+		if err != nil {
+			first = cmp.Or(first, err)
+			return scalar
+		}
+		return manifest.String(text)
+	})
+	return yaml.NewRNode(filled), first
+}
+
+func (i Instance) valueOf(name, here string) (string, error) {
+	switch name {
+	case "namespace":
+		return i.Watches[0], nil
+	case "here":
+		return here, nil
+	case "watched":
+		return strings.Join(i.Watches, ","), nil
+	}
+	return i.Tenant.Of(name)
 }
 
 // blockItem is itemsPlaceholder in a file that was written again for its settings or images.
 var blockItem = regexp.MustCompile(`(?m)^([ \t]*- )"` + regexp.QuoteMeta(itemsPlaceholder) + `"$`)
 
-// fillText fills every placeholder in the text of an object that is in the namespace here.
-func (i Instance) fillText(text, here string) string {
-	text = strings.ReplaceAll(text, herePlaceholder, here)
-	text = strings.ReplaceAll(text, namespacePlaceholder, i.Watches[0])
-	joined := strings.Join(i.Watches, ",")
+// fillLists fills the placeholders that a configuration file has for the watched namespaces.
+func (i Instance) fillLists(text string) string {
 	if strings.Contains(text, itemsPlaceholder) {
 		text = blockItem.ReplaceAllString(text, `${1}"`+strings.Join(i.Watches, "\"\n${1}\"")+`"`)
 		text = strings.ReplaceAll(text, itemsPlaceholder, strings.Join(i.Watches, `", "`))
 	}
 	if strings.Contains(text, scalarPlaceholder) {
-		scalar, _ := manifest.Append(nil, manifest.String(joined)) // any string can be written
+		scalar, _ := manifest.Append(nil, manifest.String(strings.Join(i.Watches, ","))) // any string can be written
 		text = strings.ReplaceAll(text, `"`+scalarPlaceholder+`"`, scalarPlaceholder)
 		text = strings.ReplaceAll(text, scalarPlaceholder, strings.TrimSpace(string(scalar)))
 	}
-	return strings.ReplaceAll(text, watchedPlaceholder, joined)
+	return text
 }
 
 // checkPlaceholders refuses a placeholder that nothing would fill.
 func (c *compiler) checkPlaceholders() {
 	for _, object := range c.objects {
-		if hasPlaceholder(Instance{Watches: []string{"a"}}.fill(object, "a")) {
-			c.refuse(object, "has an unknown placeholder",
-				"use "+namespacePlaceholder+", "+watchedPlaceholder+" or "+herePlaceholder)
-		}
+		manifest.Walk(object.YNode(), func(node *yaml.Node) {
+			if !placeholder.In(node.Value) {
+				return
+			}
+			_, err := placeholder.Replace(Instance{}.fillLists(node.Value), func(name string) (string, error) {
+				return "", placeholder.CheckName(name, "watched", "here")
+			})
+			for _, problem := range diag.ProblemsOf(err) {
+				c.refuse(object, "has an unknown placeholder: "+problem.Message, problem.Remedy)
+			}
+		})
 	}
 	for _, object := range c.shared {
 		if hasPlaceholder(object) {

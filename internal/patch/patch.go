@@ -19,6 +19,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/placeholder"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -50,6 +51,8 @@ type patch struct {
 	kind              string
 	at                *diag.Path
 	optional, matched bool
+	// forms stands in for content and selects, by namespace, where the patch has placeholders.
+	forms map[string]*patch
 }
 
 // Change is what patches did to one object.
@@ -64,12 +67,20 @@ type Change struct {
 // Last returns the patch that had the last word.
 func (c Change) Last() *diag.Path { return c.By[len(c.By)-1] }
 
-// Parse reads patches. pathOf gives the field that each one stands in.
-func (p *Patcher) Parse(entries []v1alpha1.Patch, pathOf func(index int) *diag.Path) (*List, diag.Problems) {
+// Parse reads patches. pathOf gives the field that each one stands in. Given the values for some namespaces, it
+// fills the placeholders for the objects in each. Otherwise it leaves them.
+func (p *Patcher) Parse(
+	entries []v1alpha1.Patch, pathOf func(index int) *diag.Path, values ...placeholder.Values,
+) (*List, diag.Problems) {
 	list := &List{patcher: p}
 	var found diag.Collector
 	for i, entry := range entries {
-		parsed, err := p.parse(entry)
+		parsed, err := p.parse(entry, values)
+		// Only a placeholder's error is a Problem itself, with a remedy of its own.
+		if _, unfilled := err.(diag.Problem); unfilled { //nolint:errorlint // A wrapped one is a syntax error.
+			found.Add(placeholder.ProblemAt(pathOf(i), err))
+			continue
+		}
 		if err != nil {
 			found.Fail(pathOf(i), "write one strategic merge patch, or one JSON 6902 patch with a target", "%v", err)
 			continue
@@ -80,7 +91,7 @@ func (p *Patcher) Parse(entries []v1alpha1.Patch, pathOf func(index int) *diag.P
 	return list, found.Problems
 }
 
-func (p *Patcher) parse(entry v1alpha1.Patch) (*patch, error) {
+func (p *Patcher) parse(entry v1alpha1.Patch, values []placeholder.Values) (*patch, error) {
 	content, err := manifest.ParseValue(entry.Patch)
 	if err != nil {
 		return nil, fmt.Errorf("the patch cannot be read: %w", err)
@@ -88,9 +99,16 @@ func (p *Patcher) parse(entry v1alpha1.Patch) (*patch, error) {
 	if content == nil || len(content.Content) == 0 {
 		return nil, errors.New("the patch is neither a mapping nor a list of operations")
 	}
-	if entry.Target != nil {
-		selects, err := p.selectorOf(*entry.Target)
-		return &patch{content: content, kind: entry.Target.Kind, selects: selects}, err
+	if len(values) > 0 && hasPlaceholders(content, entry.Target) {
+		return p.fill(content, entry.Target, values)
+	}
+	return p.newPatch(content, entry.Target)
+}
+
+func (p *Patcher) newPatch(content *yaml.Node, target *v1alpha1.PatchTarget) (*patch, error) {
+	if target != nil {
+		selects, err := p.selectorOf(*target)
+		return &patch{content: content, kind: target.Kind, selects: selects}, err
 	}
 	id := manifest.IDOf(yaml.NewRNode(content))
 	if id.Kind == "" || id.Name == "" {
@@ -135,9 +153,9 @@ func (l *List) Apply(objects []*yaml.RNode) ([]Change, diag.Problems) {
 	for _, object := range objects {
 		change := Change{Object: object}
 		for _, patch := range l.patches {
-			if !change.Deleted && patch.selects(object) {
+			if content := patch.contentFor(object); content != nil && !change.Deleted {
 				patch.matched = true
-				problems = append(problems, l.applyOne(patch, &change)...)
+				problems = append(problems, l.applyOne(patch, content, &change)...)
 			}
 		}
 		if change.By != nil {
@@ -147,14 +165,14 @@ func (l *List) Apply(objects []*yaml.RNode) ([]Change, diag.Problems) {
 	return changes, problems
 }
 
-func (l *List) applyOne(patch *patch, change *Change) diag.Problems {
+func (l *List) applyOne(patch *patch, content *yaml.Node, change *Change) diag.Problems {
 	object, id := change.Object, manifest.IDOf(change.Object)
 	if change.By = append(change.By, patch.at); change.Before == nil {
 		// A patch gives the object a new tree, so the old root keeps all that it had.
 		change.Before = yaml.NewRNode(new(*object.YNode()))
 	}
 	var found diag.Collector
-	switch patched, err := l.patcher.patched(object.YNode(), patch.content); {
+	switch patched, err := l.patcher.patched(object.YNode(), content); {
 	case err != nil:
 		found.Fail(patch.at, "correct the patch or narrow its target", "does not apply to %s: %v", id, err)
 	case patched == nil:

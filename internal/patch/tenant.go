@@ -61,7 +61,7 @@ func (t *tenantPatcher) reachable(objects []*yaml.RNode) []*yaml.RNode {
 }
 
 func (t *tenantPatcher) apply(patches []v1alpha1.Patch, at *diag.Path, objects []*yaml.RNode, mustMatch bool) {
-	list, problems := t.Parse(patches, at.Index)
+	list, problems := t.Parse(patches, at.Index, t.placeholders()...)
 	t.Add(problems...)
 	changes, problems := list.Apply(t.reachable(objects))
 	t.Add(problems...)

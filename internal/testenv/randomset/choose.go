@@ -44,3 +44,8 @@ func object(json string) *runtime.RawExtension { return &runtime.RawExtension{Ra
 func amount(name corev1.ResourceName, quantity string) corev1.ResourceList {
 	return corev1.ResourceList{name: resource.MustParse(quantity)}
 }
+
+// drawPlaceholder gives one that every namespace has a value for. Those values are awkward names.
+func drawPlaceholder(t *rapid.T) string {
+	return "$(tenantset." + oneOf(t, "namespace", "tenant", "cluster", "set") + ")"
+}

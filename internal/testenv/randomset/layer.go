@@ -64,9 +64,10 @@ func drawTenantLayers(t *rapid.T, set *v1alpha1.TenantSet, tenant *v1alpha1.Tena
 }
 
 func drawNamespaceObject(t *rapid.T, l *layer) {
+	name := drawPlaceholder(t)
 	l.settings.Quota = rarely(t, amount(corev1.ResourceRequestsCPU, oneOf(t, "20", "0.5", "1e3")))
-	l.settings.NamespaceLabels = rarely(t, map[string]string{"example.com/tier": awkwardLabel(t)})
-	l.settings.NamespaceAnnotations = rarely(t, map[string]string{"example.com/note": awkwardText(t)})
+	l.settings.NamespaceLabels = rarely(t, map[string]string{"example.com/tier": oneOf(t, awkwardLabel(t), name)})
+	l.settings.NamespaceAnnotations = rarely(t, map[string]string{"example.com/note": oneOf(t, awkwardText(t), name)})
 	if rarely(t, true) {
 		l.settings.NamespaceOwner = oneOf(t, v1alpha1.OwnedByTenantSet, v1alpha1.OwnedExternally, v1alpha1.OwnedByKubeflow)
 		l.settings.FenceLabelSet = new(true)

@@ -20,7 +20,7 @@ func drawPatches(t *rapid.T, l *layer) {
 
 // drawMarkingPatch is optional, since a tenant that is not active has few objects.
 func drawMarkingPatch(t *rapid.T, mark string) v1alpha1.Patch {
-	annotations := fmt.Sprintf("{%s: %q}", PatchMark, mark)
+	annotations := fmt.Sprintf("{%s: %q, example.com/for: %s}", PatchMark, mark, drawPlaceholder(t))
 	merge := "metadata: {annotations: " + annotations + "}"
 	patch := oneOf(t,
 		v1alpha1.Patch{Target: &v1alpha1.PatchTarget{}, Patch: merge},

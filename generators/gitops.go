@@ -99,7 +99,8 @@ func markRBAC(resolved *fleet.Fleet, object *yaml.RNode) {
 
 // looksLikeSubstitution reports whether Flux's postBuild would rewrite any text, to which "$$" is an escape.
 func looksLikeSubstitution(node *yaml.Node) bool {
-	text := node.Value
-	return strings.IndexByte(text, '$') >= 0 && (strings.Contains(text, "${") || strings.Contains(text, "$$")) ||
-		slices.ContainsFunc(node.Content, looksLikeSubstitution)
+	if text := node.Value; text != "" {
+		return strings.IndexByte(text, '$') >= 0 && (strings.Contains(text, "${") || strings.Contains(text, "$$"))
+	}
+	return slices.ContainsFunc(node.Content, looksLikeSubstitution)
 }

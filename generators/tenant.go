@@ -35,9 +35,11 @@ func (g *Generator) Draft(tenant *fleet.ResolvedTenant) (*Draft, diag.Problems) 
 	for _, namespace := range tenant.Namespaces {
 		g.addNamespace(draft, namespace, g.operatorCopies(namespace, &problems))
 	}
+	labels := manifest.Map()
+	manifest.SetText(labels, g.fleet.Name, manifest.SetLabel)
+	manifest.SetText(labels, tenant.Name, manifest.TenantLabel)
 	for object := range draft.Unit.All() {
-		manifest.PutLabel(object, manifest.SetLabel, g.fleet.Name)
-		manifest.PutLabel(object, manifest.TenantLabel, tenant.Name)
+		manifest.PutLabels(object, labels)
 	}
 	return draft, problems.Problems
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/render"
 )
 
 const argoParametersVariable = "ARGOCD_APP_PARAMETERS"
@@ -34,7 +35,7 @@ func newArgoCDCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			plan, err := prepare(cmd, args[0], only)
+			plan, err := prepare(cmd, args[0], only, render.Text)
 			if err != nil {
 				return err
 			}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tenantset.dev/tenantset/internal/describe"
+	"tenantset.dev/tenantset/internal/render"
 )
 
 func newDescribeCommand() *cobra.Command {
@@ -19,7 +20,7 @@ func newDescribeCommand() *cobra.Command {
 	format := choiceFlag(cmd, "format", "json has all that text has, and mermaid the picture alone",
 		"text", "json", "mermaid")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		plan, err := prepare(cmd, args[0], nil)
+		plan, err := prepare(cmd, args[0], nil, render.Objects)
 		if err != nil {
 			return err
 		}

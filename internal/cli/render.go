@@ -30,7 +30,11 @@ func newRenderCommand() *cobra.Command {
 			case check && out == "":
 				return errors.New("--check needs a tree to compare with; add --out DIR")
 			}
-			plan, err := prepare(cmd, args[0], only)
+			form := render.Objects
+			if out == "" {
+				form = render.Text
+			}
+			plan, err := prepare(cmd, args[0], only, form)
 			switch {
 			case err != nil:
 				return err
@@ -52,8 +56,8 @@ func newRenderCommand() *cobra.Command {
 }
 
 // prepare reads and checks the TenantSet at path, and prints its warnings.
-func prepare(cmd *cobra.Command, path string, only []string) (*render.Plan, error) {
-	plan, err := render.PrepareAt(path, cmd.InOrStdin(), only)
+func prepare(cmd *cobra.Command, path string, only []string, form render.Form) (*render.Plan, error) {
+	plan, err := render.PrepareAt(path, cmd.InOrStdin(), only, form)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +72,7 @@ func newValidateCommand() *cobra.Command {
 		Short: "Report every error that a render would find",
 		Args:  needs("PATH"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			plan, err := prepare(cmd, args[0], nil)
+			plan, err := prepare(cmd, args[0], nil, render.Objects)
 			if err != nil {
 				return err
 			}

@@ -8,6 +8,10 @@ type slab struct {
 	children []*yaml.Node
 }
 
+func newSlab(nodes int) slab {
+	return slab{make([]yaml.Node, nodes), make([]*yaml.Node, nodes)}
+}
+
 func (s *slab) node() *yaml.Node {
 	node := &s.nodes[0]
 	s.nodes = s.nodes[1:]
@@ -23,9 +27,8 @@ func (s *slab) content(length int) []*yaml.Node {
 
 // Clone copies a tree, in two allocations where kyaml's CopyYNode makes one for each node.
 func Clone(node *yaml.Node) *yaml.Node {
-	all, _ := countNodes(node)
-	free := slab{make([]yaml.Node, all), make([]*yaml.Node, all)}
-	return free.clone(node, nil)
+	free := newSlab(countNodes(node))
+	return free.clone(node)
 }
 
 // CloneObject copies an object.
@@ -33,37 +36,20 @@ func CloneObject(object *yaml.RNode) *yaml.RNode {
 	return yaml.NewRNode(Clone(object.YNode()))
 }
 
-// CloneCollections copies a tree's mappings and sequences, with what replace returns in place of each scalar,
-// keys included. A scalar that both trees hold must not be changed: use Set, which replaces it.
-func CloneCollections(node *yaml.Node, replace func(scalar *yaml.Node) *yaml.Node) *yaml.Node {
-	all, collections := countNodes(node)
-	free := slab{make([]yaml.Node, collections), make([]*yaml.Node, all)}
-	return free.clone(node, replace)
-}
-
-func countNodes(node *yaml.Node) (all, collections int) {
-	if node.Kind == yaml.ScalarNode {
-		return 1, 0
-	}
-	all, collections = 1+len(node.Content), 1
+func countNodes(node *yaml.Node) int {
+	count := 1
 	for _, child := range node.Content {
-		if child.Kind != yaml.ScalarNode {
-			inner, innerCollections := countNodes(child)
-			all, collections = all+inner-1, collections+innerCollections
-		}
+		count += countNodes(child)
 	}
-	return all, collections
+	return count
 }
 
-func (s *slab) clone(node *yaml.Node, replace func(*yaml.Node) *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.ScalarNode && replace != nil {
-		return replace(node)
-	}
+func (s *slab) clone(node *yaml.Node) *yaml.Node {
 	copied := s.node()
 	*copied = *node
 	copied.Content = s.content(len(node.Content))
 	for i, child := range node.Content {
-		copied.Content[i] = s.clone(child, replace)
+		copied.Content[i] = s.clone(child)
 	}
 	return copied
 }

@@ -15,121 +15,113 @@ func appendDirectly(out []byte, node *yaml.Node) ([]byte, bool) {
 	if len(node.Content) == 0 {
 		return out, false
 	}
-	e := emitter{out: out}
-	e.collection(node, 0)
-	return e.out, !e.declined
+	var e emitter
+	out = e.collection(out, node, 0)
+	return out, !e.declined
 }
 
+// emitter's methods each append to out. As a field it would be loaded and stored for every word.
 type emitter struct {
-	out      []byte
 	declined bool
 }
 
-func (e *emitter) write(text string) { e.out = append(e.out, text...) }
-
-func (e *emitter) indent(width int) {
-	const spaces = "                                "
-	for ; width > len(spaces); width -= len(spaces) {
-		e.write(spaces)
+// appendIndent takes an even width.
+func appendIndent(out []byte, width int) []byte {
+	for range width / 2 {
+		out = append(out, "  "...)
 	}
-	e.write(spaces[:width])
+	return out
 }
 
 // collection writes a mapping or sequence whose first line is already indented.
-func (e *emitter) collection(node *yaml.Node, indent int) {
+func (e *emitter) collection(out []byte, node *yaml.Node, indent int) []byte {
 	if node.Kind == yaml.MappingNode {
 		for i := 0; i+1 < len(node.Content); i += 2 {
 			if i > 0 {
-				e.indent(indent)
+				out = appendIndent(out, indent)
 			}
-			e.entry(node.Content[i].Value, node.Content[i+1], indent)
+			out = e.entry(out, node.Content[i].Value, node.Content[i+1], indent)
 		}
-		return
+		return out
 	}
 	for i, item := range node.Content {
 		if i > 0 {
-			e.indent(indent)
+			out = appendIndent(out, indent)
 		}
-		e.write("- ")
+		out = append(out, "- "...)
 		if len(item.Content) > 0 {
-			e.collection(item, indent+2)
+			out = e.collection(out, item, indent+2)
 		} else {
-			e.leaf(item, indent+2)
+			out = e.leaf(out, item, indent+2)
 		}
 	}
+	return out
 }
 
-func (e *emitter) entry(key string, value *yaml.Node, indent int) {
+func (e *emitter) entry(out []byte, key string, value *yaml.Node, indent int) []byte {
 	style := stringStyle(key)
 	if len(key) > maxSimpleKey || style == yaml.LiteralStyle {
 		e.declined = true
 	}
-	e.inline(key, style)
+	if style == 0 {
+		out = append(out, key...)
+	} else {
+		out = e.quoted(out, key, style)
+	}
 	if len(value.Content) == 0 {
-		e.write(": ")
-		e.leaf(value, indent+2)
-		return
+		return e.leaf(append(out, ": "...), value, indent+2)
 	}
 	if value.Kind == yaml.MappingNode {
 		indent += 2
 	}
-	e.write(":\n")
-	e.indent(indent)
-	e.collection(value, indent)
+	return e.collection(appendIndent(append(out, ":\n"...), indent), value, indent)
 }
 
-func (e *emitter) leaf(node *yaml.Node, indent int) {
+func (e *emitter) leaf(out []byte, node *yaml.Node, indent int) []byte {
 	switch {
 	case IsString(node):
-		style := stringStyle(node.Value)
-		if style == yaml.LiteralStyle {
-			e.block(node.Value, indent)
-			return
+		switch style := stringStyle(node.Value); style {
+		case 0:
+			out = append(out, node.Value...)
+		case yaml.LiteralStyle:
+			return appendBlock(out, node.Value, indent)
+		default:
+			out = e.quoted(out, node.Value, style)
 		}
-		e.inline(node.Value, style)
 	case node.Kind == yaml.MappingNode:
-		e.write("{}")
+		out = append(out, "{}"...)
 	case node.Kind == yaml.SequenceNode:
-		e.write("[]")
+		out = append(out, "[]"...)
 	case IsNull(node):
-		e.write("null")
+		out = append(out, "null"...)
 	case isCanonicalLiteral(node.Value):
-		e.write(node.Value)
+		out = append(out, node.Value...)
 	default:
 		e.declined = true
 	}
-	e.write("\n")
+	return append(out, '\n')
 }
 
-func (e *emitter) inline(text string, style yaml.Style) {
-	switch {
-	case style == 0:
-		e.write(text)
-	case style == yaml.SingleQuotedStyle:
-		e.write("'")
-		e.write(strings.ReplaceAll(text, "'", "''"))
-		e.write("'")
-	case isPrintableASCII(text):
-		e.write(`"`)
-		e.write(text)
-		e.write(`"`)
-	default:
-		e.declined = true
+func (e *emitter) quoted(out []byte, text string, style yaml.Style) []byte {
+	if style == yaml.SingleQuotedStyle {
+		return append(append(append(out, '\''), strings.ReplaceAll(text, "'", "''")...), '\'')
 	}
+	e.declined = e.declined || !isPrintableASCII(text)
+	return append(append(append(out, '"'), text...), '"')
 }
 
-func (e *emitter) block(text string, indent int) {
+func appendBlock(out []byte, text string, indent int) []byte {
 	text, endsInNewline := strings.CutSuffix(text, "\n")
 	if endsInNewline {
-		e.write("|\n")
+		out = append(out, "|\n"...)
 	} else {
-		e.write("|-\n")
+		out = append(out, "|-\n"...)
 	}
 	for line := range strings.SplitSeq(text, "\n") {
 		if line != "" {
-			e.indent(indent)
-			e.write(line)
+			out = append(appendIndent(out, indent), line...)
 		}
-		e.write("\n")
+		out = append(out, '\n')
 	}
+	return out
 }

@@ -144,7 +144,6 @@ func FuzzParseAndWrite(f *testing.F) {
 }
 
 func TestAPackedUnitIsWrittenAsTheOriginal(t *testing.T) {
-	var unpacker Unpacker
 	for _, text := range []string{
 		"{kind: A, list: [1, '1', 0644, 1.0, True, ~, '', 2026-01-01, no, [], {}], 1: {a: null}}",
 		"{kind: B, long: " + strings.Repeat("x", 300) + ", lines: \"a\\nb\\n\", é: \"\\0\"}",
@@ -161,7 +160,7 @@ func TestAPackedUnitIsWrittenAsTheOriginal(t *testing.T) {
 			written, err := AppendDocuments(nil, unit.Objects())
 			return fmt.Sprint(unit.Name, unit.Folders, unit.Components[1].Name, string(written), err)
 		}
-		if got, want := describe(unpacker.Unpack(AppendPacked(nil, unit))), describe(unit); got != want {
+		if got, want := describe(Unpack(AppendPacked(nil, unit))), describe(unit); got != want {
 			t.Errorf("got %s\nwant %s", got, want)
 		}
 	}

@@ -20,8 +20,8 @@ type jsonReader struct {
 	text string
 	at   int
 	line int
-	// free is nodes that were allocated together, and open is a stack with the items of the open collections.
-	free []yaml.Node
+	// free is what was allocated together, and open is a stack with the items of the open collections.
+	free slab
 	open []*yaml.Node
 }
 
@@ -54,13 +54,18 @@ func (r *jsonReader) value() *yaml.Node {
 	return node
 }
 
+// nodesAhead is how many nodes to allocate together.
+func (r *jsonReader) nodesAhead() int {
+	const usualNodeBytes, maxTogether = 16, 64
+	return min(1+(len(r.text)-r.at)/usualNodeBytes, maxTogether)
+}
+
 func (r *jsonReader) newNode() *yaml.Node {
-	if len(r.free) == 0 {
-		const usualNodeBytes, maxTogether = 16, 64
-		r.free = make([]yaml.Node, min(1+(len(r.text)-r.at)/usualNodeBytes, maxTogether))
+	if len(r.free.nodes) == 0 {
+		r.free.nodes = make([]yaml.Node, r.nodesAhead())
 	}
-	node := &r.free[0]
-	r.free, node.Kind, node.Line = r.free[1:], yaml.ScalarNode, r.line
+	node := r.free.node()
+	node.Kind, node.Line = yaml.ScalarNode, r.line
 	return node
 }
 
@@ -71,7 +76,11 @@ func (r *jsonReader) items(end byte) []*yaml.Node {
 		r.open = append(r.open, item)
 	}
 	r.at++
-	items := append([]*yaml.Node(nil), r.open[height:]...)
+	if len(r.free.children) < len(r.open)-height {
+		r.free.children = make([]*yaml.Node, len(r.open)+r.nodesAhead())
+	}
+	items := r.free.content(len(r.open) - height)
+	copy(items, r.open[height:])
 	r.open = r.open[:height]
 	return items
 }
@@ -161,7 +170,7 @@ func appendJSONScalar(out []byte, node *yaml.Node) ([]byte, error) {
 }
 
 func appendJSONString(out []byte, text string) []byte {
-	if isPrintableASCII(text) && !strings.ContainsAny(text, `"\`) {
+	if !needsJSONEscape(text) {
 		return append(append(append(out, '"'), text...), '"')
 	}
 	var buffer bytes.Buffer
@@ -169,4 +178,13 @@ func appendJSONString(out []byte, text string) []byte {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(text) // a string always encodes
 	return append(out, bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))...)
+}
+
+func needsJSONEscape(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return true
+		}
+	}
+	return false
 }

@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -57,22 +56,17 @@ func packText(out []byte, text string) []byte {
 	return append(binary.AppendUvarint(out, uint64(len(text))), text...)
 }
 
-// Unpacker reads what AppendPacked wrote. The zero value is ready to use.
-type Unpacker struct {
-	// buffer is reused by each call, and free is the part of it that the present call has not taken.
-	buffer, free slab
-	packed       []byte
+type unpacker struct {
+	free   slab
+	packed []byte
 	// text is a copy of packed, which the unit's strings point into.
 	text string
 	at   int
 }
 
-// Unpack returns a packed unit. Its nodes are valid until the next call, which reuses their memory.
-func (u *Unpacker) Unpack(packed []byte) *Unit {
-	size := int(binary.LittleEndian.Uint32(packed))
-	u.buffer = slab{slices.Grow(u.buffer.nodes, size), slices.Grow(u.buffer.children, size)}
-	u.free = slab{u.buffer.nodes[:size], u.buffer.children[:size]}
-	u.packed, u.text, u.at = packed, string(packed), 4
+// Unpack returns the unit that AppendPacked wrote.
+func Unpack(packed []byte) *Unit {
+	u := unpacker{free: newSlab(int(binary.LittleEndian.Uint32(packed))), packed: packed, text: string(packed), at: 4}
 	parts := u.node().Content
 	unit := &Unit{Name: parts[0].Value, Folders: Texts(parts[1])}
 	for name, list := range Fields(parts[2]) {
@@ -85,10 +79,9 @@ func (u *Unpacker) Unpack(packed []byte) *Unit {
 	return unit
 }
 
-func (u *Unpacker) node() *yaml.Node {
+func (u *unpacker) node() *yaml.Node {
 	node, form := u.free.node(), u.packed[u.at]
 	u.at++
-	node.Content = nil
 	switch form {
 	case packedString:
 		node.Kind, node.Tag, node.Value = yaml.ScalarNode, yaml.NodeTagString, u.string()
@@ -97,9 +90,9 @@ func (u *Unpacker) node() *yaml.Node {
 		node.Kind, node.Tag, node.Value = yaml.ScalarNode, u.string(), u.string()
 		return node
 	case packedMapping:
-		node.Kind, node.Tag, node.Value = yaml.MappingNode, yaml.NodeTagMap, ""
+		node.Kind, node.Tag = yaml.MappingNode, yaml.NodeTagMap
 	default:
-		node.Kind, node.Tag, node.Value = yaml.SequenceNode, yaml.NodeTagSeq, ""
+		node.Kind, node.Tag = yaml.SequenceNode, yaml.NodeTagSeq
 	}
 	node.Content = u.free.content(u.length())
 	for i := range node.Content {
@@ -108,13 +101,13 @@ func (u *Unpacker) node() *yaml.Node {
 	return node
 }
 
-func (u *Unpacker) length() int {
+func (u *unpacker) length() int {
 	length, width := binary.Uvarint(u.packed[u.at:])
 	u.at += width
 	return int(length)
 }
 
-func (u *Unpacker) string() string {
+func (u *unpacker) string() string {
 	length := u.length()
 	u.at += length
 	return u.text[u.at-length : u.at]

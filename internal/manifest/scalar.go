@@ -83,15 +83,19 @@ func startsWord(c byte) bool {
 	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c == '/'
 }
 
+// isKeyword takes ASCII.
 func isKeyword(text string) bool {
-	if len(text) > len("false") || strings.IndexByte("yYnNoOtTfF", text[0]) < 0 {
-		return false
+	switch len(text) {
+	case 1:
+		return strings.Contains("yYnN", text)
+	case 2:
+		return strings.EqualFold(text, "no") || strings.EqualFold(text, "on")
+	case 3:
+		return strings.EqualFold(text, "yes") || strings.EqualFold(text, "off")
+	case 4:
+		return strings.EqualFold(text, "true") || strings.EqualFold(text, "null")
 	}
-	switch strings.ToLower(text) {
-	case "y", "n", "yes", "no", "on", "off", "true", "false", "null":
-		return true
-	}
-	return false
+	return len(text) == 5 && strings.EqualFold(text, "false")
 }
 
 // fitsLiteralBlock leaves out the texts that need an indentation or keep

@@ -37,7 +37,9 @@ type Template struct {
 	// NeededSecrets is the Secrets that its pods need and that nothing in a copy makes.
 	NeededSecrets []string
 
-	objects   []objectTemplate
+	objects []objectTemplate
+	// copiers has an entry for each of objects.
+	copiers   []*manifest.Copier
 	workloads []workload
 	// renamed gives the name in a copy of each object that has another in the install.
 	renamed map[ref]string
@@ -130,6 +132,7 @@ func (c *compiler) template() *Template {
 	for _, object := range c.objects {
 		t.objects = append(t.objects, objectTemplate{object: object, placement: c.placement[object]})
 	}
+	t.prepareCopiers()
 	return t
 }
 

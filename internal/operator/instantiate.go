@@ -68,7 +68,7 @@ type Controller struct {
 // Instantiate makes the copy for an instance.
 func (t *Template) Instantiate(instance Instance) Copy {
 	var made Copy
-	for _, entry := range t.objects {
+	for i, entry := range t.objects {
 		name := refOf(entry.object)
 		if instance.SkipCommonObjects && isCommon(t.Release, name) {
 			continue
@@ -78,7 +78,7 @@ func (t *Template) Instantiate(instance Instance) Copy {
 			namespaces = instance.Watches
 		}
 		for _, namespace := range namespaces {
-			object, err := instance.fill(entry.object, namespace)
+			object, err := instance.fill(t.copiers[i], namespace)
 			made.Unfilled = cmp.Or(made.Unfilled, err)
 			if entry.placement == clusterScoped {
 				t.scopeToInstance(object, instance)

@@ -28,21 +28,26 @@ const (
 	itemsPlaceholder = placeholderStart + "watchedItems)"
 )
 
+// prepareCopiers comes after the last change to a template's objects.
+func (t *Template) prepareCopiers() {
+	t.copiers = make([]*manifest.Copier, len(t.objects))
+	for i, entry := range t.objects {
+		t.copiers[i] = manifest.NewCopier(entry.object.YNode(), placeholder.In)
+	}
+}
+
 // fill returns an object of a copy, for the namespace here. The error is that of its first placeholder without a value.
-func (i Instance) fill(object *yaml.RNode, here string) (*yaml.RNode, error) {
+func (i Instance) fill(object *manifest.Copier, here string) (*yaml.RNode, error) {
 	var first error
-	filled := manifest.CloneCollections(object.YNode(), func(scalar *yaml.Node) *yaml.Node {
-		if !placeholder.In(scalar.Value) {
-			return scalar
-		}
-		text, err := placeholder.Replace(i.fillLists(scalar.Value), func(name string) (string, error) {
+	filled := object.Copy(func(original string) string {
+		text, err := placeholder.Replace(i.fillLists(original), func(name string) (string, error) {
 			return i.valueOf(name, here)
 		})
 		if err != nil {
 			first = cmp.Or(first, err)
-			return scalar
+			return original
 		}
-		return manifest.String(text)
+		return text
 	})
 	return yaml.NewRNode(filled), first
 }

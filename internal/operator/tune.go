@@ -63,6 +63,7 @@ func (t *Template) Tune(variation Variation, path *diag.Path) (*Template, diag.P
 		}
 		UseImages(entry.object, variation.Images)
 	}
+	tuned.prepareCopiers()
 	return &tuned, u.Problems
 }
 

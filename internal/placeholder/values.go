@@ -79,13 +79,10 @@ func (v Values) Fill(text string) (string, error) {
 // It shares the other scalars with the tree, so change it only through manifest.Set.
 func (v Values) FillTree(tree *yaml.Node) (*yaml.Node, error) {
 	var first error
-	filled := manifest.CloneCollections(tree, func(scalar *yaml.Node) *yaml.Node {
-		if !In(scalar.Value) {
-			return scalar
-		}
-		text, err := v.Fill(scalar.Value)
+	filled := manifest.NewCopier(tree, In).Copy(func(original string) string {
+		text, err := v.Fill(original)
 		first = cmp.Or(first, err)
-		return manifest.String(text)
+		return text
 	})
 	return filled, first
 }

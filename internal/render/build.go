@@ -24,7 +24,9 @@ func (p *Plan) buildSelected() diag.Problems {
 		findings
 	}
 	buildBlock := func(names []string, b *buffers) (result built) {
-		result.units = b.pack(names, func(name string) *manifest.Unit { return p.buildUnit(name, &result.findings) })
+		result.units = b.compress(names, func(out []byte, name string) []byte {
+			return p.appendUnit(out, p.buildUnit(name, &result.findings), &result.Collector)
+		})
 		return result
 	}
 	var problems diag.Problems
@@ -39,11 +41,24 @@ func (p *Plan) buildSelected() diag.Problems {
 	return append(problems, audits.finish()...)
 }
 
+// appendUnit appends a unit in the plan's form.
+func (p *Plan) appendUnit(out []byte, unit *manifest.Unit, found *diag.Collector) []byte {
+	if p.form == Objects {
+		return manifest.AppendPacked(out, unit)
+	}
+	text, err := manifest.AppendDocuments(out, unit.Objects())
+	if err != nil {
+		found.AddError(err)
+		return out
+	}
+	return text
+}
+
 // buildUnit makes and checks one of the plan's units.
 func (p *Plan) buildUnit(name string, found *findings) *manifest.Unit {
 	switch name {
 	case manifest.SharedUnit:
-		return p.generator.Shared()
+		return p.shared()
 	case manifest.DeliveryUnit:
 		return p.generator.Delivery()
 	}

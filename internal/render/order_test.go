@@ -84,6 +84,13 @@ func TestStoredUnitsAreThoseThatAreMadeOnDemand(t *testing.T) {
 	testenv.Must(t, err)
 	onDemand, err := render.Prepare(render.Input{Documents: documents, Only: []string{manifest.SharedUnit}})
 	testenv.Must(t, err)
+	asText, err := render.Prepare(render.Input{Documents: documents, Form: render.Text})
+	testenv.Must(t, err)
+	var text strings.Builder
+	testenv.Must(t, asText.Write(&text))
+	if text.String() != got.String() {
+		t.Error("units that were kept as text differ from those that were kept as objects")
+	}
 	var want []byte
 	for _, name := range plan.Selected {
 		unit, err := onDemand.Unit(name)

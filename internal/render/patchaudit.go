@@ -63,8 +63,7 @@ func (a *patchAudit) startBatch() {
 
 func (a *patchAudit) readSharedAndNeighbours() {
 	resolved := a.plan.Fleet
-	shared, _ := a.plan.Unit(manifest.SharedUnit) // It has no patches to fail.
-	a.shared, a.options.Mesh = documentsOf(shared), reach.Mesh{TrustDomain: resolved.Spec.Mesh.TrustDomain}
+	a.shared, a.options.Mesh = documentsOf(a.plan.shared()), reach.Mesh{TrustDomain: resolved.Spec.Mesh.TrustDomain}
 	for namespace := range resolved.Namespaces() {
 		a.options.Neighbours = append(a.options.Neighbours, audit.Neighbour{
 			Namespace: namespace.Name, Labels: namespace.Labels, Set: resolved.Name, Tenant: namespace.Tenant.Name,

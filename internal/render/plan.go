@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -32,6 +33,7 @@ type Input struct {
 	Sources   source.Loader
 	// Only names the units wanted. Empty means the shared one and every tenant's.
 	Only []string
+	Form Form
 }
 
 // Plan is a render that can no longer fail on its input.
@@ -46,7 +48,10 @@ type Plan struct {
 	generator *generators.Generator
 	patcher   *patch.Patcher
 	validator validate.Validator
-	store     store
+	// shared makes the shared unit, which the audit of patches reads too. It must not be changed.
+	shared func() *manifest.Unit
+	store  store
+	form   Form
 }
 
 // Load resolves the TenantSet among documents, without reading its sources.
@@ -64,7 +69,7 @@ func Prepare(in Input) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Fleet: resolved, patcher: patch.New(), store: store{}}
+	plan := &Plan{Fleet: resolved, patcher: patch.New(), store: store{}, form: in.Form}
 	problems := slices.Concat(resolved.Warnings, plan.choose(in.Only))
 	plan.Warnings = resolved.Locate(append(problems, plan.build(in.Sources)...))
 	if err := plan.Warnings.Err(); err != nil {
@@ -81,6 +86,7 @@ func (p *Plan) build(sources source.Loader) diag.Problems {
 	}
 	releases, conflicts := operator.Combine(templates)
 	p.generator, p.validator = generators.ForFleet(p.Fleet, releases), validate.New(p.Fleet, releases)
+	p.shared = sync.OnceValue(p.generator.Shared)
 	if problems = slices.Concat(problems, conflicts, p.validator.Fleet()); problems.Err() != nil {
 		return problems
 	}
@@ -183,12 +189,12 @@ func Read(path string, stdin io.Reader) (Input, error) {
 }
 
 // PrepareAt is Prepare for the input at a PATH. It also warns of what only the files show.
-func PrepareAt(path string, stdin io.Reader, only []string) (*Plan, error) {
+func PrepareAt(path string, stdin io.Reader, only []string, form Form) (*Plan, error) {
 	in, err := Read(path, stdin)
 	if err != nil {
 		return nil, err
 	}
-	in.Only = only
+	in.Only, in.Form = only, form
 	plan, err := Prepare(in)
 	if err == nil {
 		set := plan.Fleet.Input

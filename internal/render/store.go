@@ -7,15 +7,24 @@ import (
 	"slices"
 
 	"github.com/klauspost/compress/s2"
-
-	"tenantset.dev/tenantset/internal/manifest"
 )
 
 const (
 	// blockUnits is how many units are compressed together, and are one goroutine's work.
-	blockUnits = 16
+	blockUnits = 8
 	// maxBlocksAhead bounds the memory on a machine with many cores.
 	maxBlocksAhead = 8
+)
+
+// Form is how a plan keeps its units until all have passed.
+type Form int
+
+const (
+	// Objects serves every method of a plan.
+	Objects Form = iota
+	// Text is the YAML that Write prints, so that units are not packed and unpacked on their way to it.
+	// A unit that is then asked for as objects has to be made again.
+	Text
 )
 
 // store holds the units that were checked until all have passed. It is in memory, since the function may have
@@ -29,33 +38,32 @@ type storedUnit struct {
 
 // buffers is the memory for the work on one block. It is reused, or it would be a third of all that a render allocates.
 type buffers struct {
-	// block is the one that packed holds, decompressed.
-	block                    *[]byte
-	packed, compressed, text []byte
-	unpacker                 manifest.Unpacker
+	// block is the one that plain holds, decompressed.
+	block             *[]byte
+	plain, compressed []byte
 }
 
-// pack returns a store of some units, which it compresses together.
-func (b *buffers) pack(names []string, build func(name string) *manifest.Unit) store {
+// compress returns a store of what appendUnit gives for some units, which it compresses together.
+func (b *buffers) compress(names []string, appendUnit func(out []byte, name string) []byte) store {
 	units := store{}
-	b.block, b.packed = new([]byte), b.packed[:0]
+	b.block, b.plain = new([]byte), b.plain[:0]
 	for _, name := range names {
-		start := len(b.packed)
-		b.packed = manifest.AppendPacked(b.packed, build(name))
-		units[name] = storedUnit{b.block, start, len(b.packed)}
+		start := len(b.plain)
+		b.plain = appendUnit(b.plain, name)
+		units[name] = storedUnit{b.block, start, len(b.plain)}
 	}
-	b.compressed = s2.Encode(b.compressed[:cap(b.compressed)], b.packed)
+	b.compressed = s2.Encode(b.compressed[:cap(b.compressed)], b.plain)
 	*b.block = bytes.Clone(b.compressed)
 	return units
 }
 
-// read returns a packed unit, which is valid until the next call. Units of one block in a row decompress it once.
+// read returns a unit's bytes, which are valid until the next call. Units of one block in a row decompress it once.
 func (b *buffers) read(unit storedUnit) []byte {
 	if b.block != unit.block {
 		b.block = unit.block
-		b.packed, _ = s2.Decode(b.packed[:cap(b.packed)], *unit.block) // pack wrote it.
+		b.plain, _ = s2.Decode(b.plain[:cap(b.plain)], *unit.block) // compress wrote it.
 	}
-	return b.packed[unit.start:unit.end]
+	return b.plain[unit.start:unit.end]
 }
 
 // inParallel yields what work gives for each block of names, in their order, and works a few blocks ahead.

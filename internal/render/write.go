@@ -11,7 +11,7 @@ import (
 
 // Unit returns one unit, which is the caller's to change. It is safe for concurrent use.
 func (p *Plan) Unit(name string) (*manifest.Unit, error) {
-	return p.unit(name, new(buffers), new(manifest.Unpacker))
+	return p.unit(name, new(buffers))
 }
 
 // Units yields the selected units, and stops after an error.
@@ -19,7 +19,7 @@ func (p *Plan) Units() iter.Seq2[*manifest.Unit, error] {
 	return func(yield func(*manifest.Unit, error) bool) {
 		var b buffers
 		for _, name := range p.Selected {
-			if unit, err := p.unit(name, &b, new(manifest.Unpacker)); !yield(unit, err) || err != nil {
+			if unit, err := p.unit(name, &b); !yield(unit, err) || err != nil {
 				return
 			}
 		}
@@ -28,50 +28,50 @@ func (p *Plan) Units() iter.Seq2[*manifest.Unit, error] {
 
 // Write writes the selected units as one YAML stream, in apply order.
 func (p *Plan) Write(out io.Writer) error {
-	for block := range inParallel(p.Selected, p.encode) {
-		if block.err != nil {
-			return block.err
+	var b buffers
+	for _, name := range p.Selected {
+		text, err := p.text(name, &b)
+		if err != nil {
+			return err
 		}
-		if _, err := out.Write(block.text); err != nil {
+		if _, err := out.Write(text); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-type encoded struct {
-	text []byte
-	err  error
-}
-
-func (p *Plan) encode(names []string, b *buffers) encoded {
-	b.text = b.text[:0]
-	for _, name := range names {
-		unit, err := p.unit(name, b, &b.unpacker)
-		if err == nil {
-			b.text, err = manifest.AppendDocuments(b.text, unit.Objects())
-		}
-		if err != nil {
-			return encoded{err: err}
-		}
+// text returns a unit's YAML, which is valid until the buffers' next use.
+func (p *Plan) text(name string, b *buffers) ([]byte, error) {
+	if stored, found := p.store[name]; found && p.form == Text {
+		p.countUnit()
+		return b.read(stored), nil
 	}
-	return encoded{text: b.text}
+	unit, err := p.unit(name, b)
+	if err != nil {
+		return nil, err
+	}
+	return manifest.AppendDocuments(nil, unit.Objects())
 }
 
-// unit reads a unit from the store. One that Prepare was not asked for is made and checked now.
-func (p *Plan) unit(name string, b *buffers, unpacker *manifest.Unpacker) (*manifest.Unit, error) {
+func (p *Plan) countUnit() {
 	if p.OnUnit != nil {
-		defer p.OnUnit()
+		p.OnUnit()
 	}
-	if stored, found := p.store[name]; found {
-		return unpacker.Unpack(b.read(stored)), nil
+}
+
+// unit reads a unit from the store. One that is not there as objects is made and checked now.
+func (p *Plan) unit(name string, b *buffers) (*manifest.Unit, error) {
+	defer p.countUnit()
+	if stored, found := p.store[name]; found && p.form == Objects {
+		return manifest.Unpack(b.read(stored)), nil
 	}
 	if !p.hasUnit(name) {
 		return nil, fmt.Errorf("there is no unit %q", name)
 	}
 	var found findings
 	// Packing gives it nodes of its own, in place of those that it shares with the templates.
-	unit := unpacker.Unpack(manifest.AppendPacked(nil, p.buildUnit(name, &found)))
+	unit := manifest.Unpack(manifest.AppendPacked(nil, p.buildUnit(name, &found)))
 	return unit, p.Fleet.Locate(found.Problems).Err()
 }
 

@@ -114,7 +114,14 @@ func TestOthersFieldsCauseNoDrift(t *testing.T) {
 	argo.sync(argoSet, units...)
 	// Argo CD would undo a difference with another sync.
 	before := argo.lastSyncs(units)
-	letOthersWrite(t, flux.Cluster, suite.RenderPath(t, filepath.Join(argo.Dir, "tenantset.yaml")))
+	rendered := suite.RenderPath(t, filepath.Join(argo.Dir, "tenantset.yaml"))
+	letOthersWrite(t, flux.Cluster, rendered)
+	webhooks := rendered.Kind("ValidatingWebhookConfiguration")
+	checkASecondApplyOnAKS(t, flux.Cluster, webhooks[0])
+	// Argo CD stays synced even if AKS does not heed the annotation.
+	for _, configuration := range webhooks {
+		narrowAsAKS(t, flux.Cluster, configuration)
+	}
 	argo.sync(argoSet, units...)
 	if after := argo.lastSyncs(units); !maps.Equal(before, after) {
 		t.Errorf("Argo CD synced again: first at %v, then at %v", before, after)

@@ -46,7 +46,7 @@ func readResourceList(in io.Reader) (*request, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, notAResourceList("is empty")
 	}
-	if err := input.CheckTenantCount(manifest.StdinName, data); err != nil {
+	if err := input.CheckLimits(manifest.StdinName, data); err != nil {
 		return nil, err
 	}
 	list, err := parseResourceList(data)

@@ -21,6 +21,10 @@ const (
 	ArgoPluginFile = input.ArgoPluginFile
 )
 
+// addedByAKS selects what AKS adds to a webhook that does not opt out, such as one in an older unit.
+const addedByAKS = `.webhooks[]?.namespaceSelector.matchExpressions[]? | select(.operator == "NotIn" and ` +
+	`([.key, .values] | . == ["kubernetes.azure.com/managedby", ["aks"]] or . == ["control-plane", ["true"]]))`
+
 type argoProject struct {
 	Description              string             `json:"description"`
 	SourceRepos              []string           `json:"sourceRepos"`
@@ -184,7 +188,7 @@ func (a argoFleet) application(unit string) argoApplication {
 		annotations["argocd.argoproj.io/manifest-generate-paths"] = "."
 	}
 	spec.SyncPolicy = a.syncPolicy()
-	webhooks := []string{".webhooks[]?.clientConfig.caBundle"}
+	webhooks := []string{".webhooks[]?.clientConfig.caBundle", addedByAKS}
 	spec.IgnoreDifferences = []argoIgnored{
 		{admissionv1.GroupName, "MutatingWebhookConfiguration", webhooks},
 		{admissionv1.GroupName, "ValidatingWebhookConfiguration", webhooks},

@@ -2741,7 +2741,6 @@ spec:
                     enum:
                     - None
                     - Sidecar
-                    - Ambient
                     type: string
                   rewritesHooks:
                     type: boolean
@@ -2751,6 +2750,10 @@ spec:
               operators:
                 items:
                   properties:
+                    acceptedWarnings:
+                      items:
+                        type: string
+                      type: array
                     clusterReads:
                       items:
                         type: string

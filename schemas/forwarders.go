@@ -52,7 +52,7 @@ func IsTenantSet(document manifest.Document) bool { return input.IsTenantSet(doc
 func IsTenant(document manifest.Document) bool { return input.IsTenant(document) }
 
 // CheckTenantCount refuses a file whose list of tenants is too long, by its text alone.
-func CheckTenantCount(file string, data []byte) error { return input.CheckTenantCount(file, data) }
+func CheckTenantCount(file string, data []byte) error { return input.CheckLimits(file, data) }
 
 // EtcdUser names a namespace's etcd user and role.
 func EtcdUser(namespace string) string { return fleet.EtcdUser(namespace) }

@@ -20,7 +20,8 @@ func newImportCommand() *cobra.Command {
 			"which standard error repeats, lists what must be deleted\n" +
 			"first and what was not carried over. Dump those of these that the cluster has:\n\n" +
 			"  namespaces, deployments, configmaps, rolebindings, clusterrolebindings, validatingwebhookconfigurations,\n" +
-			"  profiles, clusterservingruntimes, seldondeployments, subscriptions, and the Secrets named model-serving-etcd",
+			"  networkpolicies, profiles, clusterservingruntimes, seldondeployments, subscriptions,\n" +
+			"  and the Secrets named model-serving-etcd",
 		Args: needs("PATH"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			documents, err := manifest.Read(args[0], cmd.InOrStdin())

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/tree"
 )
@@ -18,6 +19,7 @@ func writeTree(cmd *cobra.Command, dir string, plan *render.Plan, partial bool) 
 	if err != nil {
 		return plan.Locate(err)
 	}
+	changes = warnOfStrays(cmd, dir, changes)
 	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n", dir, summarize(changes))
 	return nil
 }
@@ -31,7 +33,9 @@ func checkTree(cmd *cobra.Command, dir string, plan *render.Plan, partial bool) 
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s is current\n", dir)
 		return nil
 	}
-	states := map[tree.Action]string{tree.Created: "missing", tree.Changed: "differs", tree.Deleted: "stale"}
+	states := map[tree.Action]string{
+		tree.Created: "missing", tree.Changed: "differs", tree.Deleted: "stale", tree.Stray: "stray",
+	}
 	for _, change := range changes[:min(len(changes), maxListedChanges)] {
 		fmt.Fprintf(cmd.OutOrStdout(),
 			"%-8s %s\n", states[change.Action], filepath.Join(dir, filepath.FromSlash(change.File)))
@@ -39,8 +43,29 @@ func checkTree(cmd *cobra.Command, dir string, plan *render.Plan, partial bool) 
 	if more := len(changes) - maxListedChanges; more > 0 {
 		fmt.Fprintf(cmd.OutOrStdout(), "and %d more\n", more)
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "%s is not current; run the same command without --check, and commit the result\n", dir)
+	if len(warnOfStrays(cmd, dir, changes)) > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(),
+			"%s is not current; run the same command without --check, and commit the result\n", dir)
+	}
 	return errFindings
+}
+
+// warnOfStrays returns the other changes.
+func warnOfStrays(cmd *cobra.Command, dir string, changes []tree.Change) (others []tree.Change) {
+	var warnings diag.Problems
+	for _, change := range changes {
+		if change.Action != tree.Stray {
+			others = append(others, change)
+			continue
+		}
+		warnings = append(warnings, diag.Problem{
+			Warning: true, File: filepath.Join(dir, filepath.FromSlash(change.File)),
+			Message: "is no part of the TenantSet's output, and lies where a GitOps tool would apply it",
+			Remedy:  "delete it, or move it out of the tree",
+		})
+	}
+	printProblems(cmd.ErrOrStderr(), warnings)
+	return others
 }
 
 func summarize(changes []tree.Change) string {

@@ -38,10 +38,35 @@ type change struct {
 	topic phrase
 	// dangerous changes come first in their section.
 	dangerous bool
+	shownIn   detail
 }
+
+// detail says which reports show a change.
+type detail int
+
+const (
+	everyReport detail = iota
+	shortReport
+	completeReport
+)
+
+// shown returns the changes as a short or a complete report has them.
+func (r *Report) shown(complete bool) (changes []change) {
+	for _, c := range r.changes {
+		if c.shownIn == everyReport || (c.shownIn == completeReport) == complete {
+			c.text, c.generic, c.topic = c.text.shown(complete), c.generic.shown(complete), c.topic.shown(complete)
+			changes = append(changes, c)
+		}
+	}
+	return changes
+}
+
+// currentName returns a renamed tenant's new name, so that it counts once, and any other name as it is.
+func (r *Report) currentName(unit string) string { return cmp.Or(r.renamedTo[unit], unit) }
 
 func (r *Report) add(c change) {
 	c.generic = r.generalize(c.place, c.text)
+	c.unit = r.currentName(c.unit)
 	r.changes = append(r.changes, c)
 }
 

@@ -26,6 +26,8 @@ type Report struct {
 
 	before, after *fleet
 	changes       []change
+	// renamedTo gives the new name of each tenant that the change renames.
+	renamedTo map[string]string
 	// needsAudit is the units in which something changed that affects isolation.
 	needsAudit map[string]bool
 	// reportedPolicies is the policies whose new callers are reported already.
@@ -64,9 +66,16 @@ func Compare(before, after Side) (*Report, error) {
 }
 
 func newReport(before, after Side) *Report {
-	return &Report{
+	r := &Report{
 		before: newFleet(before), after: newFleet(after), needsAudit: map[string]bool{}, reportedPolicies: map[string]bool{},
+		renamedTo: map[string]string{},
 	}
+	for _, record := range after.Records {
+		if former := record.RenamedFrom; isTenant(record.Unit) && r.before.has(former) && !r.after.has(former) {
+			r.renamedTo[former] = record.Unit
+		}
+	}
+	return r
 }
 
 // compareUnits calls audit, in order, for each tenant whose isolation the change may touch. The unit is nil where it

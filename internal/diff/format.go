@@ -60,7 +60,7 @@ func (r *Report) sections(complete bool) []sectionText {
 		default:
 			next.members = list(g.members, maxMembers)
 		}
-		add(g.section.String(), next)
+		add(g.section.String(), line{next.text.shown(complete), next.members.shown(complete)})
 	}
 	return sections
 }
@@ -80,7 +80,7 @@ func (r *Report) summary() string {
 	count := func(units sets.Set[string]) int {
 		return units.Delete(manifest.SharedUnit, manifest.DeliveryUnit).Len()
 	}
-	return fmt.Sprintf("The change reaches %d of %s.\n", count(changed), tenants(count(r.allUnits())))
+	return fmt.Sprintf("The change reaches %d of %s.\n", count(changed), tenants(count(r.allUnits())-len(r.renamedTo)))
 }
 
 // Text returns the report for a terminal. Complete, it names every tenant and value. emphasize is applied to headings.

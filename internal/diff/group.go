@@ -34,14 +34,15 @@ func keyOf(c change, text phrase) groupKey {
 
 // groups joins equal changes, in the order of a report. Folded, it also joins many that share only a topic.
 func (r *Report) groups(folded bool) []group {
+	all := r.shown(!folded)
 	similar, same := map[groupKey]int{}, map[groupKey]int{}
-	for _, c := range r.changes {
+	for _, c := range all {
 		similar[keyOf(c, c.generic)]++
 		same[keyOf(c, c.text)]++
 	}
 	singles := map[groupKey]int{}
-	keys := make([]groupKey, len(r.changes))
-	for i, c := range r.changes {
+	keys := make([]groupKey, len(all))
+	for i, c := range all {
 		// A tenant called "manager" finds its name in what is the same for everyone.
 		if keys[i] = keyOf(c, c.generic); same[keyOf(c, c.text)] > similar[keys[i]] {
 			keys[i] = keyOf(c, c.text)
@@ -51,7 +52,7 @@ func (r *Report) groups(folded bool) []group {
 	}
 	var order []groupKey
 	changes := map[groupKey][]change{}
-	for i, c := range r.changes {
+	for i, c := range all {
 		key := keys[i]
 		if folded && similar[key] == 1 && same[keyOf(c, c.text)] == 1 && singles[keyOf(c, c.topic)] > maxSimilar {
 			key, c.text = keyOf(c, c.topic), c.topic

@@ -167,15 +167,6 @@ func (c *comparison) reportRemoved() {
 	c.reportByKind(kept, deletions, "stops managing %s %s, which Argo CD and Flux leave in the cluster", len(c.removed))
 }
 
-func (c *comparison) reportAdded() {
-	if len(c.units) == 1 && c.isNew(c.units[0]) {
-		c.add(change{place: place{unit: c.units[0]}, section: additions, dangerous: true,
-			text: phrasef("new tenant, with %d objects", len(c.added))})
-		return
-	}
-	c.reportByKind(c.added, additions, "adds %s %s", maxNames)
-}
-
 func (c *comparison) reportByKind(all objects, in section, format string, limit int) {
 	type batch struct {
 		place
@@ -227,7 +218,11 @@ func restartsPods(kind string, path fieldPath) bool {
 
 func (c *comparison) reportEdits(o object, in section, subject phrase, found []edit) {
 	at := c.placeOf(o)
-	for _, each := range found[:min(len(found), maxEdits)] {
+	for i, each := range found {
+		shownIn := everyReport
+		if i >= maxEdits {
+			shownIn = completeReport
+		}
 		field := phrasef("%s", untruncated(each.path.below("spec").String()))
 		if in == others {
 			field = phrasef("%s", untruncated(each.path.String()))
@@ -239,12 +234,13 @@ func (c *comparison) reportEdits(o object, in section, subject phrase, found []e
 			field, each.what = "its configuration", "changes"
 		}
 		c.add(change{
-			place: at, section: in, text: phrasef("%s %s %s", subject, field, each.what),
+			place: at, section: in, shownIn: shownIn, text: phrasef("%s %s %s", subject, field, each.what),
 			topic: phrasef("%s %s changes, in ways that differ", c.generalize(at, subject), field),
 		})
 	}
 	if len(found) > maxEdits {
-		c.add(change{place: at, section: in, text: phrasef("%s %d more fields change", subject, len(found)-maxEdits)})
+		c.add(change{place: at, section: in, shownIn: shortReport,
+			text: phrasef("%s %d more fields change", subject, len(found)-maxEdits)})
 	}
 }
 

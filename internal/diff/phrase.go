@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,8 @@ type phrase string
 const (
 	valueMark = "\x00"
 	quoteMark = "\x01"
+	// From restMark to insteadMark is what only a complete report shows, and from there to endMark what stands for it.
+	restMark, insteadMark, endMark = "\x02", "\x03", "\x04"
 )
 
 // maxValue is the characters shown of a value that is truncated.
@@ -36,7 +39,7 @@ func phrasef(format string, args ...any) phrase {
 	for i, arg := range args {
 		switch value := arg.(type) {
 		case string:
-			filled[i] = valueMark + printable(truncate(value)) + valueMark
+			filled[i] = valueMark + truncate(value) + valueMark
 		case untruncated:
 			filled[i] = valueMark + printable(string(value)) + valueMark
 		case quoted:
@@ -48,9 +51,27 @@ func phrasef(format string, args ...any) phrase {
 
 func truncate(value string) string {
 	if runes := []rune(value); len(runes) > maxValue {
-		return string(runes[:maxValue]) + "…"
+		return printable(string(runes[:maxValue])) + shortened(printable(string(runes[maxValue:])), "…")
 	}
-	return value
+	return printable(value)
+}
+
+// shortened is rest in a complete report, and instead in a short one.
+func shortened(rest, instead string) string {
+	return restMark + string(phrase(rest).shown(true)) + insteadMark + instead + endMark
+}
+
+var shortenedPart = regexp.MustCompile(restMark + "(.*?)" + insteadMark + "(.*?)" + endMark)
+
+// shown returns a phrase as a complete or a short report has it.
+func (p phrase) shown(complete bool) phrase {
+	if !strings.Contains(string(p), restMark) {
+		return p
+	}
+	if complete {
+		return phrase(shortenedPart.ReplaceAllString(string(p), "$1"))
+	}
+	return phrase(shortenedPart.ReplaceAllString(string(p), "$2"))
 }
 
 // printable spells out line breaks, escape codes and invisible characters.
@@ -66,14 +87,15 @@ func printable(value string) string {
 	return text.String()
 }
 
-// list joins at most limit values, and counts the rest.
+// list joins values. A short report has at most limit of them, and counts the rest.
 func list[T ~string](values []T, limit int) phrase {
-	shown := make([]string, min(len(values), limit))
+	shown := make([]string, len(values))
 	for i := range shown {
 		shown[i] = string(phrasef("%s", values[i]))
 	}
 	if len(values) > limit {
-		return phrasef("%s and %d more", phrase(strings.Join(shown, ", ")), len(values)-limit)
+		rest := shortened(", "+strings.Join(shown[limit:], ", "), fmt.Sprintf(" and %d more", len(values)-limit))
+		return phrase(strings.Join(shown[:limit], ", ") + rest)
 	}
 	return phrase(strings.Join(shown, ", "))
 }

@@ -65,7 +65,7 @@ func readSide(path string, stdin io.Reader, pool *manifest.Pool) (Side, error) {
 		}
 		return Side{}, problems
 	}
-	warnings := plan.Fleet.Input.UnreadTenantFile(path)
+	warnings := plan.Fleet.Input.IgnoredInput(path)
 	return Side{Records: plan.Fleet.Records(), Unit: plan.Unit, Warnings: warnings, plan: plan}, nil
 }
 

@@ -113,7 +113,7 @@ func TestTenantsPastTheLimitAreRefused(t *testing.T) {
 		return `{"kind": "TenantSet", "spec": {"tenants": [` +
 			strings.Repeat(`{"name": "a\"}{", "admins": [{}]},`, count-1) + `{}], "operators": [{}]}}`
 	}
-	count := func(text string) error { return input.CheckTenantCount("set.yaml", []byte(text)) }
+	count := func(text string) error { return input.CheckLimits("set.yaml", []byte(text)) }
 	if err := errors.Join(count(list(input.MaxTenants)), count(inJSON(input.MaxTenants))); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}

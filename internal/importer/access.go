@@ -31,15 +31,11 @@ func (m *importer) importProfiles() {
 	if len(names) == 0 {
 		return
 	}
-	m.spec.Mesh.Knative = &v1alpha1.Knative{LocalCalls: v1alpha1.OwnTenantBestEffort}
 	m.notes.add(toProvide,
 		"spec.mesh assumes Kubeflow's usual install: Istio sidecars, "+
 			"KServe, and Knative in the mesh. Choose knative.localCalls, "+
 			"or remove knative if the cluster has none.")
-	m.notes.add(afterwards,
-		"The first tenant that leaves `isolation: Open` closes Knative's activator and local gateway for the whole cluster. "+
-			"Before that, list the other namespaces that call Knative Services in knative.exemptNamespaces, "+
-			"and have tenants call NAME-predictor.NAMESPACE.")
+	m.importLocalCalls(slices.Sorted(maps.Keys(names)))
 	m.notes.add(afterwards, "That tenant also closes those pods' other ports. To keep scraping them, "+
 		"list Prometheus in spec.defaults.monitoring. Before Kubeflow 26.03, set knative.otherPorts: Open instead.")
 	m.notes.add(afterwards, "Keep the Profiles. They still own their namespaces, and deleting one deletes its namespace.")

@@ -30,15 +30,14 @@ type delegation struct {
 	schema *Schema
 	// entries is the nodes of spec.tenants, which tell a field that is empty from one that is left out.
 	entries []*yaml.Node
-	// filledBy is the first document of each tenant.
-	filledBy map[string]manifest.Document
 }
 
 // readTenantDocuments takes the TenantSet's node as the schema check left it.
 func (s *Set) readTenantDocuments(root *Schema, checked *yaml.Node, documents []manifest.Document) {
 	s.TenantDocuments = map[int][]TenantDocument{}
+	s.filledBy = map[string]manifest.Document{}
 	d := &delegation{
-		Set: s, schema: root, entries: manifest.Items(checked, "spec", "tenants"), filledBy: map[string]manifest.Document{},
+		Set: s, schema: root, entries: manifest.Items(checked, "spec", "tenants"),
 	}
 	for _, document := range documents {
 		if IsTenant(document) {
@@ -56,7 +55,7 @@ func pathIn(document manifest.Document, key string, more ...string) *diag.Path {
 
 func (d *delegation) read(document manifest.Document) {
 	name := manifest.Text(document.Object.YNode(), "metadata", "name")
-	checked := manifest.CloneObject(document.Object).YNode()
+	checked := withoutClusterFields(manifest.Clone(document.Object.YNode()))
 	index, listed := d.indexOf[name]
 	if listed && name != "" {
 		d.checkFile(document, &d.Spec.Tenants[index])

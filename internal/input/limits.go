@@ -15,12 +15,18 @@ const (
 	MaxTenants      = 50_000
 	MaxTenantSetMiB = 16
 
+	maxNamespaces         = 100_000
 	maxNamespacesOfTenant = 1_000
 )
 
 func tooManyTenants(count int) diag.Problem {
 	return diag.Errorf(diag.Spec("tenants"), "split them into several TenantSets",
 		"has %d tenants, and the limit is %d", count, MaxTenants)
+}
+
+func tooManyNamespaces(count int) diag.Problem {
+	return diag.Errorf(diag.Spec("tenants"), "split the tenants among several TenantSets",
+		"have %d namespaces in all, and the limit is %d", count, maxNamespaces)
 }
 
 // checkCounts comes before anything is resolved, since each of a tenant's fences names all of its namespaces.
@@ -30,19 +36,24 @@ func checkCounts(set *yaml.Node) diag.Problems {
 		return diag.Problems{tooManyTenants(len(tenants))}
 	}
 	var found diag.Collector
+	total := 0
 	for i, tenant := range tenants {
-		if count := len(manifest.Items(tenant, "namespaces")); count > maxNamespacesOfTenant {
+		count := len(manifest.Items(tenant, "namespaces"))
+		if total += max(count, 1); count > maxNamespacesOfTenant {
 			found.Fail(diag.Spec("tenants").Index(i).Child("namespaces"),
 				"split them among several tenants", "has %d namespaces, and the limit is %d", count, maxNamespacesOfTenant)
 		}
 	}
+	if total > maxNamespaces {
+		found.Add(tooManyNamespaces(total))
+	}
 	return found.Problems
 }
 
-// CheckTenantCount refuses a file whose list of tenants is too long, by its
+// CheckLimits refuses a file whose TenantSet has too many tenants, namespaces or values, by its
 // text alone: parsing a million entries to count them would take seconds.
-// Decode counts them too, however they are written.
-func CheckTenantCount(file string, data []byte) error {
+// Decode counts the tenants and namespaces too, however they are written.
+func CheckLimits(file string, data []byte) error {
 	const shortestEntry = len("{name: a},")
 	if len(data) < MaxTenants*shortestEntry {
 		return nil
@@ -57,12 +68,32 @@ func CheckTenantCount(file string, data []byte) error {
 		_, flow, _ := bytes.Cut(text, []byte(key))
 		count = max(count, countFlowEntries(flow))
 	}
-	if count <= MaxTenants {
+	var problem diag.Problem
+	switch set := tenantSetText(text); {
+	case count > MaxTenants:
+		problem = tooManyTenants(count)
+	case countValues(set) > maxValues:
+		return checkValueCount(file, countValues(set))
+	case countNamespaces(set) > maxNamespaces:
+		problem = tooManyNamespaces(countNamespaces(set))
+	default:
 		return nil
 	}
-	problem := tooManyTenants(count)
 	problem.File = file
 	return problem
+}
+
+// countNamespaces counts the entries of every list of that name.
+func countNamespaces(set []byte) (count int) {
+	for after := range bytes.SplitSeq(set, []byte("namespaces")) {
+		value, isKey := bytes.CutPrefix(bytes.TrimPrefix(after, []byte(`"`)), []byte(":"))
+		if flow, isFlow := bytes.CutPrefix(bytes.TrimSpace(value), []byte("[")); isKey && isFlow {
+			count += countFlowEntries(flow)
+		} else if isKey {
+			count += countBlockEntries(value)
+		}
+	}
+	return count
 }
 
 // countBlockEntries counts the entries of the list with which the text begins.

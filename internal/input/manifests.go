@@ -37,7 +37,7 @@ func readManifestFile(file string, stdin io.Reader, pool *manifest.Pool) ([]mani
 	if err != nil {
 		return nil, err
 	}
-	if err := CheckTenantCount(name, data); err != nil {
+	if err := CheckLimits(name, data); err != nil {
 		return nil, err
 	}
 	documents, err := pool.Parse(name, data)

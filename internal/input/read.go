@@ -13,34 +13,43 @@ import (
 // Read reads the documents at a PATH: a file, a folder or standard input. It also returns the folder that sources are
 // relative to: that of the TenantSet's file, or the working folder if it has none.
 func Read(path string, stdin io.Reader) (documents []manifest.Document, folder string, err error) {
+	values := 0
 	documents, err = manifest.ReadEach(path, func(file string) ([]manifest.Document, error) {
-		return readFile(file, stdin, file != path)
+		if values > maxValues {
+			return nil, nil // The file that passed the limit is reported.
+		}
+		name, data, err := readFile(file, stdin, file != path)
+		if err != nil {
+			return nil, err
+		}
+		values += countValues(data)
+		if err := checkValueCount(name, values); err != nil {
+			return nil, err
+		}
+		return manifest.Parse(name, data)
 	})
 	set, _ := findTenantSet(documents) // Decode reports that there is none, or several.
 	return documents, filepath.Dir(set.File), err
 }
 
-func readFile(file string, stdin io.Reader, inFolder bool) ([]manifest.Document, error) {
+// readFile returns no data for a folder's file that is none of ours.
+func readFile(file string, stdin io.Reader, inFolder bool) (name string, data []byte, err error) {
 	limit := int64(MaxTenantSetMiB << 20)
 	readLimit := limit
 	if inFolder {
 		readLimit = manifest.MaxFileBytes
 	}
-	name, data, err := manifest.ReadFile(file, stdin, readLimit)
-	if err != nil {
-		return nil, err
-	}
-	if inFolder && !mentionsOurKinds(data) {
+	name, data, err = manifest.ReadFile(file, stdin, readLimit)
+	switch {
+	case err != nil:
+		return name, nil, err
+	case inFolder && !mentionsOurKinds(data):
 		// A folder may also hold sources, a rendered tree and templates that are no YAML.
-		return nil, nil
+		return name, nil, nil
+	case int64(len(data)) > limit:
+		return name, nil, manifest.TooLarge(name, limit)
 	}
-	if int64(len(data)) > limit {
-		return nil, manifest.TooLarge(name, limit)
-	}
-	if err := CheckTenantCount(name, data); err != nil {
-		return nil, err
-	}
-	return manifest.Parse(name, data)
+	return name, data, CheckLimits(name, data)
 }
 
 func mentionsOurKinds(data []byte) bool {

@@ -6,12 +6,14 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // schemaChecker holds YAML nodes against the generated schema before they are decoded, because a decoder coerces
@@ -160,6 +162,9 @@ func (c *schemaChecker) checkFreeForm(node *yaml.Node, path *diag.Path) {
 }
 
 func (c *schemaChecker) checkEnum(node *yaml.Node, want *Schema, path *diag.Path) {
+	if node.Value == string(v1alpha1.Ambient) && strings.HasSuffix(path.String(), "mesh.mode") {
+		return // Package fleet refuses it, and says why.
+	}
 	if allowed := want.Choices(); len(allowed) > 0 && !slices.Contains(allowed, node.Value) {
 		c.reject(node, path, diag.Suggest(node.Value, allowed, ""), "%.40q is not allowed", node.Value)
 	}

@@ -19,6 +19,10 @@ type Set struct {
 	diag.Collector
 
 	document manifest.Document
+	// filledBy is the first document of each tenant.
+	filledBy map[string]manifest.Document
+	// otherObjects is the Kubernetes objects that lie in the files of the TenantSet and the Tenant documents.
+	otherObjects []manifest.Document
 	// rejected is the fields whose values failed the schema.
 	rejected map[string]bool
 	// indexOf is each tenant's index by its name, and declaredFiles its name by its `file`.
@@ -38,7 +42,8 @@ func Decode(documents []manifest.Document) (*Set, error) {
 		return nil, set.Locate(problems)
 	}
 	root := LoadSchema()
-	checked, problems, rejected := checkSchema(root, v1alpha1.TenantSetKind, document.File, document.Object.YNode())
+	checked, problems, rejected := checkSchema(root, v1alpha1.TenantSetKind, document.File,
+		withoutClusterFields(document.Object.YNode()))
 	set.Problems, set.rejected = problems, rejected
 	// A Tenant is large, and the decoder would copy the list again and again as it grew.
 	set.Spec.Tenants = make([]v1alpha1.Tenant, 0, len(manifest.Items(checked, "spec", "tenants")))
@@ -52,6 +57,7 @@ func Decode(documents []manifest.Document) (*Set, error) {
 		}
 	}
 	set.readTenantDocuments(root, checked, documents)
+	set.checkOtherDocuments(documents)
 	for _, document := range documents {
 		set.checkSourceMark(document)
 	}

@@ -1,11 +1,8 @@
 package input
 
 import (
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"tenantset.dev/tenantset/internal/diag"
@@ -30,7 +27,7 @@ func relativeFile(set, document manifest.Document) string {
 // few places, so that owning one tenant's file or folder never means owning another's.
 func tenantNamedBy(file string, listed func(name string) bool) string {
 	stem := strings.TrimSuffix(file, path.Ext(file))
-	if folder, rest, nested := strings.Cut(stem, "/"); nested && (folder == "tenants" || folder == "teams") {
+	if folder, rest, nested := strings.Cut(stem, "/"); nested && manifest.IsTeamsFolder(folder) {
 		stem = rest
 	}
 	for _, name := range []string{
@@ -83,30 +80,4 @@ func (s *Set) isTenantsFile(file string, tenant *v1alpha1.Tenant) bool {
 func (s *Set) lists(tenant string) bool {
 	_, listed := s.indexOf[tenant]
 	return listed
-}
-
-// UnreadTenantFile warns if PATH is the TenantSet's file and a team's file lies
-// beside it, since a render without that file takes the team's access away.
-func (s *Set) UnreadTenantFile(path string) diag.Problems {
-	if path != s.File() {
-		return nil
-	}
-	dir := filepath.Dir(path)
-	patterns := []string{"*.*", "*/tenant.*", "tenants/*.*", "tenants/*/tenant.*", "teams/*.*", "teams/*/tenant.*"}
-	for _, pattern := range patterns {
-		names, _ := fs.Glob(os.DirFS(dir), pattern) // The patterns are well formed.
-		for _, name := range names {
-			file := filepath.Join(dir, name)
-			if !manifest.HasManifestExtension(file) || s.TenantOwning(manifest.Document{File: file}) == "" {
-				continue
-			}
-			if documents, _ := manifest.Read(file, nil); slices.ContainsFunc(documents, IsTenant) {
-				return diag.Problems{{
-					Warning: true, File: file,
-					Message: "holds a Tenant document that is not read", Remedy: "give the folder " + dir + " as PATH",
-				}}
-			}
-		}
-	}
-	return nil
 }

@@ -49,36 +49,6 @@ func ReadEach(path string, read func(file string) ([]Document, error)) ([]Docume
 	return documents, found.Problems.Err()
 }
 
-// Files lists what a PATH stands for: itself, or the YAML and JSON files under
-// it in lexical order. Hidden files and folders are left out.
-func Files(path string) ([]string, error) {
-	if path == Stdin {
-		return []string{path}, nil
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, unreadable(path, err)
-	}
-	if !info.IsDir() {
-		return []string{path}, nil
-	}
-	var files []string
-	// Through DirFS, a PATH that is a link to a folder is followed.
-	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
-		switch {
-		case err != nil:
-			return unreadable(filepath.Join(path, name), err)
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case !hidden && !entry.IsDir() && HasManifestExtension(name):
-			files = append(files, filepath.Join(path, name))
-		}
-		return nil
-	})
-	return files, err
-}
-
 // HasManifestExtension reports whether a folder's file is read as manifests.
 func HasManifestExtension(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))

@@ -34,6 +34,8 @@ func (c *compiler) classifyObjects() {
 		case grantsOrAdmits && !slices.Contains(kinds.InGroup(id.Group), id.Kind):
 			c.refuse(object, "is of a kind that "+id.Group+" does not have",
 				diag.Suggest(id.Kind, kinds.InGroup(id.Group), "list it under drop"))
+		case kind == "Namespace" && c.origins[object].listedAt != nil:
+			c.discard(object, "each copy runs in its tenant's namespace")
 		case kind == "Namespace":
 			c.drop(object, "each copy runs in its tenant's namespace")
 		case kind == "APIService":
@@ -50,12 +52,11 @@ func (c *compiler) classifyObjects() {
 			c.refuse(object, "is of a kind whose scope is unknown",
 				"add its CRD to the source, give it a namespace there, or list it under drop")
 		case !c.isOldNamespace(id.Namespace):
-			c.drop(object, "it is in "+id.Namespace+", which is not the operator's namespace")
-			c.lostRights.Insert(id.String())
+			c.discardAsLoss(object, id.String(), "it is in "+id.Namespace+", which is not the operator's namespace")
 		case kind == "NetworkPolicy" || kind == "AuthorizationPolicy" || kind == "PeerAuthentication":
-			c.drop(object, "the tenant's own policies decide who may call")
+			c.discard(object, "the tenant's own policies decide who may call")
 		case kind == "LimitRange" || kind == "ResourceQuota" && manifest.Get(object.YNode(), "spec", "scopeSelector") == nil:
-			c.drop(object, "it is sized for the operator, and would limit all of the tenant's pods")
+			c.discard(object, "it is sized for the operator, and would limit all of the tenant's pods")
 		default:
 			c.checkRepeatable(object)
 		}
@@ -98,8 +99,8 @@ func (c *compiler) checkRepeatable(object *yaml.RNode) {
 		removeFixedAddresses(manifest.Get(object.YNode(), "spec"))
 	}
 	if host := publicHost(object); host != "" && !strings.Contains(host, placeholderStart) {
-		c.drop(object, "every copy would claim the host "+host+"; a patch can put "+namespacePlaceholder+" into it")
-		c.lostRights.Insert(c.origins[object].report.Object)
+		c.discardAsLoss(object, c.origins[object].report.Object,
+			"every copy would claim the host "+host+"; a patch can put "+namespacePlaceholder+" into it")
 	}
 	// A Role loses its rules on cluster-scoped kinds in a later pass.
 	if access := kinds.NodeAccess(object); access != "" && kinds.Of(object) != "Role" {

@@ -82,6 +82,8 @@ type compiler struct {
 	servingSecretName string
 	// lostRights is the rights that were dropped and the scopes that were guessed, for one warning.
 	lostRights sets.Set[string]
+	// warningNames is the warnings that acceptedWarnings could name, whether or not it does.
+	warningNames sets.Set[string]
 	diag.Collector
 }
 
@@ -90,18 +92,20 @@ func Compile(install []manifest.Document, release *fleet.Release) (*Template, di
 	c := &compiler{
 		release:           release,
 		lostRights:        sets.New[string](),
+		warningNames:      sets.New[string](),
 		origins:           map[*yaml.RNode]origin{},
 		placement:         map[*yaml.RNode]placement{},
 		renamed:           map[ref]string{},
 		installedReplicas: map[*yaml.RNode]string{},
 	}
 	if release.Install == v1alpha1.External {
-		return c.template(), nil
+		c.warnOfUnusedFields()
+		return c.template(), c.Problems
 	}
 	// Within a stage all errors are found; a later stage would only repeat them.
 	stages := [][]func(){
 		{func() { c.load(install) }},
-		{c.applyPatches, c.dropListed, c.addListed, c.removeControllerFields},
+		{c.applyPatches, c.dropListed, c.addListed, c.removeControllerFields, c.removeNulls},
 		{
 			c.findOldNamespaces, c.classifyObjects, c.placeListed, c.checkQuantities,
 			c.editControllers, c.scopeRBAC, c.scopeWebhooks, c.checkSecrets,
@@ -117,7 +121,7 @@ func Compile(install []manifest.Document, release *fleet.Release) (*Template, di
 		}
 	}
 	template := c.template()
-	c.warnOfLostRights(template)
+	c.review(template)
 	return template, c.Problems
 }
 
@@ -150,21 +154,15 @@ func (c *compiler) customResources() []schema.GroupResource {
 	return slices.Compact(resources)
 }
 
-func (c *compiler) warnOfLostRights(template *Template) {
-	if len(c.lostRights) > 0 && !c.release.Reviewed {
-		c.Warn(c.sourceAt(),
-			"read `tenantset describe`, name the reads that it needs in clusterReads, then set reviewed: true",
-			"%s runs without %s", c.release.Name, strings.Join(sets.List(c.lostRights), ", "))
+// Size returns the bytes of the keys and values of one copy.
+func (t *Template) Size() (size int64) {
+	for _, entry := range t.objects {
+		// A tenant chooses among the runtimes.
+		if runtime := t.Release.RuntimeKind; runtime == nil || kinds.Of(entry.object) != runtime.Kind {
+			size += manifest.Size(entry.object.YNode())
+		}
 	}
-	// A built-in profile was reviewed against one install, and this may be another.
-	if c.release.ReviewedHere {
-		return
-	}
-	c.warnOfOldNamespaces()
-	for _, name := range template.NeededSecrets {
-		c.Warn(c.sourceAt(), "create it in each namespace, then set reviewed: true",
-			"%s needs the Secret %s, which its install does not make", c.release.Name, name)
-	}
+	return size
 }
 
 func (c *compiler) sourceAt() *diag.Path { return c.release.At.Child("source") }

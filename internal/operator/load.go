@@ -35,6 +35,7 @@ func (c *compiler) load(install []manifest.Document) {
 			c.Fail(c.sourceAt(), "correct its spelling",
 				"the document at %s has the kind %.80q, which no cluster serves", place, id.Kind)
 		default:
+			c.checkRepeatedKeys(document, place)
 			object := withoutClusterFields(document.Object)
 			c.track(object, place)
 			c.installedReplicas[object] = replicasOf(object)
@@ -73,6 +74,7 @@ func isWrittenByTool(key string) bool {
 	domain, _, _ := strings.Cut(key, "/")
 	return strings.HasSuffix(domain, "config.kubernetes.io") || strings.HasSuffix(domain, "config.k8s.io") ||
 		domain == "internal.kpt.dev" || key == corev1.LastAppliedConfigAnnotation ||
+		key == "deployment.kubernetes.io/revision" ||
 		domain == v1alpha1.Group && key != manifest.FilledByAnnotation
 }
 
@@ -144,7 +146,12 @@ func (c *compiler) addListed() {
 		case !isObject(object):
 			c.Fail(path, "write a whole Kubernetes object", "lacks an apiVersion, a kind or a name")
 		case find(c.objects, refOf(object)) == nil:
-			c.add(withoutClusterFields(object), "the profile adds it")
+			object = withoutClusterFields(object)
+			c.add(object, "the profile adds it")
+			if from := c.origins[object]; i >= builtin {
+				from.listedAt = path
+				c.origins[object] = from
+			}
 		case i >= builtin:
 			c.Fail(path, "change it with a patch, or list it under drop as well", "the install already has %s", refOf(object))
 		case manifest.Annotation(object, manifest.FilledByAnnotation) != "":

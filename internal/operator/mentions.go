@@ -17,7 +17,7 @@ func (c *compiler) warnOfOldNamespaces() {
 	for _, object := range c.objects {
 		for _, setting := range allSettings(object) {
 			if strings.HasPrefix(setting.value(), "kube-system/") && !slices.Contains(c.oldNamespaces, "kube-system") {
-				c.Warn(c.sourceAt(), "take it out with removeFlags or a patch, or set reviewed: true",
+				c.warnUnlessAccepted("keeps "+setting.name, c.sourceAt(), "take it out with removeFlags or a patch, or",
 					"%s has %s=%s, and a copy has no rights in kube-system", c.describe(object), setting.name, setting.value())
 			}
 		}
@@ -29,9 +29,9 @@ func (c *compiler) warnOfOldNamespaces() {
 				continue
 			}
 			if line := finder.firstIn(object); line != "" {
-				c.Warn(c.sourceAt(),
+				c.warnUnlessAccepted("mentions "+namespace+" in "+c.origins[object].report.Object, c.sourceAt(),
 					"if it means the namespace, put "+namespacePlaceholder+
-						" there with setFlags, setEnv or a patch; if not, set reviewed: true",
+						" there with setFlags, setEnv or a patch; if not,",
 					"%s still mentions %s: %.120q", c.describe(object), namespace, line)
 			}
 		}

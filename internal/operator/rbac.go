@@ -75,7 +75,7 @@ func (s *rbacScoper) scopeBinding(object *yaml.RNode) {
 	}
 	subjects := s.installSubjects(object, binding.Subjects)
 	if len(subjects) == 0 {
-		s.drop(object, "none of its subjects belongs to the install")
+		s.discard(object, "none of its subjects belongs to the install")
 		return
 	}
 	manifest.Set(object.YNode(), manifest.Value(subjects), "subjects")

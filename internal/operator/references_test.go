@@ -111,9 +111,10 @@ func TestReferences(t *testing.T) {
 			},
 			warning: `still mentions widgets-system: "peers: widgets-system/other"`,
 		},
-		"25 reviewed silences that under a built-in profile too": {
+		"25 acceptedWarnings silences that under a built-in profile too": {
 			more: configMap("home: widgets-system"),
-			spec: "operators: [{name: kuberay, source: install, reviewed: true}], tenants: [{name: a}]",
+			spec: "operators: [{name: kuberay, source: install, " +
+				"acceptedWarnings: [mentions widgets-system in ConfigMap config]}], tenants: [{name: a}]",
 		},
 		"a misspelt placeholder is refused": {
 			profile: "setEnv: [{name: HOME, value: $(tenantset.namespce)}]", refusal: "has an unknown placeholder",

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/diag"
 )
 
 // Disposition is what became of an object or rule of an install.
@@ -93,6 +95,8 @@ type origin struct {
 	place string
 	// name is the one in the install.
 	name string
+	// listedAt is its entry in the release's objects, if the user wrote it there.
+	listedAt *diag.Path
 }
 
 // describe names an object as its install does.

@@ -136,9 +136,8 @@ func (c *compiler) reportEscalation(role *yaml.RNode, held []rbacv1.PolicyRule) 
 		return
 	}
 	c.recordPart(role, "escalate or bind", Narrowed, "kept, so the tenant can give itself "+escalationLimit)
-	if !c.release.ReviewedHere {
-		c.Warn(c.sourceAt(), "remove those verbs with a patch if the operator works without them, or else set reviewed: true",
-			"%s has escalate or bind, so a tenant can give itself %s; it could lift its quota and Pod Security level",
-			c.describe(role), escalationLimit)
-	}
+	c.warnUnlessAccepted("escalation by "+c.origins[role].report.Object, c.sourceAt(),
+		"remove those verbs with a patch if the operator works without them, or else",
+		"%s has escalate or bind, so a tenant can give itself %s; it could lift its quota and Pod Security level",
+		c.describe(role), escalationLimit)
 }

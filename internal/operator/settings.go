@@ -104,6 +104,7 @@ func (u *tuner) chooseRuntimes() {
 		}
 		if entry.Spec != nil {
 			spec := manifest.Merge(manifest.Get(object.YNode(), "spec"), manifest.Value(entry.Spec))
+			removeNullFields(spec, nil)
 			manifest.Set(object.YNode(), spec, "spec")
 		}
 		if access := kinds.NodeAccess(object); access != "" {

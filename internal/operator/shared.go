@@ -98,7 +98,7 @@ func sharedObjects(templates []*Template) ([]SharedObject, diag.Problems) {
 	if len(found.Problems) > 0 {
 		return shared, found.Problems
 	}
-	return shared, checkServedVersions(templates, shared)
+	return shared, append(checkServedVersions(templates, shared), checkForeignCRDs(templates, shared)...)
 }
 
 // ownerRank orders releases by ownsCRDs: false, left out, true.

@@ -34,6 +34,7 @@ func (s *rbacScoper) isOwnAccount(account rbacv1.Subject) bool {
 // installSubjects keeps the subjects that belong to the install, moved to the copy's namespace.
 func (s *rbacScoper) installSubjects(binding *yaml.RNode, subjects []rbacv1.Subject) []rbacv1.Subject {
 	var own []rbacv1.Subject
+	var others []string
 	for _, subject := range subjects {
 		subject = asServiceAccount(subject)
 		namespace, isGroup := strings.CutPrefix(subject.Name, serviceAccountsGroup)
@@ -48,9 +49,15 @@ func (s *rbacScoper) installSubjects(binding *yaml.RNode, subjects []rbacv1.Subj
 		default:
 			id := manifest.ID{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name}
 			s.recordPart(binding, "subject "+id.String(), Dropped, "it does not belong to the install")
+			others = append(others, id.String())
 			continue
 		}
 		own = append(own, subject)
+	}
+	if len(own) > 0 && len(others) > 0 {
+		s.warnUnlessAccepted("drops subjects of "+s.origins[binding].report.Object, s.sourceAt(),
+			"if it needs those rights, bind it under `objects` in spec.defaults or in a tenant; then",
+			"%s loses the subject %s, which does not belong to the install", s.describe(binding), strings.Join(others, ", "))
 	}
 	return own
 }

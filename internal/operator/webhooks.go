@@ -16,6 +16,10 @@ import (
 // notBeingDeleted lets finalizers be removed while the operator is down or gone.
 const notBeingDeleted = "object == null || !has(object.metadata) || !has(object.metadata.deletionTimestamp)"
 
+// aksEnforcerOff keeps AKS from adding to each namespaceSelector, which has one owner, so that the next apply would
+// conflict. What AKS adds spares its own namespaces, and a copy's selector names only the tenant's.
+const aksEnforcerOff = "admissions.enforcer/disabled"
+
 // scopeWebhooks prepares each webhook for the namespace selector that Instantiate adds.
 func (c *compiler) scopeWebhooks() {
 	for _, configuration := range webhookConfigurations(c.objects) {
@@ -26,10 +30,11 @@ func (c *compiler) scopeWebhooks() {
 		nothingLeft := func(webhook *yaml.Node) bool { return !c.scopeWebhook(configuration, webhook) }
 		removeItems(configuration.YNode(), nothingLeft, "webhooks")
 		if manifest.Get(configuration.YNode(), "webhooks") == nil {
-			c.drop(configuration, "it checks nothing that is namespaced")
+			c.discard(configuration, "it checks nothing that is namespaced")
 			continue
 		}
 		setName(configuration, c.withoutOldNamespace(nameOf(configuration)))
+		manifest.PutAnnotation(configuration, aksEnforcerOff, "true")
 		c.placement[configuration] = clusterScoped
 		c.record(configuration, Narrowed, "each copy has one, named after its namespace")
 	}

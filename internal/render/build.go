@@ -23,15 +23,19 @@ func (p *Plan) buildSelected() diag.Problems {
 		units store
 		findings
 	}
+	var meter outputMeter
 	buildBlock := func(names []string, b *buffers) (result built) {
 		result.units = b.compress(names, func(out []byte, name string) []byte {
-			return p.appendUnit(out, p.buildUnit(name, &result.findings), &result.Collector)
+			return p.appendUnit(out, p.buildWithin(&meter, name, &result.findings), &result.Collector)
 		})
 		return result
 	}
 	var problems diag.Problems
 	audits := newPatchAudit(p)
 	for result := range inParallel(p.Selected, buildBlock) {
+		if meter.isFull() {
+			return diag.Problems{outputTooLarge()}
+		}
 		maps.Copy(p.store, result.units)
 		problems = append(problems, result.Problems...)
 		for _, tenant := range result.toAudit {

@@ -85,6 +85,9 @@ func (p *Plan) build(sources source.Loader) diag.Problems {
 		return problems
 	}
 	releases, conflicts := operator.Combine(templates)
+	if tooLarge := checkExpectedSize(p.Fleet, releases); tooLarge != nil {
+		return append(problems, tooLarge...)
+	}
 	p.generator, p.validator = generators.ForFleet(p.Fleet, releases), validate.New(p.Fleet, releases)
 	p.shared = sync.OnceValue(p.generator.Shared)
 	if problems = slices.Concat(problems, conflicts, p.validator.Fleet()); problems.Err() != nil {
@@ -102,6 +105,7 @@ func compile(resolved *fleet.Fleet, sources source.Loader) ([]*operator.Template
 			problems = append(problems, sourceProblem(release, err))
 			continue
 		}
+		problems = append(problems, unreadInSource(release, sources)...)
 		template, found := operator.Compile(install, release)
 		templates, problems = append(templates, template), append(problems, found...)
 	}
@@ -118,6 +122,21 @@ func installOf(release *fleet.Release, sources source.Loader) ([]manifest.Docume
 		return nil, fmt.Errorf("%s %w", release.Source, source.ErrNotFound)
 	}
 	return sources.Load(release.Source)
+}
+
+// unreadInSource is for a source on disk. A host's items are all read, however deep they lie.
+func unreadInSource(release *fleet.Release, sources source.Loader) diag.Problems {
+	folder, onDisk := sources.(source.Folder)
+	if !onDisk || release.Source == "" {
+		return nil
+	}
+	file := folder.Unread(release.Source)
+	if file == "" {
+		return nil
+	}
+	return diag.Problems{diag.Warningf(release.At.Child("source"),
+		"move the subfolders' files up or away, or add a kustomization.yaml that lists the files of the install",
+		"%s is not read, because it lies in a subfolder of the source", file)}
 }
 
 func sourceProblem(release *fleet.Release, err error) diag.Problem {
@@ -198,7 +217,7 @@ func PrepareAt(path string, stdin io.Reader, only []string, form Form) (*Plan, e
 	plan, err := Prepare(in)
 	if err == nil {
 		set := plan.Fleet.Input
-		plan.Warnings = slices.Concat(plan.Warnings, set.UnreadTenantFile(path), set.MisreadByArgoCD())
+		plan.Warnings = slices.Concat(plan.Warnings, set.IgnoredInput(path), set.MisreadByArgoCD())
 	}
 	return plan, err
 }

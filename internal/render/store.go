@@ -12,6 +12,8 @@ import (
 const (
 	// blockUnits is how many units are compressed together, and are one goroutine's work.
 	blockUnits = 8
+	// maxBlockBytes ends a block early, so that large units are not all in memory at once.
+	maxBlockBytes = 16 << 20
 	// maxBlocksAhead bounds the memory on a machine with many cores.
 	maxBlocksAhead = 8
 )
@@ -46,14 +48,16 @@ type buffers struct {
 // compress returns a store of what appendUnit gives for some units, which it compresses together.
 func (b *buffers) compress(names []string, appendUnit func(out []byte, name string) []byte) store {
 	units := store{}
-	b.block, b.plain = new([]byte), b.plain[:0]
-	for _, name := range names {
-		start := len(b.plain)
-		b.plain = appendUnit(b.plain, name)
-		units[name] = storedUnit{b.block, start, len(b.plain)}
+	for len(names) > 0 {
+		b.block, b.plain = new([]byte), b.plain[:0]
+		for ; len(names) > 0 && len(b.plain) < maxBlockBytes; names = names[1:] {
+			start := len(b.plain)
+			b.plain = appendUnit(b.plain, names[0])
+			units[names[0]] = storedUnit{b.block, start, len(b.plain)}
+		}
+		b.compressed = s2.Encode(b.compressed[:cap(b.compressed)], b.plain)
+		*b.block = bytes.Clone(b.compressed)
 	}
-	b.compressed = s2.Encode(b.compressed[:cap(b.compressed)], b.plain)
-	*b.block = bytes.Clone(b.compressed)
 	return units
 }
 

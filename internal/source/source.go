@@ -37,7 +37,12 @@ func (f Folder) Load(source string) ([]manifest.Document, error) {
 		return nil, err
 	}
 	top := repositoryOf(dir)
-	name, err := filepath.Rel(top, filepath.Join(dir, filepath.FromSlash(source)))
+	full := filepath.Join(dir, filepath.FromSlash(source))
+	// A Root takes an absolute link for one that leads out, wherever it leads.
+	if target, err := filepath.EvalSymlinks(full); err == nil && strings.HasPrefix(target, top+string(filepath.Separator)) {
+		full = target
+	}
+	name, err := filepath.Rel(top, full)
 	if err != nil || !filepath.IsLocal(name) {
 		return nil, fmt.Errorf("%s is outside the repository", source)
 	}
@@ -99,7 +104,7 @@ func load(repository fs.FS, name, shownAs string) ([]manifest.Document, error) {
 	}
 	var documents []manifest.Document
 	for _, entry := range entries {
-		if entry.IsDir() || !manifest.HasManifestExtension(entry.Name()) {
+		if entry.IsDir() || isEditorsFile(entry.Name()) || !manifest.HasManifestExtension(entry.Name()) {
 			continue
 		}
 		parsed, err := parseFile(repository, path.Join(name, entry.Name()), path.Join(shownAs, entry.Name()))

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -23,6 +22,8 @@ type Tree struct {
 	dir string
 	// entries is the type of everything in and above the units' folders.
 	entries map[string]fs.FileMode
+	// links is the entries that are symbolic links. They are read as what they lead to, and never written through.
+	links map[string]bool
 	// files is each unit's entries other than folders, sorted.
 	files   map[string][]string
 	records map[string]manifest.Record
@@ -35,6 +36,7 @@ func Read(dir string) (*Tree, error) { return ReadInto(dir, manifest.NewPool()) 
 // ReadInto is Read for trees that are much alike, whose objects then share a pool.
 func ReadInto(dir string, pool *manifest.Pool) (*Tree, error) {
 	t := &Tree{dir: dir, entries: map[string]fs.FileMode{}, files: map[string][]string{}, pool: pool}
+	t.links = map[string]bool{}
 	if err := fs.WalkDir(os.DirFS(dir), ".", t.list); err != nil {
 		return nil, err
 	}
@@ -59,6 +61,14 @@ func (t *Tree) list(file string, entry fs.DirEntry, err error) error {
 		return t.failure(file, "cannot be read", err)
 	case file == ".":
 		return nil
+	}
+	if entry.Type() == fs.ModeSymlink {
+		t.links[file] = true
+		// Only the links that stand for the tree's own folders are followed, so none can lead in a circle.
+		isUnits := file == manifest.TenantsFolder || file == manifest.Folder(UnitOf(file+"/"))
+		if info, err := os.Stat(t.path(file)); err == nil && (isUnits || info.Mode().IsRegular()) {
+			return fs.WalkDir(os.DirFS(t.dir), file, t.list)
+		}
 	}
 	t.entries[file] = entry.Type()
 	unit := UnitOf(file)
@@ -119,15 +129,8 @@ func (t *Tree) isOurs(file string) bool {
 	if record, recorded := t.records[unit]; recorded && (name == RecordFile || slices.Contains(record.Files, name)) {
 		return true
 	}
-	opened, err := os.Open(t.path(file))
-	if err != nil {
-		return false
-	}
-	defer opened.Close()
-	want := banner(file)
-	start := make([]byte, len(want))
-	_, err = io.ReadFull(opened, start)
-	return err == nil && string(start) == want
+	content, err := os.ReadFile(t.path(file))
+	return err == nil && splitFile(file, content).hasBanner
 }
 
 func (t *Tree) path(file string) string {

@@ -34,6 +34,8 @@ const (
 	Created Action = "created"
 	Changed Action = "changed"
 	Deleted Action = "deleted"
+	// Stray is someone else's file or folder that a GitOps tool would apply. It is left as it is.
+	Stray Action = "stray"
 )
 
 // Change is one file in which a tree differs from a render.
@@ -79,7 +81,7 @@ func Write(ctx context.Context, dir string, render Render) ([]Change, error) {
 	}
 	changes, err := current.compare(render, area.put)
 	if err == nil {
-		err = area.commit(changes)
+		err = area.commit(slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Action == Stray }))
 	}
 	return changes, cmp.Or(err, area.clear())
 }
@@ -90,6 +92,7 @@ type comparison struct {
 	// stage is given the content of each file to create or change.
 	stage   func(file string, content []byte) error
 	changes []Change
+	strays  []Change
 	diag.Collector
 }
 
@@ -119,9 +122,10 @@ func (t *Tree) compare(render Render, stage func(string, []byte) error) ([]Chang
 	for _, unit := range slices.Sorted(maps.Keys(t.files)) {
 		if _, stays := records[unit]; !stays && !render.Partial {
 			c.deleteUnit(unit)
+			c.findStrayFolder(unit)
 		}
 	}
-	return c.changes, slices.Compact(c.Problems).Err()
+	return append(c.changes, c.strays...), slices.Compact(c.Problems).Err()
 }
 
 func (c *comparison) compareUnit(unit *manifest.Unit, record manifest.Record) (err error) {
@@ -138,6 +142,7 @@ func (c *comparison) compareUnit(unit *manifest.Unit, record manifest.Record) (e
 		}
 	}
 	c.deleteUnwanted(unit.Name, wanted)
+	c.findStrayFiles(unit)
 	return nil
 }
 
@@ -148,10 +153,14 @@ func (c *comparison) compareFile(file string, content []byte) error {
 		if err != nil {
 			return c.failure(file, "cannot be read", err)
 		}
-		// Git on Windows may check files out with CRLF.
-		if bytes.Equal(present, content) || bytes.Equal(bytes.ReplaceAll(present, []byte("\r\n"), []byte("\n")), content) {
+		if bytes.Equal(present, content) {
 			return nil
 		}
+		stored := splitFile(file, present)
+		if stored.says(splitFile(file, content)) {
+			return nil
+		}
+		content = append(stored.header, content...)
 		action = Changed
 	}
 	if obstacle := c.obstacle(file); obstacle != "" {
@@ -165,11 +174,11 @@ func (c *comparison) compareFile(file string, content []byte) error {
 
 // obstacle returns what keeps a file from being written. A link is one, since it could lead out of the tree.
 func (c *comparison) obstacle(file string) string {
-	if _, exists := c.entries[file]; exists && !c.isOurs(file) {
+	if _, exists := c.entries[file]; exists && (c.links[file] || !c.isOurs(file)) {
 		return file
 	}
 	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
-		if mode, exists := c.entries[folder]; exists && !mode.IsDir() {
+		if mode, exists := c.entries[folder]; exists && (c.links[folder] || !mode.IsDir()) {
 			return folder
 		}
 	}
@@ -181,9 +190,13 @@ func (c *comparison) deleteUnwanted(unit string, wanted map[string]bool) {
 	record := path.Join(manifest.Folder(unit), RecordFile)
 	others := slices.DeleteFunc(slices.Clone(c.files[unit]), func(file string) bool { return file == record })
 	for _, file := range append(others, record) {
-		if !wanted[file] && c.isOurs(file) {
-			c.changes = append(c.changes, Change{Deleted, file})
+		if wanted[file] || !c.isOurs(file) {
+			continue
 		}
+		if link := c.obstacle(file); link != "" {
+			c.refuse(link, "is a symbolic link, through which tenantset deletes nothing", "put what it leads to in its place")
+		}
+		c.changes = append(c.changes, Change{Deleted, file})
 	}
 }
 

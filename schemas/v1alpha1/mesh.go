@@ -19,7 +19,7 @@ type Mesh struct {
 }
 
 // MeshMode is how Istio runs. Ambient is refused, since it would drop or widen the rules on paths and headers.
-// +kubebuilder:validation:Enum=None;Sidecar;Ambient
+// +kubebuilder:validation:Enum=None;Sidecar
 type MeshMode string
 
 // The mesh modes.

@@ -33,8 +33,11 @@ type Profile struct {
 	WebhookCertificate *WebhookCertificate `json:"webhookCertificate,omitempty"`
 	// The Service, outside every tenant, that converts the CRDs' versions.
 	ConversionService *ConversionService `json:"conversionService,omitempty"`
-	// Says that what the install loses has been looked at, and silences the warnings about it.
+	// Silences the one warning that lists the rights that the operator runs without, whatever it lists. acceptedWarnings
+	// is more exact.
 	Reviewed bool `json:"reviewed,omitempty"`
+	// Warnings about the install that you have read, each by the name that its message gives. Any other still shows.
+	AcceptedWarnings []string `json:"acceptedWarnings,omitempty"`
 	// The Namespace label that keeps a cluster-wide install of this operator out.
 	FenceLabel string `json:"fenceLabel,omitempty"`
 	// Says that a cluster-wide install destroys namespaced ones, so that they cannot share a cluster.

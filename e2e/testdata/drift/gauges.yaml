@@ -8,7 +8,14 @@ spec:
   preserveUnknownFields: false
   names: {kind: Gauge, plural: gauges}
   versions:
-    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            parts: {type: array, items: {type: object, properties: {name: {type: string}, labels: {type: object}}}}
 status: {acceptedNames: {kind: "", plural: ""}, conditions: [], storedVersions: []}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -102,3 +109,9 @@ webhooks:
     sideEffects: None
     clientConfig: {caBundle: Cg==, service: {name: gauges, namespace: gauges-system}}
     rules: [{apiGroups: [example.com], apiVersions: [v1], operations: [CREATE], resources: [gauges]}]
+---
+# A server-side apply refuses this null, which a chart prints for an empty value.
+apiVersion: example.com/v1
+kind: Gauge
+metadata: {name: default, namespace: gauges-system}
+parts: [{name: one, labels: null}]

@@ -23,6 +23,7 @@ spec:
       # Given a folder, the operator leaves certificates and webhook configurations alone.
       setEnv: [{name: WEBHOOK_CERT_DIR, value: /run/secrets/cnpg.io/webhook}]
       webhookCertificate: {secretName: cnpg-webhook-cert}
+      acceptedWarnings: [writes webhook configurations]
       patches:
         - patch: |
             kind: Deployment

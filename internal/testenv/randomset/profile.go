@@ -44,6 +44,7 @@ func drawProfile(t *rapid.T) v1alpha1.Profile {
 		KeepClusterRoles:   rarely(t, []string{"gadget-runner"}),
 		WebhookCertificate: maybe(t, &v1alpha1.WebhookCertificate{SecretName: "webhook-server-cert"}),
 		Reviewed:           maybe(t, true),
+		AcceptedWarnings:   rarely(t, []string{"without nodes"}),
 		FenceLabel:         rarely(t, "example.com/own-gadgets"),
 		Exclusive:          rarely(t, true),
 		UsesEtcd:           rarely(t, true),

@@ -89,7 +89,6 @@ func TestEveryFieldIsDrawn(t *testing.T) {
 		f.list(root.Definitions[kind], kind)
 	}
 	// The schema has these only so that their refusal can give a reason.
-	delete(f.undrawn, "mesh.mode=Ambient")
 	delete(f.undrawn, "classes.class")
 
 	randomset.Check(t, randomset.Cases, func(t *rapid.T) {

@@ -26,6 +26,11 @@ patches:
                 securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true}
 webhookCertificate: {secretName: modelmesh-webhook-server-cert}
 reviewed: true
+# The ports under pods take the place of these.
+acceptedWarnings:
+  - drops NetworkPolicy modelmesh-controller
+  - drops NetworkPolicy modelmesh-runtimes
+  - drops NetworkPolicy modelmesh-webhook
 exclusive: true
 usesEtcd: true
 customResources:

@@ -20,6 +20,8 @@ patches:
                   capabilities: {drop: [ALL]}
 webhookCertificate: {secretName: seldon-webhook-server-cert}
 reviewed: true
+# This one shapes Ambassador's routes, and not what the operator watches.
+acceptedWarnings: [keeps AMBASSADOR_SINGLE_NAMESPACE]
 fenceLabel: seldon.io/controller-id
 instances:
   label: seldon.io/controller-id

@@ -1,0 +1,20 @@
+package manifest
+
+import "sigs.k8s.io/kustomize/kyaml/yaml"
+
+// Size returns the bytes of all keys and values under a node.
+func Size(node *yaml.Node) int64 {
+	size := int64(len(node.Value))
+	for _, child := range node.Content {
+		size += Size(child)
+	}
+	return size
+}
+
+// Size returns the bytes of all keys and values of a unit.
+func (u *Unit) Size() (size int64) {
+	for object := range u.All() {
+		size += Size(object.YNode())
+	}
+	return size
+}

@@ -8,7 +8,7 @@ import (
 )
 
 func TestChangingACopyChangesNoOther(t *testing.T) {
-	original, err := ParseValue("{metadata: {labels: {a: old, $k: b}}, list: [[$v], [], {c: 1}], last: {}}")
+	original, err := ParseValue("{metadata: {labels: {a: old, $k: b}}, list: [[$v], [], {c: 1}], end: {}}")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -16,15 +16,15 @@ func TestChangingACopyChangesNoOther(t *testing.T) {
 	changed, other := copier.Copy(strings.ToUpper), copier.Copy(func(text string) string { return text[1:] })
 	labels := Map()
 	SetText(labels, "new", "a")
-	SetText(labels, "added", "z")
+	SetText(labels, "more", "z")
 	PutLabels(yaml.NewRNode(changed), labels)
-	SetText(changed, "e", "last", "d")
+	SetText(changed, "e", "end", "d")
 	SetText(changed, "g", "f")
 	Delete(Items(changed, "list")[2], "c")
 	for node, want := range map[*yaml.Node]string{
-		original: `{"metadata":{"labels":{"a":"old","$k":"b"}},"list":[["$v"],[],{"c":1}],"last":{}}`,
-		other:    `{"metadata":{"labels":{"a":"old","k":"b"}},"list":[["v"],[],{"c":1}],"last":{}}`,
-		changed:  `{"metadata":{"labels":{"a":"new","$K":"b","z":"added"}},"list":[["$V"],[],{}],"last":{"d":"e"},"f":"g"}`,
+		original: `{"metadata":{"labels":{"a":"old","$k":"b"}},"list":[["$v"],[],{"c":1}],"end":{}}`,
+		other:    `{"metadata":{"labels":{"a":"old","k":"b"}},"list":[["v"],[],{"c":1}],"end":{}}`,
+		changed:  `{"metadata":{"labels":{"a":"new","$K":"b","z":"more"}},"list":[["$V"],[],{}],"end":{"d":"e"},"f":"g"}`,
 	} {
 		if got, _ := AppendJSON(nil, node); string(got) != want {
 			t.Errorf("got  %s\nwant %s", got, want)

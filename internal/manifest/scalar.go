@@ -87,7 +87,7 @@ func startsWord(c byte) bool {
 func isKeyword(text string) bool {
 	switch len(text) {
 	case 1:
-		return strings.Contains("yYnN", text)
+		return strings.EqualFold(text, "y") || strings.EqualFold(text, "n")
 	case 2:
 		return strings.EqualFold(text, "no") || strings.EqualFold(text, "on")
 	case 3:

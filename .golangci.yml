@@ -50,6 +50,7 @@ linters:
             - ${config-path}/generators/**
             - ${config-path}/internal/fleet/**
             - ${config-path}/internal/netplan/**
+            - ${config-path}/internal/objects/**
             - ${config-path}/internal/operator/**
             - ${config-path}/internal/patch/**
             - ${config-path}/internal/placeholder/**
@@ -127,6 +128,11 @@ linters:
           allow: [*diag, *manifest, *v1alpha1, *fleet, *kinds, &patch tenantset.dev/tenantset/internal/patch,
             &certmanager tenantset.dev/tenantset/internal/certmanager,
             &operator tenantset.dev/tenantset/internal/operator, *placeholder]
+        objects:
+          <<: *layer
+          files: ["${config-path}/internal/objects/**", "!$test"]
+          allow: [*diag, *manifest, *fleet, *kinds, *placeholder, *patch, *operator,
+            &source tenantset.dev/tenantset/internal/source]
         validate:
           <<: *layer
           files: ["${config-path}/internal/validate/**", "!$test"]
@@ -135,11 +141,12 @@ linters:
           <<: *layer
           files: ["${config-path}/generators/**", "!$test"]
           allow: [*diag, *manifest, *v1alpha1, *input, *fleet, *netplan, *kinds, *certmanager, *operator, *patch,
-            &validate tenantset.dev/tenantset/internal/validate, *placeholder]
+            &validate tenantset.dev/tenantset/internal/validate, *placeholder,
+            &objects tenantset.dev/tenantset/internal/objects]
         render:
           <<: *layer
           files: ["${config-path}/internal/render/**", "!$test"]
-          allow: [*diag, *manifest, *v1alpha1, *input, *fleet, &source tenantset.dev/tenantset/internal/source,
+          allow: [*diag, *manifest, *v1alpha1, *input, *fleet, *source, *objects,
             *operator, &generators tenantset.dev/tenantset/generators, *patch, *validate, *audit,
             &tree tenantset.dev/tenantset/internal/tree]
         fn:

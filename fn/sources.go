@@ -9,7 +9,7 @@ import (
 	"tenantset.dev/tenantset/internal/source"
 )
 
-// sources finds operators' installs among the items, and outside a package also
+// sources finds operators' installs and listed objects among the items, and outside a package also
 // in the working folder, which under kustomize is the kustomization's.
 type sources struct {
 	*request
@@ -35,13 +35,11 @@ func (s sources) Load(name string) ([]manifest.Document, error) {
 	return install, err
 }
 
-// hold reports whether an item is part of a release's install, which is cluster-wide and must not be applied.
+// hold reports whether an item is part of a source, which must not be applied as it is.
 func (s sources) hold(item manifest.Document, resolved *fleet.Fleet) bool {
 	if isKptfile(item) {
 		return false
 	}
 	return manifest.Annotation(item.Object, source.Annotation) != "" ||
-		slices.ContainsFunc(resolved.Releases, func(release *fleet.Release) bool {
-			return release.Source != "" && s.among.Holds(item, release.Source)
-		})
+		slices.ContainsFunc(resolved.Input.Sources(), func(name string) bool { return s.among.Holds(item, name) })
 }

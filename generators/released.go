@@ -35,6 +35,10 @@ type TenantUnit struct {
 // Tenant returns all of one tenant, patched. The unit is of no use if the problems hold an error.
 func (g *Generator) Tenant(tenant *fleet.ResolvedTenant) (TenantUnit, diag.Problems) {
 	draft, problems := g.Draft(tenant)
+	hasObjects := func(namespace *fleet.ResolvedNamespace) bool { return len(namespace.Objects()) > 0 }
+	if len(tenant.ClusterObjects()) > 0 || slices.ContainsFunc(tenant.Namespaces, hasObjects) {
+		problems = append(problems, diag.Errorf(tenant.At, "call package fn", "has objects, which this function cannot read"))
+	}
 	changes, found := patch.New().Tenant(tenant, draft.Unit, draft.Copies)
 	problems = slices.Concat(problems, found, changes.Forget(g.Finish(draft)))
 	unit := TenantUnit{draft.Unit, map[*yaml.RNode][]*field.Path{}, draft, changes}

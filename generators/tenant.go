@@ -18,7 +18,10 @@ type Draft struct {
 	// Copies is the unit's objects that each of the tenant's operators has.
 	Copies []patch.Copy
 
+	tenant    *fleet.ResolvedTenant
 	operators []operatorCopy
+	// labels is those that each of the objects gets.
+	labels *yaml.Node
 	// unitOf names the unit that holds each of the tenant's namespaces.
 	unitOf map[string]string
 	// heldBy names the unit of each object that is moving in from another tenant.
@@ -28,6 +31,7 @@ type Draft struct {
 // Draft returns a tenant's objects as its patches see them. The problems are those of operator.Template.Tune.
 func (g *Generator) Draft(tenant *fleet.ResolvedTenant) (*Draft, diag.Problems) {
 	draft := &Draft{Unit: &manifest.Unit{Name: tenant.Name}, unitOf: map[string]string{}, heldBy: map[*yaml.RNode]string{}}
+	draft.tenant = tenant
 	for _, namespace := range tenant.Namespaces {
 		draft.unitOf[namespace.Name] = namespace.Unit()
 	}
@@ -35,11 +39,11 @@ func (g *Generator) Draft(tenant *fleet.ResolvedTenant) (*Draft, diag.Problems) 
 	for _, namespace := range tenant.Namespaces {
 		g.addNamespace(draft, namespace, g.operatorCopies(namespace, &problems))
 	}
-	labels := manifest.Map()
-	manifest.SetText(labels, g.fleet.Name, manifest.SetLabel)
-	manifest.SetText(labels, tenant.Name, manifest.TenantLabel)
+	draft.labels = manifest.Map()
+	manifest.SetText(draft.labels, g.fleet.Name, manifest.SetLabel)
+	manifest.SetText(draft.labels, tenant.Name, manifest.TenantLabel)
 	for object := range draft.Unit.All() {
-		manifest.PutLabels(object, labels)
+		manifest.PutLabels(object, draft.labels)
 	}
 	return draft, problems.Problems
 }

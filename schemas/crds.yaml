@@ -86,6 +86,12 @@ spec:
                 additionalProperties:
                   type: string
                 type: object
+              objects:
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
+                x-kubernetes-preserve-unknown-fields: true
               operators:
                 items:
                   properties:
@@ -792,6 +798,12 @@ spec:
                       type: array
                     class:
                       type: string
+                    clusterObjects:
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: array
+                      x-kubernetes-preserve-unknown-fields: true
                     etcd:
                       properties:
                         adopt:
@@ -877,6 +889,12 @@ spec:
                       - External
                       - Kubeflow
                       type: string
+                    objects:
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: array
+                      x-kubernetes-preserve-unknown-fields: true
                     operators:
                       items:
                         properties:
@@ -1554,6 +1572,12 @@ spec:
                     type: array
                   class:
                     type: string
+                  clusterObjects:
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                    x-kubernetes-preserve-unknown-fields: true
                   etcd:
                     properties:
                       adopt:
@@ -1637,6 +1661,12 @@ spec:
                     - External
                     - Kubeflow
                     type: string
+                  objects:
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                    x-kubernetes-preserve-unknown-fields: true
                   operators:
                     items:
                       properties:
@@ -2300,6 +2330,7 @@ spec:
                   - shares
                   - monitoring
                   - modelStores
+                  - objects
                   type: string
                 type: array
               delivery:
@@ -3661,6 +3692,12 @@ spec:
                       type: array
                     class:
                       type: string
+                    clusterObjects:
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: array
+                      x-kubernetes-preserve-unknown-fields: true
                     delegate:
                       items:
                         enum:
@@ -3674,6 +3711,7 @@ spec:
                         - shares
                         - monitoring
                         - modelStores
+                        - objects
                         type: string
                       type: array
                     etcd:
@@ -3844,6 +3882,12 @@ spec:
                             - External
                             - Kubeflow
                             type: string
+                          objects:
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                            x-kubernetes-preserve-unknown-fields: true
                           operators:
                             items:
                               properties:
@@ -4457,6 +4501,12 @@ spec:
                         - name
                         type: object
                       type: array
+                    objects:
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: array
+                      x-kubernetes-preserve-unknown-fields: true
                     operators:
                       items:
                         properties:

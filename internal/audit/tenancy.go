@@ -143,8 +143,8 @@ func isAdminNamespace(namespace *cluster.Namespace) bool {
 }
 
 // tenantMarkers returns the objects whose labels give a namespace to a tenant. A
-// tenant also has labelled objects elsewhere: its etcd Jobs, its delivery objects
-// and policies on shared workloads.
+// tenant also has labelled objects elsewhere: its etcd Jobs, its delivery objects,
+// its clusterObjects and policies on shared workloads.
 func tenantMarkers(namespace *cluster.Namespace) []*cluster.Object {
 	var sure, likely []*cluster.Object
 	if labelledTenant(namespace.Object).exists() {
@@ -153,7 +153,7 @@ func tenantMarkers(namespace *cluster.Namespace) []*cluster.Object {
 	hasJobs := false
 	for _, object := range namespace.Objects {
 		switch {
-		case object.Label(manifest.TenantLabel) == "":
+		case object.Label(manifest.TenantLabel) == "", object.Annotation(manifest.ClusterObjectAnnotation) != "":
 		case object.Kind == cluster.Roles.Kind:
 			sure = append(sure, object)
 		case object.Kind == "Job" || object.Kind == "Pod":

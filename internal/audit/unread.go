@@ -40,3 +40,15 @@ func isUnread(path string, part *yaml.Node) bool {
 	isRead := func(item *yaml.Node) bool { return !isUnread(path, item) }
 	return part == nil || len(part.Content) > 0 && !slices.ContainsFunc(manifest.Items(part), isRead)
 }
+
+// Ignores reports whether no rule reads objects of this one's kind, so that adding it can change no finding.
+// A rule that begins to read one of these kinds must take it off this list.
+func Ignores(object *yaml.RNode) bool {
+	id := manifest.IDOf(object)
+	switch id.Group + "/" + id.Kind {
+	case "/LimitRange", "/ResourceQuota", "/PersistentVolumeClaim", "policy/PodDisruptionBudget",
+		"autoscaling/HorizontalPodAutoscaler":
+		return true
+	}
+	return false
+}

@@ -30,6 +30,9 @@ type Fleet struct {
 	Warnings diag.Problems
 	// Input is what the fleet was resolved from.
 	Input *input.Set
+
+	// shared is the defaults and all classes, as the resolver has them.
+	shared Layers
 }
 
 // BuiltinProfile is a profile that ships with tenantset.

@@ -41,6 +41,7 @@ type resolver struct {
 func resolve(fleet *Fleet, builtins map[string]BuiltinProfile) diag.Problems {
 	r := &resolver{fleet: fleet, builtins: builtins, owners: map[string]*ResolvedTenant{}}
 	r.shared = sharedLayers(&fleet.Spec)
+	fleet.shared = r.shared
 	r.resolveSet()
 	r.resolveReleases()
 	r.resolveEtcdClusters()

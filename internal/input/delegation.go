@@ -92,10 +92,10 @@ func (d *delegation) checkFile(document manifest.Document, tenant *v1alpha1.Tena
 		return
 	}
 	d.filledBy[tenant.Name] = document
-	for _, release := range d.Spec.Operators {
-		if file != "" && release.Source != "" && isUnder(file, release.Source) {
+	for _, source := range d.sources {
+		if file != "" && isUnder(file, source) {
 			d.Fail(at, "keep tenants' files and sources apart",
-				"the file lies in the source %s, so its owners could change every tenant's operator", release.Source)
+				"the file lies in the source %s, so its owners could change what other tenants get", source)
 		}
 	}
 }
@@ -143,7 +143,7 @@ func (d *delegation) isSet(index int, key string) bool {
 }
 
 // addsUp reports whether both a tenant's entry and its document may set a field.
-func addsUp(key string) bool { return key == "admins" || key == "viewers" }
+func addsUp(key string) bool { return key == "admins" || key == "viewers" || key == "objects" }
 
 // checkDeclaredFiles keeps a host that was not handed a tenant's file from quietly dropping what it says.
 func (d *delegation) checkDeclaredFiles() {

@@ -28,6 +28,7 @@ type Set struct {
 	// indexOf is each tenant's index by its name, and declaredFiles its name by its `file`.
 	indexOf       map[string]int
 	declaredFiles map[string]string
+	sources       []string
 }
 
 // Decode finds the one TenantSet among documents, and the Tenant documents that fill it in. Others are ignored, and
@@ -56,6 +57,7 @@ func Decode(documents []manifest.Document) (*Set, error) {
 			set.declaredFiles[path.Clean(tenant.File)] = tenant.Name
 		}
 	}
+	set.sources = sourcesIn(checked)
 	set.readTenantDocuments(root, checked, documents)
 	set.checkOtherDocuments(documents)
 	for _, document := range documents {

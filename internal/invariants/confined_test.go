@@ -72,6 +72,8 @@ func checkTenantObject(t *rapid.T, o object, own []string, adminNamespace string
 	case kind == "ClusterRole" || kind == "ClusterRoleBinding":
 		checkClusterReads(t, o, own)
 		return aClusterRead
+	case strings.HasPrefix(o.GetName(), randomset.ClusterObjectPrefix):
+		return aClusterObject
 	case o.GetNamespace() == adminNamespace && o.GroupVersionKind().Group != rbacv1.GroupName:
 		return anAdminObject
 	case !inside && (kind != "Namespace" || !slices.Contains(own, o.GetName())):
@@ -119,7 +121,7 @@ func checkDelegation(t *rapid.T, base *rendering) {
 		"admins: [{kind: Group, name: all}]", "quota: {pods: 9}", "operators: []", "patches: []", "shares: []",
 		"namespaceLabels: {a: b}", "namespaceAnnotations: {a: b}", "monitoring: []", "modelStores: []",
 		"namespaces: [{name: more}]", "state: Retired", "etcd: {adopt: true}", "isolation: Open",
-		"namespaceOwner: External", "delegate: [admins]",
+		"namespaceOwner: External", "delegate: [admins]", "objects: []", "clusterObjects: []",
 	}).Draw(t, "setting")
 	tenant := v1alpha1.Tenant{Name: "zz", Delegate: []v1alpha1.DelegatedField{"viewers"}}
 	dir := write(t, withTenants(base.set, append(slices.Clone(base.set.Spec.Tenants), tenant)...))

@@ -51,12 +51,13 @@ const (
 	aSecretValue    = "a Secret with a value"
 	anAdminSecret   = "a use of etcd's admin Secret"
 	aTenantsSecret  = "a Secret that the tenant fills"
+	aClusterObject  = "one of clusterObjects"
 	aMovedNamespace = "a namespace that another tenant's unit holds"
 )
 
 func sortsToSee() []string {
 	return []string{
 		aBinding, aWebhook, aClusterRead, anAdminObject, aPatchedObject, aSecretValue, anAdminSecret, aTenantsSecret,
-		aMovedNamespace,
+		aMovedNamespace, aClusterObject,
 	}
 }

@@ -74,6 +74,8 @@ func clusterKinds(group string) (kinds string, known bool) {
 		return "Node", true
 	case "cert-manager.io":
 		return "ClusterIssuer", true
+	case "external-secrets.io":
+		return "ClusterSecretStore ClusterExternalSecret ClusterPushSecret", true
 	case "keda.sh":
 		return "ClusterTriggerAuthentication", true
 	case "serving.kserve.io":

@@ -23,6 +23,8 @@ const (
 	JobNamespaceLabel = MarkPrefix + "namespace"
 	// FilledByAnnotation is "tenant" on an operator's object whose whole content is the tenant's.
 	FilledByAnnotation = MarkPrefix + "filled-by"
+	// ClusterObjectAnnotation is on what is made for a tenant from clusterObjects. Its namespace is not the tenant's.
+	ClusterObjectAnnotation = MarkPrefix + "cluster-object"
 )
 
 // The annotations of Flux and Argo CD that more than one package reads.

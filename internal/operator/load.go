@@ -51,6 +51,15 @@ func isObject(object *yaml.RNode) bool {
 	return id.Kind != "" && id.Name != "" && manifest.Text(object.YNode(), "apiVersion") != ""
 }
 
+// AsWritten returns a copy of any object of the user's, read as those of an install are.
+func AsWritten(object *yaml.RNode) *yaml.RNode {
+	object = withoutClusterFields(object)
+	if kinds.GoType(object) == nil && kinds.Of(object) != "CustomResourceDefinition" {
+		removeNullFields(object.YNode(), nil)
+	}
+	return object
+}
+
 // withoutClusterFields returns a copy without what a cluster, a host or tenantset wrote on the object.
 func withoutClusterFields(object *yaml.RNode) *yaml.RNode {
 	node := manifest.Clone(object.YNode())

@@ -88,10 +88,10 @@ func (p *Plan) documents(pool *manifest.Pool) ([]manifest.Document, error) {
 	return documents, nil
 }
 
-// isSource reports a file that a set reads as an operator's install, and that is not applied as it is.
+// isSource reports a file that a set reads as a source, and that is not applied as it is.
 func isSource(resolved *fleet.Fleet, file string) bool {
-	return slices.ContainsFunc(resolved.Releases, func(release *fleet.Release) bool {
-		return release.Source != "" && input.IsWithin(filepath.Join(filepath.Dir(resolved.File()), release.Source), file)
+	return slices.ContainsFunc(resolved.Input.Sources(), func(name string) bool {
+		return input.IsWithin(filepath.Join(filepath.Dir(resolved.File()), name), file)
 	})
 }
 

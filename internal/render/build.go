@@ -13,7 +13,7 @@ import (
 // findings is what making some units brought to light.
 type findings struct {
 	diag.Collector
-	// toAudit is the tenants whose patches could break isolation.
+	// toAudit is the tenants whose patches or listed objects could break isolation.
 	toAudit []patchedTenant
 }
 
@@ -73,15 +73,22 @@ func (p *Plan) buildUnit(name string, found *findings) *manifest.Unit {
 	return unit
 }
 
-// buildTenant is the path of a tenant's objects: generate, patch, finish, validate.
+// buildTenant is the path of a tenant's objects: generate, add the listed ones, patch, finish, validate.
 func (p *Plan) buildTenant(tenant *fleet.ResolvedTenant, found *findings) *generators.Draft {
 	draft, problems := p.generator.Draft(tenant)
+	listed, ofListed := p.objects.Of(tenant)
+	if found.Add(ofListed...); ofListed.Err() != nil {
+		found.Add(problems...)
+		return draft
+	}
+	listed = draft.AddListed(listed)
 	changes, ofPatches := p.patcher.Tenant(tenant, draft.Unit, draft.Copies)
-	patched := patchedTenant{tenant, draft.Unit, changes, p.releasePatches(tenant)}
+	patched := patchedTenant{tenant, draft.Unit, changes, p.releasePatches(tenant), listed}
+	ofPatches = append(ofPatches, p.objects.CheckPatches(listed, changes)...)
 	// This comes before Finish, whose edits would count as the patches'.
 	needsAudit := patched.needsAudit()
 	withoutEffect := changes.Forget(p.generator.Finish(draft))
-	problems = slices.Concat(problems, ofPatches, withoutEffect, p.validator.Tenant(tenant, draft.Unit, changes))
+	problems = slices.Concat(problems, ofPatches, withoutEffect, p.validateTenant(patched))
 	found.Add(problems...)
 	if needsAudit && problems.Err() == nil {
 		found.toAudit = append(found.toAudit, patched)

@@ -20,7 +20,7 @@ const (
 	maxParallelAudits            = 2
 )
 
-// patchAudit refuses patches that break isolation. It audits patched tenants
+// patchAudit refuses patches and listed objects that break isolation. It audits patched tenants
 // in batches, beside the shared unit and the names of all other tenants.
 type patchAudit struct {
 	plan    *Plan
@@ -121,6 +121,10 @@ func (b *auditBatch) report(tenant patchedTenant, finding audit.Finding, without
 	isSame := func(old audit.Finding) bool { return old.Rule == finding.Rule && old.Object == finding.Object }
 	suspects := tenant.releasePatchesOf(finding.Object)
 	if !slices.ContainsFunc(withoutPatches, isSame) {
+		if listed, found := tenant.listedBehind(finding); found {
+			b.reportListed(tenant, listed, finding)
+			return
+		}
 		suspects = tenant.patchesOf(finding.Object)
 	}
 	switch {
@@ -171,6 +175,10 @@ func (b *auditBatch) refuseUnreadable(tenants []patchedTenant, problem diag.Prob
 	i := slices.IndexFunc(tenants, func(tenant patchedTenant) bool { return tenant.Name == problem.File })
 	if i < 0 {
 		b.refuse([]*diag.Path{diag.Spec()}, "has patches that cannot be checked: %s %s", object, problem.Message)
+		return
+	}
+	if listed, found := tenants[i].listedBehind(audit.Finding{Object: object}); found {
+		b.Fail(listed.At, problem.Remedy, "cannot be checked for isolation: %s %s", object, problem.Message)
 		return
 	}
 	suspects := tenants[i].patchesOf(object)

@@ -7,6 +7,7 @@ import (
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/objects"
 	"tenantset.dev/tenantset/internal/patch"
 )
 
@@ -17,6 +18,8 @@ type patchedTenant struct {
 	changes patch.Changes
 	// releasePatches gives, by component, the patches that the TenantSet gives the tenant's releases.
 	releasePatches map[string][]*diag.Path
+	// listed is the objects that the user wrote.
+	listed []objects.Listed
 }
 
 func (p *Plan) releasePatches(tenant *fleet.ResolvedTenant) map[string][]*diag.Path {
@@ -31,21 +34,21 @@ func (p *Plan) releasePatches(tenant *fleet.ResolvedTenant) map[string][]*diag.P
 	return paths
 }
 
-// needsAudit reports whether a patch can have changed what an audit finds.
+// needsAudit reports whether a patch or a listed object can have changed what an audit finds.
 func (t patchedTenant) needsAudit() bool {
 	for _, change := range t.changes {
 		if change.Deleted || !audit.JudgesAlike(change.Before, change.Object) {
 			return true
 		}
 	}
-	return len(t.releasePatches) > 0
+	return len(t.releasePatches) > 0 || len(t.auditedListed()) > 0
 }
 
-// unpatched makes a tenant's objects without its own patches, to tell which findings those caused.
+// unpatched makes a tenant's objects without its own patches and listed objects, to tell which findings those caused.
 func (p *Plan) unpatched(tenant patchedTenant) patchedTenant {
 	draft, _ := p.generator.Draft(tenant.ResolvedTenant) // The patched draft had no error.
 	p.generator.Finish(draft)
-	tenant.unit, tenant.changes = draft.Unit, nil
+	tenant.unit, tenant.changes, tenant.listed = draft.Unit, nil, nil
 	return tenant
 }
 

@@ -14,7 +14,7 @@ import (
 func (b *auditBatch) checkTrustedFields(tenant patchedTenant) {
 	for _, object := range tenant.unit.Objects() {
 		change, patched := tenant.changes[object]
-		if !patched {
+		if !patched || tenant.isListed(object) {
 			continue
 		}
 		fields, what := trustedFields(object)

@@ -5,8 +5,6 @@
 package render
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -18,6 +16,7 @@ import (
 	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/objects"
 	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/internal/operator/profiles"
 	"tenantset.dev/tenantset/internal/patch"
@@ -46,6 +45,7 @@ type Plan struct {
 	OnUnit func()
 
 	generator *generators.Generator
+	objects   *objects.Catalog
 	patcher   *patch.Patcher
 	validator validate.Validator
 	// shared makes the shared unit, which the audit of patches reads too. It must not be changed.
@@ -93,6 +93,9 @@ func (p *Plan) build(sources source.Loader) diag.Problems {
 	if problems = slices.Concat(problems, conflicts, p.validator.Fleet()); problems.Err() != nil {
 		return problems
 	}
+	if problems = append(problems, p.readObjects(releases, sources)...); problems.Err() != nil {
+		return problems
+	}
 	return append(problems, p.buildSelected()...)
 }
 
@@ -102,10 +105,10 @@ func compile(resolved *fleet.Fleet, sources source.Loader) ([]*operator.Template
 	for _, release := range resolved.Releases {
 		install, err := installOf(release, sources)
 		if err != nil {
-			problems = append(problems, sourceProblem(release, err))
+			problems = append(problems, source.Problem(release.At.Child("source"), err))
 			continue
 		}
-		problems = append(problems, unreadInSource(release, sources)...)
+		problems = append(problems, source.WarnOfUnread(sources, release.Source, release.At.Child("source"))...)
 		template, found := operator.Compile(install, release)
 		templates, problems = append(templates, template), append(problems, found...)
 	}
@@ -118,36 +121,8 @@ func installOf(release *fleet.Release, sources source.Loader) ([]manifest.Docume
 		return nil, nil
 	case release.Source == "":
 		return profiles.Install(release.ProfileName)
-	case sources == nil:
-		return nil, fmt.Errorf("%s %w", release.Source, source.ErrNotFound)
 	}
-	return sources.Load(release.Source)
-}
-
-// unreadInSource is for a source on disk. A host's items are all read, however deep they lie.
-func unreadInSource(release *fleet.Release, sources source.Loader) diag.Problems {
-	folder, onDisk := sources.(source.Folder)
-	if !onDisk || release.Source == "" {
-		return nil
-	}
-	file := folder.Unread(release.Source)
-	if file == "" {
-		return nil
-	}
-	return diag.Problems{diag.Warningf(release.At.Child("source"),
-		"move the subfolders' files up or away, or add a kustomization.yaml that lists the files of the install",
-		"%s is not read, because it lies in a subfolder of the source", file)}
-}
-
-func sourceProblem(release *fleet.Release, err error) diag.Problem {
-	problem := diag.Errorf(release.At.Child("source"), "", "%v", err)
-	if errors.Is(err, source.ErrNotFound) {
-		problem.Remedy = "give a path relative to the TenantSet; " +
-			"under kpt or in a container, put the install among the function's items"
-	} else if _, explained := errors.AsType[diag.Problem](err); !explained {
-		problem.Remedy = "keep the whole install in the repository"
-	}
-	return problem
+	return source.Load(sources, release.Source)
 }
 
 // choose turns the names asked for into units in apply order.

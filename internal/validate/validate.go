@@ -124,7 +124,7 @@ func (c *tenantCheck) checkWaves() {
 		if change, patched := c.changes[object]; patched {
 			at = change.Last()
 		}
-		c.Warn(at, "remove that annotation from the patch", "a patch gives %s %s its own sync wave or hook, so Argo CD "+
+		c.Warn(at, "remove that annotation", "gives %s %s its own sync wave or hook, so Argo CD "+
 			"will take no new commit for a tenant while it waits for an unhealthy object", id.Kind, id.Name)
 		return
 	}

@@ -3,6 +3,7 @@ package v1alpha1
 import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // TenantKind is the kind of a TenantDocument.
@@ -36,10 +37,13 @@ type DelegatedSettings struct {
 	NamespaceLabels map[string]string `json:"namespaceLabels,omitempty"`
 	// Annotations for a Namespace that the TenantSet owns.
 	NamespaceAnnotations map[string]string `json:"namespaceAnnotations,omitempty"`
+	// Manifests to make in each namespace, of the kinds that its admins may write. Adds to those in the TenantSet.
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Objects []runtime.RawExtension `json:"objects,omitempty"`
 
 	NetworkSettings `json:",inline"`
 }
 
 // DelegatedField is a field that a Tenant document may set.
-// +kubebuilder:validation:Enum=admins;viewers;operators;quota;patches;namespaceLabels;namespaceAnnotations;shares;monitoring;modelStores
+// +kubebuilder:validation:Enum=admins;viewers;operators;quota;patches;namespaceLabels;namespaceAnnotations;shares;monitoring;modelStores;objects
 type DelegatedField string

@@ -1,6 +1,9 @@
 package v1alpha1
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
 
 // Tenant is one team. Its namespaces trust each other and no one else.
 type Tenant struct {
@@ -37,6 +40,10 @@ type TenantSettings struct {
 	Isolation Isolation `json:"isolation,omitempty"`
 	// Patches for the objects inside the tenant's namespaces.
 	Patches []Patch `json:"patches,omitempty"`
+	// Manifests to make once for the tenant, outside its namespaces, or entries {source: PATH}. Layers add up, and the
+	// nearer wins by kind and name.
+	// +kubebuilder:pruning:PreserveUnknownFields
+	ClusterObjects []runtime.RawExtension `json:"clusterObjects,omitempty" layers:"add"`
 
 	NamespaceSettings `json:",inline"`
 }
@@ -70,6 +77,9 @@ type NamespaceSettings struct {
 	NamespaceAnnotations map[string]string `json:"namespaceAnnotations,omitempty"`
 	// Says that a Namespace which someone else owns carries the label that keeps a cluster-wide operator out.
 	FenceLabelSet *bool `json:"fenceLabelSet,omitempty"`
+	// Manifests to make in each namespace, or entries {source: PATH}. Layers add up, and the nearer wins by kind and name.
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Objects []runtime.RawExtension `json:"objects,omitempty" layers:"add"`
 
 	NetworkSettings `json:",inline"`
 }

@@ -19,7 +19,7 @@ import (
 func drawDelegatedFields(t *rapid.T) []v1alpha1.DelegatedField {
 	fields := []v1alpha1.DelegatedField{
 		"admins", "viewers", "operators", "quota", "patches", "namespaceLabels", "namespaceAnnotations",
-		"shares", "monitoring", "modelStores",
+		"shares", "monitoring", "modelStores", "objects",
 	}
 	return slices.DeleteFunc(fields, func(v1alpha1.DelegatedField) bool { return rarely(t, true) })
 }

@@ -27,7 +27,12 @@ func faults() []func(*v1alpha1.Tenant) {
 			tenant.Patches = []v1alpha1.Patch{{Target: &v1alpha1.PatchTarget{Kind: kind}, Patch: text}}
 		}
 	}
+	listing := func(json string) func(*v1alpha1.Tenant) {
+		return func(tenant *v1alpha1.Tenant) { tenant.Objects = append(tenant.Objects, *object(json)) }
+	}
 	return []func(*v1alpha1.Tenant){
+		listing(`{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "stringData": {"a": "b"}}`),
+		listing(`{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "$(tenantset.labels.absent)"}}`),
 		func(tenant *v1alpha1.Tenant) { tenant.Name = "zz_" },
 		func(tenant *v1alpha1.Tenant) { tenant.State = "Paused" },
 		func(tenant *v1alpha1.Tenant) { tenant.Operators[0].Name = "unknown" },

@@ -25,7 +25,12 @@ func Sources() source.Loader { return embedded{} }
 
 type embedded struct{}
 
-func (embedded) Load(name string) ([]manifest.Document, error) { return manifest.Parse(name, install) }
+func (embedded) Load(name string) ([]manifest.Document, error) {
+	if name == objectsFile {
+		return manifest.Parse(name, []byte(listedObjects))
+	}
+	return manifest.Parse(name, install)
+}
 
 // YAML returns a set and its Tenant documents as one file would hold them.
 func YAML(t rapid.TB, set *v1alpha1.TenantSet) []byte {
@@ -43,6 +48,7 @@ func Files(t rapid.TB, set *v1alpha1.TenantSet) map[string][]byte {
 	t.Helper()
 	document, tenantFiles := split(set)
 	files := map[string][]byte{"tenantset.yaml": encode(t, document), installFile: install}
+	files[objectsFile] = []byte(listedObjects)
 	for _, file := range tenantFiles {
 		files[file.path] = encode(t, file.document)
 	}
@@ -76,24 +82,25 @@ func ResourceList(t rapid.TB, set *v1alpha1.TenantSet) []byte {
 	}
 	for _, release := range set.Spec.Operators {
 		if release.Source != "" {
-			items = append(items, sourceItems(t)...)
+			items = append(items, sourceItems(t, installFile)...)
 			break
 		}
 	}
+	items = append(items, sourceItems(t, objectsFile)...)
 	manifest.Add(list.YNode(), items, "items")
 	return encode(t, list)
 }
 
-func sourceItems(t rapid.TB) []*yaml.Node {
+func sourceItems(t rapid.TB, file string) []*yaml.Node {
 	t.Helper()
-	documents, err := Sources().Load(installFile)
+	documents, err := Sources().Load(file)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
 	var items []*yaml.Node
 	for _, document := range documents {
 		item := document.Object.YNode()
-		manifest.Set(item, yaml.NewStringRNode(installFile).YNode(), "metadata", "annotations", "tenantset.dev/source")
+		manifest.Set(item, yaml.NewStringRNode(file).YNode(), "metadata", "annotations", "tenantset.dev/source")
 		items = append(items, item)
 	}
 	return items

@@ -30,6 +30,7 @@ func layerSteps() []func(*rapid.T, *layer) {
 		drawAccess,
 		drawLabels,
 		drawPatches,
+		drawObjects,
 	}
 }
 

@@ -1,0 +1,88 @@
+package objects
+
+import (
+	"cmp"
+	"regexp"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/kinds"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/patch"
+)
+
+// soundsClusterScoped matches kinds that by convention are in no namespace, such as ClusterQueue.
+var soundsClusterScoped = regexp.MustCompile(`^(Cluster|Global)[A-Z]|Clusterwide`)
+
+func (c *Catalog) scopeOf(id manifest.ID) kinds.Scope {
+	return cmp.Or(c.scopes[schema.GroupKind{Group: id.Group, Kind: id.Kind}], kinds.ScopeOfKind(id.Group, id.Kind))
+}
+
+// place puts an object into its namespace, and reports whether it lands where its field says.
+func (c *Catalog) place(listed Listed, found *diag.Collector) bool {
+	fault, remedy := c.misplacedInCluster(listed)
+	if listed.Namespace != nil {
+		fault, remedy = c.misplacedInNamespace(listed)
+		manifest.SetText(listed.Object.YNode(), listed.Namespace.Name, "metadata", "namespace")
+	}
+	if fault != "" {
+		found.Fail(listed.At, remedy, "%s %s", nameOf(listed.Object), fault)
+	}
+	return fault == ""
+}
+
+func (c *Catalog) misplacedInNamespace(listed Listed) (fault, remedy string) {
+	const outside = "have the TenantSet list it under clusterObjects"
+	switch id := manifest.IDOf(listed.Object); {
+	case c.scopeOf(id) == kinds.ClusterScoped:
+		return "is cluster-scoped, so it would land outside the tenant", outside
+	case id.Namespace != "" && id.Namespace != listed.Namespace.Name:
+		return "names the namespace " + id.Namespace + ", so it would land outside the one that it is made for",
+			"remove metadata.namespace; for just one of a tenant's namespaces, list it in that namespace's objects"
+	case id.Namespace == "" && c.scopeOf(id) == kinds.UnknownScope && soundsClusterScoped.MatchString(id.Kind):
+		return "seems to be cluster-scoped, so it would land outside the tenant",
+			outside + "; if the kind is namespaced, set metadata.namespace: $(tenantset.namespace)"
+	}
+	return "", ""
+}
+
+func (c *Catalog) misplacedInCluster(listed Listed) (fault, remedy string) {
+	switch id := manifest.IDOf(listed.Object); {
+	case kinds.Of(listed.Object) == "Namespace":
+		return "would be a tenant's namespace without fences", "list it in the tenant's namespaces"
+	case id.Namespace == "" && c.scopeOf(id) == kinds.Namespaced:
+		return "is of a namespaced kind, and names no namespace",
+			"list it under objects, or name a namespace of the platform's"
+	case id.Namespace == "":
+	case c.scopeOf(id) == kinds.ClusterScoped:
+		return "is cluster-scoped, and names a namespace", "remove metadata.namespace"
+	case c.owners[id.Namespace] != "":
+		return "would land in " + id.Namespace + ", a namespace of tenant " + c.owners[id.Namespace],
+			"list it under that tenant's objects"
+	case id.Namespace == c.fleet.Spec.AdminNamespace:
+		return "would land in " + id.Namespace + ", beside etcd's admin credentials", "use another namespace"
+	}
+	return "", ""
+}
+
+// check refuses what nobody may list.
+func (c *Catalog) check(listed Listed, found *diag.Collector) {
+	object, name := listed.Object, nameOf(listed.Object)
+	found.Add(patch.CheckTypes(listed.At, object)...)
+	holds := func(field string) bool {
+		values := manifest.Get(object.YNode(), field)
+		return values != nil && len(values.Content)+len(values.Value) > 0
+	}
+	switch access := kinds.NodeAccess(object); {
+	case kinds.Of(object) == "Secret" && (holds("data") || holds("stringData")):
+		found.Fail(listed.At, "list an ExternalSecret or a SealedSecret in its place",
+			"%s holds secret data, which would be committed to Git", name)
+	case listed.Namespace == nil:
+	case kinds.IsEscalatingRole(object):
+		found.Fail(listed.At, "name the verbs that it needs",
+			"%s would let the tenant give itself any right on its Namespace, through escalate or bind", name)
+	case access != "":
+		found.Fail(listed.At, "remove that", "%s would give the tenant the node, through %s", name, access)
+	}
+}

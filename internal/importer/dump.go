@@ -38,7 +38,8 @@ type dump struct {
 	byKind map[schema.GroupKind][]object
 }
 
-// checkKeys refuses a key in the wrong case or a garbled kind, which would drop a tenant or its people without a word.
+// checkKeys refuses a key in the wrong case, or a kind that is garbled or missing, which would drop a tenant
+// or its people without a word.
 func checkKeys(documents []manifest.Document) error {
 	var problems diag.Problems
 	for _, document := range documents {
@@ -50,7 +51,11 @@ func checkKeys(documents []manifest.Document) error {
 				Message: "is not a known field", Remedy: diag.Suggest(key, []string{want}, ""),
 			})
 		}
-		if id := manifest.IDOf(document.Object); manifest.HasGarbledKind(id) {
+		if id := manifest.IDOf(document.Object); id.Kind == "" && manifest.Get(node, "apiVersion") != nil && id.Name != "" {
+			problems = append(problems, diag.Problem{
+				File: document.File, Line: document.Line(), Field: "kind", Message: "is missing", Remedy: "add it",
+			})
+		} else if manifest.HasGarbledKind(id) || id.Kind != "Profile" && strings.EqualFold(id.Kind, "Profile") {
 			problems = append(problems, diag.Problem{
 				File: document.File, Line: document.Line(), Field: "kind",
 				Message: fmt.Sprintf("%.80q is a kind that no cluster serves", id.Kind), Remedy: "correct its spelling",

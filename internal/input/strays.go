@@ -58,7 +58,7 @@ func (s *Set) IgnoredInput(path string) diag.Problems {
 	return slices.Concat(s.ignoredObjects(), s.ignoredFiles(path))
 }
 
-// ignoredObjects warns of the first object in each file that is a team's, or that is for a tenant's namespace.
+// ignoredObjects warns of the first object in each file that seems meant for a tenant.
 func (s *Set) ignoredObjects() (warnings diag.Problems) {
 	warned := map[string]bool{}
 	for _, document := range s.otherObjects {
@@ -66,14 +66,17 @@ func (s *Set) ignoredObjects() (warnings diag.Problems) {
 		isForHost := manifest.Annotation(document.Object, "config.kubernetes.io/local-config") == "true" ||
 			manifest.Annotation(document.Object, manifest.MarkPrefix+"source") != "" ||
 			manifest.Label(document.Object, manifest.SetLabel) != "" || strings.HasSuffix(id.Group, "config.k8s.io")
-		if warned[document.File] || isForHost || s.TenantOwning(document) == "" && !s.hasNamespace(id.Namespace) {
+		// A stray `---` in a list of objects or in a patch cuts off something that looks whole.
+		isCutOff := document.Object.YNode().Column > s.document.Object.YNode().Column
+		isMeant := isCutOff || s.TenantOwning(document) != "" || s.hasNamespace(id.Namespace)
+		if warned[document.File] || isForHost || !isMeant {
 			continue
 		}
 		warned[document.File] = true
 		warnings = append(warnings, diag.Problem{
 			Warning: true, File: document.File, Line: document.Line(),
 			Message: id.String() + " is not rendered: only TenantSet and Tenant documents are read from this file",
-			Remedy:  "list it under the tenant's `objects`, or move it to another file",
+			Remedy:  "list it under `objects` with no `---` before it, or move it to another file",
 		})
 	}
 	return warnings

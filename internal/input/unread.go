@@ -40,7 +40,7 @@ func (s *Set) ignoredFiles(given string) (warnings diag.Problems) {
 		case holdsTenant:
 			warn("is a link to another tenant's file, and fills in nothing", "give the tenant a file of its own")
 		// Beside the TenantSet, a file of whole objects may have a tenant's name by chance.
-		case err != nil, slices.ContainsFunc(documents, lacksKind), len(documents) > 0 && isInTeamsFolder(name):
+		case err != nil, slices.ContainsFunc(documents, lacksKind), isInTeamsFolder(name):
 			warn("is named as a tenant's file, and is ignored because it holds no Tenant document",
 				"begin it with apiVersion: "+v1alpha1.APIVersion+" and kind: Tenant, or rename it")
 		}

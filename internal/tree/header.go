@@ -2,6 +2,10 @@ package tree
 
 import (
 	"bytes"
+	"slices"
+	"unicode"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
 )
@@ -40,17 +44,36 @@ func splitFile(file string, data []byte) (stored storedFile) {
 	return stored
 }
 
-// says reports whether the file means what a rendered one does.
+// says reports whether the file means what a rendered one does, whatever its comments and layout.
 func (s storedFile) says(rendered storedFile) bool {
-	// Line ends after a block of text are part of its value.
-	endsInBlock := bytes.Contains(rendered.body, []byte(" |")) && bytes.HasPrefix(lastLine(rendered.body), []byte(" "))
-	if endsInBlock && (!bytes.HasSuffix(s.body, []byte("\n")) || bytes.Contains(rendered.body, []byte("|+"))) {
-		return s.hasBanner && bytes.Equal(s.body, rendered.body)
+	if !s.hasBanner || !hasWordsOf(s.body, rendered.body) {
+		return false
 	}
-	return s.hasBanner && bytes.Equal(bytes.TrimRight(s.body, "\n"), bytes.TrimRight(rendered.body, "\n"))
+	present, err := manifest.Parse("", s.body)
+	wanted, _ := manifest.Parse("", rendered.body) // The encoder wrote it.
+	return err == nil && slices.EqualFunc(present, wanted, func(a, b manifest.Document) bool {
+		return sameValue(a.Object.YNode(), b.Object.YNode())
+	})
 }
 
-func lastLine(text []byte) []byte {
-	text = bytes.TrimRight(text, "\n")
-	return text[bytes.LastIndexByte(text, '\n')+1:]
+// hasWordsOf reports whether text has all letters and digits of another, in order. Most real changes
+// fail this, which spares parsing a whole fleet.
+func hasWordsOf(text, other []byte) bool {
+	for _, character := range other {
+		if unicode.IsLetter(rune(character)) || unicode.IsDigit(rune(character)) {
+			found := bytes.IndexByte(text, character)
+			if found < 0 {
+				return false
+			}
+			text = text[found+1:]
+		}
+	}
+	return true
+}
+
+// sameValue counts a string that has lost its quotes as changed, since Kubernetes reads a bare "no" as a boolean.
+func sameValue(present, wanted *yaml.Node) bool {
+	lostQuotes := present.Kind == yaml.ScalarNode && present.Style == 0 && wanted.Style != 0
+	return present.Kind == wanted.Kind && present.ShortTag() == wanted.ShortTag() && present.Value == wanted.Value &&
+		!lostQuotes && slices.EqualFunc(present.Content, wanted.Content, sameValue)
 }

@@ -31,6 +31,8 @@ func TestAFileThatWasSavedAgainIsCurrentAndStillOurs(t *testing.T) {
 		"byte order mark": func(text string) string { return "\uFEFF" + text },
 		"CRLF":            func(text string) string { return strings.ReplaceAll("# Copyright\n"+text, "\n", "\r\n") },
 		"blank last line": func(text string) string { return text + "\n" },
+		"trailing spaces": func(text string) string { return strings.ReplaceAll(text, "\n", "  \n") },
+		"inline comment":  func(text string) string { return strings.Replace(text, "ConfigMap", "ConfigMap # ours", 1) },
 		"no last newline": func(text string) string { return strings.TrimSuffix(text, "\n") },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -54,6 +56,18 @@ func TestACommentHidesNoContent(t *testing.T) {
 		return strings.Replace(text, "\n", "\n# note\u2028data: {}\n", 1)
 	})
 	if changes, err := tree.Check(t.Context(), dir, groupedSet("old")); err != nil || len(changes) != 1 {
+		t.Errorf("the check finds %v, %v", changes, err)
+	}
+}
+
+func TestAStringThatLostItsQuotesIsAChange(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, groupedSet("no"))
+	file := filepath.Join(dir, "tenants", "a", "groups", "1", "a.yaml")
+	text, err := os.ReadFile(file)
+	testenv.Must(t, err)
+	testenv.Must(t, os.WriteFile(file, []byte(strings.ReplaceAll(string(text), `"no"`, "no")), 0o600))
+	if changes, err := tree.Check(t.Context(), dir, groupedSet("no")); err != nil || len(changes) != 1 {
 		t.Errorf("the check finds %v, %v", changes, err)
 	}
 }

@@ -51,6 +51,8 @@ const smallHead = "apiVersion: tenantset.dev/v1alpha1\nkind: TenantSet\nmetadata
 func TestInputPastALimitIsRefusedUnderCaps(t *testing.T) {
 	const validate, audit = "validate set.yaml", "audit set.yaml"
 	annotated := "  defaults: {namespaceAnnotations: {note: " + strings.Repeat("x", 200_000) + "}}\n"
+	patched := "  defaults: {patches: [{target: {kind: NetworkPolicy}, patch: '{metadata: {annotations: {note: " +
+		strings.Repeat("x", 200_000) + "}}}'}]}\n"
 	everyCommand := []string{
 		validate, audit, "render set.yaml --out tree", "render set.yaml --only shared", "describe set.yaml",
 		"diff set.yaml set.yaml",
@@ -77,9 +79,12 @@ func TestInputPastALimitIsRefusedUnderCaps(t *testing.T) {
 		"output of a tenant": {
 			annotated + tenantsWith(1, 1000), "tenant t0 would be larger than the limit of 128 MiB", []string{validate},
 		},
-		"output of a tenant, through a patch": {
-			"  defaults: {patches: [{target: {kind: NetworkPolicy}, patch: '{metadata: {annotations: {note: " +
-				strings.Repeat("x", 200_000) + "}}}'}]}\n" + tenantsWith(1, 700),
+		"output, through a patch": {
+			patched + tenantsWith(12_000, 1), "larger than the limit of 2048 MiB", []string{validate},
+		},
+		"output of a tenant, through objects": {
+			"  defaults: {objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: big}, data: {a: " +
+				strings.Repeat("x", 900_000) + "}}]}\n" + tenantsWith(1, 1000),
 			"larger than the limit of 128 MiB", []string{validate},
 		},
 	} {

@@ -84,6 +84,25 @@ func textSize(entries map[string]string) (size int64) {
 	return size
 }
 
+// sampledTenants is how many tenants, evenly spread over the set, stand for all.
+const sampledTenants = 16
+
+// sampleIsTooLarge reports whether the output would pass its limit if each tenant were the smallest of a sample.
+// It sees what patches and objects add. For an ordinary set, the first tenant settles it.
+func (p *Plan) sampleIsTooLarge() bool {
+	tenants := p.Fleet.Tenants
+	if len(tenants) <= sampledTenants {
+		return false
+	}
+	for i := range sampledTenants {
+		tenant := tenants[i*(len(tenants)-1)/(sampledTenants-1)]
+		if p.buildUnit(tenant.Name, new(findings)).Size()*int64(len(tenants)) <= maxOutputMiB<<20 {
+			return false
+		}
+	}
+	return true
+}
+
 // outputMeter measures the units as they are made, since patches can add any amount. It is safe for concurrent use.
 type outputMeter struct{ total atomic.Int64 }
 

@@ -23,9 +23,6 @@ func (p *Plan) buildSelected() diag.Problems {
 		units store
 		findings
 	}
-	if p.sampleIsTooLarge() {
-		return diag.Problems{outputTooLarge()}
-	}
 	var meter outputMeter
 	buildBlock := func(names []string, b *buffers) (result built) {
 		result.units = b.compress(names, func(out []byte, name string) []byte {

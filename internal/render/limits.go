@@ -28,14 +28,15 @@ func unitTooLarge(tenant *fleet.ResolvedTenant) diag.Problem {
 }
 
 // checkExpectedSize refuses an output that is sure to be too large, before the time and memory for it are spent.
-func checkExpectedSize(resolved *fleet.Fleet, releases *operator.Releases) diag.Problems {
+func (p *Plan) checkExpectedSize(releases *operator.Releases) diag.Problems {
 	copySizes := map[*fleet.Release]int64{}
 	for release, template := range releases.Templates {
 		copySizes[release] = template.Size()
 	}
 	var total int64
-	for _, tenant := range resolved.Tenants {
-		size := leastSize(tenant, copySizes)
+	objectsSize := p.objects.Sizes()
+	for _, tenant := range p.Fleet.Tenants {
+		size := leastSize(tenant, copySizes, objectsSize)
 		if size > maxUnitMiB<<20 {
 			return diag.Problems{unitTooLarge(tenant)}
 		}
@@ -43,11 +44,16 @@ func checkExpectedSize(resolved *fleet.Fleet, releases *operator.Releases) diag.
 			return diag.Problems{outputTooLarge()}
 		}
 	}
+	if p.sampleIsTooLarge() {
+		return diag.Problems{outputTooLarge()}
+	}
 	return nil
 }
 
 // leastSize adds up what a tenant's output repeats in each namespace.
-func leastSize(tenant *fleet.ResolvedTenant, copySizes map[*fleet.Release]int64) (size int64) {
+func leastSize(
+	tenant *fleet.ResolvedTenant, copySizes map[*fleet.Release]int64, objectsSize func(*fleet.ResolvedNamespace) int64,
+) (size int64) {
 	var names, subjects int
 	for _, namespace := range tenant.Namespaces {
 		names += len(namespace.Name)
@@ -61,7 +67,7 @@ func leastSize(tenant *fleet.ResolvedTenant, copySizes map[*fleet.Release]int64)
 		if namespace.State == v1alpha1.Retired {
 			continue
 		}
-		size += int64(subjects)
+		size += int64(subjects) + objectsSize(namespace)
 		if namespace.Fenced() {
 			size += int64(names)
 		}
@@ -70,8 +76,21 @@ func leastSize(tenant *fleet.ResolvedTenant, copySizes map[*fleet.Release]int64)
 		}
 		for _, choice := range namespace.Operators {
 			if len(choice.Watches) > 0 {
-				size += copySizes[choice.Release] + textSize(choice.Tuning.Env)
+				size += copySizes[choice.Release] + tuningSize(choice.Tuning)
 			}
+		}
+	}
+	return size
+}
+
+func tuningSize(tuning v1alpha1.Tuning) int64 {
+	size := textSize(tuning.Env)
+	if tuning.Settings != nil {
+		size += int64(len(tuning.Settings.Raw))
+	}
+	for _, runtime := range tuning.Runtimes {
+		if runtime.Spec != nil {
+			size += int64(len(runtime.Spec.Raw))
 		}
 	}
 	return size
@@ -88,7 +107,7 @@ func textSize(entries map[string]string) (size int64) {
 const sampledTenants = 16
 
 // sampleIsTooLarge reports whether the output would pass its limit if each tenant were the smallest of a sample.
-// It sees what patches and objects add. For an ordinary set, the first tenant settles it.
+// It sees what patches add. For an ordinary set, the first tenant settles it.
 func (p *Plan) sampleIsTooLarge() bool {
 	tenants := p.Fleet.Tenants
 	if len(tenants) <= sampledTenants {

@@ -85,9 +85,6 @@ func (p *Plan) build(sources source.Loader) diag.Problems {
 		return problems
 	}
 	releases, conflicts := operator.Combine(templates)
-	if tooLarge := checkExpectedSize(p.Fleet, releases); tooLarge != nil {
-		return append(problems, tooLarge...)
-	}
 	p.generator, p.validator = generators.ForFleet(p.Fleet, releases), validate.New(p.Fleet, releases)
 	p.shared = sync.OnceValue(p.generator.Shared)
 	if problems = slices.Concat(problems, conflicts, p.validator.Fleet()); problems.Err() != nil {
@@ -95,6 +92,9 @@ func (p *Plan) build(sources source.Loader) diag.Problems {
 	}
 	if problems = append(problems, p.readObjects(releases, sources)...); problems.Err() != nil {
 		return problems
+	}
+	if tooLarge := p.checkExpectedSize(releases); tooLarge != nil {
+		return append(problems, tooLarge...)
 	}
 	return append(problems, p.buildSelected()...)
 }

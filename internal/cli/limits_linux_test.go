@@ -79,6 +79,9 @@ func TestInputPastALimitIsRefusedUnderCaps(t *testing.T) {
 		"output of a tenant": {
 			annotated + tenantsWith(1, 1000), "tenant t0 would be larger than the limit of 128 MiB", []string{validate},
 		},
+		"output of a tenant, through a patch": {
+			patched + tenantsWith(1, 1000), "larger than the limit of 128 MiB", []string{validate},
+		},
 		"output, through a patch": {
 			patched + tenantsWith(12_000, 1), "larger than the limit of 2048 MiB", []string{validate},
 		},

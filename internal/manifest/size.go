@@ -2,6 +2,9 @@ package manifest
 
 import "sigs.k8s.io/kustomize/kyaml/yaml"
 
+// MaxUnitMiB is the largest Size that a tenant's unit may have.
+const MaxUnitMiB = 128
+
 // Size returns the bytes of all keys and values under a node.
 func Size(node *yaml.Node) int64 {
 	size := int64(len(node.Value))

@@ -41,6 +41,8 @@ type List struct {
 	patches []*patch
 	// offered is every object that the patches could have matched.
 	offered []*yaml.RNode
+	// textSize is the bytes of all patches as written.
+	textSize int64
 }
 
 type selector func(*yaml.RNode) bool
@@ -87,6 +89,7 @@ func (p *Patcher) Parse(
 		}
 		parsed.at, parsed.optional = pathOf(i), entry.Optional
 		list.patches = append(list.patches, parsed)
+		list.textSize += int64(len(entry.Patch))
 	}
 	return list, found.Problems
 }
@@ -147,6 +150,9 @@ func (p *Patcher) selectorOf(target v1alpha1.PatchTarget) (selector, error) {
 
 // Apply patches objects in place, and returns a change for each one that a patch matched.
 func (l *List) Apply(objects []*yaml.RNode) ([]Change, diag.Problems) {
+	if tooLarge := l.checkSize(objects); tooLarge != nil {
+		return nil, tooLarge
+	}
 	l.offered = append(l.offered, objects...)
 	var changes []Change
 	var problems diag.Problems

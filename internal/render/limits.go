@@ -13,7 +13,7 @@ import (
 // Limits on the output, measured as its keys and values without YAML's indentation.
 const (
 	maxOutputMiB = 2048
-	maxUnitMiB   = 128
+	maxUnitMiB   = manifest.MaxUnitMiB
 )
 
 func outputTooLarge() diag.Problem {

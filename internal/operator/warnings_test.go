@@ -57,7 +57,7 @@ func TestNothingIsDiscardedInSilence(t *testing.T) {
 		spec: "operators: [{name: kserve, setEnv: [{name: A}], objects: [" + configMap("")[0] + "]}], tenants: [{name: a}]",
 	}, "objects: is not used: kserve is External", "setEnv: is not used")
 	t.Run("two objects without a separator", scenario{
-		more:    []string{"apiVersion: v1\nkind: Secret\nmetadata: {name: a}\napiVersion: v1\nkind: Secret\nmetadata: {name: b}"},
+		more:    []string{"kind: Secret\nmetadata: {name: a}\napiVersion: v1\nkind: Secret\nmetadata: {name: b}"},
 		refusal: "holds two objects",
 	}.run)
 }

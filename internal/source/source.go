@@ -39,7 +39,8 @@ func (f Folder) Load(source string) ([]manifest.Document, error) {
 	top := repositoryOf(dir)
 	full := filepath.Join(dir, filepath.FromSlash(source))
 	// A Root takes an absolute link for one that leads out, wherever it leads.
-	if target, err := filepath.EvalSymlinks(full); err == nil && strings.HasPrefix(target, top+string(filepath.Separator)) {
+	target, err := filepath.EvalSymlinks(full)
+	if err == nil && strings.HasPrefix(target, top+string(filepath.Separator)) {
 		full = target
 	}
 	name, err := filepath.Rel(top, full)

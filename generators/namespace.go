@@ -53,6 +53,7 @@ func namespaceLabels(s namespaceScope) map[string]string {
 		labels["istio-injection"] = "enabled"
 	}
 	maps.Copy(labels, s.namespace.Labels)
+	maps.Copy(labels, s.fleet.CallerLabels(s.namespace))
 	for _, fence := range s.namespace.FenceLabels() {
 		labels[fence] = s.namespace.Name
 	}

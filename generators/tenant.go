@@ -74,6 +74,7 @@ func (g *Generator) addNamespace(draft *Draft, namespace *fleet.ResolvedNamespac
 	draft.add(namespace, "namespaces", namespaceObjects(s))
 	draft.add(namespace, "access", accessObjects(s, resources))
 	draft.add(namespace, "network", networkPolicies(s))
+	draft.add(namespace, "egress", egressPolicies(s))
 	draft.add(namespace, "mesh", meshPolicies(s))
 	draft.add(namespace, "etcd", etcdObjects(s))
 	for _, made := range copies {

@@ -804,6 +804,42 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                       type: array
                       x-kubernetes-preserve-unknown-fields: true
+                    egress:
+                      properties:
+                        default:
+                          enum:
+                          - Allow
+                          - Deny
+                          type: string
+                        to:
+                          items:
+                            properties:
+                              cidr:
+                                type: string
+                              hosts:
+                                items:
+                                  type: string
+                                type: array
+                              internet:
+                                type: boolean
+                              namespace:
+                                type: string
+                              podLabels:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                              ports:
+                                items:
+                                  format: int32
+                                  maximum: 65535
+                                  minimum: 1
+                                  type: integer
+                                type: array
+                              tenant:
+                                type: string
+                            type: object
+                          type: array
+                      type: object
                     etcd:
                       properties:
                         adopt:
@@ -1578,6 +1614,42 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                     type: array
                     x-kubernetes-preserve-unknown-fields: true
+                  egress:
+                    properties:
+                      default:
+                        enum:
+                        - Allow
+                        - Deny
+                        type: string
+                      to:
+                        items:
+                          properties:
+                            cidr:
+                              type: string
+                            hosts:
+                              items:
+                                type: string
+                              type: array
+                            internet:
+                              type: boolean
+                            namespace:
+                              type: string
+                            podLabels:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            ports:
+                              items:
+                                format: int32
+                                maximum: 65535
+                                minimum: 1
+                                type: integer
+                              type: array
+                            tenant:
+                              type: string
+                          type: object
+                        type: array
+                    type: object
                   etcd:
                     properties:
                       adopt:
@@ -2778,6 +2850,31 @@ spec:
                   trustDomain:
                     type: string
                 type: object
+              network:
+                properties:
+                  apiServer:
+                    items:
+                      type: string
+                    type: array
+                  apiServerPorts:
+                    items:
+                      format: int32
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
+                    type: array
+                  dns:
+                    items:
+                      type: string
+                    type: array
+                  istiodNamespace:
+                    type: string
+                  plugin:
+                    enum:
+                    - Cilium
+                    - OVN
+                    type: string
+                type: object
               operators:
                 items:
                   properties:
@@ -3714,6 +3811,42 @@ spec:
                         - objects
                         type: string
                       type: array
+                    egress:
+                      properties:
+                        default:
+                          enum:
+                          - Allow
+                          - Deny
+                          type: string
+                        to:
+                          items:
+                            properties:
+                              cidr:
+                                type: string
+                              hosts:
+                                items:
+                                  type: string
+                                type: array
+                              internet:
+                                type: boolean
+                              namespace:
+                                type: string
+                              podLabels:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                              ports:
+                                items:
+                                  format: int32
+                                  maximum: 65535
+                                  minimum: 1
+                                  type: integer
+                                type: array
+                              tenant:
+                                type: string
+                            type: object
+                          type: array
+                      type: object
                     etcd:
                       properties:
                         adopt:
@@ -3804,6 +3937,42 @@ spec:
                     namespaces:
                       items:
                         properties:
+                          egress:
+                            properties:
+                              default:
+                                enum:
+                                - Allow
+                                - Deny
+                                type: string
+                              to:
+                                items:
+                                  properties:
+                                    cidr:
+                                      type: string
+                                    hosts:
+                                      items:
+                                        type: string
+                                      type: array
+                                    internet:
+                                      type: boolean
+                                    namespace:
+                                      type: string
+                                    podLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    ports:
+                                      items:
+                                        format: int32
+                                        maximum: 65535
+                                        minimum: 1
+                                        type: integer
+                                      type: array
+                                    tenant:
+                                      type: string
+                                  type: object
+                                type: array
+                            type: object
                           etcd:
                             properties:
                               adopt:

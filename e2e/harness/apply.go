@@ -26,6 +26,7 @@ func crdFiles(group string) []string {
 		"cert-manager.io":                {"crds/cert-manager.yaml", "crds/cert-manager-requests.yaml"},
 		"external-secrets.io":            {"crds/external-secrets.yaml"},
 		"generators.external-secrets.io": {"crds/external-secrets.yaml"},
+		"k8s.ovn.org":                    {"serving-crds/egressfirewalls.yaml"},
 		"kubeflow.org":                   {"crds/kubeflow-profile.yaml"},
 		"kustomize.toolkit.fluxcd.io":    {"crds/flux.yaml"},
 		"machinelearning.seldon.io":      {"seldon/crd.yaml"},
@@ -38,12 +39,32 @@ func crdFiles(group string) []string {
 	}[group]
 }
 
+// ciliumStandIn takes any spec, since upstream's manifests have no CRD of Cilium's.
+const ciliumStandIn = `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: ciliumnetworkpolicies.cilium.io}
+spec:
+  group: cilium.io
+  scope: Namespaced
+  names: {kind: CiliumNetworkPolicy, plural: ciliumnetworkpolicies}
+  versions:
+    - name: v2
+      served: true
+      storage: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+`
+
 // InstallCRDs installs upstream's real CRDs of the given API groups, unless they are there.
 func (c *Cluster) InstallCRDs(t testing.TB, groups ...string) {
 	t.Helper()
 	c.crds.Lock()
 	defer c.crds.Unlock()
 	for _, group := range groups {
+		if group == "cilium.io" {
+			c.Apply(t, ParseOne(t, ciliumStandIn))
+			continue
+		}
 		files := crdFiles(group)
 		if files == nil {
 			t.Fatalf("upstream's manifests have no CRDs of the group %q", group)

@@ -48,6 +48,7 @@ func resolve(fleet *Fleet, builtins map[string]BuiltinProfile) diag.Problems {
 	r.checkClassNames()
 	r.resolveTenants()
 	r.resolveNetwork()
+	r.resolveEgress()
 	r.checkSubjects()
 	r.checkSharedCluster()
 	r.checkEtcdPlacements()

@@ -31,7 +31,7 @@ func StageOf(object *yaml.RNode) Stage {
 	case "Namespace", "CustomResourceDefinition", "PriorityClass":
 		return StageFoundation
 	case "NetworkPolicy", "AuthorizationPolicy", "PeerAuthentication", "ResourceQuota", "LimitRange",
-		"ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding":
+		"ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "CiliumNetworkPolicy", "EgressFirewall":
 		return StageFence
 	case "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob", "Pod":
 		return StageWorkload

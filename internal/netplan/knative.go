@@ -54,8 +54,7 @@ type Guard struct {
 // Guards returns the guards of the activator and of the local gateways.
 func (plan *LocalCallPlan) Guards(mesh *v1alpha1.Mesh) (activator Guard, gateways []Guard) {
 	callers := mesh.KnativePlatform()
-	// The ports take HTTP/1, HTTP/2 and Knative's own TLS.
-	activator = Guard{"activator", mesh.Knative.Activator, []v1alpha1.Port{8012, 8013, 8112}, Union(callers, plan.Callers)}
+	activator = Guard{"activator", mesh.Knative.Activator, activatorPorts(), Union(callers, plan.Callers)}
 	// A local gateway's listener is plain HTTP. It sees no identity, so an Istio policy would stop
 	// the ingress gateway as well, and nothing there can hold a tenant to its own models.
 	if mesh.Knative.LocalCalls == v1alpha1.AnyTenant {
@@ -66,6 +65,9 @@ func (plan *LocalCallPlan) Guards(mesh *v1alpha1.Mesh) (activator Guard, gateway
 	}
 	return activator, gateways
 }
+
+// activatorPorts take HTTP/1, HTTP/2 and Knative's own TLS.
+func activatorPorts() []v1alpha1.Port { return []v1alpha1.Port{8012, 8013, 8112} }
 
 // ScrapedPorts returns the ports that the platform's Prometheus keeps where a workload's other ports are closed by
 // default. That default counts on Kubeflow's own policies to admit what the pods need, and before 26.03 it has none.

@@ -47,6 +47,10 @@ type ResolvedNetwork struct {
 	Monitoring []v1alpha1.Workload
 	// GatewayProfiles is the profiles whose models are shared with Istio's ingress gateway.
 	GatewayProfiles []string
+	// ShareCallers is the namespaces that its shares name.
+	ShareCallers []string
+	// Egress is nil where the namespace's pods may call anything.
+	Egress *Egress
 }
 
 // Admitted returns the namespaces that a namespace's fences admit: those of its tenant. A retired namespace's
@@ -81,6 +85,7 @@ func (p *Planner) Open(namespace *Namespace) (network ResolvedNetwork) {
 	if namespace.State != v1alpha1.Active {
 		return network
 	}
+	network.ShareCallers = p.shareCallers(namespace)
 	for _, share := range namespace.Shares {
 		withGateway := slices.ContainsFunc(share.With, func(with v1alpha1.Recipient) bool { return with.Gateway })
 		if withGateway && share.Operator != "" && p.can.L7 {

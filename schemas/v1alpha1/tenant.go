@@ -77,6 +77,8 @@ type NamespaceSettings struct {
 	NamespaceAnnotations map[string]string `json:"namespaceAnnotations,omitempty"`
 	// Says that a Namespace which someone else owns carries the label that keeps a cluster-wide operator out.
 	FenceLabelSet *bool `json:"fenceLabelSet,omitempty"`
+	// What the namespace's pods may call. Default: anything.
+	Egress Egress `json:"egress,omitzero"`
 	// Manifests to make in each namespace, or entries {source: PATH}. Layers add up, and the nearer wins by kind and name.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Objects []runtime.RawExtension `json:"objects,omitempty" layers:"add"`

@@ -38,6 +38,8 @@ type TenantSetSpec struct {
 	Etcd []EtcdCluster `json:"etcd,omitempty"`
 	// The service mesh. Left out, nothing of Istio's is emitted.
 	Mesh Mesh `json:"mesh,omitzero"`
+	// The cluster's network, as far as denying egress needs to know it.
+	Network Network `json:"network,omitzero"`
 	// The Argo CD or Flux objects that apply the output.
 	Delivery *Delivery `json:"delivery,omitempty"`
 	// Values for every tenant. The nearer value wins: namespace, tenant, class, defaults.

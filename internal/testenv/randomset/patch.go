@@ -14,7 +14,12 @@ const PatchMark = "example.com/patched-by"
 
 func drawPatches(t *rapid.T, l *layer) {
 	if l.tenantSettings != nil && rarely(t, true) {
-		l.tenantSettings.Patches = []v1alpha1.Patch{drawMarkingPatch(t, l.tenant)}
+		patch := drawMarkingPatch(t, l.tenant)
+		// The patch may move to a Tenant document, and a team may not patch every kind that the defaults list.
+		if l.tenant != "" && len(l.set.Spec.Defaults.Objects) > 0 && patch.Target != nil {
+			patch.Target.Kind = "Deployment"
+		}
+		l.tenantSettings.Patches = []v1alpha1.Patch{patch}
 	}
 }
 

@@ -19,6 +19,7 @@ func setSteps() []func(*rapid.T, *v1alpha1.TenantSet) {
 		drawIdentity,
 		drawImages,
 		drawMesh,
+		drawNetwork,
 		drawEtcdClusters,
 		drawReleases,
 		drawDelivery,

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/tree"
@@ -23,6 +24,9 @@ import (
 type Options struct {
 	// Only names the units wanted: shared, delivery or tenants. Empty means shared and every tenant.
 	Only []string
+	// Cluster chooses one of spec.clusters, as the TenantSet's annotation tenantset.dev/cluster does.
+	// A set with several needs one of the two.
+	Cluster string
 	// Warn is called for each warning. They are among the results too, which kustomize never shows.
 	Warn func(warning error)
 }
@@ -69,7 +73,7 @@ func RunLegacyPlugin(config, in io.Reader, out io.Writer, options Options) error
 
 // answer finds every problem, so that writing the response cannot fail on the input.
 func (r *request) answer(options Options) (*response, diag.Problems) {
-	answer, problems := r.plan(options.Only)
+	answer, problems := r.plan(options.Only, options.Cluster)
 	for i := range problems {
 		// A line of the ResourceList is no line of the user's file.
 		problems[i].Line = 0
@@ -82,13 +86,14 @@ func (r *request) answer(options Options) (*response, diag.Problems) {
 	return answer, problems
 }
 
-func (r *request) plan(only []string) (*response, diag.Problems) {
+func (r *request) plan(only []string, cluster string) (*response, diag.Problems) {
 	documents, err := r.inputDocuments()
 	if err != nil {
 		return nil, diag.ProblemsOf(err)
 	}
 	sources := r.sources()
-	plan, err := render.Prepare(render.Input{Documents: documents, Sources: sources, Only: only})
+	choice := fleet.Choice{Name: cluster, Way: "TENANTSET_CLUSTER", Annotated: true}
+	plan, err := render.Prepare(render.Input{Documents: documents, Sources: sources, Only: only, Cluster: choice})
 	if err != nil {
 		return nil, diag.ProblemsOf(err)
 	}

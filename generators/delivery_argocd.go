@@ -105,14 +105,18 @@ type argoGenerator struct {
 		Files       []argoPath `json:"files,omitempty"`
 	} `json:"git,omitzero"`
 	List struct {
-		// Elements is empty, and there because older CRDs require it.
-		Elements     [0]struct{} `json:"elements"`
-		ElementsYAML string      `json:"elementsYaml"`
+		// Elements is never nil, because older CRDs require it.
+		Elements     []argoElement `json:"elements"`
+		ElementsYAML string        `json:"elementsYaml,omitempty"`
 	} `json:"list,omitzero"`
 	// Matrix runs its second generator as a template over what the first finds.
 	Matrix struct {
 		Generators []argoGenerator `json:"generators"`
 	} `json:"matrix,omitzero"`
+}
+
+type argoElement struct {
+	Tenant string `json:"tenant"`
 }
 
 type argoPath struct {
@@ -125,11 +129,14 @@ type argoFleet struct {
 	set string
 	// name is the project's. It leaves room for a dot and a tenant's name, which a template appends.
 	name string
+	// cluster is "" unless the set lists clusters.
+	cluster string
+	tenants []*fleet.ResolvedTenant
 }
 
 func addArgoCD(unit *manifest.Unit, resolved *fleet.Fleet, settings *v1alpha1.ArgoCD) {
 	name := manifest.TruncateWithHash(resolved.Spec.Delivery.Name, manifest.MaxNameLength-1-manifest.MaxLabelLength)
-	argo := argoFleet{settings, resolved.Name, name}
+	argo := argoFleet{settings, resolved.Name, name, resolved.ListedCluster(), resolved.Tenants}
 	unit.Add("project", argo.object("AppProject", metav1.ObjectMeta{Name: name}, argoProject{
 		Description:  "The units of TenantSet " + resolved.Name,
 		SourceRepos:  []string{argo.RepoURL},
@@ -147,7 +154,7 @@ func (a argoFleet) object(kind string, meta metav1.ObjectMeta, spec any) *yaml.R
 	return kinds.CustomObject("argoproj.io/v1alpha1", kind, meta, spec)
 }
 
-// findTenants returns a generator and the template for a tenant's name. It
+// findTenants returns a generator and the template for a tenant's name. Where it can, it
 // lists no tenant, so that adding one changes no delivery object.
 func (a argoFleet) findTenants() (generator argoGenerator, tenant string) {
 	var repository, names argoGenerator
@@ -155,6 +162,14 @@ func (a argoFleet) findTenants() (generator argoGenerator, tenant string) {
 	if !a.Plugin {
 		repository.Git.Directories = []argoPath{{unitPath(a.Path, "*")}}
 		return repository, "{{.path.basename}}"
+	}
+	names.List.Elements = []argoElement{}
+	if a.cluster != "" {
+		// Only the layers say who is on this cluster. The plugin renders this list anew at each commit.
+		for _, tenant := range a.tenants {
+			names.List.Elements = append(names.List.Elements, argoElement{tenant.Name})
+		}
+		return names, "{{.tenant}}"
 	}
 	repository.Git.Files = []argoPath{{path.Join(a.Path, ArgoPluginFile)}}
 	names.List.ElementsYAML = `[{{range .spec.tenants}}{"tenant": "{{.name}}"}, {{end}}]`
@@ -182,6 +197,9 @@ func (a argoFleet) application(unit string) argoApplication {
 	spec.Source.RepoURL, spec.Source.TargetRevision, spec.Source.Path = a.RepoURL, a.Revision, a.Path
 	if a.Plugin {
 		spec.Source.Plugin.Name, spec.Source.Plugin.Parameters = argoPluginName, []argoParameter{{"only", unit}}
+		if a.cluster != "" {
+			spec.Source.Plugin.Parameters = append(spec.Source.Plugin.Parameters, argoParameter{"cluster", a.cluster})
+		}
 	} else {
 		spec.Source.Path = unitPath(a.Path, unit)
 		// A commit to one tenant then rebuilds no other.

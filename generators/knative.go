@@ -83,7 +83,7 @@ func routeRules(mesh *v1alpha1.Mesh, route netplan.ActivatorRoute, ports []strin
 func restrictPorts(resolved *fleet.Fleet, guard netplan.Guard) *yaml.RNode {
 	rules := []networkRule{ingressRule(guard.Ports, namespacesNamed(guard.Namespaces...))}
 	// A tenant's own monitoring is left out, since what a tenant sets reaches only its namespaces.
-	scrapers, _ := networkPeers(netplan.Callers(resolved.Spec.Defaults.Monitoring...))
+	scrapers, _ := networkPeers(netplan.Callers(resolved.Monitoring()...))
 	if resolved.OpensOtherPorts(guard.Pods) {
 		rules = append(rules, networkRule{Ports: allPortsBut(guard.Ports)})
 	} else if ports := guard.ScrapedPorts(&resolved.Spec.Mesh); len(scrapers) > 0 && len(ports) > 0 {

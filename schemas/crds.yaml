@@ -804,6 +804,8 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                       type: array
                       x-kubernetes-preserve-unknown-fields: true
+                    clusters:
+                      x-kubernetes-preserve-unknown-fields: true
                     egress:
                       properties:
                         default:
@@ -1586,6 +1588,8 @@ spec:
                 type: array
               clusterID:
                 type: string
+              clusters:
+                x-kubernetes-preserve-unknown-fields: true
               defaults:
                 properties:
                   admins:
@@ -1613,6 +1617,8 @@ spec:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     type: array
+                    x-kubernetes-preserve-unknown-fields: true
+                  clusters:
                     x-kubernetes-preserve-unknown-fields: true
                   egress:
                     properties:
@@ -3766,6 +3772,53 @@ spec:
                 type: string
               renamedFrom:
                 type: string
+              rollouts:
+                items:
+                  properties:
+                    clusters:
+                      items:
+                        type: string
+                      type: array
+                    from:
+                      type: string
+                    percent:
+                      format: int32
+                      maximum: 100
+                      minimum: 0
+                      type: integer
+                    selector:
+                      properties:
+                        matchExpressions:
+                          items:
+                            properties:
+                              key:
+                                type: string
+                              operator:
+                                type: string
+                              values:
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    to:
+                      type: string
+                  required:
+                  - from
+                  - to
+                  type: object
+                type: array
               tenants:
                 items:
                   properties:
@@ -3794,6 +3847,8 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       type: array
+                      x-kubernetes-preserve-unknown-fields: true
+                    clusters:
                       x-kubernetes-preserve-unknown-fields: true
                     delegate:
                       items:

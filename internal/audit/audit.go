@@ -45,6 +45,8 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	Tenants  int       `json:"tenants"`
 	Objects  int       `json:"objects"`
+	// Clusters is those that were judged, where the input tells clusters apart.
+	Clusters []string `json:"clusters,omitempty"`
 	// Notes are remarks on the options, such as a waiver that matched nothing.
 	Notes diag.Problems `json:"-"`
 }

@@ -31,6 +31,8 @@ type Finding struct {
 	Object  string `json:"object"`
 	// Tenant is the one that the object belongs to, if any.
 	Tenant string `json:"tenant,omitempty"`
+	// Clusters is those that have the finding, where the input tells clusters apart.
+	Clusters []string `json:"clusters,omitempty"`
 	// Intended is the reason why the input opens this on purpose.
 	Intended string `json:"intended,omitempty"`
 	// Waiver is the reason why it was waived.
@@ -102,9 +104,13 @@ func location(object *cluster.Object) string {
 }
 
 func (a *auditor) sortedFindings() []Finding {
-	slices.SortStableFunc(a.findings, func(x, y Finding) int {
+	sortFindings(a.findings)
+	return a.findings
+}
+
+func sortFindings(findings []Finding) {
+	slices.SortStableFunc(findings, func(x, y Finding) int {
 		return cmp.Or(cmp.Compare(x.Severity, y.Severity), cmp.Compare(x.Rule, y.Rule), cmp.Compare(x.File, y.File),
 			cmp.Compare(x.Line, y.Line), cmp.Compare(x.Object, y.Object), cmp.Compare(x.Message, y.Message))
 	})
-	return a.findings
 }

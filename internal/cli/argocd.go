@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 )
@@ -23,22 +24,25 @@ func newArgoCDCommand() *cobra.Command {
 		Use:   "argocd PATH",
 		Short: "Render as an Argo CD plugin",
 		Long: "Argocd is render, with the units taken from the Application's `only` parameter, or else from " +
-			onlyVariable + ".",
+			onlyVariable + ".\nThe cluster is taken from its `cluster` parameter, or else from " + clusterVariable + ".",
 		Args: needs("PATH"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			list, err := argoOnlyParameter()
+			parameters, err := argoParameters()
 			if err != nil {
 				return err
 			}
-			only, err := unitNames("only",
-				cmp.Or(list, os.Getenv("PARAM_ONLY"), os.Getenv("ARGOCD_ENV_"+onlyVariable), os.Getenv(onlyVariable)))
+			only, err := unitNames("only", parameters["only"])
 			if err != nil {
 				return err
 			}
-			plan, err := prepare(cmd, args[0], only, render.Text)
+			cluster := fleet.Choice{
+				Name: parameters["cluster"], Way: "the plugin's parameter `cluster`", One: true, Annotated: true,
+			}
+			plans, err := prepare(cmd, args[0], render.Input{Only: only, Cluster: cluster, Form: render.Text})
 			if err != nil {
 				return err
 			}
+			plan := plans[0]
 			if slices.Contains(plan.Selected, manifest.DeliveryUnit) && len(plan.Fleet.Input.MisreadByArgoCD()) > 0 {
 				return errors.New("the ApplicationSet would not find every tenant; do what the warnings above say")
 			}
@@ -47,22 +51,28 @@ func newArgoCDCommand() *cobra.Command {
 	}
 }
 
-// argoOnlyParameter refuses other parameters, since a misspelt one would put the whole fleet in one Application.
-func argoOnlyParameter() (string, error) {
+// argoParameters returns the plugin's parameters, each from the Application or else from the environment.
+// It refuses others, since a misspelt one would put the whole fleet in one Application.
+func argoParameters() (map[string]string, error) {
 	var parameters []struct {
 		Name   string   `json:"name"`
 		String string   `json:"string"`
 		Array  []string `json:"array"`
 	}
 	if err := json.Unmarshal([]byte(cmp.Or(os.Getenv(argoParametersVariable), "null")), &parameters); err != nil {
-		return "", fmt.Errorf("%s is not a list of parameters: %w", argoParametersVariable, err)
+		return nil, fmt.Errorf("%s is not a list of parameters: %w", argoParametersVariable, err)
 	}
-	var lists []string
+	variables, lists := map[string]string{"only": onlyVariable, "cluster": clusterVariable}, map[string][]string{}
 	for _, parameter := range parameters {
-		if parameter.Name != "only" {
-			return "", fmt.Errorf("the plugin has no parameter %.80q; its one parameter is `only`", parameter.Name)
+		if variables[parameter.Name] == "" {
+			return nil, fmt.Errorf("the plugin has no parameter %.80q; it has `only` and `cluster`", parameter.Name)
 		}
-		lists = append(append(lists, parameter.String), parameter.Array...)
+		lists[parameter.Name] = append(append(lists[parameter.Name], parameter.String), parameter.Array...)
 	}
-	return strings.Join(lists, ","), nil
+	values := map[string]string{}
+	for name, variable := range variables {
+		values[name] = cmp.Or(strings.Join(lists[name], ","),
+			os.Getenv("PARAM_"+strings.ToUpper(name)), os.Getenv("ARGOCD_ENV_"+variable), os.Getenv(variable))
+	}
+	return values, nil
 }

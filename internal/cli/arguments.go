@@ -6,9 +6,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/render"
 )
 
 // needs requires exactly the named arguments, and shows the usage line if they are not there.
@@ -59,13 +56,11 @@ func (c *choice) Set(value string) error {
 
 // completeUnits completes a list of units, separated by commas, from the TenantSet that is the first argument.
 func completeUnits(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	if len(args) == 0 || args[0] == manifest.Stdin {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
 	var completions []cobra.Completion
-	if fleet, err := render.LoadAt(args[0], nil); err == nil {
-		for _, record := range fleet.Records() {
-			if list := typed[:strings.LastIndex(typed, ",")+1] + record.Unit; strings.HasPrefix(list, typed) {
+	for _, resolved := range fleetsToComplete(args) {
+		for _, record := range resolved.Records() {
+			list := typed[:strings.LastIndex(typed, ",")+1] + record.Unit
+			if strings.HasPrefix(list, typed) && !slices.Contains(completions, list) {
 				completions = append(completions, list)
 			}
 		}

@@ -9,7 +9,8 @@ import (
 	"tenantset.dev/tenantset/internal/audit"
 	"tenantset.dev/tenantset/internal/audit/format"
 	"tenantset.dev/tenantset/internal/audit/reach"
-	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/render"
 )
 
@@ -17,15 +18,17 @@ func newAuditCommand() *cobra.Command {
 	var options audit.Options
 	var formatName *string
 	var waivers string
+	var cluster *fleet.Choice
 	cmd := &cobra.Command{
 		Use:   "audit PATH...",
 		Short: "Report what breaks the isolation of tenants, in anyone's manifests",
 		Long: "Audit reads manifests, kubectl's dumps and TenantSets from each PATH, a file, a " +
 			"folder or -, as one cluster.\n" +
+			"The clusters that a TenantSet lists, and their trees, are each judged apart.\n" +
 			"It exits with 1 if a finding is an error, and with 2 if it cannot read the input or finds no tenant.",
 		Args: needsPaths,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			report, err := runAudit(cmd, paths, waivers, options)
+			report, err := runAudit(cmd, paths, *cluster, waivers, options)
 			if err != nil {
 				return err
 			}
@@ -43,27 +46,37 @@ func newAuditCommand() *cobra.Command {
 		"namespaces, or globs of them, that are a tenant each, beside those that labels mark")
 	formatName = choiceFlag(cmd, "format", "sarif suits a code host", "text", "json", "sarif")
 	cmd.Flags().StringVar(&waivers, "waivers", "", "a file that lists waivers, each with rule, object and reason")
+	cluster = clusterFlag(cmd, "judge only the cluster with this `name`")
 	addClusterFlags(cmd, &options.Namespace, &options.Mesh)
 	return cmd
 }
 
-func runAudit(cmd *cobra.Command, paths []string, waivers string, options audit.Options) (audit.Report, error) {
-	documents, err := readApplied(cmd, paths, &options.Mesh)
+func runAudit(
+	cmd *cobra.Command, paths []string, cluster fleet.Choice, waivers string, options audit.Options,
+) (audit.Report, error) {
+	all, err := readApplied(cmd, paths, cluster)
 	if err == nil && waivers != "" {
 		options.Waivers, err = audit.ReadWaivers(waivers, cmd.InOrStdin())
 	}
 	if err != nil {
 		return audit.Report{}, err
 	}
-	return audit.Run(documents, options)
+	reports := map[string]audit.Report{}
+	var failures diag.Problems
+	for _, applied := range all {
+		own := options
+		own.Mesh.TrustDomain = cmp.Or(own.Mesh.TrustDomain, applied.TrustDomain)
+		reports[applied.Cluster], err = audit.Run(applied.Documents, own)
+		failures = append(failures, diag.ProblemsOf(err).OnCluster(applied.Cluster)...)
+	}
+	return audit.JoinClusters(reports), failures.JoinClusters().Err()
 }
 
-// readApplied reads the input of audit and reach. A TenantSet's trust domain goes into mesh, unless a flag gave one.
-func readApplied(cmd *cobra.Command, paths []string, mesh *reach.Mesh) ([]manifest.Document, error) {
-	applied, err := render.ReadApplied(paths, cmd.InOrStdin())
-	printProblems(cmd.ErrOrStderr(), applied.Warnings)
-	mesh.TrustDomain = cmp.Or(mesh.TrustDomain, applied.TrustDomain)
-	return applied.Documents, err
+// readApplied reads the input of audit and reach, and prints its warnings.
+func readApplied(cmd *cobra.Command, paths []string, cluster fleet.Choice) ([]render.Applied, error) {
+	all, warnings, err := render.ReadApplied(paths, cmd.InOrStdin(), cluster)
+	printProblems(cmd.ErrOrStderr(), warnings)
+	return all, err
 }
 
 // addClusterFlags adds what audit and reach need to know and manifests may not say.

@@ -1,42 +1,92 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"tenantset.dev/tenantset/internal/describe"
+	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/render"
 )
+
+// description is what describe prints in any format but mermaid.
+type description interface {
+	Text(emphasize func(string) string) string
+	WriteJSON(out io.Writer) error
+}
+
+// pictured is a description that has a picture too.
+type pictured interface {
+	description
+	Mermaid() string
+}
 
 func newDescribeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "describe PATH",
 		Short: "Show who uses what, what it costs and what the cluster must have",
 		Long: "Describe lists the tenants by release and etcd cluster, what the controllers request, the images and the\n" +
-			"prerequisites. It draws who fails with what, and accounts for every object and rule of each operator's install.",
+			"prerequisites. It draws who fails with what, and accounts for every object and rule of each operator's install.\n" +
+			"With --only it shows a tenant's values instead, each with the layer and line that it comes from.",
 		Args: needs("PATH"),
 	}
 	format := choiceFlag(cmd, "format", "json has all that text has, and mermaid the picture alone",
 		"text", "json", "mermaid")
+	cluster := clusterFlag(cmd, "describe only the cluster with this `name`")
+	only := cmd.Flags().StringSlice("only", nil, "show where the values of these `tenants` come from")
+	// The flag exists.
+	_ = cmd.RegisterFlagCompletionFunc("only", completeUnits)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		plan, err := prepare(cmd, args[0], nil, render.Objects)
+		if err := checkDescribedTenants(cmd, *only, *format); err != nil {
+			return err
+		}
+		plans, err := prepare(cmd, args[0], render.Input{Only: *only, Cluster: *cluster})
 		if err != nil {
 			return err
 		}
-		report, err := describe.Plan(plan)
-		if err != nil {
-			return err
+		if len(*only) > 0 {
+			return printDescription(cmd.OutOrStdout(), describe.Tenants(plans), *format)
 		}
-		switch out := cmd.OutOrStdout(); *format {
-		case "json":
-			err = report.WriteJSON(out)
-		case "mermaid":
-			_, err = io.WriteString(out, report.Mermaid())
+		var report pictured
+		if cluster.Name == "" && plans[0].Fleet.ListedCluster() != "" {
+			report, err = describe.Plans(plans)
+		} else {
+			report, err = describe.Plan(plans[0])
+		}
+		switch {
+		case err != nil:
+		case *format == "mermaid":
+			_, err = io.WriteString(cmd.OutOrStdout(), report.Mermaid())
 		default:
-			_, err = io.WriteString(out, report.Text(styled(out, bold)))
+			err = printDescription(cmd.OutOrStdout(), report, *format)
 		}
 		return err
 	}
 	return cmd
+}
+
+func checkDescribedTenants(cmd *cobra.Command, only []string, format string) error {
+	for _, name := range only {
+		if name == manifest.SharedUnit || name == manifest.DeliveryUnit {
+			return fmt.Errorf("--only names %s, which is no tenant and has no layers; name a tenant", name)
+		}
+	}
+	switch {
+	case cmd.Flags().Changed("only") && len(only) == 0:
+		return errors.New("--only is empty; name a tenant, or leave the flag out")
+	case len(only) > 0 && format == "mermaid":
+		return errors.New("--only has no picture; use --format text or json")
+	}
+	return nil
+}
+
+func printDescription(out io.Writer, report description, format string) error {
+	if format == "json" {
+		return report.WriteJSON(out)
+	}
+	_, err := io.WriteString(out, report.Text(styled(out, bold)))
+	return err
 }

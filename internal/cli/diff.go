@@ -2,10 +2,10 @@ package cli
 
 import (
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/diff"
 )
 
@@ -23,8 +23,9 @@ func newDiffCommand() *cobra.Command {
 	failOn := choiceFlag(cmd, "fail-on",
 		"with loss, exit 1 only if the change would lose a tenant or its data", "change", "loss")
 	all := cmd.Flags().Bool("all", false, "name every tenant and value, however long that gets")
+	cluster := clusterFlag(cmd, "compare only the cluster with this `name`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		report, err := compare(cmd, args[0], args[1])
+		report, err := compare(cmd, args[0], args[1], cluster.Name)
 		if err != nil {
 			return err
 		}
@@ -46,14 +47,19 @@ func newDiffCommand() *cobra.Command {
 	return cmd
 }
 
-func compare(cmd *cobra.Command, oldPath, newPath string) (*diff.Report, error) {
-	before, after, err := diff.Read(oldPath, newPath, cmd.InOrStdin())
-	printProblems(cmd.ErrOrStderr(), slices.Concat(before.Warnings, after.Warnings))
+func compare(cmd *cobra.Command, oldPath, newPath, cluster string) (*diff.Report, error) {
+	pairs, err := diff.Read(oldPath, newPath, cmd.InOrStdin(), cluster)
 	if err != nil {
 		return nil, err
 	}
-	before.OnUnit, after.OnUnit = countUnits(cmd, len(before.Records)), countUnits(cmd, len(after.Records))
-	report, err := diff.Compare(before, after)
+	var warnings diag.Problems
+	for i := range pairs {
+		for _, side := range []*diff.Side{&pairs[i].Before, &pairs[i].After} {
+			warnings, side.OnUnit = append(warnings, side.Warnings...), countUnits(cmd, len(side.Records))
+		}
+	}
+	printProblems(cmd.ErrOrStderr(), warnings.JoinClusters())
+	report, err := diff.CompareClusters(pairs)
 	if report != nil {
 		printProblems(cmd.ErrOrStderr(), report.Warnings)
 	}

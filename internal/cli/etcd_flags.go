@@ -51,7 +51,8 @@ func (f *etcdFlags) add(command *cobra.Command, run func([]etcd.Target) error) {
 		"how long to wait for etcd each time that it does not answer")
 	flags.StringVar(&f.cluster, "cluster", "", "with PATH: only the entry of spec.etcd with this `name`")
 	flags.StringSliceVar(&f.only, "only", nil, "with PATH: only these `tenants`")
-	flags.StringVar(&f.owner.ClusterID, "cluster-id", "", "without PATH: the TenantSet's spec.clusterID")
+	flags.StringVar(&f.owner.ClusterID, "cluster-id", "",
+		"the Kubernetes cluster: with PATH, a `name` from spec.clusters; without, the TenantSet's clusterID")
 	flags.StringVar(&f.owner.Set, "set", "", "without PATH: the TenantSet's `name`")
 	flags.StringVar(&f.owner.RenamedFrom, "renamed-from",
 		"", "without PATH: the TenantSet's earlier `name`, whose records it takes over")
@@ -76,7 +77,7 @@ func flagPath(name string) *diag.Path { return diag.NewPath("--" + name) }
 func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcd.Target, error) {
 	misplaced, message := []string{"cluster", "only", "passwords-dir"}, "needs a PATH"
 	if len(args) > 0 {
-		misplaced = []string{"cluster-id", "set", "renamed-from", "namespace", "prefix", "password-file", "adopt"}
+		misplaced = []string{"set", "renamed-from", "namespace", "prefix", "password-file", "adopt"}
 		message = "does not go with a PATH, where the TenantSet says it"
 	}
 	for _, flag := range misplaced {
@@ -85,7 +86,7 @@ func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcd.Target, e
 		}
 	}
 	// An unset variable in a script must not widen a run to every tenant, or send it to another etcd.
-	for _, flag := range []string{"endpoints", "cluster", "only"} {
+	for _, flag := range []string{"endpoints", "cluster", "cluster-id", "only"} {
 		if given := cmd.Flags().Lookup(flag); given.Changed && strings.Trim(given.Value.String(), "[]") == "" {
 			f.Fail(flagPath(flag), "give a value, or leave it out", "is empty")
 		}
@@ -98,7 +99,8 @@ func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcd.Target, e
 		target := f.namespaceTarget()
 		return []etcd.Target{target}, f.Problems.Err()
 	}
-	resolved, err := render.LoadAt(args[0], cmd.InOrStdin())
+	choice := fleet.Choice{Name: f.owner.ClusterID, Way: "--cluster-id", One: true}
+	resolved, err := render.LoadAt(args[0], cmd.InOrStdin(), choice).One()
 	if err != nil {
 		return nil, append(f.Problems, diag.ProblemsOf(err)...)
 	}

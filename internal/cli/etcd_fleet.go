@@ -14,7 +14,9 @@ import (
 // fleetTargets returns the TenantSet's targets that the flags select, with their credentials.
 func (f *etcdFlags) fleetTargets(resolved *fleet.Fleet) []etcd.Target {
 	for _, name := range f.only {
-		if resolved.Tenant(name) == nil {
+		if resolved.OffCluster[name] != nil {
+			f.Fail(flagPath("only"), "choose one of its clusters", "tenant %s is not on cluster %s", name, resolved.Cluster())
+		} else if resolved.Tenant(name) == nil {
 			f.Fail(flagPath("only"), "use the names in spec.tenants", "no tenant is named %q", name)
 		}
 	}

@@ -108,12 +108,13 @@ func checkFragment(dir string, beside []manifest.Document, fill func(spec *yaml.
 // checkSet renders a TenantSet. Upstream's installs are not in the repository,
 // so one that names a source outside fixtures/ is only resolved.
 func checkSet(documents []manifest.Document, dir string) error {
-	resolved, err := render.Load(documents)
-	if err != nil || slices.ContainsFunc(resolved.Releases, func(release *fleet.Release) bool {
+	loaded := render.LoadClusters(documents, fleet.Choice{})
+	err := loaded.Problems.Err()
+	if err != nil || slices.ContainsFunc(loaded.Fleets[0].Releases, func(release *fleet.Release) bool {
 		return release.Source != "" && !strings.HasPrefix(release.Source, "fixtures/")
 	}) {
 		return err
 	}
-	_, err = render.Prepare(render.Input{Documents: documents, Sources: source.Folder(dir)})
+	_, err = render.PrepareAll(render.Input{Documents: documents, Sources: source.Folder(dir)})
 	return err
 }

@@ -3,6 +3,7 @@ package cli_test
 import (
 	"bytes"
 	"flag"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,7 +19,8 @@ var update = flag.Bool("update", false, "rewrite the fixtures' expected files")
 
 // TestFixtures renders each folder of fixtures/. One whose name begins with
 // "invalid-" must fail with errors.txt. Any other must give expected.yaml, and
-// warnings.txt if it warns, and delivery.yaml if it has that unit.
+// warnings.txt if it warns, and delivery.yaml if it has that unit. One with
+// several clusters has expected-CLUSTER.yaml for some of them, and all are validated.
 func TestFixtures(t *testing.T) {
 	root := filepath.Join(testenv.Root(t), "fixtures")
 	entries, err := os.ReadDir(root)
@@ -36,7 +38,12 @@ func TestFixtures(t *testing.T) {
 			if _, err := os.Stat("tenants"); err == nil {
 				path = "."
 			}
-			code := cli.Run(t.Context(), []string{"render", path}, nil, &stdout, &stderr)
+			command := "render"
+			if text, _ := os.ReadFile("tenantset.yaml"); bytes.Contains(text, []byte("\n  clusters:")) {
+				command = "validate"
+				compareClusters(t, path)
+			}
+			code := cli.Run(t.Context(), []string{command, path}, nil, &stdout, &stderr)
 			wantCode, diagnostics := 0, "warnings.txt"
 			if strings.HasPrefix(entry.Name(), "invalid-") {
 				wantCode, diagnostics = 2, "errors.txt"
@@ -44,12 +51,25 @@ func TestFixtures(t *testing.T) {
 			if code != wantCode {
 				t.Fatalf("exit code %d, want %d\n%s", code, wantCode, &stderr)
 			}
+			if compareWithFile(t, diagnostics, stderr.String()); command == "validate" {
+				return
+			}
 			compareWithFile(t, "expected.yaml", stdout.String())
-			compareWithFile(t, diagnostics, stderr.String())
 			stdout.Reset()
 			cli.Run(t.Context(), []string{"render", "tenantset.yaml", "--only", "delivery"}, nil, &stdout, &stderr)
 			compareWithFile(t, "delivery.yaml", stdout.String())
 		})
+	}
+}
+
+func compareClusters(t *testing.T, path string) {
+	t.Helper()
+	files, _ := filepath.Glob("expected-*.yaml")
+	for _, file := range files {
+		var stdout bytes.Buffer
+		cluster := strings.TrimSuffix(strings.TrimPrefix(file, "expected-"), ".yaml")
+		cli.Run(t.Context(), []string{"render", path, "--cluster", cluster}, nil, &stdout, io.Discard)
+		compareWithFile(t, file, stdout.String())
 	}
 }
 

@@ -22,7 +22,8 @@ const (
 func runAsFunction(root *cobra.Command) {
 	root.Long = root.Short +
 		".\n\nWith no command it is a KRM function, which reads a ResourceList from standard input.\n" +
-		onlyVariable + " then selects units, as --only does for render."
+		onlyVariable + " then selects units, as --only does for render, and " + clusterVariable +
+		" chooses a cluster."
 	if os.Getenv(legacyPluginVariable) != "" {
 		// Otherwise cobra reports an argument as an unknown command, with suggestions.
 		root.Args = cobra.MaximumNArgs(1)
@@ -33,7 +34,8 @@ func runAsFunction(root *cobra.Command) {
 			return err
 		}
 		options := fn.Options{
-			Only: only, Warn: func(warning error) { printProblems(cmd.ErrOrStderr(), diag.ProblemsOf(warning)) },
+			Only: only, Cluster: os.Getenv(clusterVariable),
+			Warn: func(warning error) { printProblems(cmd.ErrOrStderr(), diag.ProblemsOf(warning)) },
 		}
 		switch {
 		case len(args) == 1:

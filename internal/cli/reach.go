@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"tenantset.dev/tenantset/internal/audit/format"
 	"tenantset.dev/tenantset/internal/audit/reach"
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
 )
 
 // reachFlags is the flags of reach, of which parse moves those that need it into the question.
@@ -17,6 +19,7 @@ type reachFlags struct {
 	protocol        string
 	headers, claims []string
 	format          *string
+	cluster         *fleet.Choice
 }
 
 func newReachCommand() *cobra.Command {
@@ -48,6 +51,8 @@ func newReachCommand() *cobra.Command {
 	flags.BoolVar(&q.Call.Plaintext, "plaintext", false,
 		"the caller presents no mesh identity, as when it dials a pod's address")
 	q.format = choiceFlag(cmd, "format", "json suits a script", "text", "json")
+	q.cluster = clusterFlag(cmd, "the `name` of the cluster, where the input has several")
+	q.cluster.One = true
 	addClusterFlags(cmd, &q.Namespace, &q.Mesh)
 	return cmd
 }
@@ -56,11 +61,12 @@ func (q *reachFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := q.parse().Err(); err != nil {
 		return err
 	}
-	documents, err := readApplied(cmd, paths, &q.Mesh)
+	applied, err := readApplied(cmd, paths, *q.cluster)
 	if err != nil {
 		return err
 	}
-	answer, err := reach.Ask(documents, q.Question)
+	q.Mesh.TrustDomain = cmp.Or(q.Mesh.TrustDomain, applied[0].TrustDomain)
+	answer, err := reach.Ask(applied[0].Documents, q.Question)
 	if err != nil {
 		return err
 	}

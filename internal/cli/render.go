@@ -6,13 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/render"
 )
 
 func newRenderCommand() *cobra.Command {
 	var only []string
-	var out string
-	var check bool
+	var out render.Out
+	var cluster *fleet.Choice
 	cmd := &cobra.Command{
 		Use:   "render PATH",
 		Short: "Expand a TenantSet into manifests",
@@ -25,30 +26,30 @@ func newRenderCommand() *cobra.Command {
 			switch given := cmd.Flags().Changed; {
 			case given("only") && len(only) == 0:
 				return errors.New("--only is empty; name a unit, or leave the flag out")
-			case given("out") && out == "":
+			case given("out") && out.Dir == "":
 				return errors.New("--out is empty; name a folder, or leave the flag out")
-			case check && out == "":
+			case out.Check && out.Dir == "":
 				return errors.New("--check needs a tree to compare with; add --out DIR")
 			}
-			form := render.Objects
-			if out == "" {
-				form = render.Text
+			in := render.Input{Only: only, Cluster: *cluster}
+			if out.Dir == "" {
+				in.Form, in.Cluster.One = render.Text, true
 			}
-			plan, err := prepare(cmd, args[0], only, form)
+			plans, err := prepare(cmd, args[0], in)
 			switch {
 			case err != nil:
 				return err
-			case out == "":
-				return plan.Write(cmd.OutOrStdout())
-			case check:
-				return checkTree(cmd, out, plan, len(only) > 0)
+			case out.Dir == "":
+				return plans[0].Write(cmd.OutOrStdout())
 			}
-			return writeTree(cmd, out, plan, len(only) > 0)
+			out.InDir, out.Partial = cluster.Name != "", len(only) > 0
+			return writeTrees(cmd, plans, out)
 		},
 	}
 	cmd.Flags().StringSliceVar(&only, "only", nil, "render only these units: shared, delivery or tenants' names")
-	cmd.Flags().StringVar(&out, "out", "", "write the tree to this folder")
-	cmd.Flags().BoolVar(&check, "check", false, "with --out, write nothing, and exit 1 if the tree is not current")
+	cmd.Flags().StringVar(&out.Dir, "out", "", "write the tree to this folder, or a tree for each cluster to its subfolders")
+	cmd.Flags().BoolVar(&out.Check, "check", false, "with --out, write nothing, and exit 1 if the tree is not current")
+	cluster = clusterFlag(cmd, "render only the cluster with this `name`; --out is then the folder of its tree")
 	// The flags exist.
 	_ = cmd.MarkFlagDirname("out")
 	_ = cmd.RegisterFlagCompletionFunc("only", completeUnits)
@@ -56,28 +57,32 @@ func newRenderCommand() *cobra.Command {
 }
 
 // prepare reads and checks the TenantSet at path, and prints its warnings.
-func prepare(cmd *cobra.Command, path string, only []string, form render.Form) (*render.Plan, error) {
-	plan, err := render.PrepareAt(path, cmd.InOrStdin(), only, form)
+func prepare(cmd *cobra.Command, path string, in render.Input) (render.Plans, error) {
+	plans, err := render.PrepareAt(path, cmd.InOrStdin(), in)
 	if err != nil {
 		return nil, err
 	}
-	printProblems(cmd.ErrOrStderr(), plan.Warnings)
-	plan.OnUnit = countUnits(cmd, len(plan.Selected))
-	return plan, nil
+	printProblems(cmd.ErrOrStderr(), plans.Warnings())
+	for _, plan := range plans {
+		plan.OnUnit = countUnits(cmd, len(plan.Selected))
+	}
+	return plans, nil
 }
 
 func newValidateCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "validate PATH",
 		Short: "Report every error that a render would find",
 		Args:  needs("PATH"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			plan, err := prepare(cmd, args[0], nil, render.Objects)
-			if err != nil {
-				return err
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "TenantSet %s is valid\n", plan.Fleet.Name)
-			return err
-		},
 	}
+	cluster := clusterFlag(cmd, "check only the cluster with this `name`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		plans, err := prepare(cmd, args[0], render.Input{Cluster: *cluster})
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "TenantSet %s is valid%s\n", plans[0].Fleet.Name, onClusters(plans))
+		return err
+	}
+	return cmd
 }

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,21 +17,31 @@ import (
 // maxListedChanges keeps a CI log short when a change reaches every tenant.
 const maxListedChanges = 100
 
-func writeTree(cmd *cobra.Command, dir string, plan *render.Plan, partial bool) error {
-	changes, err := tree.Write(cmd.Context(), dir, plan.Tree(partial))
+func writeTrees(cmd *cobra.Command, plans render.Plans, out render.Out) error {
+	byFolder, err := plans.WriteTrees(cmd.Context(), out)
 	if err != nil {
-		return plan.Locate(err)
+		return err
 	}
-	changes = warnOfStrays(cmd, dir, changes)
-	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n", dir, summarize(changes))
-	return nil
+	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
+		dir := out.Dir
+		if folder != "" {
+			dir = filepath.Join(dir, folder)
+		}
+		if out.Check {
+			err = cmp.Or(reportCheck(cmd, dir, byFolder[folder]), err)
+		} else {
+			reportWrite(cmd, dir, byFolder[folder])
+		}
+	}
+	return err
 }
 
-func checkTree(cmd *cobra.Command, dir string, plan *render.Plan, partial bool) error {
-	changes, err := tree.Check(cmd.Context(), dir, plan.Tree(partial))
-	if err != nil {
-		return plan.Locate(err)
-	}
+func reportWrite(cmd *cobra.Command, dir string, changes []tree.Change) {
+	changes = warnOfStrays(cmd, dir, changes)
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n", dir, summarize(changes))
+}
+
+func reportCheck(cmd *cobra.Command, dir string, changes []tree.Change) error {
 	if len(changes) == 0 {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s is current\n", dir)
 		return nil

@@ -25,6 +25,9 @@ func Plan(plan *render.Plan) (*Report, error) {
 	resolved := plan.Fleet
 	return &Report{
 		Name: resolved.Name, Tenants: len(resolved.Tenants), Namespaces: len(found.namespaces), Objects: found.objects,
+		Cluster:       resolved.ListedCluster(),
+		Classes:       classesOf(resolved),
+		Rollouts:      orEmpty(rolloutsOf(resolved)),
 		Inactive:      inactiveOf(resolved),
 		Releases:      releasesOf(plan),
 		Etcd:          etcdsOf(resolved),

@@ -65,9 +65,14 @@ func entriesOf(resolved *fleet.Fleet, cluster *v1alpha1.EtcdCluster) string {
 }
 
 // Mermaid draws who fails with what. Every label is made of DNS labels, so none needs escaping.
-func (r *Report) Mermaid() string {
+func (r *Report) Mermaid() string { return flowchart + r.nodes("") }
+
+const flowchart = "flowchart LR\n"
+
+// nodes returns the picture's nodes and arrows. A prefix keeps their ids apart from another cluster's.
+func (r *Report) nodes(prefix string) string {
 	var diagram strings.Builder
-	diagram.WriteString("flowchart LR\n  cluster[\"API server, nodes and network\"]\n")
+	fmt.Fprintf(&diagram, "  %scluster[\"API server, nodes and network\"]\n", prefix)
 	var shared []string
 	for i, group := range r.FailureGroups {
 		label := strings.Join(group.Namespaces[:min(len(group.Namespaces), maxNamesInNode)], ", ")
@@ -77,13 +82,13 @@ func (r *Report) Mermaid() string {
 		if len(group.Own) > 0 {
 			label += "<br/>each with its own " + strings.Join(group.Own, ", ")
 		}
-		fmt.Fprintf(&diagram, "  group%d(\"%s\")\n  cluster -.-> group%d\n", i, label, i)
+		fmt.Fprintf(&diagram, "  %[1]sgroup%[2]d(\"%[3]s\")\n  %[1]scluster -.-> %[1]sgroup%[2]d\n", prefix, i, label)
 		for _, need := range group.Shared {
 			if !slices.Contains(shared, need) {
-				fmt.Fprintf(&diagram, "  shared%d[\"%s\"]\n", len(shared), need)
+				fmt.Fprintf(&diagram, "  %sshared%d[\"%s\"]\n", prefix, len(shared), need)
 				shared = append(shared, need)
 			}
-			fmt.Fprintf(&diagram, "  shared%d --> group%d\n", slices.Index(shared, need), i)
+			fmt.Fprintf(&diagram, "  %sshared%d --> %sgroup%d\n", prefix, slices.Index(shared, need), prefix, i)
 		}
 	}
 	return diagram.String()

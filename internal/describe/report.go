@@ -1,18 +1,19 @@
 package describe
 
 import (
-	"encoding/json"
 	"io"
 
 	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
-// Report is a whole TenantSet. Every format prints it and nothing else, so scripts get all that people see.
+// Report is a TenantSet on one cluster. Every format prints it and nothing else, so scripts get all that people see.
 // Scripts rely on its JSON, so fields are only ever added, and a list that is always there is never null.
 type Report struct {
 	Name string `json:"name"`
-	// The first three are counts.
+	// Cluster is empty in a set that lists no clusters.
+	Cluster string `json:"cluster,omitempty"`
+	// The next three are counts.
 	Tenants    int `json:"tenants"`
 	Namespaces int `json:"namespaces"`
 	Objects    int `json:"objects"`
@@ -24,6 +25,9 @@ type Report struct {
 	Images        []string                    `json:"images"`
 	Prerequisites []string                    `json:"prerequisites"`
 	FailureGroups []*FailureGroup             `json:"failureGroups"`
+	// Classes is the tenants of each class.
+	Classes  map[string][]string `json:"classes"`
+	Rollouts []Rollout           `json:"rollouts"`
 }
 
 // Release is an entry of spec.operators.
@@ -92,12 +96,7 @@ type FailureGroup struct {
 }
 
 // WriteJSON writes the report for scripts.
-func (r *Report) WriteJSON(out io.Writer) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
-}
+func (r *Report) WriteJSON(out io.Writer) error { return writeJSON(out, r) }
 
 // orEmpty keeps a list from being null in JSON.
 func orEmpty[T any](list []T) []T {

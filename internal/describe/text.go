@@ -40,12 +40,13 @@ func (p *page) wrapped(prefix, text string) {
 // Text returns the report for people. emphasize is applied to its headings.
 func (r *Report) Text(emphasize func(string) string) string {
 	p := &page{emphasize: emphasize}
-	fmt.Fprintf(p, "TenantSet %s: %s in %s, %s\n",
-		r.Name, count(r.Tenants, "tenant"), count(r.Namespaces, "namespace"), count(r.Objects, "object"))
+	fmt.Fprintf(p, "TenantSet %s%s: %s in %s, %s\n", r.Name, onCluster(r.Cluster),
+		count(r.Tenants, "tenant"), count(r.Namespaces, "namespace"), count(r.Objects, "object"))
 	for _, state := range slices.Sorted(maps.Keys(r.Inactive)) {
 		p.wrapped("  "+string(state)+": ", strings.Join(r.Inactive[state], ", "))
 	}
 	r.writePlacement(p)
+	r.writeClasses(p)
 	r.Requests.write(p)
 	if len(r.Images) > 0 {
 		p.heading("Images")
@@ -77,6 +78,12 @@ func (r *Report) writePlacement(p *page) {
 	p.heading("Tenants by release")
 	for _, release := range r.Releases {
 		entry(release.Name, strings.TrimSpace(release.Profile+" "+release.Version)+", "+release.origin(), release.Tenants)
+	}
+	if len(r.Rollouts) > 0 {
+		p.heading("Tenants by rollout")
+	}
+	for _, rollout := range r.Rollouts {
+		entry(rollout.From+" -> "+rollout.To, rollout.conditions(), rollout.Tenants)
 	}
 	if len(r.Etcd) > 0 {
 		p.heading("Tenants by etcd cluster")

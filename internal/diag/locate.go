@@ -85,8 +85,12 @@ func (ps Problems) Locate(set Source) Problems {
 			located = append(located, problem)
 		}
 	}
-	slices.SortStableFunc(located, func(a, b Problem) int {
+	located.sortByPosition()
+	return located
+}
+
+func (ps Problems) sortByPosition() {
+	slices.SortStableFunc(ps, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
-	return located
 }

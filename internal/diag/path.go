@@ -46,6 +46,12 @@ func (p *Path) Index(index int) *Path {
 // Parent returns the path of the mapping or list that holds the field.
 func (p *Path) Parent() *Path { return p.parent }
 
+// Last returns the step from the parent.
+func (p *Path) Last() Step { return p.step }
+
+// Follow returns the path that one step leads to from p.
+func (p *Path) Follow(step Step) *Path { return &Path{parent: p, step: step} }
+
 // Steps returns the steps from the top of the document.
 func (p *Path) Steps() []Step {
 	if p == nil {

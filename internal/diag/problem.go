@@ -22,9 +22,11 @@ type Problem struct {
 	Field   string
 	Message string
 	Remedy  string
+	// Clusters names those that the problem affects, where the TenantSet lists clusters.
+	Clusters string
 }
 
-// Error gives "file:line: field: message; remedy".
+// Error gives "file:line: field: message; remedy (clusters)".
 func (p Problem) Error() string {
 	var text strings.Builder
 	if p.File != "" {
@@ -40,6 +42,9 @@ func (p Problem) Error() string {
 	text.WriteString(p.Message)
 	if p.Remedy != "" {
 		text.WriteString("; " + p.Remedy)
+	}
+	if p.Clusters != "" {
+		text.WriteString(" (" + NameClusters(p.Clusters) + ")")
 	}
 	return text.String()
 }

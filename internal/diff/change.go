@@ -39,6 +39,8 @@ type change struct {
 	// dangerous changes come first in their section.
 	dangerous bool
 	shownIn   detail
+	// clusters is those that have the change, where the sides name any.
+	clusters []string
 }
 
 // detail says which reports show a change.

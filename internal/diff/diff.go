@@ -28,6 +28,8 @@ type Report struct {
 	changes       []change
 	// renamedTo gives the new name of each tenant that the change renames.
 	renamedTo map[string]string
+	// clustersOf is the clusters that have each unit, in a report on several.
+	clustersOf map[string][]string
 	// needsAudit is the units in which something changed that affects isolation.
 	needsAudit map[string]bool
 	// reportedPolicies is the policies whose new callers are reported already.

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -44,16 +45,18 @@ func (r *Report) sections(complete bool) []sectionText {
 		last.lines = append(last.lines, next)
 	}
 	for _, loss := range r.Losses {
-		add(lossesTitle, line{text: phrasef("%s", untruncated(loss.Message+"; "+loss.Remedy))})
+		text := diag.Problem{Message: loss.Message, Remedy: loss.Remedy, Clusters: loss.Clusters}.Error()
+		add(lossesTitle, line{text: phrasef("%s", untruncated(text))})
 	}
 	groups := r.groups(!complete)
 	for i, g := range groups {
-		next := line{text: phrasef("%s: %s", tenants(g.units), g.text)}
+		on := onClusters(g.clusters)
+		next := line{text: phrasef("%s%s: %s", tenants(g.units), on, g.text)}
 		switch {
 		case !isTenant(g.unit):
-			next.text = phrasef("%s: %s", phrase(g.unit), g.text)
+			next.text = phrasef("%s%s: %s", phrase(g.unit), on, g.text)
 		case len(g.members) <= maxInline:
-			next.text = phrasef("%s (%s): %s", tenants(g.units), list(g.members, maxInline), g.text)
+			next.text = phrasef("%s (%s)%s: %s", tenants(g.units), list(g.members, maxInline), on, g.text)
 		case i+1 < len(groups) && groups[i+1].section == g.section && slices.Equal(groups[i+1].members, g.members):
 		case complete:
 			next.members = list(g.members, len(g.members))

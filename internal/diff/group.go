@@ -85,16 +85,16 @@ func rank(g group) int {
 
 func (r *Report) join(changes []change) group {
 	g := group{change: changes[0]}
-	units, members := sets.New[string](), sets.New[string]()
+	units := sets.New[string]()
 	for _, c := range changes {
 		units.Insert(c.unit)
-		members.Insert(r.memberOf(c.place))
 	}
 	differs := slices.ContainsFunc(changes, func(c change) bool { return c.text != g.text })
 	if differs && g.generic == r.generalize(g.place, g.text) {
 		g.text = g.generic
 	}
-	g.members, g.units = sets.List(members), len(units)
+	g.members, g.clusters = r.membersOn(changes)
+	g.units = len(units)
 	return g
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"tenantset.dev/tenantset/internal/diag"
@@ -26,47 +27,95 @@ type Side struct {
 
 	// plan is nil for a tree.
 	plan *render.Plan
+	// A TenantSet's clusterID, or the name of a tree's folder, says which of several clusters a single fleet is.
+	clusterID, folder string
 }
 
-// Read reads the two sides, each a tree or a TenantSet. An empty folder as oldPath is no fleet.
-func Read(oldPath, newPath string, stdin io.Reader) (before, after Side, err error) {
+// Read reads the two sides, each a TenantSet, a tree or a folder of trees, and pairs their clusters, or only the chosen
+// one. An empty folder as oldPath is no fleet.
+func Read(oldPath, newPath string, stdin io.Reader, cluster string) ([]Pair, error) {
 	if oldPath == manifest.Stdin && newPath == manifest.Stdin {
-		return before, after, errors.New("OLD and NEW are both standard input; give a path for one of them")
+		return nil, errors.New("OLD and NEW are both standard input; give a path for one of them")
 	}
-	pool := manifest.NewPool()
+	r := reader{stdin, manifest.NewPool(), cluster}
+	var before sides
 	var oldErr error
 	if entries, err := os.ReadDir(oldPath); err != nil || len(entries) > 0 {
-		before, oldErr = readSide(oldPath, stdin, pool)
+		before, oldErr = r.read(oldPath)
 	}
-	after, newErr := readSide(newPath, stdin, pool)
-	return before, after, slices.Concat(diag.ProblemsOf(oldErr), diag.ProblemsOf(newErr)).Err()
+	after, newErr := r.read(newPath)
+	if err := slices.Concat(diag.ProblemsOf(oldErr), diag.ProblemsOf(newErr)).Err(); err != nil {
+		return nil, err
+	}
+	return pairUp(before, after, cluster)
 }
 
-func readSide(path string, stdin io.Reader, pool *manifest.Pool) (Side, error) {
+type reader struct {
+	stdin io.Reader
+	pool  *manifest.Pool
+	// cluster is the chosen one, or "".
+	cluster string
+}
+
+func (r reader) read(path string) (sides, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		written, err := tree.ReadInto(path, pool)
-		if err != nil {
-			return Side{}, err
-		}
-		if isTree(path, written.Records) {
-			return Side{Records: written.Records, Unit: written.Unit}, nil
+		if written, err := r.readTrees(path); err != nil || len(written) > 0 {
+			return written, err
 		}
 	}
-	in, err := render.Read(path, stdin)
+	in, err := render.Read(path, r.stdin)
 	if err != nil {
-		return Side{}, err
+		return nil, err
 	}
-	plan, err := render.Prepare(in)
+	return r.readSet(path, in)
+}
+
+// readTrees returns nothing for a folder that is to be read as a TenantSet.
+func (r reader) readTrees(dir string) (sides, error) {
+	written, err := tree.ReadInto(dir, r.pool)
+	if err != nil {
+		return nil, err
+	}
+	if isTree(dir, written.Records) {
+		absolute, err := filepath.Abs(dir)
+		return sides{"": {Records: written.Records, Unit: written.Unit, folder: filepath.Base(absolute)}}, err
+	}
+	subtrees, err := tree.Subtrees(dir)
+	if len(subtrees) == 0 && err == nil || !lacksTenantSet(dir) {
+		return nil, nil
+	}
+	found := sides{}
+	for name := range subtrees {
+		if written, err = tree.ReadInto(filepath.Join(dir, name), r.pool); err != nil {
+			break
+		}
+		found[name] = Side{Records: written.Records, Unit: written.Unit}
+	}
+	return found, err
+}
+
+func (r reader) readSet(path string, in render.Input) (sides, error) {
+	// The other side may be alone in having the chosen cluster.
+	if i := slices.IndexFunc(in.Documents, input.IsTenantSet); i >= 0 &&
+		slices.Contains(input.ClusterNames(in.Documents[i]), r.cluster) {
+		in.Cluster.Name = r.cluster
+	}
+	plans, err := render.PrepareAll(in)
 	if err != nil {
 		// A problem with no file must still say which of the two sides it is about.
 		problems := diag.ProblemsOf(err)
 		for i := range problems {
 			problems[i].File = cmp.Or(problems[i].File, path)
 		}
-		return Side{}, problems
+		return nil, problems
 	}
-	warnings := plan.Fleet.Input.IgnoredInput(path)
-	return Side{Records: plan.Fleet.Records(), Unit: plan.Unit, Warnings: warnings, plan: plan}, nil
+	found, warnings := sides{}, plans[0].Fleet.Input.IgnoredInput(path)
+	for _, plan := range plans {
+		found[plan.Fleet.ListedCluster()] = Side{
+			Records: plan.Fleet.Records(), Unit: plan.Unit, Warnings: warnings, plan: plan, clusterID: plan.Fleet.Cluster(),
+		}
+	}
+	return found, nil
 }
 
 // isTree lets no tenant's record hide a TenantSet, since a team that owns tenants/NAME/ could write one.
@@ -77,6 +126,10 @@ func isTree(dir string, records []manifest.Record) bool {
 	if slices.ContainsFunc(records, func(record manifest.Record) bool { return record.Unit == manifest.SharedUnit }) {
 		return true
 	}
+	return lacksTenantSet(dir)
+}
+
+func lacksTenantSet(dir string) bool {
 	documents, _, err := input.Read(dir, nil)
 	return err == nil && !slices.ContainsFunc(documents, input.IsTenantSet)
 }

@@ -7,9 +7,16 @@ import (
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
-// sharedLayers returns the layers that belong to no one tenant: the defaults, then every class.
+// sharedLayers returns the layers that belong to no one tenant: the defaults, the cluster's, then every class.
 func sharedLayers(spec *v1alpha1.TenantSetSpec) Layers {
-	layers := Layers{{DefaultsLevel, &settings{TenantSettings: spec.Defaults}, diag.Spec("defaults")}}
+	layers := Layers{
+		{SpecLevel, &settings{Delegate: spec.Delegate}, diag.Spec()},
+		{DefaultsLevel, &settings{TenantSettings: spec.Defaults}, diag.Spec("defaults")},
+	}
+	if i := slices.Index(clusterNames(spec), spec.ClusterID); i >= 0 {
+		written := &settings{Name: spec.ClusterID, TenantSettings: spec.Clusters[i].Defaults}
+		layers = append(layers, Layer{ClusterDefaultsLevel, written, diag.Spec("clusters").Index(i).Child("defaults")})
+	}
 	for i, class := range spec.Classes {
 		written := &settings{Name: class.Name, TenantSettings: class.TenantSettings}
 		layers = append(layers, Layer{ClassLevel, written, diag.Spec("classes").Index(i)})
@@ -17,12 +24,38 @@ func sharedLayers(spec *v1alpha1.TenantSetSpec) Layers {
 	return layers
 }
 
+// tenantLayers returns a tenant's chain on the resolver's cluster, or nil if the tenant is not on it.
 func (r *resolver) tenantLayers(index int, at *diag.Path) Layers {
-	own := Layers{{TenantLevel, &r.fleet.Spec.Tenants[index], at}}
-	for _, document := range r.fleet.Input.TenantDocuments[index] {
-		own = append(own, Layer{TenantDocumentLevel, &settings{TenantSettings: document.Settings}, document.At})
+	layers := slices.Concat(r.fleet.Defaults, Layers{{TenantLevel, &r.fleet.Spec.Tenants[index], at}})
+	// The entry may choose another class, so the class whose clusters count is the one chosen without it.
+	onCluster, isHere := r.entryForCluster(r.withClass(layers), r.fleet.Spec.Tenants[index].Name)
+	if !isHere {
+		return nil
 	}
-	return r.withClass(slices.Concat(r.shared.below(ClassLevel), own))
+	delegated, _ := nearestList(slices.Concat(layers, onCluster),
+		func(s *settings) []v1alpha1.DelegatedField { return s.Delegate })
+	for _, document := range r.fleet.Input.TenantDocuments[index] {
+		written, problems := document.Delegated(delegated)
+		r.Add(problems...)
+		layers = append(layers, Layer{TenantDocumentLevel, &settings{TenantSettings: written}, document.At})
+	}
+	return r.withClass(append(layers, onCluster...))
+}
+
+// entryForCluster returns the layer that a chain's list of clusters has for this one. Without a list, a tenant is on
+// every cluster and has no such layer.
+func (r *resolver) entryForCluster(layers Layers, tenant string) (entry Layers, isHere bool) {
+	entries, at := nearestList(layers, func(s *settings) []v1alpha1.TenantCluster { return s.Clusters })
+	if entries == nil || len(r.fleet.Spec.Clusters) == 0 {
+		return nil, true
+	}
+	for i := range entries {
+		if entries[i].Name == r.fleet.Cluster() {
+			return Layers{{TenantClusterLevel, (*settings)(&entries[i]), at.Child("clusters").Index(i)}}, true
+		}
+	}
+	r.fleet.OffCluster[tenant] = at.Child("clusters")
+	return nil, false
 }
 
 // withClass adds to a chain the class that it chooses.

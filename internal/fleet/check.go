@@ -45,7 +45,8 @@ func (n names) claim(path *diag.Path, name string) bool {
 		return false
 	}
 	if first, taken := n.first[name]; taken {
-		n.resolver.Fail(path, "give each its own name", "%s %s is already declared at %s", n.what, name, first)
+		n.resolver.Fail(path, "give each its own name", "%s %s is already declared at %s", n.what, name,
+			n.resolver.fleet.Input.WrittenAt(first))
 		return false
 	}
 	n.first[name] = path

@@ -1,6 +1,8 @@
 package fleet
 
 import (
+	"slices"
+
 	"tenantset.dev/tenantset/internal/diag"
 )
 
@@ -33,4 +35,32 @@ func (r *resolver) checkClassChoice(layer Layer) {
 		r.Fail(layer.At.Child("class"), diag.Suggest(name, known, "declare it in spec.classes"),
 			"no class is named %.80q", name)
 	}
+}
+
+// setAsideUnusedClasses lets a class name what only some clusters have, such as a release, as long as no tenant on the
+// other clusters has that class.
+func (r *resolver) setAsideUnusedClasses() {
+	unused := map[string]bool{}
+	for _, class := range r.shared.from(ClassLevel) {
+		isUsed := slices.ContainsFunc(r.fleet.Tenants, func(tenant *ResolvedTenant) bool {
+			return tenant.Layers.from(ClassLevel)[0].Settings == class.Settings
+		})
+		unused[class.At.String()] = !isUsed
+		if isOnlyHere := r.fleet.Input.WrittenAt(class.At).String() != class.At.String(); isOnlyHere && !isUsed {
+			r.Warn(class.At.Child("name"), "to change a class on this cluster, give its name as spec.classes has it",
+				"declares a new class %s, which no tenant on the cluster has", class.Settings.Name)
+		}
+	}
+	r.Problems = slices.DeleteFunc(r.Problems, func(problem diag.Problem) bool {
+		at := problem.At
+		for at != nil && !unused[at.String()] {
+			at = at.Parent()
+		}
+		// What the cluster's own entry says is wrong here or nowhere.
+		isAside := at != nil && r.fleet.Input.WrittenAt(problem.At).String() == problem.At.String()
+		if isAside {
+			r.ifEverywhere = append(r.ifEverywhere, problem)
+		}
+		return isAside
+	})
 }

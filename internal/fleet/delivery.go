@@ -43,6 +43,7 @@ func shortName(d v1alpha1.ArgoCDDestination) string {
 func (r *resolver) resolveArgoCD(argo *v1alpha1.ArgoCD, path *diag.Path) {
 	argo.Revision = cmp.Or(argo.Revision, "HEAD")
 	argo.Namespace = cmp.Or(argo.Namespace, "argocd")
+	argo.Destination.Name = r.fillForCluster(path.Child("destination", "name"), argo.Destination.Name)
 	argo.Destination = cmp.Or(argo.Destination, v1alpha1.ArgoCDDestination{Server: v1alpha1.LocalCluster})
 	// The plugin sees no earlier output, so nothing there stops a mistake before it is pruned.
 	argo.Prune = cmp.Or(argo.Prune, new(!argo.Plugin))
@@ -86,6 +87,7 @@ func (r *resolver) checkDeliveryNamespace(path *diag.Path, name string, inTenant
 }
 
 func (r *resolver) cleanFolder(at *diag.Path, folder string) string {
+	folder = r.fillForCluster(at, folder)
 	clean := path.Clean(strings.TrimPrefix(folder, "/"))
 	if !fs.ValidPath(clean) || !plainName.MatchString(folder) {
 		r.Fail(at, "write it like clusters/prod, or . for the root", "%.80q is not a folder inside the repository", folder)

@@ -16,7 +16,7 @@ import (
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
-// Fleet is a valid TenantSet with every default applied and every reference followed.
+// Fleet is a valid TenantSet on one cluster, with every default applied and every reference followed.
 type Fleet struct {
 	Name string
 	// Spec has the set-wide defaults filled in. For operators and tenants, use the fields below.
@@ -24,6 +24,12 @@ type Fleet struct {
 	// Releases and Tenants are sorted by name, so that the input's order cannot reach the output.
 	Releases []*Release
 	Tenants  []*ResolvedTenant
+	// OffCluster is the tenants that are only on other clusters, each with the list of clusters that leaves this one out.
+	OffCluster map[string]*diag.Path
+	// Rollouts is those that hold on this cluster, in the order written.
+	Rollouts []*Rollout
+	// Defaults is the layers that every tenant's chain begins with.
+	Defaults Layers
 	// LocalCalls is empty without Knative.
 	LocalCalls netplan.LocalCallPlan
 	// Warnings is what Load found that does not stop a render.
@@ -61,6 +67,8 @@ type ResolvedTenant struct {
 	Name string
 	// Entry is the tenant as the TenantSet has it.
 	Entry *v1alpha1.Tenant
+	// RenamedFrom is the tenant's former name, or "".
+	RenamedFrom string
 	// Labels is for selectors and placeholders.
 	Labels          map[string]string
 	Admins, Viewers []v1alpha1.Subject
@@ -111,6 +119,8 @@ type ResolvedNamespace struct {
 // ResolvedOperator is one release as one namespace chose it.
 type ResolvedOperator struct {
 	Release *Release
+	// Rollouts is those that led from the release that was chosen to this one, in order.
+	Rollouts []*Rollout
 	// Tuning is the release's, with the choice's laid over it.
 	Tuning  v1alpha1.Tuning
 	Patches []v1alpha1.Patch
@@ -144,9 +154,6 @@ func (f *Fleet) Tenant(name string) *ResolvedTenant {
 	}
 	return nil
 }
-
-// Cluster returns the name of the cluster that the fleet is on, which is its clusterID. It is "" if there is none.
-func (f *Fleet) Cluster() string { return f.Spec.ClusterID }
 
 // File is where the TenantSet was read from, if that is known.
 func (f *Fleet) File() string { return f.Input.File() }
@@ -204,6 +211,14 @@ func (n *ResolvedNamespace) usesEtcd() bool {
 // Fenced reports whether the namespace has network and mesh fences.
 func (n *ResolvedNamespace) Fenced() bool {
 	return n.State != v1alpha1.Staged && n.Tenant.Isolation == v1alpha1.Enforced
+}
+
+// Monitoring returns the defaults' monitoring, which alone may scrape what is no tenant's.
+func (f *Fleet) Monitoring() (servers []v1alpha1.Workload) {
+	for _, layer := range f.Defaults {
+		servers = replace(servers, layer.Settings.Monitoring)
+	}
+	return servers
 }
 
 // Scrapers returns the namespace's monitoring as callers.

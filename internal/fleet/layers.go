@@ -12,10 +12,14 @@ type Level int
 
 // The levels, from the farthest to the nearest.
 const (
-	DefaultsLevel Level = iota
+	// SpecLevel has spec.delegate, the one default that is written outside spec.defaults.
+	SpecLevel Level = iota
+	DefaultsLevel
+	ClusterDefaultsLevel
 	ClassLevel
 	TenantLevel
 	TenantDocumentLevel
+	TenantClusterLevel
 	NamespaceLevel
 )
 

@@ -33,7 +33,7 @@ spec:
 	}
 	namespace := resolved.Tenants[0].Namespaces[0]
 	lines := map[fleet.Level]int{
-		fleet.DefaultsLevel: 7, fleet.ClassLevel: 8, fleet.TenantLevel: 10,
+		fleet.SpecLevel: 4, fleet.DefaultsLevel: 7, fleet.ClassLevel: 8, fleet.TenantLevel: 10,
 		fleet.TenantDocumentLevel: 19, fleet.NamespaceLevel: 13,
 	}
 	var levels []fleet.Level

@@ -15,7 +15,9 @@ func (n *ResolvedNamespace) Unit() string {
 
 // Records says what each unit holds, for the next render to compare with.
 func (f *Fleet) Records() []manifest.Record {
-	shared := manifest.Record{Unit: manifest.SharedUnit, Set: f.Name, RenamedFrom: f.Spec.RenamedFrom}
+	shared := manifest.Record{
+		Unit: manifest.SharedUnit, Set: f.Name, RenamedFrom: f.Spec.RenamedFrom, OffCluster: f.OffCluster,
+	}
 	held := map[string][]manifest.NamespaceRecord{}
 	for namespace := range f.Namespaces() {
 		held[namespace.Unit()] = append(held[namespace.Unit()], namespace.record())
@@ -28,7 +30,7 @@ func (f *Fleet) Records() []manifest.Record {
 		namespaces := held[tenant.Name]
 		slices.SortFunc(namespaces, func(a, b manifest.NamespaceRecord) int { return cmp.Compare(a.Name, b.Name) })
 		records = append(records, manifest.Record{
-			Unit: tenant.Name, Set: f.Name, RenamedFrom: tenant.Entry.RenamedFrom, Namespaces: namespaces, At: tenant.At,
+			Unit: tenant.Name, Set: f.Name, RenamedFrom: tenant.RenamedFrom, Namespaces: namespaces, At: tenant.At,
 		})
 	}
 	if delivery := f.Spec.Delivery; delivery != nil {
@@ -70,7 +72,7 @@ func (r *resolver) checkMoves() {
 				"list one, leave the field out to get one named as the tenant, or remove the tenant if its namespaces have moved",
 				"is empty")
 		}
-		switch former, path := tenant.Entry.RenamedFrom, tenant.At.Child("renamedFrom"); {
+		switch former, path := tenant.RenamedFrom, tenant.At.Child("renamedFrom"); {
 		case former == "":
 		case r.fleet.Tenant(former) != nil:
 			r.Fail(path, "remove renamedFrom; to take over one of its namespaces, set movingFrom on that",

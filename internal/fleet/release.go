@@ -80,16 +80,23 @@ func (r *resolver) release(name string) *Release {
 	return nil
 }
 
+// findRelease is release, and reports a name that none has.
+func (r *resolver) findRelease(name string, at *diag.Path) *Release {
+	release := r.release(name)
+	if release == nil {
+		known := namesOf(r.fleet.Releases, func(release *Release) string { return release.Name })
+		r.Fail(at, diag.Suggest(name, known, "declare it in spec.operators"), "no release is named %.80q", name)
+	}
+	return release
+}
+
 // checkChoices checks one list of operators as written.
 func (r *resolver) checkChoices(choices []v1alpha1.OperatorChoice, at *diag.Path) {
 	var chosen []*Release
 	for i, choice := range choices {
 		entry := at.Index(i)
-		release := r.release(choice.Name)
+		release := r.findRelease(choice.Name, entry.Child("name"))
 		if release == nil {
-			known := namesOf(r.fleet.Releases, func(release *Release) string { return release.Name })
-			r.Fail(entry.Child("name"), diag.Suggest(choice.Name, known, "declare it in spec.operators"),
-				"no release is named %.80q", choice.Name)
 			continue
 		}
 		if j := slices.IndexFunc(chosen, release.competesWith); j >= 0 {
@@ -108,13 +115,15 @@ func (a *Release) competesWith(b *Release) bool {
 	return a.ProfileName == b.ProfileName && (a.InstanceID == b.InstanceID || a.Install != b.Install)
 }
 
-func (r *resolver) chooseOperators(layers Layers) []*ResolvedOperator {
+func (r *resolver) chooseOperators(tenant *ResolvedTenant, layers Layers) []*ResolvedOperator {
 	choices, at := r.nearestChoices(layers)
+	choices, rollouts := r.rollOut(tenant, choices, at)
 	var operators []*ResolvedOperator
 	for i, choice := range choices {
 		if release := r.release(choice.Name); release != nil {
 			operators = append(operators, &ResolvedOperator{
 				Release: release, Tuning: joinTunings(release.Tuning, choice.Tuning), Patches: choice.Patches, At: at.Index(i),
+				Rollouts: rollouts[i],
 			})
 		}
 	}

@@ -2,29 +2,12 @@ package fleet
 
 import (
 	"cmp"
-	"slices"
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
-
-// Load reads the one TenantSet among documents, with its Tenant documents, and resolves it. Other documents are
-// ignored, and none is changed. The error is diag.Problems, with every error that the input has.
-func Load(documents []manifest.Document, builtins map[string]BuiltinProfile) (*Fleet, error) {
-	set, err := input.Decode(documents)
-	if err != nil {
-		return nil, err
-	}
-	fleet := &Fleet{Name: set.Name, Spec: set.Spec, Input: set}
-	found := slices.DeleteFunc(resolve(fleet, builtins), set.Rejected)
-	fleet.Warnings = set.Locate(slices.Concat(set.Problems, found))
-	if err := fleet.Warnings.Err(); err != nil {
-		return nil, err
-	}
-	return fleet, nil
-}
 
 // resolver defaults and validates a decoded TenantSet in one pass, since most
 // checks need the resolved value. It goes on after an error.
@@ -36,17 +19,25 @@ type resolver struct {
 	shared Layers
 	// owners is the tenant of each namespace. It is filled in by resolveTenants.
 	owners map[string]*ResolvedTenant
+	// selecting is the rollouts, of any cluster, whose selectors are valid.
+	selecting []*Rollout
+	// ifEverywhere is the problems that count only if every cluster has them.
+	ifEverywhere diag.Problems
 }
 
-func resolve(fleet *Fleet, builtins map[string]BuiltinProfile) diag.Problems {
+func resolve(set *input.Set, builtins map[string]BuiltinProfile) *resolver {
+	fleet := &Fleet{Name: set.Name, Spec: set.Spec, Input: set, OffCluster: map[string]*diag.Path{}}
 	r := &resolver{fleet: fleet, builtins: builtins, owners: map[string]*ResolvedTenant{}}
 	r.shared = sharedLayers(&fleet.Spec)
-	fleet.shared = r.shared
+	fleet.shared, fleet.Defaults = r.shared, r.shared.below(ClassLevel)
 	r.resolveSet()
 	r.resolveReleases()
+	r.resolveRollouts()
 	r.resolveEtcdClusters()
 	r.checkClassNames()
 	r.resolveTenants()
+	r.checkPlacement()
+	r.checkSelectors()
 	r.resolveNetwork()
 	r.resolveEgress()
 	r.checkSubjects()
@@ -54,14 +45,17 @@ func resolve(fleet *Fleet, builtins map[string]BuiltinProfile) diag.Problems {
 	r.checkEtcdPlacements()
 	r.checkMoves()
 	r.resolveDelivery()
-	return r.Problems
+	r.setAsideUnusedClasses()
+	return r
 }
 
 func (r *resolver) resolveSet() {
 	spec := &r.fleet.Spec
 	r.check(dnsLabel, diag.NewPath("metadata", "name"), r.fleet.Name)
 	r.checkIfGiven(dnsLabel, diag.Spec("adminNamespace"), spec.AdminNamespace)
-	r.checkIfGiven(dnsLabel, diag.Spec("clusterID"), spec.ClusterID)
+	if len(spec.Clusters) == 0 {
+		r.checkIfGiven(dnsLabel, diag.Spec("clusterID"), spec.ClusterID)
+	}
 	r.checkIfGiven(dnsLabel, diag.Spec("renamedFrom"), spec.RenamedFrom)
 	spec.Platform = cmp.Or(spec.Platform, v1alpha1.Kubernetes)
 	spec.AdminNamespace = cmp.Or(spec.AdminNamespace,

@@ -83,6 +83,9 @@ func (r *resolver) checkRecipient(with v1alpha1.Recipient, path *diag.Path) {
 // checkRecipientTenant makes the share spell out the namespaces, so that a
 // change to the other tenant never changes this one's policies unseen.
 func (r *resolver) checkRecipientTenant(with v1alpha1.Recipient, path *diag.Path) {
+	if r.failIfOffCluster(with.Tenant, path.Child("tenant")) {
+		return
+	}
 	tenant := r.fleet.Tenant(with.Tenant)
 	if tenant == nil {
 		known := namesOf(r.fleet.Tenants, func(tenant *ResolvedTenant) string { return tenant.Name })

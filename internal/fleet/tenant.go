@@ -27,9 +27,13 @@ func (r *resolver) resolveTenants() {
 			r.Fail(path.Child("name"), "choose another name; its namespace may still be called that",
 				"the tenant name %q is reserved", entry.Name)
 		}
-		tenant := r.resolveTenant(entry, r.tenantLayers(i, path), path)
+		layers := r.tenantLayers(i, path)
+		if layers == nil {
+			continue
+		}
+		tenant := r.resolveTenant(entry, layers, path)
 		for _, namespace := range tenant.Namespaces {
-			if named || entry.Namespaces != nil {
+			if named || namespace.At != path {
 				r.claimNamespace(namespaceNames, namespace)
 			}
 		}
@@ -80,15 +84,18 @@ func (r *resolver) resolveTenant(entry *v1alpha1.Tenant, layers Layers, at *diag
 		set:       r.fleet.Name,
 		cluster:   r.fleet.Cluster(),
 	}
-	r.checkIfGiven(dnsLabel, at.Child("renamedFrom"), entry.RenamedFrom)
+	renamedFrom, renamedAt := nearest(layers, func(s *settings) string { return s.RenamedFrom })
+	tenant.RenamedFrom = renamedFrom
+	r.checkIfGiven(dnsLabel, renamedAt.Child("renamedFrom"), renamedFrom)
 	r.checkLayers(layers.from(TenantLevel))
-	if entry.Namespaces == nil {
+	namespaces, namespacesAt := nearestList(layers, func(s *settings) []v1alpha1.Namespace { return s.Namespaces })
+	if namespaces == nil {
 		r.addNamespace(tenant, &v1alpha1.Namespace{Name: entry.Name}, layers)
 	}
-	for i := range entry.Namespaces {
-		chain := namespaceLayers(layers, &entry.Namespaces[i], at.Child("namespaces").Index(i))
+	for i := range namespaces {
+		chain := namespaceLayers(layers, &namespaces[i], namespacesAt.Child("namespaces").Index(i))
 		r.checkLayers(chain.from(NamespaceLevel))
-		r.addNamespace(tenant, &entry.Namespaces[i], chain)
+		r.addNamespace(tenant, &namespaces[i], chain)
 	}
 	assignControllers(tenant)
 	return tenant
@@ -110,7 +117,7 @@ func (r *resolver) addNamespace(tenant *ResolvedTenant, entry *v1alpha1.Namespac
 		At:          layers.own()[0].At,
 	}
 	r.fillMetadata(namespace)
-	namespace.Operators = r.chooseOperators(layers)
+	namespace.Operators = r.chooseOperators(tenant, layers)
 	namespace.Etcd = r.placeOnEtcd(namespace, layers)
 	namespace.FormerEtcd, _ = nearest(layers, func(s *settings) v1alpha1.FormerEtcd { return s.Etcd.MovedFrom })
 	if namespace.Owner != v1alpha1.OwnedByTenantSet {

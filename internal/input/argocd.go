@@ -21,6 +21,10 @@ func (s *Set) MisreadByArgoCD() diag.Problems {
 	if delivery := s.Spec.Delivery; delivery == nil || delivery.ArgoCD == nil || !delivery.ArgoCD.Plugin {
 		return nil
 	}
+	// With clusters, the ApplicationSet lists its tenants itself.
+	if len(s.Spec.Clusters) > 0 {
+		return nil
+	}
 	// Standard input and a pipe cannot be read again.
 	if info, _ := os.Stat(s.File()); info == nil || !info.Mode().IsRegular() {
 		return nil

@@ -16,28 +16,28 @@ import (
 
 // TenantDocument is what a team has set in its own file.
 type TenantDocument struct {
-	// Settings holds only fields that are delegated.
-	Settings v1alpha1.TenantSettings
 	// At is the tenant's path, which leads into this document.
 	At *diag.Path
 
-	spec *yaml.Node
+	document manifest.Document
+	// spec is the document's, and entry the tenant's in the TenantSet.
+	spec, entry *yaml.Node
+	// isRejected says that the document failed the schema, so that none of its values is used.
+	isRejected bool
 }
 
 // delegation decides which Tenant documents may fill in which tenants, and with what.
 type delegation struct {
 	*Set
-	schema *Schema
 	// entries is the nodes of spec.tenants, which tell a field that is empty from one that is left out.
 	entries []*yaml.Node
 }
 
-// readTenantDocuments takes the TenantSet's node as the schema check left it.
-func (s *Set) readTenantDocuments(root *Schema, checked *yaml.Node, documents []manifest.Document) {
+func (s *Set) readTenantDocuments(documents []manifest.Document) {
 	s.TenantDocuments = map[int][]TenantDocument{}
 	s.filledBy = map[string]manifest.Document{}
 	d := &delegation{
-		Set: s, schema: root, entries: manifest.Items(checked, "spec", "tenants"),
+		Set: s, entries: manifest.Items(s.checked, "spec", "tenants"),
 	}
 	for _, document := range documents {
 		if IsTenant(document) {
@@ -59,23 +59,22 @@ func (d *delegation) read(document manifest.Document) {
 	index, listed := d.indexOf[name]
 	if listed && name != "" {
 		d.checkFile(document, &d.Spec.Tenants[index])
-		d.removeUndelegated(document, manifest.Get(checked, "spec"), index)
+		d.removeUndelegable(document, manifest.Get(checked, "spec"))
 	} else if name != "" {
 		d.Fail(pathIn(document, "metadata", "name"),
 			diag.Suggest(name, slices.Sorted(maps.Keys(d.indexOf)), "ask the TenantSet's owners to list it"),
 			"the TenantSet lists no tenant %.80q, and a Tenant document cannot add one", name)
 	}
-	_, problems, _ := checkSchema(d.schema, v1alpha1.TenantKind, document.File, checked)
+	checked, problems, _ := checkSchema(d.schema, v1alpha1.TenantKind, document.File, checked, nil)
 	d.Add(problems...)
 	spec := manifest.Get(checked, "spec")
-	if !listed || len(problems) > 0 || spec == nil {
+	if !listed || spec == nil {
 		return
 	}
-	own := TenantDocument{At: diag.Spec("tenants").Index(index).WrittenAt(sourceOf(document), diag.Spec()), spec: spec}
-	if err := manifest.Decode(spec, &own.Settings); err != nil {
-		d.Add(undecodable(document, err))
-	}
-	d.TenantDocuments[index] = append(d.TenantDocuments[index], own)
+	d.TenantDocuments[index] = append(d.TenantDocuments[index], TenantDocument{
+		At:       diag.Spec("tenants").Index(index).WrittenAt(sourceOf(document), diag.Spec()),
+		document: document, spec: spec, entry: d.entries[index], isRejected: len(problems) > 0,
+	})
 }
 
 // checkFile ties a document to its tenant by where it lies, since that is all that CODEOWNERS protects.
@@ -100,46 +99,44 @@ func (d *delegation) checkFile(document manifest.Document, tenant *v1alpha1.Tena
 	}
 }
 
-// removeUndelegated reports the fields of a tenant that are not the document's to set, and removes them from spec.
-func (d *delegation) removeUndelegated(document manifest.Document, spec *yaml.Node, index int) {
-	delegated := d.delegatedFields(index)
+// removeUndelegable reports the fields of a tenant that no document may set, and removes them from spec.
+func (d *delegation) removeUndelegable(document manifest.Document, spec *yaml.Node) {
 	delegable := d.schema.at(v1alpha1.TenantKind, "spec").Properties
 	for _, key := range slices.Sorted(maps.Keys(d.schema.at(v1alpha1.TenantSetKind, "spec", "tenants").Properties)) {
-		if manifest.Get(spec, key) == nil {
-			continue
+		if manifest.Get(spec, key) != nil && delegable[key] == nil {
+			d.Fail(pathIn(document, "spec", key), "remove it; only the TenantSet can set it", "cannot be delegated")
+			manifest.Delete(spec, key)
 		}
-		switch at := pathIn(document, "spec", key); {
-		case delegable[key] == nil:
-			d.Fail(at, "remove it; only the TenantSet can set it", "cannot be delegated")
-		case !slices.Contains(delegated, key):
-			d.Fail(at, "remove it, or ask the TenantSet's owners to list it in `delegate`",
-				"is not delegated: the TenantSet lets this file set %s", cmp.Or(strings.Join(delegated, ", "), "nothing"))
-		case d.isSet(index, key) && !addsUp(key):
-			d.Fail(at, "remove it here or there", "is already set by the tenant's entry in the TenantSet")
-		default:
-			continue
-		}
-		manifest.Delete(spec, key)
 	}
 }
 
-func (d *delegation) delegatedFields(index int) (fields []string) {
-	list := d.Spec.Tenants[index].Delegate
+// Delegated returns the fields that are the document's to set, and reports the others. A nil list delegates the default.
+func (t TenantDocument) Delegated(list []v1alpha1.DelegatedField) (settings v1alpha1.TenantSettings, _ diag.Problems) {
+	var delegated []string
 	if list == nil {
-		list = d.Spec.Delegate
-	}
-	if list == nil {
-		return []string{"admins", "viewers"}
+		delegated = []string{"admins", "viewers"}
 	}
 	for _, field := range list {
-		fields = append(fields, string(field))
+		delegated = append(delegated, string(field))
 	}
-	return fields
-}
-
-func (d *delegation) isSet(index int, key string) bool {
-	sets := func(earlier TenantDocument) bool { return manifest.Get(earlier.spec, key) != nil }
-	return manifest.Get(d.entries[index], key) != nil || slices.ContainsFunc(d.TenantDocuments[index], sets)
+	var found diag.Collector
+	allowed := manifest.Map()
+	for key, value := range manifest.Fields(t.spec) {
+		switch at := t.At.Child(key); {
+		case manifest.IsNull(value):
+		case !slices.Contains(delegated, key):
+			found.Fail(at, "remove it, or ask the TenantSet's owners to list it in `delegate`",
+				"is not delegated: the TenantSet lets this file set %s", cmp.Or(strings.Join(delegated, ", "), "nothing"))
+		case manifest.Get(t.entry, key) != nil && !addsUp(key):
+			found.Fail(at, "remove it here or there", "is already set by the tenant's entry in the TenantSet")
+		case !t.isRejected:
+			manifest.Set(allowed, value, key)
+		}
+	}
+	if err := manifest.Decode(allowed, &settings); err != nil {
+		found.Add(undecodable(t.document, err))
+	}
+	return settings, found.Problems
 }
 
 // addsUp reports whether both a tenant's entry and its document may set a field.

@@ -30,12 +30,14 @@ type schemaChecker struct {
 
 // checkSchema checks a document against the named definition of the schema. It returns a node that can be decoded:
 // the document itself, or if that has problems a copy without the rejected values.
-func checkSchema(root *Schema, kind, file string, document *yaml.Node) (*yaml.Node, diag.Problems, map[string]bool) {
+func checkSchema(
+	root *Schema, kind, file string, document *yaml.Node, at *diag.Path,
+) (*yaml.Node, diag.Problems, map[string]bool) {
 	checker := schemaChecker{definitions: root.Definitions, file: file, rejected: map[string]bool{}}
-	checker.check(document, root.Definitions[kind], nil)
+	checker.check(document, root.Definitions[kind], at)
 	if len(checker.Problems) > 0 {
 		document, checker.Problems, checker.repairs = manifest.Clone(document), nil, true
-		checker.check(document, root.Definitions[kind], nil)
+		checker.check(document, root.Definitions[kind], at)
 	}
 	return document, checker.Problems, checker.rejected
 }

@@ -4,6 +4,9 @@ package input
 
 import (
 	"path"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
@@ -29,6 +32,13 @@ type Set struct {
 	indexOf       map[string]int
 	declaredFiles map[string]string
 	sources       []string
+
+	schema *Schema
+	// checked is the TenantSet as the schema check left it.
+	checked *yaml.Node
+	// On a cluster, overridden is where its entry has each field that it sets, and incomplete the fields that are missing.
+	overridden map[string]*diag.Path
+	incomplete map[string]bool
 }
 
 // Decode finds the one TenantSet among documents, and the Tenant documents that fill it in. Others are ignored, and
@@ -43,9 +53,9 @@ func Decode(documents []manifest.Document) (*Set, error) {
 		return nil, set.Locate(problems)
 	}
 	root := LoadSchema()
-	checked, problems, rejected := checkSchema(root, v1alpha1.TenantSetKind, document.File,
-		withoutClusterFields(document.Object.YNode()))
-	set.Problems, set.rejected = problems, rejected
+	checked, problems, rejected := checkSchema(root, definitionFor(document.Object.YNode()), document.File,
+		withoutClusterFields(document.Object.YNode()), nil)
+	set.Problems, set.rejected, set.schema, set.checked = problems, rejected, root, checked
 	// A Tenant is large, and the decoder would copy the list again and again as it grew.
 	set.Spec.Tenants = make([]v1alpha1.Tenant, 0, len(manifest.Items(checked, "spec", "tenants")))
 	if err := manifest.Decode(checked, &set.TenantSet); err != nil {
@@ -58,7 +68,7 @@ func Decode(documents []manifest.Document) (*Set, error) {
 		}
 	}
 	set.sources = sourcesIn(checked)
-	set.readTenantDocuments(root, checked, documents)
+	set.readTenantDocuments(documents)
 	set.checkOtherDocuments(documents)
 	for _, document := range documents {
 		set.checkSourceMark(document)
@@ -75,6 +85,10 @@ func (s *Set) File() string { return s.document.File }
 
 // Locate gives problems their file and line, drops repeats, and sorts them as the files read.
 func (s *Set) Locate(problems diag.Problems) diag.Problems {
+	problems = slices.Clone(problems)
+	for i := range problems {
+		problems[i].At = s.WrittenAt(problems[i].At)
+	}
 	return problems.Locate(sourceOf(s.document))
 }
 
@@ -90,7 +104,7 @@ func (s *Set) Rejected(problem diag.Problem) bool {
 		return false
 	}
 	for at := problem.At; at != nil; at = at.Parent() {
-		if s.rejected[at.String()] {
+		if s.rejected[s.WrittenAt(at).String()] || s.incomplete[at.String()] {
 			return true
 		}
 	}

@@ -16,6 +16,8 @@ type Record struct {
 	Namespaces   []NamespaceRecord `json:"namespaces,omitempty"`
 	// Files is filled in by whoever writes the unit.
 	Files []string `json:"files,omitempty"`
+	// OffCluster is in SharedUnit: the tenants that are only on other clusters, and where that is said. It is not stored.
+	OffCluster map[string]*diag.Path `json:"-"`
 	// At is the tenant's place in a TenantSet. It is not stored.
 	At *diag.Path `json:"-"`
 }

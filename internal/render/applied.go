@@ -16,21 +16,22 @@ import (
 
 // Applied is the objects that a cluster would get from some paths: their manifests, and their TenantSets' output.
 type Applied struct {
+	// Cluster is "" where the input tells no clusters apart.
+	Cluster   string
 	Documents []manifest.Document
 	// TrustDomain is that of the first TenantSet that has one.
 	TrustDomain string
-	// Warnings are those of the valid TenantSets, even if another one is an error.
-	Warnings diag.Problems
 }
 
-// ReadApplied reads the input of audit and reach.
-func ReadApplied(paths []string, stdin io.Reader) (applied Applied, err error) {
+// ReadApplied reads the input of audit and reach, for each chosen cluster.
+// The warnings are those of the valid TenantSets, even if another one is an error.
+func ReadApplied(paths []string, stdin io.Reader, choice fleet.Choice) (all []Applied, warnings diag.Problems, _ error) {
 	pool := manifest.NewPool()
 	documents, err := input.ReadManifests(paths, stdin, pool)
 	if err != nil {
-		return applied, err
+		return nil, nil, err
 	}
-	var sets, others, rendered []manifest.Document
+	var sets, others []manifest.Document
 	for _, document := range documents {
 		if input.IsTenantSet(document) {
 			sets = append(sets, document)
@@ -38,22 +39,44 @@ func ReadApplied(paths []string, stdin io.Reader) (applied Applied, err error) {
 			others = append(others, document)
 		}
 	}
-	var found diag.Collector
+	trees := treeFinder{}
+	clusters := trees.clustersIn(sets, others, choice.Name)
+	names, err := chooseAmong(clusters, choice)
+	found := diag.Collector{Problems: diag.ProblemsOf(err)}
+	for _, name := range names {
+		applied := Applied{Cluster: name, Documents: trees.onCluster(others, name, clusters)}
+		warnings = append(warnings, applied.addOutput(sets, pool, &found)...)
+		all = append(all, applied)
+	}
+	return all, warnings.JoinClusters(), found.Problems.JoinClusters().Err()
+}
+
+// addOutput adds what the sets render for the cluster to the files' documents, and returns the sets' warnings.
+func (a *Applied) addOutput(sets []manifest.Document, pool *manifest.Pool, found *diag.Collector) diag.Problems {
+	var rendered []manifest.Document
+	var warnings diag.Problems
 	for _, set := range sets {
-		plan, err := Prepare(inputOf(set, others, len(sets) > 1))
+		in := inputOf(set, a.Documents, len(sets) > 1)
+		if listed := input.ClusterNames(set); slices.Contains(listed, a.Cluster) {
+			in.Cluster.Name = a.Cluster
+		} else if len(listed) > 0 {
+			continue
+		}
+		plan, err := Prepare(in)
 		if err != nil {
 			found.AddError(err)
 			continue
 		}
 		output, err := plan.documents(pool)
-		rendered = append(rendered, output...)
+		rendered, warnings = append(rendered, output...), append(warnings, plan.Warnings...)
 		found.AddError(err)
-		applied.Warnings = append(applied.Warnings, plan.Warnings...)
-		applied.TrustDomain = cmp.Or(applied.TrustDomain, plan.Fleet.Spec.Mesh.TrustDomain)
-		others = slices.DeleteFunc(others, func(other manifest.Document) bool { return isSource(plan.Fleet, other.File) })
+		a.TrustDomain = cmp.Or(a.TrustDomain, plan.Fleet.Spec.Mesh.TrustDomain)
+		a.Documents = slices.DeleteFunc(a.Documents, func(other manifest.Document) bool {
+			return isSource(plan.Fleet, other.File)
+		})
 	}
-	applied.Documents = slices.Concat(others, withoutCopies(rendered, others))
-	return applied, found.Problems.Err()
+	a.Documents = slices.Concat(a.Documents, withoutCopies(rendered, a.Documents))
+	return warnings
 }
 
 // inputOf returns a set with its Tenant documents. Among several sets, those are the ones under its own folder.

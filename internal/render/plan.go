@@ -5,7 +5,6 @@
 package render
 
 import (
-	"io"
 	"slices"
 	"sync"
 
@@ -14,7 +13,6 @@ import (
 	"tenantset.dev/tenantset/generators"
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/fleet"
-	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/objects"
 	"tenantset.dev/tenantset/internal/operator"
@@ -32,10 +30,12 @@ type Input struct {
 	Sources   source.Loader
 	// Only names the units wanted. Empty means the shared one and every tenant's.
 	Only []string
-	Form Form
+	// Cluster says which clusters are wanted.
+	Cluster fleet.Choice
+	Form    Form
 }
 
-// Plan is a render that can no longer fail on its input.
+// Plan is a render of one cluster that can no longer fail on its input.
 type Plan struct {
 	Fleet    *fleet.Fleet
 	Warnings diag.Problems
@@ -54,28 +54,13 @@ type Plan struct {
 	form   Form
 }
 
-// Load resolves the TenantSet among documents, without reading its sources.
-func Load(documents []manifest.Document) (*fleet.Fleet, error) {
-	builtins, err := profiles.Builtin()
-	if err != nil {
-		return nil, err
-	}
-	return fleet.Load(documents, builtins)
-}
-
-// Prepare checks the input and the selected units. The error is diag.Problems.
-func Prepare(in Input) (*Plan, error) {
-	resolved, err := Load(in.Documents)
-	if err != nil {
-		return nil, err
-	}
+// newPlan makes and checks the selected units of one cluster. Its Warnings may hold errors.
+func newPlan(resolved *fleet.Fleet, in Input) *Plan {
 	plan := &Plan{Fleet: resolved, patcher: patch.New(), store: store{}, form: in.Form}
-	problems := slices.Concat(resolved.Warnings, plan.choose(in.Only))
-	plan.Warnings = resolved.Locate(append(problems, plan.build(in.Sources)...))
-	if err := plan.Warnings.Err(); err != nil {
-		return nil, err
-	}
-	return plan, nil
+	plan.choose(in.Only)
+	problems := resolved.Mark(resolved.Locate(plan.build(in.Sources)))
+	plan.Warnings = slices.Concat(resolved.Warnings, problems).JoinClusters()
+	return plan
 }
 
 // build stops after a step with an error, which the later steps would only repeat.
@@ -126,22 +111,11 @@ func installOf(release *fleet.Release, sources source.Loader) ([]manifest.Docume
 }
 
 // choose turns the names asked for into units in apply order.
-func (p *Plan) choose(only []string) diag.Problems {
+func (p *Plan) choose(only []string) {
 	wanted := sets.New(only...)
 	p.Selected = slices.DeleteFunc(p.UnitNames(), func(name string) bool {
 		return !wanted.Has(name) && (len(only) > 0 || name == manifest.DeliveryUnit)
 	})
-	var found diag.Collector
-	for _, name := range only {
-		switch {
-		case p.hasUnit(name):
-		case name == manifest.DeliveryUnit:
-			found.Fail(diag.Spec("delivery"), "set argocd or flux there", "is not set, so there is no delivery unit")
-		default:
-			found.Fail(nil, diag.Suggest(name, p.UnitNames(), "add it to spec.tenants"), "there is no unit %q to select", name)
-		}
-	}
-	return found.Problems
 }
 
 func (p *Plan) hasUnit(name string) bool {
@@ -169,39 +143,4 @@ func (p *Plan) Template(release *fleet.Release) *operator.Template {
 // LeftToTenants returns the objects that a release needs in a namespace, and that no unit holds.
 func (p *Plan) LeftToTenants(release *fleet.Release) []manifest.ID {
 	return p.generator.LeftToTenants(release)
-}
-
-// Locate returns an error's problems with the file and line of the fields that they name.
-func (p *Plan) Locate(err error) error {
-	return p.Fleet.Locate(diag.ProblemsOf(err)).Err()
-}
-
-// Read reads the input at a PATH: a file, a folder or standard input.
-func Read(path string, stdin io.Reader) (Input, error) {
-	documents, folder, err := input.Read(path, stdin)
-	return Input{Documents: documents, Sources: source.Folder(folder)}, err
-}
-
-// PrepareAt is Prepare for the input at a PATH. It also warns of what only the files show.
-func PrepareAt(path string, stdin io.Reader, only []string, form Form) (*Plan, error) {
-	in, err := Read(path, stdin)
-	if err != nil {
-		return nil, err
-	}
-	in.Only, in.Form = only, form
-	plan, err := Prepare(in)
-	if err == nil {
-		set := plan.Fleet.Input
-		plan.Warnings = slices.Concat(plan.Warnings, set.IgnoredInput(path), set.MisreadByArgoCD())
-	}
-	return plan, err
-}
-
-// LoadAt is Load for the input at a PATH.
-func LoadAt(path string, stdin io.Reader) (*fleet.Fleet, error) {
-	documents, _, err := input.Read(path, stdin)
-	if err != nil {
-		return nil, err
-	}
-	return Load(documents)
 }

@@ -135,6 +135,10 @@ func (g *guard) reportRemovedTenant(was manifest.Record) bool {
 		return false
 	}
 	switch _, isOld := g.before[newUnits[0]]; {
+	case newUnits[0] == "" && g.after[manifest.SharedUnit].OffCluster[was.Unit] != nil:
+		g.Fail(g.after[manifest.SharedUnit].OffCluster[was.Unit],
+			"put the cluster back in the tenant's `clusters` with `state: Retired`, and remove it once that has synced",
+			"tenant %s (namespace %s) is gone from the cluster and was not retired there", was.Unit, strings.Join(live, ", "))
 	case newUnits[0] == "":
 		g.Fail(diag.Spec("tenants"),
 			RetireRemedy+"; if it was renamed, give the new entry `renamedFrom: "+was.Unit+

@@ -110,12 +110,17 @@ func (g *guard) escapesPruning(was manifest.Record, object *yaml.RNode) bool {
 	})
 }
 
-func (g *guard) leftBehind(formerUnit string, now placement, objects []string) diag.Problem {
-	slices.Sort(objects)
-	named := strings.Join(objects[:min(len(objects), maxNamed)], ", ")
-	if more := len(objects) - maxNamed; more > 0 {
+// nameSome lists the first few of some names, which it sorts.
+func nameSome(names []string) string {
+	slices.Sort(names)
+	named := strings.Join(names[:min(len(names), maxNamed)], ", ")
+	if more := len(names) - maxNamed; more > 0 {
 		named += fmt.Sprintf(" and %d more", more)
 	}
+	return named
+}
+
+func (g *guard) leftBehind(formerUnit string, now placement, objects []string) diag.Problem {
 	at, change, remedy := now.At, "move", "keep them for now, and remove them in a commit after the move"
 	if g.successors[formerUnit] == now.unit {
 		at, change, remedy = g.after[now.unit].At, "rename", "keep them for now, and remove them in a commit after the rename"
@@ -123,5 +128,5 @@ func (g *guard) leftBehind(formerUnit string, now placement, objects []string) d
 		remedy = "keep tenant " + formerUnit + " with `namespaces: []` until it has synced, so that it prunes them"
 	}
 	return diag.Errorf(at, remedy,
-		"the %s from %s comes with the removal of %s, which nothing would prune", change, formerUnit, named)
+		"the %s from %s comes with the removal of %s, which nothing would prune", change, formerUnit, nameSome(objects))
 }

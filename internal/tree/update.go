@@ -2,7 +2,6 @@ package tree
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"iter"
 	"maps"
@@ -24,6 +23,9 @@ type Render struct {
 	Unit func(name string) (*manifest.Unit, error)
 	// Partial says that Units is a selection, so that all other folders stay as they are.
 	Partial bool
+
+	// dropped is the name of the tree's cluster, if that is gone from the TenantSet.
+	dropped string
 }
 
 // Action is what happens to a file.
@@ -60,32 +62,6 @@ func Check(ctx context.Context, dir string, render Render) ([]Change, error) {
 	return current.compare(render, func(string, []byte) error { return nil })
 }
 
-// Write brings a tree up to date. It changes no file until every new one is
-// whole on the disk, and waits while another run has the tree.
-func Write(ctx context.Context, dir string, render Render) ([]Change, error) {
-	if err := os.MkdirAll(dir, folderMode); err != nil {
-		return nil, (&Tree{dir: dir}).failure(".", "cannot be created", err)
-	}
-	unlock, err := lock(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	current, err := Read(dir)
-	if err != nil {
-		return nil, err
-	}
-	area := &staging{tree: current}
-	if err := area.clear(); err != nil {
-		return nil, err
-	}
-	changes, err := current.compare(render, area.put)
-	if err == nil {
-		err = area.commit(slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Action == Stray }))
-	}
-	return changes, cmp.Or(err, area.clear())
-}
-
 // comparison finds the changes that turn a tree into a render.
 type comparison struct {
 	*Tree
@@ -98,6 +74,9 @@ type comparison struct {
 
 // compare returns the changes in the order in which they are safe to make.
 func (t *Tree) compare(render Render, stage func(string, []byte) error) ([]Change, error) {
+	if err := GuardCluster(render.dropped, t.Records).Err(); err != nil && render.dropped != "" {
+		return nil, err
+	}
 	if err := Guard(t.Records, render.Records).Err(); err != nil {
 		return nil, err
 	}

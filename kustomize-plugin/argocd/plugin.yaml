@@ -13,3 +13,6 @@ spec:
       - name: only
         title: Units
         tooltip: shared, delivery or tenants' names, separated by commas. Left out, shared and every tenant.
+      - name: cluster
+        title: Cluster
+        tooltip: A name from spec.clusters. Required where the TenantSet has several.

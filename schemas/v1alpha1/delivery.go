@@ -15,7 +15,7 @@ type ArgoCD struct {
 	// The Git repository.
 	// +required
 	RepoURL string `json:"repoURL"`
-	// The tree's folder in the repository, or with plugin the TenantSet's folder.
+	// The tree's folder in the repository, or with plugin the TenantSet's folder. It may hold $(tenantset.cluster).
 	// +required
 	Path string `json:"path"`
 	// A branch, tag or commit. Default: HEAD.
@@ -32,7 +32,7 @@ type ArgoCD struct {
 
 // ArgoCDDestination is a cluster that Argo CD knows. Set one of name and server.
 type ArgoCDDestination struct {
-	// The cluster's name in Argo CD.
+	// The cluster's name in Argo CD. It may hold $(tenantset.cluster).
 	Name string `json:"name,omitempty"`
 	// The URL of the cluster's API server.
 	Server string `json:"server,omitempty"`
@@ -46,7 +46,7 @@ type Flux struct {
 	// The source that holds the tree.
 	// +required
 	SourceRef FluxSource `json:"sourceRef"`
-	// The tree's folder in the source.
+	// The tree's folder in the source. It may hold $(tenantset.cluster).
 	// +required
 	Path string `json:"path"`
 	// Where the Kustomizations live. Default: flux-system.

@@ -32,6 +32,10 @@ type TenantSettings struct {
 	Class string `json:"class,omitempty"`
 	// The tenant's labels, for selectors and placeholders. They are put on no object.
 	Labels map[string]string `json:"labels,omitempty"`
+	// The only clusters that the tenant is on, each with the fields that differ there. Default: all of spec.clusters.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Clusters []TenantCluster `json:"clusters,omitempty"`
 	// Who administers the tenant's namespaces. Adds to the defaults.
 	Admins []Subject `json:"admins,omitempty" layers:"add"`
 	// Who may read the tenant's namespaces, Secrets apart. Adds to the defaults.

@@ -9,7 +9,7 @@ const (
 	TenantSetKind = "TenantSet"
 )
 
-// TenantSet describes the ML-serving tenants of one Kubernetes cluster.
+// TenantSet describes the ML-serving tenants of one or more Kubernetes clusters.
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster
 type TenantSet struct {
@@ -22,8 +22,13 @@ type TenantSet struct {
 
 // TenantSetSpec is the operators and etcd clusters on offer, and the tenants that use them.
 type TenantSetSpec struct {
-	// Names this Kubernetes cluster. Required with a shared etcd, which records whose each prefix is.
+	// Names this Kubernetes cluster. Required with a shared etcd, which records whose each prefix is. With clusters,
+	// each one's name takes its place.
 	ClusterID string `json:"clusterID,omitempty"`
+	// The Kubernetes clusters, each with the fields of spec that differ on it. Left out, the set describes one cluster.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Clusters []Cluster `json:"clusters,omitempty"`
 	// OpenShift leaves out every fixed user id. Default: Kubernetes.
 	Platform Platform `json:"platform,omitempty"`
 	// Where etcd Jobs and etcd's admin credentials live. Default: tenantset-<name>.
@@ -34,6 +39,8 @@ type TenantSetSpec struct {
 	Images Images `json:"images,omitzero"`
 	// The named operator releases that tenants choose from.
 	Operators []Operator `json:"operators,omitempty"`
+	// Moves tenants from one release to another, a few at a time.
+	Rollouts []Rollout `json:"rollouts,omitempty"`
 	// The etcd clusters that ModelMesh namespaces choose from. Left out, each gets a dedicated etcd.
 	Etcd []EtcdCluster `json:"etcd,omitempty"`
 	// The service mesh. Left out, nothing of Istio's is emitted.
@@ -50,7 +57,7 @@ type TenantSetSpec struct {
 	Delegate []DelegatedField `json:"delegate,omitempty"`
 	// The tenants, in any order.
 	// +required
-	Tenants []Tenant `json:"tenants"`
+	Tenants []Tenant `json:"tenants,omitzero"`
 }
 
 // Platform is the kind of cluster.

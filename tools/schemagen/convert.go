@@ -78,7 +78,8 @@ func reference(name string) *jsonSchema { return &jsonSchema{Ref: "#/definitions
 
 // document is a TenantSet's schema, unless the kind names another of the API's.
 func (c *converter) document() *jsonSchema {
-	root := reference("TenantSet")
+	c.defineClusters()
+	root := tenantSetSchema()
 	for _, kind := range c.kinds {
 		if kind != "TenantSet" {
 			isKind := &jsonSchema{Required: []string{"kind"}, Properties: map[string]*jsonSchema{"kind": oneString(kind, "")}}

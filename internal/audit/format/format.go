@@ -17,7 +17,7 @@ import (
 func Text(out io.Writer, report audit.Report) error {
 	w := bufio.NewWriter(out)
 	for _, finding := range report.Findings {
-		message := fmt.Sprintf("%s [%s] %s", finding.Severity, finding.Rule, finding.Message)
+		message := fmt.Sprintf("%s [%s] %s", finding.Severity, finding.Rule, finding.Text())
 		fmt.Fprintln(w, printable(diag.Problem{File: finding.File, Line: finding.Line, Message: message}.Error()))
 		switch {
 		case finding.Waiver != "":
@@ -29,6 +29,9 @@ func Text(out io.Writer, report audit.Report) error {
 		}
 	}
 	errors := len(report.Errors())
+	if len(report.Clusters) > 0 {
+		fmt.Fprintf(w, "%s, ", count(len(report.Clusters), "cluster"))
+	}
 	fmt.Fprintf(w, "%s, %s: %s, %s\n", count(report.Tenants, "tenant"), count(report.Objects, "object"),
 		count(errors, "error"), count(len(report.Findings)-errors, "warning"))
 	return w.Flush()

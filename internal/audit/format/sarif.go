@@ -80,10 +80,10 @@ func SARIF(out io.Writer, report audit.Report) error {
 	for _, finding := range report.Findings {
 		result := sarifResult{
 			RuleID: finding.Rule, RuleIndex: indexes[finding.Rule], Level: finding.Severity,
-			Message: sarifText{finding.Message + "; " + finding.Remedy}, Locations: []sarifLocation{locationOf(finding)},
+			Message: sarifText{finding.Text() + "; " + finding.Remedy}, Locations: []sarifLocation{locationOf(finding)},
 		}
 		if finding.Intended != "" {
-			result.Message.Text = finding.Message + "; intended: " + finding.Intended
+			result.Message.Text = finding.Text() + "; intended: " + finding.Intended
 		}
 		if finding.Waiver != "" {
 			result.Suppressions = []sarifSuppression{{Kind: "external", Justification: finding.Waiver}}

@@ -22,6 +22,7 @@ func setSteps() []func(*rapid.T, *v1alpha1.TenantSet) {
 		drawNetwork,
 		drawEtcdClusters,
 		drawReleases,
+		drawRollouts,
 		drawDelivery,
 		drawDelegation,
 		drawDefaults,

@@ -2,10 +2,12 @@ package randomset_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +18,7 @@ import (
 
 	"tenantset.dev/tenantset/internal/testenv"
 	"tenantset.dev/tenantset/internal/testenv/randomset"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // schema is the part of JSON Schema that says which fields and values exist.
@@ -36,7 +39,11 @@ type fields struct {
 
 func (f fields) follow(s *schema, name string) (*schema, string) {
 	if definition, isReference := strings.CutPrefix(s.Ref, "#/definitions/"); isReference {
-		return f.definitions[definition], definition
+		// A cluster's entry has the fields of spec, and a tenant's entry for a cluster those of a tenant.
+		counted := strings.TrimSuffix(definition, "Partial")
+		spec := path.Base(f.definitions["TenantSet"].Properties["spec"].Ref)
+		counted = cmp.Or(map[string]string{"tenantCluster": "tenants", "cluster": spec}[counted], counted)
+		return f.definitions[definition], counted
 	}
 	return s, name
 }
@@ -91,8 +98,8 @@ func TestEveryFieldIsDrawn(t *testing.T) {
 	// The schema has these only so that their refusal can give a reason.
 	delete(f.undrawn, "classes.class")
 
-	randomset.Check(t, randomset.Cases, func(t *rapid.T) {
-		for text := range bytes.SplitSeq(randomset.YAML(t, randomset.Set().Draw(t, "set")), []byte("\n---\n")) {
+	tickAll := func(t *rapid.T, sets *rapid.Generator[*v1alpha1.TenantSet]) {
+		for text := range bytes.SplitSeq(randomset.YAML(t, sets.Draw(t, "set")), []byte("\n---\n")) {
 			var document map[string]any
 			if err := yaml.Unmarshal(text, &document); err != nil {
 				t.Fatal(err)
@@ -100,6 +107,12 @@ func TestEveryFieldIsDrawn(t *testing.T) {
 			kind := fmt.Sprint(document["kind"])
 			f.tick(root.Definitions[kind], kind, document)
 		}
+	}
+	t.Run("one cluster", func(t *testing.T) {
+		randomset.Check(t, randomset.Cases, func(t *rapid.T) { tickAll(t, randomset.Set()) })
+	})
+	t.Run("several", func(t *testing.T) {
+		randomset.Check(t, randomset.CasesOnClusters, func(t *rapid.T) { tickAll(t, randomset.SetOnClusters()) })
 	})
 	if len(f.undrawn) > 0 {
 		t.Errorf("no set has these; draw them, or draw them more often:\n%s",

@@ -99,55 +99,64 @@ func letOthersWrite(t *testing.T, cluster *harness.Cluster, objects harness.Obje
 	})
 }
 
+// Both fleets have the same shared objects. So Argo CD and its Applications end with the first subtest, or they
+// would undo what Flux writes.
 func TestOthersFieldsCauseNoDrift(t *testing.T) {
-	flux := startFlux(t)
-	flux.InstallCRDs(t, "external-secrets.io")
-	flux.CreateNamespaces(t, "knative-serving", "istio-system")
-	fleet := func(repository, tool, delivery string) string {
+	cluster := startFlux(t).Cluster
+	cluster.InstallCRDs(t, "external-secrets.io")
+	cluster.CreateNamespaces(t, "knative-serving", "istio-system")
+	fleet := func(t *testing.T, repository, tool, delivery string) string {
 		harness.WriteFile(t, repository, "gauges.yaml", harness.ReadFile(t, "testdata/drift/gauges.yaml"))
 		tenantSet := harness.ReadFile(t, "testdata/drift/tenantset.yaml")
 		return strings.NewReplacer("TOOL", tool, "DELIVERY", delivery).Replace(tenantSet)
 	}
-
-	argo := newArgoFleet(t, suite.StartArgoCD(t, flux.Cluster), "argo", withPlugin)
-	units, argoSet := []string{"shared", "argo-a", "argo-b"}, fleet(argo.Dir, "argo", argo.delivery())
-	argo.sync(argoSet, units...)
-	// Argo CD would undo a difference with another sync.
-	before := argo.lastSyncs(units)
-	rendered := suite.RenderPath(t, filepath.Join(argo.Dir, "tenantset.yaml"))
-	letOthersWrite(t, flux.Cluster, rendered)
-	webhooks := rendered.Kind("ValidatingWebhookConfiguration")
-	checkASecondApplyOnAKS(t, flux.Cluster, webhooks[0])
-	// Argo CD stays synced even if AKS does not heed the annotation.
-	for _, configuration := range webhooks {
-		narrowAsAKS(t, flux.Cluster, configuration)
-	}
-	argo.sync(argoSet, units...)
-	if after := argo.lastSyncs(units); !maps.Equal(before, after) {
-		t.Errorf("Argo CD synced again: first at %v, then at %v", before, after)
-	}
-
-	set := fleet(flux.repository, "flux", byFlux)
-	flux.sync(set)
-	letOthersWrite(t, flux.Cluster, slices.Concat(slices.Collect(maps.Values(flux.inventories))...))
-	flux.sync(set)
-	flux.wantChanges("Flux applies again")
-
-	// Both comparisons do see a change to a field of ours.
-	for _, namespace := range []string{"argo-a", "flux-a"} {
-		flux.Apply(t, harness.ParseOne(t, `
+	// Both comparisons must see a change to a field of ours.
+	changeQuota := func(t *testing.T, namespace string) {
+		cluster.Apply(t, harness.ParseOne(t, `
 apiVersion: v1
 kind: ResourceQuota
 metadata: {name: tenantset, namespace: `+namespace+`}
 spec: {hard: {pods: 1}}`))
 	}
-	harness.Must(t, flux.reconcile(flux.known["flux.flux-a"]))
-	flux.wantChanges("Flux corrects drift", "configured ResourceQuota/flux-a/tenantset")
-	harness.Eventually(t, "Argo CD corrects drift", func() error {
-		quota := flux.List(t, "v1", "ResourceQuota", "argo-a").One(t)
-		if pods := textAt(quota.Object, "spec", "hard", "pods"); pods != "1k" {
-			return fmt.Errorf("the quota has %s pods", pods)
+
+	t.Run("Argo CD", func(t *testing.T) {
+		argo := newArgoFleet(t, suite.StartArgoCD(t, cluster), "argo", withPlugin)
+		units, set := []string{"shared", "argo-a", "argo-b"}, fleet(t, argo.Dir, "argo", argo.delivery())
+		argo.sync(set, units...)
+		// Argo CD would undo a difference with another sync.
+		before := argo.lastSyncs(units)
+		rendered := suite.RenderPath(t, filepath.Join(argo.Dir, "tenantset.yaml"))
+		letOthersWrite(t, cluster, rendered)
+		webhooks := rendered.Kind("ValidatingWebhookConfiguration")
+		checkASecondApplyOnAKS(t, cluster, webhooks[0])
+		// Argo CD stays synced even if AKS does not heed the annotation.
+		for _, configuration := range webhooks {
+			narrowAsAKS(t, cluster, configuration)
 		}
-		return nil
+		argo.sync(set, units...)
+		if after := argo.lastSyncs(units); !maps.Equal(before, after) {
+			t.Errorf("Argo CD synced again: first at %v, then at %v", before, after)
+		}
+
+		changeQuota(t, "argo-a")
+		harness.Eventually(t, "Argo CD corrects drift", func() error {
+			quota := cluster.List(t, "v1", "ResourceQuota", "argo-a").One(t)
+			if pods := textAt(quota.Object, "spec", "hard", "pods"); pods != "1k" {
+				return fmt.Errorf("the quota has %s pods", pods)
+			}
+			return nil
+		})
+	})
+	t.Run("Flux", func(t *testing.T) {
+		flux := fluxOn(t, cluster)
+		set := fleet(t, flux.repository, "flux", byFlux)
+		flux.sync(set)
+		letOthersWrite(t, cluster, slices.Concat(slices.Collect(maps.Values(flux.inventories))...))
+		flux.sync(set)
+		flux.wantChanges("Flux applies again")
+
+		changeQuota(t, "flux-a")
+		harness.Must(t, flux.reconcile(flux.known["flux.flux-a"]))
+		flux.wantChanges("Flux corrects drift", "configured ResourceQuota/flux-a/tenantset")
 	})
 }

@@ -167,11 +167,26 @@ stringData: {tls.crt: issued}`))
 	awaitWebhookDown()
 	step("revert with the webhook down", upgraded, controller, "configured ServingRuntime/fraud/triton-2.x")
 
+	// These are the steps of a switch to existingSecret in docs/etcd-credentials.md.
+	const etcdSecret, etcdCertificate = "Secret/fraud/model-serving-etcd", "Certificate/fraud/model-serving-etcd"
+	step("protect the etcd Secret", fluxFleet+fraudEntry("seldon-next", `patches: [
+        {target: {kind: Secret, name: model-serving-etcd}, patch: '{metadata: {annotations: {
+          kustomize.toolkit.fluxcd.io/prune: disabled, argocd.argoproj.io/sync-options: Prune=false}}}'}]`),
+		"configured "+etcdSecret)
+	secretSurvives := watchSurvivors(t, flux.Cluster, fraudObjects.Kind("Secret").Named("model-serving-etcd"))
+	step("switch to existingSecret",
+		strings.Replace(upgraded, "certManager: {issuerRef: {name: etcd-clients}}", "existingSecret: {}", 1),
+		"deleted "+etcdCertificate)
+	secretSurvives("switch to existingSecret")
+	step("switch back", upgraded, "configured "+etcdSecret, "created "+etcdCertificate)
+
 	const applyJob, revokeJob = "Job/tenantset-ml/etcd-apply-fraud-.*", "Job/tenantset-ml/etcd-revoke-fraud-.*"
 	newImage := strings.Replace(fluxFleet, "v0.1.0", "v0.2.0", 1)
 	step("change a Job's input", newImage+fraudEntry("seldon-next", ""), "created "+applyJob, "deleted "+applyJob)
 
+	const kept = "configured (ConfigMap|ServiceAccount)/fraud/.*"
 	retire := []string{
+		kept,
 		"created " + revokeJob, "deleted " + applyJob,
 		"deleted .*/fraud/.*", "deleted ValidatingWebhookConfiguration/.*-fraud",
 		"deleted Secret/fraud/model-serving-etcd", "configured RoleBinding/fraud/tenantset-admin(-operators)?",
@@ -189,7 +204,7 @@ stringData: {tls.crt: issued}`))
 		}
 	}
 	step("restore", newImage+fraudEntry("seldon-next", ""), "configured RoleBinding/fraud/tenantset-admin(-operators)?",
-		"deleted "+revokeJob, "created "+applyJob, "created .*/fraud/.*",
+		"deleted "+revokeJob, "created "+applyJob, "created .*/fraud/.*", kept,
 		"created ValidatingWebhookConfiguration/.*-fraud", "created Deployment/fraud/modelmesh-controller")
 	step("retire again", retired, retire...)
 	step("remove", newImage, "deleted Kustomization/flux-system/ml.fraud")

@@ -31,6 +31,7 @@ tenants:
           - {name: features, podLabels: {app: features}, ports: [6566], with: [{namespace: SET-checkout}]}
           - {name: rest, operator: modelmesh, with: [{namespace: SET-checkout}]}
       - name: SET-fraud-dev
+      - {name: SET-fraud-old, state: Retired}
   - {name: SET-search}
   - {name: SET-open, isolation: Open, operators: [{name: modelmesh}], etcd: {cluster: own}}
 `
@@ -46,7 +47,7 @@ type callEnd struct {
 func callers() []callEnd {
 	return []callEnd{
 		{name: "fraud/caller"}, {name: "fraud-dev/caller"}, {name: "search/caller"}, {name: "open/caller"},
-		{name: "checkout/caller"}, {name: "monitoring/other"},
+		{name: "fraud-old/caller"}, {name: "checkout/caller"}, {name: "monitoring/other"},
 		{name: "monitoring/prometheus", labels: map[string]string{"app": "prometheus"}},
 	}
 }
@@ -79,7 +80,8 @@ func targets() (own, rendered []callEnd) {
 // not notice a mistake that the generators and reach share.
 func admittedCallers() map[string]string {
 	const tenant = "fraud/caller fraud-dev/caller"
-	const everyone = tenant + " search/caller open/caller checkout/caller monitoring/other monitoring/prometheus"
+	const everyone = tenant + " fraud-old/caller search/caller open/caller checkout/caller" +
+		" monitoring/other monitoring/prometheus"
 	return map[string]string{
 		"search/server:8080":              "search/caller",
 		"open/server:8080":                everyone,
@@ -96,8 +98,10 @@ func admittedCallers() map[string]string {
 		"fraud/modelmesh-controller:8081": tenant,
 		"fraud/model-serving-etcd:2379":   tenant,
 		"fraud/model-serving-etcd:2380":   tenant,
+		"fraud/model-serving-etcd:2381":   tenant,
 		"open/model-serving-etcd:2379":    "open/caller",
 		"open/model-serving-etcd:2380":    "",
+		"open/model-serving-etcd:2381":    "",
 	}
 }
 

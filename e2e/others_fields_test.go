@@ -140,6 +140,8 @@ tenants:
 		if labels := cluster.List(t, "v1", "Namespace", "").Named(name).One(t).GetLabels(); labels["ours"] != "" {
 			t.Errorf("a label that left Git is still among %v", labels)
 		}
+		deliver(strings.Replace(set(""), "namespaceLabels: {}", "state: Retired", 1))
+		theirs.check(t, "retiring")
 	}
 
 	t.Run("Flux", func(t *testing.T) { check(t, "flux", flux.repository, "delivery: "+byFlux, flux.sync) })

@@ -34,7 +34,7 @@ func accessObjects(s namespaceScope, resources []schema.GroupResource) []*yaml.R
 	} else if tenant.Isolation == v1alpha1.Open {
 		markIntended(viewer, "isolation: Open emits no fences")
 	}
-	if syncsWithoutPruning(s.fleet) {
+	if s.fleet.SyncsWithoutPruning() {
 		// Argo CD syncs only if an object differs, and those of an earlier state are all still there.
 		manifest.PutAnnotation(viewer, manifest.MarkPrefix+"state", string(s.namespace.State))
 	}

@@ -31,7 +31,7 @@ func etcdJobObjects(s namespaceScope) []*yaml.RNode {
 		return append(needed, apply)
 	}
 	revoke := etcdJob(s, "revoke", etcdJobPod(s, "revoke"))
-	if !syncsWithoutPruning(s.fleet) {
+	if !s.fleet.SyncsWithoutPruning() {
 		return []*yaml.RNode{revoke}
 	}
 	// The Job that makes the user stays in the cluster. If it has not ended, its next try would undo the revocation.
@@ -110,7 +110,7 @@ func etcdJob(s namespaceScope, verb string, pod corev1.PodSpec) *yaml.RNode {
 	spec, _ := manifest.AppendJSON(nil, manifest.Get(job.YNode(), "spec")) // Nodes made from JSON cannot fail.
 	name := nameByContent("etcd-"+verb+"-"+s.namespace.Name, json.RawMessage(spec))
 	manifest.SetText(job.YNode(), name, "metadata", "name")
-	if syncsWithoutPruning(s.fleet) {
+	if s.fleet.SyncsWithoutPruning() {
 		// The Job may still be there, finished, from the last time in this state.
 		recreateOnSync(job)
 	}

@@ -15,6 +15,20 @@ func holdsData(object *yaml.RNode) bool {
 	return id.Group == "" && (id.Kind == "Secret" || id.Kind == "PersistentVolumeClaim")
 }
 
+// isEmptyConfigMap reports whether an operator's object is a ConfigMap in which it keeps its own state.
+// It is still applied in each sync, since settings or a patch may give it keys and take them away again.
+func isEmptyConfigMap(object *yaml.RNode) bool {
+	node := object.YNode()
+	return manifest.Text(node, "kind") == "ConfigMap" &&
+		len(manifest.TextMap(node, "data"))+len(manifest.TextMap(node, "binaryData")) == 0
+}
+
+// isAddedTo reports whether an object is of a kind in which people and controllers put fields beside ours.
+func isAddedTo(object *yaml.RNode) bool {
+	id := manifest.IDOf(object)
+	return id.Group == "" && (id.Kind == "Namespace" || id.Kind == "ServiceAccount" || id.Kind == "ConfigMap")
+}
+
 // preventOverwriting marks an object that is created empty and never overwritten.
 func preventOverwriting(object *yaml.RNode) {
 	preventPruning(object)
@@ -28,9 +42,8 @@ func preventOverwriting(object *yaml.RNode) {
 // Setting that annotation makes them its owner, which leaves nobody to take over from.
 // Flux drops the fields of every kubectl command, unless it is told to merge.
 func preserveOthersFields(object *yaml.RNode) {
-	id, policy := manifest.IDOf(object), manifest.Annotation(object, manifest.FluxApplyAnnotation)
-	addedTo := id.Group == "" && (id.Kind == "Namespace" || id.Kind == "ServiceAccount" || id.Kind == "ConfigMap")
-	if !addedTo && policy != manifest.FluxIfNotPresent {
+	policy := manifest.Annotation(object, manifest.FluxApplyAnnotation)
+	if !isAddedTo(object) && policy != manifest.FluxIfNotPresent {
 		return
 	}
 	manifest.PutAnnotation(object, corev1.LastAppliedConfigAnnotation, "")

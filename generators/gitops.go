@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	argoSyncOptions    = "argocd.argoproj.io/sync-options"
+	argoSyncOptions    = manifest.ArgoSyncOptionsAnnotation
 	argoCompareOptions = "argocd.argoproj.io/compare-options"
 	fluxGroup          = "kustomize.toolkit.fluxcd.io"
 
@@ -40,11 +40,6 @@ func recreateOnSync(object *yaml.RNode) {
 // deliveredByArgoCD reports whether the set has its own Applications, which hold nothing but its units.
 func deliveredByArgoCD(resolved *fleet.Fleet) bool {
 	return resolved.Spec.Delivery != nil && resolved.Spec.Delivery.ArgoCD != nil
-}
-
-// syncsWithoutPruning reports whether Argo CD leaves in the cluster what a unit no longer holds.
-func syncsWithoutPruning(resolved *fleet.Fleet) bool {
-	return deliveredByArgoCD(resolved) && !*resolved.Spec.Delivery.ArgoCD.Prune
 }
 
 // addOptions adds to one of Argo CD's lists, in which a source or a patch may have options too.

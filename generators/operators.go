@@ -5,11 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
-
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/fleet"
-	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/netplan"
 	"tenantset.dev/tenantset/internal/operator"
@@ -84,22 +81,6 @@ func (g *Generator) tune(choice *fleet.ResolvedOperator, how operator.Variation)
 		g.tuned.Add(key, template)
 	}
 	return template, problems
-}
-
-// retire returns what a retired namespace keeps of a copy. Where nothing
-// prunes, the controller stays, so its bindings stay too and grant nothing.
-func (g *Generator) retire(objects []*yaml.RNode) []*yaml.RNode {
-	var kept []*yaml.RNode
-	for _, object := range objects {
-		switch {
-		case holdsData(object):
-			kept = append(kept, object)
-		case kinds.IsBinding(object) && syncsWithoutPruning(g.fleet):
-			removeSubjects(object)
-			kept = append(kept, object)
-		}
-	}
-	return kept
 }
 
 // openingsOf returns the TenantSet's openings, and those that only an operator's install shows.

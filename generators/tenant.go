@@ -28,7 +28,7 @@ type Draft struct {
 	heldBy map[*yaml.RNode]string
 }
 
-// Draft returns a tenant's objects as its patches see them. The problems are those of operator.Template.Tune.
+// Draft returns a tenant's objects as its patches see them. The errors are those of operator.Template.Tune.
 func (g *Generator) Draft(tenant *fleet.ResolvedTenant) (*Draft, diag.Problems) {
 	draft := &Draft{Unit: &manifest.Unit{Name: tenant.Name}, unitOf: map[string]string{}, heldBy: map[*yaml.RNode]string{}}
 	draft.tenant = tenant
@@ -38,6 +38,9 @@ func (g *Generator) Draft(tenant *fleet.ResolvedTenant) (*Draft, diag.Problems) 
 	var problems diag.Collector
 	for _, namespace := range tenant.Namespaces {
 		g.addNamespace(draft, namespace, g.operatorCopies(namespace, &problems))
+	}
+	for _, namespace := range tenant.Namespaces {
+		g.revokeFormerControllers(draft, namespace, &problems)
 	}
 	draft.labels = manifest.Map()
 	manifest.SetText(draft.labels, g.fleet.Name, manifest.SetLabel)
@@ -54,6 +57,7 @@ func (g *Generator) Finish(draft *Draft) (leftToTenant []*yaml.RNode) {
 	leftToTenant = draft.Unit.Remove(func(object *yaml.RNode) bool { return isLeftToTenant(g.fleet, object) })
 	for _, made := range draft.operators {
 		made.prepareForRestarts()
+		made.keepOthersData()
 	}
 	for object := range draft.Unit.All() {
 		markForGitOps(g.fleet, object)
@@ -65,7 +69,7 @@ func (g *Generator) Finish(draft *Draft) (leftToTenant []*yaml.RNode) {
 func (g *Generator) addNamespace(draft *Draft, namespace *fleet.ResolvedNamespace, copies []operatorCopy) {
 	s := namespaceScope{
 		fleet: g.fleet, namespace: namespace, openings: openingsOf(namespace, copies),
-		admitted: netplan.Admitted(namespace.Name, namespace.State, namespace.Tenant.NamespaceNames()),
+		admitted: netplan.Admitted(namespace.Name, namespace.State, namespace.Tenant.UnretiredNamespaceNames()),
 	}
 	var resources []schema.GroupResource
 	for _, choice := range namespace.Operators {

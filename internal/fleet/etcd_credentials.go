@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -18,7 +19,7 @@ const (
 )
 
 // EtcdSecretName is the Secret that ModelMesh reads. The names of a dedicated etcd's objects begin with it.
-const EtcdSecretName = "model-serving-etcd"
+const EtcdSecretName = manifest.EtcdSecretName
 
 func (r *resolver) resolveEtcdCredentials(cluster *v1alpha1.EtcdCluster, clusterPath *diag.Path) {
 	credentials, path := cmp.Or(cluster.Credentials, &v1alpha1.EtcdCredentials{}), clusterPath.Child("credentials")

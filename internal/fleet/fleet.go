@@ -86,6 +86,8 @@ type ResolvedTenant struct {
 
 	// set and cluster are the fleet's names, for placeholders.
 	set, cluster string
+	// handsOver says that one of its namespaces is moving to another tenant.
+	handsOver bool
 }
 
 // ResolvedNamespace is a namespace with its tenant's values and the defaults applied.
@@ -183,6 +185,18 @@ func (f *Fleet) OpensOtherPorts(guarded v1alpha1.Workload) bool {
 // NamespaceNames returns the tenant's namespaces, sorted.
 func (t *ResolvedTenant) NamespaceNames() []string {
 	names := namesOf(t.Namespaces, func(namespace *ResolvedNamespace) string { return namespace.Name })
+	slices.Sort(names)
+	return names
+}
+
+// UnretiredNamespaceNames returns the tenant's namespaces that are not retired, sorted.
+func (t *ResolvedTenant) UnretiredNamespaceNames() []string {
+	var names []string
+	for _, namespace := range t.Namespaces {
+		if namespace.State != v1alpha1.Retired {
+			names = append(names, namespace.Name)
+		}
+	}
 	slices.Sort(names)
 	return names
 }

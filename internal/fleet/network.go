@@ -29,6 +29,7 @@ func (r *resolver) resolveNetwork() {
 		}
 	}
 	r.fleet.LocalCalls = planner.LocalCalls()
+	r.warnOfRetiredCallers()
 }
 
 func (n *ResolvedNamespace) forPlanner() *netplan.Namespace {

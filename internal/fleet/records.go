@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // Unit names the unit that holds the namespace's objects: its tenant's, or
@@ -53,21 +54,22 @@ func (n *ResolvedNamespace) record() manifest.NamespaceRecord {
 	}
 	if etcd := n.Etcd; etcd != nil {
 		record.Etcd = manifest.EtcdRecord{Cluster: etcd.Cluster.Name, Prefix: etcd.Prefix, Endpoints: etcd.Cluster.Endpoints}
+		credentials := etcd.Cluster.Credentials
+		record.ExistingEtcdSecret = n.State != v1alpha1.Retired && credentials != nil && credentials.ExistingSecret != nil
 	}
 	return record
 }
 
 // checkMoves checks what the TenantSet says about renames and moves.
 func (r *resolver) checkMoves() {
-	successors, handsOver := map[string]string{}, map[string]bool{}
+	successors := map[string]string{}
 	for namespace := range r.fleet.Namespaces() {
 		if from := namespace.Entry.MovingFrom; from != "" {
-			handsOver[from] = true
 			r.checkMove(namespace, from)
 		}
 	}
 	for _, tenant := range r.fleet.Tenants {
-		if len(tenant.Namespaces) == 0 && !handsOver[tenant.Name] {
+		if len(tenant.Namespaces) == 0 && !tenant.handsOver {
 			r.Fail(tenant.At.Child("namespaces"),
 				"list one, leave the field out to get one named as the tenant, or remove the tenant if its namespaces have moved",
 				"is empty")
@@ -94,7 +96,7 @@ func (r *resolver) checkMove(namespace *ResolvedNamespace, from string) {
 		r.Warn(path, "check the name, and remove movingFrom once this has synced",
 			"no tenant is named %.80q any more, so the move takes one commit", from)
 	default:
-		namespace.formerUnit = from
+		namespace.formerUnit, r.fleet.Tenant(from).handsOver = from, true
 		r.Warn(path, "once tenant "+from+" has synced, remove movingFrom to finish the move",
 			"namespace %s is still applied by the unit of %s", namespace.Name, from)
 	}

@@ -35,9 +35,13 @@ const (
 	FluxApplyAnnotation = "kustomize.toolkit.fluxcd.io/ssa"
 	FluxIfNotPresent    = "IfNotPresent"
 
-	ArgoSyncWaveAnnotation = "argocd.argoproj.io/sync-wave"
-	ArgoHookAnnotation     = "argocd.argoproj.io/hook"
+	ArgoSyncWaveAnnotation    = "argocd.argoproj.io/sync-wave"
+	ArgoHookAnnotation        = "argocd.argoproj.io/hook"
+	ArgoSyncOptionsAnnotation = "argocd.argoproj.io/sync-options"
 )
+
+// EtcdSecretName is the Secret from which ModelMesh reads how to reach etcd.
+const EtcdSecretName = "model-serving-etcd"
 
 // LastSyncWave is the highest wave that any release has written. Argo CD prunes objects in the
 // waves that they have in the cluster, so a lower one would not always be the last.

@@ -33,6 +33,8 @@ type NamespaceRecord struct {
 	// Etcd is zero where the namespace uses none.
 	Etcd          EtcdRecord `json:"etcd,omitzero"`
 	EtcdMovedFrom EtcdRecord `json:"etcdMovedFrom,omitzero"`
+	// ExistingEtcdSecret says that the namespace needs the Secret EtcdSecretName, and that the user supplies it.
+	ExistingEtcdSecret bool `json:"existingEtcdSecret,omitempty"`
 	// At is the namespace's place in a TenantSet. It is not stored.
 	At *diag.Path `json:"-"`
 }

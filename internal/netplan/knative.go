@@ -102,7 +102,7 @@ func localGateway(m *v1alpha1.Mesh, owner v1alpha1.NamespaceOwner) v1alpha1.Loca
 func (p *Planner) shareThroughActivator(namespace *Namespace, share v1alpha1.Share, path *diag.Path) {
 	knative := p.Mesh.Knative
 	for i, with := range share.With {
-		for _, caller := range recipientNamespaces(with) {
+		for _, caller := range RecipientNamespaces(with) {
 			switch {
 			case slices.Contains(p.Mesh.KnativePlatform(), caller):
 			case knative.LocalCalls == v1alpha1.AnyTenant && p.IsTenantNamespace(caller):

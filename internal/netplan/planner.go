@@ -53,8 +53,8 @@ type ResolvedNetwork struct {
 	Egress *Egress
 }
 
-// Admitted returns the namespaces that a namespace's fences admit: those of its tenant. A retired namespace's
-// fences outlive its entry, so they name no namespace that another tenant could get later.
+// Admitted returns the namespaces that a namespace's fences admit: its tenant's that are not retired. A retired
+// namespace's fences outlive its entry, so they name no namespace that another tenant could get later.
 func Admitted(name string, state v1alpha1.State, ofTenant []string) []string {
 	if state == v1alpha1.Retired {
 		return []string{name}

@@ -43,7 +43,7 @@ func recipientCallers(with v1alpha1.Recipient, mesh *v1alpha1.Mesh) []Caller {
 		return []Caller{{Workload: mesh.IngressGateway, Anonymous: with.Anonymous()}}
 	}
 	var callers []Caller
-	for _, namespace := range recipientNamespaces(with) {
+	for _, namespace := range RecipientNamespaces(with) {
 		callers = append(callers, Caller{
 			Workload: v1alpha1.Workload{Namespace: namespace, ServiceAccount: with.ServiceAccount}, Anonymous: with.Anonymous(),
 		})
@@ -51,7 +51,8 @@ func recipientCallers(with v1alpha1.Recipient, mesh *v1alpha1.Mesh) []Caller {
 	return callers
 }
 
-func recipientNamespaces(with v1alpha1.Recipient) []string {
+// RecipientNamespaces returns the namespaces that an entry of a share names. The gateway has none.
+func RecipientNamespaces(with v1alpha1.Recipient) []string {
 	switch {
 	case with.Namespace != "":
 		return []string{with.Namespace}

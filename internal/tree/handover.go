@@ -23,11 +23,13 @@ const maxNamed = 3
 // GuardHandovers reports objects that a change removes while their namespace
 // changes units. The former unit does not prune them and the new one never
 // knew them, so a controller or someone's access would stay for good.
+// It also reports an etcd Secret that would be pruned as the user takes it over.
 // It is for a change that Guard lets pass.
 func GuardHandovers(before, after Side) diag.Problems {
 	g := newGuard(before.Records, after.Records)
 	for _, was := range before.Records {
 		g.AddError(g.checkHandover(was, before, after))
+		g.AddError(g.checkEtcdSecrets(was, before))
 	}
 	return g.Problems
 }
@@ -95,6 +97,9 @@ func (g *guard) escapesPruning(was manifest.Record, object *yaml.RNode) bool {
 	switch {
 	case id.Kind == "Job" && manifest.Label(object, manifest.JobNamespaceLabel) != "":
 		// An etcd Job that has ended does nothing more.
+		return false
+	case strings.HasSuffix(id.Kind, "RoleBinding") && len(manifest.Items(object.YNode(), "subjects")) == 0:
+		// It grants nothing.
 		return false
 	case manifest.Annotation(object, manifest.FluxApplyAnnotation) == manifest.FluxIfNotPresent:
 		// It holds the tenant's data, and is meant to stay.

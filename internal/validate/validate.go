@@ -47,6 +47,22 @@ func (v Validator) Fleet() diag.Problems {
 			}
 		}
 	}
+	return append(found.Problems, v.checkRevokedNames(owners)...)
+}
+
+// checkRevokedNames finds an emptied ClusterRoleBinding that would overwrite that of a copy in another namespace.
+func (v Validator) checkRevokedNames(owners map[manifest.ID]*fleet.ResolvedOperator) diag.Problems {
+	var found diag.Collector
+	for namespace := range v.fleet.Namespaces() {
+		for _, release := range v.fleet.ReleasesToRevoke(namespace) {
+			for _, id := range v.releases.Templates[release].ClusterNames(namespace.Name) {
+				if owner := owners[id]; id.Kind == "ClusterRoleBinding" && owner != nil && owner.Watches[0] != namespace.Name {
+					found.Fail(release.At.Child("namePrefix"), prefixRemedy, "%s in %s and %s in %s both make %s",
+						owner.Release.Name, owner.Watches[0], release.Name, namespace.Name, id)
+				}
+			}
+		}
+	}
 	return found.Problems
 }
 

@@ -11,6 +11,7 @@ import (
 	ssautils "github.com/fluxcd/pkg/ssa/utils"
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
 
@@ -30,7 +31,7 @@ operators: [{name: seldon, profile: seldon-core, version: VERSION}, {name: kserv
 defaults: {operators: [{name: seldon}, {name: kserve}]}
 tenants:
   - {name: TOOL-absent, namespaceOwner: External, fenceLabelSet: true}
-  - {name: TOOL-blocked}
+  - {name: TOOL-blocked, admins: []}
   - {name: TOOL-well}
 `
 
@@ -75,6 +76,8 @@ func TestOneUnhealthyTenantDelaysNoOther(t *testing.T) {
 		}
 	})
 
+	removeAdminFromBlockedTenant(t, flux)
+
 	// The plugin can also fail on one tenant's patch.
 	fleet := newArgoFleet(t, suite.StartArgoCD(t, flux.Cluster), "argo", withPlugin)
 	const mispatched = "  - {name: TOOL-mispatched, patches: [{target: {kind: Absent}, patch: '{spec: {}}'}]}\n"
@@ -84,6 +87,35 @@ func TestOneUnhealthyTenantDelaysNoOther(t *testing.T) {
 	for _, unhealthy := range []string{"argo-absent", "argo-blocked", "argo-mispatched"} {
 		fleet.awaitError(unhealthy)
 	}
+}
+
+// removeAdminFromBlockedTenant goes on from the last commit of unhealthyFleet, and shows the limits in docs/flux.md.
+func removeAdminFromBlockedTenant(t *testing.T, flux *fluxController) {
+	t.Helper()
+	nobody, component := flux.committed, stageKindsOfComponent(t)
+	step := func(tenantSet string, allowed bool) {
+		t.Helper()
+		flux.commit(tenantSet)
+		if flux.tryAll()["flux.flux-blocked"] == nil {
+			t.Fatal("the tenant is not blocked")
+		}
+		bindings := flux.List(t, "rbac.authorization.k8s.io/v1", "RoleBinding", "flux-blocked")
+		if subjects := listAt(bindings.Named("tenantset-admin").One(t).Object, "subjects"); len(subjects) > 0 != allowed {
+			t.Fatalf("the admins are %v", subjects)
+		}
+		awaitAllowed(t, flux.Cluster, harness.User("alice"), readSecrets("flux-blocked"), allowed)
+	}
+	flux.customStage = component
+	step(strings.Replace(nobody, "admins: []", "admins: "+users("alice"), 1), true)
+
+	flux.customStage = nil
+	step(nobody, true)
+
+	// The shared unit fails, since it now has a policy for a namespace that does not exist.
+	flux.customStage = component
+	step(strings.Replace(nobody, "meshed: true", "meshed: true, activator: {namespace: absent}", 1), true)
+
+	step(nobody, false)
 }
 
 // No pod runs on this cluster, so no Deployment, StatefulSet or Certificate of the tenant ever becomes healthy.
@@ -115,6 +147,34 @@ tenants:
 	}
 }
 
+func TestControllersLoseTheirRightsWithoutPruning(t *testing.T) {
+	cluster := harness.StartCluster(t, harness.Options{})
+	cluster.InstallCRDs(t, "cert-manager.io")
+	fleet := newArgoFleet(t, suite.StartArgoCD(t, cluster), "revoked", withPlugin)
+	install := harness.ReadFile(t, filepath.Join(testenv.Root(t), "fixtures/any-operator/vendor/widgets.yaml"))
+	harness.WriteFile(t, fleet.Dir, "widgets.yaml", install)
+	step := func(tenants string, units []string, allowed map[string]bool) {
+		t.Helper()
+		fleet.sync(tenantSetOf("revoked", "delivery: "+fleet.delivery()+`
+operators:
+  - {name: widgets, source: widgets.yaml, watch: {flag: --watch-namespaces, list: true},
+     clusterReads: [widgetclasses.example.com], controllerPer: Tenant}
+tenants: [`+tenants+`]`), units...)
+		for namespace, want := range allowed {
+			access := harness.Access{Verb: "list", Resource: "pods", Namespace: namespace}
+			if namespace == "" {
+				access.Group, access.Resource = "example.com", "widgetclasses"
+			}
+			awaitAllowed(t, cluster, harness.ServiceAccount("a", "widgets"), access, want)
+		}
+	}
+	const b = "{name: b, operators: [], namespaces: [{name: b}, {name: r"
+	step("{name: a, namespaces: [{name: a}, {name: r}]}", []string{"a"}, map[string]bool{"a": true, "r": true, "": true})
+	step("{name: a}, "+b+", movingFrom: a}]}", []string{"a", "b"}, map[string]bool{"a": true, "r": false, "": true})
+	step("{name: a, state: Retired, operators: []}, "+b+"}]}", []string{"a", "b"},
+		map[string]bool{"a": false, "r": false, "": false})
+}
+
 // freshName is for a test that watches objects being created on the shared cluster, which keeps those of its last run.
 func freshName(prefix string) string { return prefix + "-" + rand.String(6) }
 
@@ -122,7 +182,9 @@ func freshName(prefix string) string { return prefix + "-" + rand.String(6) }
 const fluxDeployment = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: kustomize-controller},
  spec: {template: {spec: {containers: [{name: manager, args: [--watch-all-namespaces]}]}}}}`
 
-func TestFluxComponentPutsFencesFirst(t *testing.T) {
+// stageKindsOfComponent builds kustomize-plugin/flux, and reads the flag that it sets.
+func stageKindsOfComponent(t *testing.T) map[schema.GroupKind]struct{} {
+	t.Helper()
 	dir := t.TempDir()
 	component := os.DirFS(filepath.Join(testenv.Root(t), "kustomize-plugin/flux"))
 	harness.Must(t, os.CopyFS(filepath.Join(dir, "tenantset"), component))
@@ -130,13 +192,15 @@ func TestFluxComponentPutsFencesFirst(t *testing.T) {
 	harness.WriteFile(t, dir, "kustomization.yaml", "resources: [gotk-components.yaml]\ncomponents: [tenantset]\n")
 	built := harness.ParseOne(t, harness.Command{Dir: dir}.Output(t, "kustomize", "build"))
 	args := harness.As[appsv1.Deployment](t, built).Spec.Template.Spec.Containers[0].Args
+	kinds, err := ssautils.ParseGroupKindSet(strings.TrimPrefix(args[len(args)-1], "--custom-apply-stage-kinds="))
+	harness.Must(t, err)
+	return kinds
+}
 
+func TestFluxComponentPutsFencesFirst(t *testing.T) {
 	flux := fluxOn(t, suite.Cluster(t))
 	flux.InstallCRDs(t, "cert-manager.io", "security.istio.io")
-	var err error
-	stageKinds := strings.TrimPrefix(args[len(args)-1], "--custom-apply-stage-kinds=")
-	flux.customStage, err = ssautils.ParseGroupKindSet(stageKinds)
-	harness.Must(t, err)
+	flux.customStage = stageKindsOfComponent(t)
 	name := freshName("fences")
 	flux.commit(tenantSetOf(name, "delivery: "+byFlux+`
 mesh: {mode: Sidecar}
@@ -209,11 +273,15 @@ tenants: [{name: `+name+`, etcd: {cluster: main}, state: `+step[0]+`}]`))
 			Dir: t.TempDir(),
 			Env: []string{"KUBECONFIG=" + cluster.Kubeconfig, "KUBECACHEDIR=" + t.TempDir()},
 		}
+		theirs := &manualEdits{cluster: cluster}
+		theirs.apply(t, adoptedNamespace(name))
+		commands := strings.NewReplacer("set=ml", "set="+name, "tenantset-ml", "tenantset-"+name).Replace(block)
 		check(t, name, "", func(tenantSet string) {
 			harness.WriteFile(t, shell.Dir, "tenantset.yaml", tenantSet)
-			if result := runBlock(t, shell, strings.ReplaceAll(block, "set=ml", "set="+name)); result.Code != 0 {
+			if result := runBlock(t, shell, commands); result.Code != 0 {
 				t.Fatalf("%+v", result)
 			}
+			theirs.check(t, "the manual's commands")
 		})
 		if len(cluster.List(t, "apps/v1", "Deployment", name)) == 0 {
 			t.Error("more than Jobs was pruned")

@@ -1,5 +1,5 @@
-# Has Flux apply a unit's fences before its workloads. List this folder under
-# components: beside gotk-components.yaml. It needs kustomize-controller 1.8 or later.
+# Has Flux apply a unit's fences and rights before its workloads, so that a refused workload holds up neither.
+# List this folder under components: beside gotk-components.yaml. It needs kustomize-controller 1.8 or later.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:
@@ -7,4 +7,4 @@ patches:
     patch: |
       - op: add
         path: /spec/template/spec/containers/0/args/-
-        value: --custom-apply-stage-kinds=networking.k8s.io/NetworkPolicy,security.istio.io/AuthorizationPolicy,security.istio.io/PeerAuthentication
+        value: --custom-apply-stage-kinds=networking.k8s.io/NetworkPolicy,security.istio.io/AuthorizationPolicy,security.istio.io/PeerAuthentication,rbac.authorization.k8s.io/Role,rbac.authorization.k8s.io/RoleBinding

@@ -52,8 +52,9 @@ func (g *Generator) revokeFormerControllers(draft *Draft, namespace *fleet.Resol
 		emitted[manifest.IDOf(object)] = true
 	}
 	var bindings []*yaml.RNode
+	alone := operator.Instance{Watches: []string{namespace.Name}}
 	for _, release := range releases {
-		for _, object := range g.Template(release).Instantiate(operator.Instance{Watches: []string{namespace.Name}}).Objects {
+		for _, object := range g.Template(release).Instantiate(alone).Objects {
 			if kinds.IsBinding(object) && !emitted[manifest.IDOf(object)] {
 				removeSubjects(object)
 				bindings = append(bindings, object)
@@ -67,7 +68,8 @@ func (g *Generator) revokeFormerControllers(draft *Draft, namespace *fleet.Resol
 // A binding's role cannot be changed, so the wrong guess would stop the whole sync.
 func withoutAmbiguous(bindings []*yaml.RNode, namespace *fleet.ResolvedNamespace, found *diag.Collector) []*yaml.RNode {
 	roleOf := func(binding *yaml.RNode) [2]string {
-		return [2]string{manifest.Text(binding.YNode(), "roleRef", "kind"), manifest.Text(binding.YNode(), "roleRef", "name")}
+		role := manifest.Get(binding.YNode(), "roleRef")
+		return [2]string{manifest.Text(role, "kind"), manifest.Text(role, "name")}
 	}
 	var certain []*yaml.RNode
 	for i, binding := range bindings {

@@ -171,7 +171,7 @@ func (p *Planner) shareCallers(namespace *Namespace) []string {
 		serves := func(release Release) bool { return release.ProfileName == p.ProfileOf(share.Operator) }
 		if share.Operator == "" || slices.ContainsFunc(namespace.Releases, serves) {
 			for _, with := range share.With {
-				callers = append(callers, recipientNamespaces(with)...)
+				callers = append(callers, RecipientNamespaces(with)...)
 			}
 		}
 	}

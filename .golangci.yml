@@ -100,6 +100,10 @@ linters:
           files: ["${config-path}/internal/certmanager/**", "!$test"]
           allow: [*diag, *manifest, &v1alpha1 tenantset.dev/tenantset/schemas/v1alpha1,
             &kinds tenantset.dev/tenantset/internal/kinds]
+        apirules:
+          <<: *layer
+          files: ["${config-path}/internal/validate/apirules/**", "!$test"]
+          allow: [*diag, *manifest, *kinds]
         input:
           <<: *layer
           files: ["${config-path}/internal/input/**", "!$test"]
@@ -113,7 +117,8 @@ linters:
           files: ["${config-path}/internal/fleet/**", "!$test"]
           allow: [*diag, *manifest, *v1alpha1, &input tenantset.dev/tenantset/internal/input,
             &netplan tenantset.dev/tenantset/internal/netplan,
-            &placeholder tenantset.dev/tenantset/internal/placeholder]
+            &placeholder tenantset.dev/tenantset/internal/placeholder, *kinds,
+            &apirules tenantset.dev/tenantset/internal/validate/apirules]
         etcd:
           <<: *layer
           files: ["${config-path}/internal/etcd/*.go", "!$test"]
@@ -121,22 +126,22 @@ linters:
         patch:
           <<: *layer
           files: ["${config-path}/internal/patch/**", "!$test"]
-          allow: [*diag, *manifest, *v1alpha1, *fleet, *kinds, *placeholder]
+          allow: [*diag, *manifest, *v1alpha1, *fleet, *kinds, *placeholder, *apirules]
         operator:
           <<: *layer
           files: ["${config-path}/internal/operator/**", "!$test"]
           allow: [*diag, *manifest, *v1alpha1, *fleet, *kinds, &patch tenantset.dev/tenantset/internal/patch,
             &certmanager tenantset.dev/tenantset/internal/certmanager,
-            &operator tenantset.dev/tenantset/internal/operator, *placeholder]
+            &operator tenantset.dev/tenantset/internal/operator, *placeholder, *apirules]
         objects:
           <<: *layer
           files: ["${config-path}/internal/objects/**", "!$test"]
-          allow: [*diag, *manifest, *fleet, *kinds, *placeholder, *patch, *operator,
+          allow: [*diag, *manifest, *fleet, *kinds, *placeholder, *patch, *operator, *apirules,
             &source tenantset.dev/tenantset/internal/source]
         validate:
           <<: *layer
           files: ["${config-path}/internal/validate/**", "!$test"]
-          allow: [*diag, *manifest, *v1alpha1, *fleet, *operator, *patch]
+          allow: [*diag, *manifest, *v1alpha1, *fleet, *operator, *patch, *kinds, *placeholder, *apirules]
         generators:
           <<: *layer
           files: ["${config-path}/generators/**", "!$test"]

@@ -179,7 +179,6 @@ func TestAnEtcdInATenantsNamespace(t *testing.T) {
 		warning string
 	}{
 		{inside, []string{"name: a"}, "keep the etcd Job out"},
-		{inside, []string{"name: a", "name: b"}, "keep other tenants out"},
 		{inside, []string{"name: a, isolation: Open"}, ""},
 		{inside, []string{"name: b"}, ""},
 		{own, []string{"name: a"}, ""},

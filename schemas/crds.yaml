@@ -2986,6 +2986,8 @@ spec:
                       items:
                         type: string
                       type: array
+                    licenseAccepted:
+                      type: boolean
                     name:
                       type: string
                     namePrefix:

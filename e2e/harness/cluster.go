@@ -25,6 +25,8 @@ import (
 type Options struct {
 	// Audit records the requests of ServiceAccounts, for Cluster.Requests.
 	Audit bool
+	// Controllers is more of kube-controller-manager's to run. A Node runs them all.
+	Controllers []string
 }
 
 // Cluster is a kube-apiserver with RBAC and OwnerReferencesPermissionEnforcement,
@@ -91,7 +93,7 @@ func startCluster(t testing.TB, dir string, options Options, onClose func(func()
 	c.Client, err = client.New(c.Config, client.Options{})
 	Must(t, err)
 	c.Kubeconfig = WriteFile(t, dir, "kubeconfig", string(environment.KubeConfig))
-	c.startRoleAggregation(t, onClose)
+	c.startControllers(t, options.Controllers, onClose)
 	return c
 }
 
@@ -138,11 +140,12 @@ func (c *Cluster) launcher(t testing.TB, program string, env ...string) string {
 	return WriteFile(t, c.dir, program, fmt.Sprintf("#!/bin/sh\nexec '%s' \"$@\"\n", strings.Join(words, "' '")))
 }
 
-func (c *Cluster) startRoleAggregation(t testing.TB, onClose func(func() error)) {
+func (c *Cluster) startControllers(t testing.TB, more []string, onClose func(func() error)) {
 	t.Helper()
 	//nolint:noctx // The shared cluster outlives the test that starts it.
 	cmd := exec.Command(Program(t, "kube-controller-manager"), "--kubeconfig", c.Kubeconfig,
-		"--controllers=clusterrole-aggregation-controller", "--leader-elect=false", "--secure-port=0")
+		"--controllers="+strings.Join(append(more, "clusterrole-aggregation-controller"), ","),
+		"--leader-elect=false", "--secure-port=0")
 	stop, err := startServer(cmd, filepath.Join(c.dir, "kube-controller-manager.log"))
 	Must(t, err)
 	onClose(stop)

@@ -73,6 +73,8 @@ go() { GOBIN="$PWD/bin" command go -C "$ROOT" "$@"; }
 make() { command make -n -C "$ROOT" "$@" MAKE=true >/dev/null; }
 `
 
+var inputWarning = regexp.MustCompile(`^warning: \S+:\d+: `)
+
 var expectedExit = regexp.MustCompile(`(?m)\s+# exit (\d)\b.*$`)
 
 func runBlock(t *testing.T, block block, root, dir string) error {
@@ -90,6 +92,13 @@ func runBlock(t *testing.T, block block, root, dir string) error {
 	output, err := command.CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w\n%s\n%.2000s", err, block.text, output)
+	}
+	// A fixture answers for its own warnings.
+	for line := range strings.Lines(string(output)) {
+		if inputWarning.MatchString(line) && !strings.Contains(line, "fixtures/") &&
+			!strings.Contains(block.output, "warning") {
+			return fmt.Errorf("gets a warning that the page does not show: %s", line)
+		}
 	}
 	rest := strings.Join(strings.Fields(string(output)), " ")
 	for line := range strings.Lines(block.output) {

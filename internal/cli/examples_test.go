@@ -3,6 +3,7 @@ package cli_test
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,7 +20,22 @@ import (
 // checkExample checks a yaml block of the docs: a TenantSet, another complete
 // object, or a fragment whose first line is "# spec:" or "# tenant:". A fragment,
 // like a lone Tenant, must be valid in at least one of the surroundings.
+// It must pass --strict, unless a comment in it says that it gets a warning.
 func checkExample(text, dir string) error {
+	err := checkStrictly(text, dir)
+	problems := diag.ProblemsOf(err)
+	switch {
+	case !showsWarning.MatchString(text):
+		return err
+	case err == nil:
+		return errors.New("says that it gets a warning, and gets none")
+	}
+	return problems.Err()
+}
+
+var showsWarning = regexp.MustCompile(`#.*\b[Ww]arn`)
+
+func checkStrictly(text, dir string) error {
 	documents, err := manifest.Parse("example", []byte(text))
 	switch {
 	case err != nil:
@@ -98,23 +114,42 @@ func checkFragment(dir string, beside []manifest.Document, fill func(spec *yaml.
 		if err = checkSet(append(documents, beside...), dir); err == nil {
 			return nil
 		}
-		if least == nil || len(diag.ProblemsOf(err)) < len(diag.ProblemsOf(least)) {
+		if least == nil || badness(err) < badness(least) {
 			least = err
 		}
 	}
 	return least
 }
 
-// checkSet renders a TenantSet. Upstream's installs are not in the repository,
-// so one that names a source outside fixtures/ is only resolved.
+// badness puts any error above any number of warnings.
+func badness(err error) int {
+	problems := diag.ProblemsOf(err)
+	if problems.Err() != nil {
+		return 1000 + len(problems)
+	}
+	return len(problems)
+}
+
+// checkSet renders a TenantSet, and returns its warnings as an error too. Upstream's installs
+// are not in the repository, so one that names a source outside fixtures/ is only resolved.
 func checkSet(documents []manifest.Document, dir string) error {
 	loaded := render.LoadClusters(documents, fleet.Choice{})
-	err := loaded.Problems.Err()
-	if err != nil || slices.ContainsFunc(loaded.Fleets[0].Releases, func(release *fleet.Release) bool {
-		return release.Source != "" && !strings.HasPrefix(release.Source, "fixtures/")
-	}) {
+	if err := loaded.Problems.Err(); err != nil {
 		return err
 	}
-	_, err = render.PrepareAll(render.Input{Documents: documents, Sources: source.Folder(dir)})
-	return err
+	resolved := loaded.Fleets[0]
+	warnings := resolved.Warnings
+	if !slices.ContainsFunc(resolved.Releases, func(release *fleet.Release) bool {
+		return release.Source != "" && !strings.HasPrefix(release.Source, "fixtures/")
+	}) {
+		plans, err := render.PrepareAll(render.Input{Documents: documents, Sources: source.Folder(dir)})
+		if err != nil {
+			return err
+		}
+		warnings = plans.Warnings()
+	}
+	if len(warnings) > 0 {
+		return warnings
+	}
+	return nil
 }

@@ -51,6 +51,9 @@ func TestFixtures(t *testing.T) {
 			if code != wantCode {
 				t.Fatalf("exit code %d, want %d\n%s", code, wantCode, &stderr)
 			}
+			if code == 0 {
+				checkStrict(t, path)
+			}
 			if compareWithFile(t, diagnostics, stderr.String()); command == "validate" {
 				return
 			}
@@ -70,6 +73,21 @@ func compareClusters(t *testing.T, path string) {
 		cluster := strings.TrimSuffix(strings.TrimPrefix(file, "expected-"), ".yaml")
 		cli.Run(t.Context(), []string{"render", path, "--cluster", cluster}, nil, &stdout, io.Discard)
 		compareWithFile(t, file, stdout.String())
+	}
+}
+
+// checkStrict expects a warning only of a fixture that says in a comment that it is there to show one.
+func checkStrict(t *testing.T, path string) {
+	t.Helper()
+	text, err := os.ReadFile("tenantset.yaml")
+	testenv.Must(t, err)
+	want := 0
+	if showsWarning.Match(text) {
+		want = 1
+	}
+	var output bytes.Buffer
+	if code := cli.Run(t.Context(), []string{"validate", "--strict", path}, nil, &output, &output); code != want {
+		t.Errorf("validate --strict exits %d, want %d\n%s", code, want, &output)
 	}
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -67,22 +66,4 @@ func prepare(cmd *cobra.Command, path string, in render.Input) (render.Plans, er
 		plan.OnUnit = countUnits(cmd, len(plan.Selected))
 	}
 	return plans, nil
-}
-
-func newValidateCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "validate PATH",
-		Short: "Report every error that a render would find",
-		Args:  needs("PATH"),
-	}
-	cluster := clusterFlag(cmd, "check only the cluster with this `name`")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		plans, err := prepare(cmd, args[0], render.Input{Cluster: *cluster})
-		if err != nil {
-			return err
-		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "TenantSet %s is valid%s\n", plans[0].Fleet.Name, onClusters(plans))
-		return err
-	}
-	return cmd
 }

@@ -20,15 +20,15 @@ func (ps Problems) OnCluster(name string) Problems {
 // The problems must have been located.
 func (ps Problems) JoinClusters() Problems {
 	var joined Problems
-	indexOf := map[Problem]int{}
+	indexOf := map[any]int{}
 	for _, problem := range ps {
-		key := problem
-		key.At, key.Clusters = nil, ""
+		key := problem.sameOnAnyCluster()
 		i, seen := indexOf[key]
 		if !seen {
 			indexOf[key], joined = len(joined), append(joined, problem)
 			continue
 		}
+		joined[i] = joined[i].withTenantsOf(problem)
 		names := strings.Split(joined[i].Clusters, clusterSeparator)
 		if joined[i].Clusters != "" && problem.Clusters != "" && !slices.Contains(names, problem.Clusters) {
 			joined[i].Clusters = strings.Join(slices.Sorted(slices.Values(append(names, problem.Clusters))), clusterSeparator)
@@ -36,6 +36,22 @@ func (ps Problems) JoinClusters() Problems {
 	}
 	joined.sortByPosition()
 	return joined
+}
+
+func (p Problem) sameOnAnyCluster() (key any) {
+	if p.group != nil {
+		return p.group.mistake
+	}
+	p.At, p.Clusters = nil, ""
+	return p
+}
+
+// WithoutUsedElsewhere drops from joined problems each warning that a setting for all clusters is unused on only some.
+func (ps Problems) WithoutUsedElsewhere(clusters int) Problems {
+	return slices.DeleteFunc(ps, func(p Problem) bool {
+		forAll := !slices.ContainsFunc(p.At.Steps(), func(s Step) bool { return s.Key == "clusters" || s.Key == "tenants" })
+		return p.Unused && forAll && strings.Count(p.Clusters, clusterSeparator)+1 < clusters
+	})
 }
 
 // NameClusters gives "cluster a" or "clusters a, b".

@@ -42,6 +42,13 @@ func (c *Collector) Warn(at *Path, remedy, format string, args ...any) {
 	c.Add(Warningf(at, remedy, format, args...))
 }
 
+// WarnUnused is Warn for a setting that reaches nothing on this cluster.
+func (c *Collector) WarnUnused(at *Path, remedy, format string, args ...any) {
+	problem := Warningf(at, remedy, format, args...)
+	problem.Unused = true
+	c.Add(problem)
+}
+
 // FailOnce is Fail for a field that many namespaces inherit.
 func (c *Collector) FailOnce(at *Path, remedy, format string, args ...any) {
 	if c.isFirst(at, format) {

@@ -24,6 +24,13 @@ type Problem struct {
 	Remedy  string
 	// Clusters names those that the problem affects, where the TenantSet lists clusters.
 	Clusters string
+	// Tenant is the tenant in whose objects it was found, until Group has counted it.
+	Tenant string
+	// Unused marks a warning that a setting reaches nothing, which is false if it does on another cluster.
+	Unused bool
+
+	// group is set by Group.
+	group *group
 }
 
 // Error gives "file:line: field: message; remedy (clusters)".

@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -102,8 +101,8 @@ func firstSharedIdentity(first, second []*ResolvedNamespace) (*ResolvedNamespace
 // sameServersFromAnywhere is SameServers for two Kubernetes clusters, in which one Service's name is two Services.
 func sameServersFromAnywhere(a, b *v1alpha1.EtcdCluster) bool {
 	return slices.ContainsFunc(a.Endpoints, func(endpoint string) bool {
-		address, err := url.Parse(strings.ToLower(endpoint))
-		isInside := err != nil || serviceEndpoint.MatchString(address.Host) || !strings.Contains(address.Host, ".")
+		host := hostOf(endpoint)
+		isInside := strings.Contains(host+".", ".svc.") || !strings.Contains(host, ".")
 		return !isInside && slices.ContainsFunc(b.Endpoints, func(other string) bool {
 			return strings.EqualFold(endpoint, other)
 		})
@@ -141,8 +140,4 @@ func (p clusterPair) checkDelivery() {
 			warn("is %s for several clusters, whose Applications would replace each other in one Argo CD", a.Name, "name")
 		}
 	}
-}
-
-func isLocal(destination v1alpha1.ArgoCDDestination) bool {
-	return destination.Server == v1alpha1.LocalCluster || destination.Name == "in-cluster"
 }

@@ -8,9 +8,6 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
@@ -71,25 +68,6 @@ func (r *resolver) checkCount(path *diag.Path, count, least int) {
 	} else if count > maxEntries {
 		r.Fail(path, "list fewer, so that the policy stays within Istio's limits",
 			"has %d entries, and the limit is %d", count, maxEntries)
-	}
-}
-
-// checkResourceNames follows the API server: a resource is a standard one or has a domain.
-func (r *resolver) checkResourceNames(path *diag.Path, resources corev1.ResourceList) {
-	standard := []string{
-		"cpu", "memory", "ephemeral-storage", "requests.cpu",
-		"requests.memory", "requests.storage", "requests.ephemeral-storage",
-		"limits.cpu", "limits.memory", "limits.ephemeral-storage",
-		"pods", "services", "services.nodeports", "services.loadbalancers",
-		"replicationcontrollers", "resourcequotas", "secrets", "configmaps", "persistentvolumeclaims",
-	}
-	for resource := range sortedEntries(resources) {
-		name := string(resource)
-		known := slices.Contains(standard, name) || strings.Contains(name, "/") || strings.Contains(name, "hugepages-")
-		if !known || len(validation.IsQualifiedName(name)) > 0 {
-			r.Fail(path.Child(name), diag.Suggest(name, standard, "a name with a domain such as requests.nvidia.com/gpu"),
-				"is not a resource name")
-		}
 	}
 }
 

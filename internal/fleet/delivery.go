@@ -50,7 +50,7 @@ func (r *resolver) resolveArgoCD(argo *v1alpha1.ArgoCD, path *diag.Path) {
 	argo.Path = r.cleanFolder(path.Child("path"), argo.Path)
 	r.check(repositoryURL, path.Child("repoURL"), argo.RepoURL)
 	r.check(revision, path.Child("revision"), argo.Revision)
-	r.checkDeliveryNamespace(path.Child("namespace"), argo.Namespace, argo.Destination.Server == v1alpha1.LocalCluster)
+	r.checkDeliveryNamespace(path.Child("namespace"), argo.Namespace, isLocal(argo.Destination))
 	switch destination := argo.Destination; {
 	case destination.Name == "":
 		r.check(serverURL, path.Child("destination", "server"), destination.Server)

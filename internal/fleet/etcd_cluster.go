@@ -158,14 +158,7 @@ func (r *resolver) resolveDedicatedEtcd(cluster *v1alpha1.EtcdCluster, path *dia
 	}
 	r.checkIfGiven(objectName, path.Child("storage", "className"), dedicated.Storage.ClassName)
 	if resources := dedicated.Resources; resources != nil {
-		r.checkResourceNames(path.Child("resources", "requests"), resources.Requests)
-		r.checkResourceNames(path.Child("resources", "limits"), resources.Limits)
-		for name, limit := range sortedEntries(resources.Limits) {
-			if request := resources.Requests[name]; request.Cmp(limit) > 0 {
-				r.Fail(path.Child("resources", "requests", string(name)),
-					"lower it, or raise the limit", "is above the limit of %s", &limit)
-			}
-		}
+		r.checkResources(path.Child("resources"), resources.Requests, resources.Limits)
 	}
 }
 

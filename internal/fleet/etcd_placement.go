@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -115,6 +114,7 @@ func (r *resolver) checkEtcdPlacements() {
 		}
 		r.checkIssuerGuard(i)
 		r.checkEtcdHost(cluster, path, tenants)
+		r.checkEtcdNames(cluster, path, len(tenantsOn[cluster]))
 	}
 	if needsImage && r.fleet.Spec.Images.TenantSet == "" {
 		r.Fail(diag.Spec("images", "tenantset"),
@@ -123,19 +123,15 @@ func (r *resolver) checkEtcdPlacements() {
 	r.checkPrefixOverlap(placed)
 }
 
-// serviceEndpoint captures the namespace of an endpoint that is a Service or one of its pods.
-var serviceEndpoint = regexp.MustCompile(`\.([a-z0-9-]+)\.svc[.:]`)
-
-// checkEtcdHost warns of an etcd that runs in a tenant's namespace and is called from outside that tenant.
+// checkEtcdHost finds an etcd that runs in a tenant's namespace and is called from outside that tenant.
 func (r *resolver) checkEtcdHost(cluster *v1alpha1.EtcdCluster, at *diag.Path, tenants sets.Set[string]) {
 	for i, endpoint := range cluster.Endpoints {
-		parts := serviceEndpoint.FindStringSubmatch(endpoint)
-		if parts == nil || r.owners[parts[1]] == nil || len(tenants) == 0 {
+		host, path := r.owners[serviceNamespace(hostOf(endpoint))], at.Child("endpoints").Index(i)
+		if host == nil || len(tenants) == 0 {
 			continue
 		}
-		host, path := r.owners[parts[1]], at.Child("endpoints").Index(i)
 		if len(tenants) > 1 || !tenants.Has(host.Name) {
-			r.Warn(path, "run a shared etcd in a namespace that is no tenant's",
+			r.Fail(path, "run a shared etcd in a namespace that is no tenant's",
 				"is in a namespace of tenant %s, whose admins control it and whose fences keep other tenants out", host.Name)
 		} else if cluster.HasJobs() && host.Isolation == v1alpha1.Enforced {
 			r.Warn(path,

@@ -46,6 +46,7 @@ type BuiltinProfile struct {
 	v1alpha1.Profile
 	// HasInstall says that it brings an install, so that a release needs no source.
 	HasInstall bool
+	Upstream   Upstream
 }
 
 // Release is an entry of spec.operators, joined with its built-in profile.
@@ -84,6 +85,8 @@ type ResolvedTenant struct {
 	// Deprecated: Use At and PatchesAt. Only schemas.Load fills these in.
 	Path, PatchesPath *field.Path
 
+	// delegated is the fields that the TenantSet lists for the tenant's own document.
+	delegated []v1alpha1.DelegatedField
 	// set and cluster are the fleet's names, for placeholders.
 	set, cluster string
 	// handsOver says that one of its namespaces is moving to another tenant.

@@ -33,7 +33,7 @@ func (r *resolver) withoutPlaceholders(at *diag.Path, written map[string]string)
 // fillMetadata fills the placeholders in a Namespace's labels and annotations.
 func (r *resolver) fillMetadata(namespace *ResolvedNamespace) {
 	namespace.Labels = r.fillMap(namespace, "namespaceLabels", namespace.Labels,
-		func(s *settings) map[string]string { return s.NamespaceLabels }, r.checkLabels)
+		func(s *settings) map[string]string { return s.NamespaceLabels }, r.checkNamespaceLabels)
 	namespace.Annotations = r.fillMap(namespace, "namespaceAnnotations", namespace.Annotations,
 		func(s *settings) map[string]string { return s.NamespaceAnnotations }, func(*diag.Path, map[string]string) {})
 }

@@ -46,6 +46,7 @@ func (r *resolver) checkProfile(profile v1alpha1.Profile, path *diag.Path) {
 			r.Fail(path.Child("options").Index(i), "set exactly one of when and whenEnv", "needs one condition")
 		}
 		r.checkLabels(path.Child("options").Index(i).Child("podLabels"), option.PodLabels)
+		r.checkOption(path.Child("options").Index(i), option)
 	}
 }
 

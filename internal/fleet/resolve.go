@@ -45,7 +45,9 @@ func resolve(set *input.Set, builtins map[string]BuiltinProfile) *resolver {
 	r.checkEtcdPlacements()
 	r.checkMoves()
 	r.resolveDelivery()
+	r.checkPlatformOwners()
 	r.setAsideUnusedClasses()
+	r.warnOfNoEffect()
 	return r
 }
 

@@ -81,6 +81,7 @@ func (r *resolver) resolveTenant(entry *v1alpha1.Tenant, layers Layers, at *diag
 		Layers:    layers,
 		At:        at,
 		PatchesAt: patchesAt.Child("patches"),
+		delegated: replace(r.fleet.Spec.Delegate, entry.Delegate),
 		set:       r.fleet.Name,
 		cluster:   r.fleet.Cluster(),
 	}
@@ -164,15 +165,15 @@ func (r *resolver) checkLayers(layers Layers) {
 		written, at := layer.Settings, layer.At
 		r.checkClassChoice(layer)
 		r.checkLabels(at.Child("labels"), written.Labels)
-		r.checkResourceNames(at.Child("quota"), written.Quota)
+		r.checkQuota(at.Child("quota"), written.Quota)
 		labelsAt := at.Child("namespaceLabels")
-		r.checkLabels(labelsAt, r.withoutPlaceholders(labelsAt, written.NamespaceLabels))
+		r.checkNamespaceLabels(labelsAt, r.withoutPlaceholders(labelsAt, written.NamespaceLabels))
 		if _, set := written.NamespaceLabels[corev1.LabelMetadataName]; set {
 			r.Fail(at.Child("namespaceLabels", corev1.LabelMetadataName), "remove it", "is set by the API server")
 		}
 		annotations := r.withoutPlaceholders(at.Child("namespaceAnnotations"), written.NamespaceAnnotations)
 		for key := range sortedEntries(annotations) {
-			r.checkKey(at.Child("namespaceAnnotations", key), key)
+			r.checkAnnotationKey(at.Child("namespaceAnnotations", key), key)
 		}
 		r.checkChoices(written.Operators, at.Child("operators"))
 		r.checkIfGiven(rootPrefix, at.Child("etcd", "prefix"), written.Etcd.Prefix)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/validate/apirules"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -16,7 +17,9 @@ func (r *resolver) checkTuning(release *Release, tuning v1alpha1.Tuning, path *d
 		}
 		return
 	}
-	r.checkIfGiven(imageTag, path.Child("version"), tuning.Version)
+	if r.checkIfGiven(imageTag, path.Child("version"), tuning.Version) {
+		r.checkVersion(release, tuning, path)
+	}
 	if tuning.ControllerPer == v1alpha1.PerTenant && release.Watch != nil && !release.Watch.List {
 		r.Fail(path.Child("controllerPer"), "use Namespace, or set watch.list if the switch does take a list",
 			"a %s controller cannot watch several namespaces", release.ProfileName)
@@ -25,6 +28,7 @@ func (r *resolver) checkTuning(release *Release, tuning v1alpha1.Tuning, path *d
 		r.Fail(path.Child("settings"), "use env or patches, or name the ConfigMap in settingsIn",
 			"%s has no place for settings", release.ProfileName)
 	}
+	r.checkSettingKeys(release, tuning, path)
 	if tuning.Runtimes != nil && release.RuntimeKind == nil {
 		r.Fail(path.Child("runtimes"), "remove it", "%s has no runtimes", release.ProfileName)
 	}
@@ -37,8 +41,9 @@ func (r *resolver) checkTuning(release *Release, tuning v1alpha1.Tuning, path *d
 			r.Fail(path.Child("env", name), "remove it", "is set by the profile, to confine the operator")
 		}
 	}
-	r.checkResourceNames(path.Child("resources", "requests"), tuning.Resources.Requests)
-	r.checkResourceNames(path.Child("resources", "limits"), tuning.Resources.Limits)
+	r.checkAmounts(path.Child("resources", "requests"), tuning.Resources.Requests)
+	r.checkAmounts(path.Child("resources", "limits"), tuning.Resources.Limits)
+	r.Add(apirules.Scheduling(path.Child("scheduling"), tuning.Scheduling.Tolerations, tuning.Scheduling.Affinity)...)
 	r.checkLabels(path.Child("scheduling", "nodeSelector"), tuning.Scheduling.NodeSelector)
 	r.checkIfGiven(objectName, path.Child("scheduling", "priorityClassName"), tuning.Scheduling.PriorityClassName)
 }

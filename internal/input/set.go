@@ -89,7 +89,7 @@ func (s *Set) Locate(problems diag.Problems) diag.Problems {
 	for i := range problems {
 		problems[i].At = s.WrittenAt(problems[i].At)
 	}
-	return problems.Locate(sourceOf(s.document))
+	return s.group(problems.Locate(sourceOf(s.document)))
 }
 
 func sourceOf(document manifest.Document) diag.Source {

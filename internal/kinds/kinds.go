@@ -178,6 +178,16 @@ func InGroup(group string) []string {
 	return names
 }
 
+// APIVersion returns the version in which a kind has a Go type, or "".
+func APIVersion(kind string) string {
+	for known := range goTypes() {
+		if known.Kind == kind {
+			return known.GroupVersion().String()
+		}
+	}
+	return ""
+}
+
 // Object turns a struct of k8s.io/api into nodes, with the apiVersion and kind of its Go type.
 // It panics on a type that the scheme lacks: no input can cause that.
 func Object(typed runtime.Object) *yaml.RNode {
@@ -193,4 +203,16 @@ func CustomObject(apiVersion, kind string, meta metav1.ObjectMeta, spec any) *ya
 		Metadata metav1.ObjectMeta `json:"metadata"`
 		Spec     any               `json:"spec"`
 	}{metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}, meta, spec})
+}
+
+// NamespacedResources returns the sorted resources of the namespaced kinds that have a Go type, as resource.group.
+func NamespacedResources() []string {
+	var names []string
+	for kind := range goTypes() {
+		if ScopeOfKind(kind.Group, kind.Kind) == Namespaced {
+			names = append(names, schema.GroupResource{Group: kind.Group, Resource: Plural(kind.Kind)}.String())
+		}
+	}
+	slices.Sort(names)
+	return names
 }

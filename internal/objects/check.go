@@ -9,7 +9,7 @@ import (
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/patch"
+	"tenantset.dev/tenantset/internal/validate/apirules"
 )
 
 // soundsClusterScoped matches kinds that by convention are in no namespace, such as ClusterQueue.
@@ -69,7 +69,7 @@ func (c *Catalog) misplacedInCluster(listed Listed) (fault, remedy string) {
 // check refuses what nobody may list.
 func (c *Catalog) check(listed Listed, found *diag.Collector) {
 	object, name := listed.Object, nameOf(listed.Object)
-	found.Add(patch.CheckTypes(listed.At, object)...)
+	found.Add(apirules.About(object, listed.At, apirules.Check(nil, object)...)...)
 	holds := func(field string) bool {
 		values := manifest.Get(object.YNode(), field)
 		return values != nil && len(values.Content)+len(values.Value) > 0

@@ -4,7 +4,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
-	"tenantset.dev/tenantset/internal/patch"
+	"tenantset.dev/tenantset/internal/validate/apirules"
 )
 
 // readBooleansAsKubectl gives an unquoted yes, no, on or off the meaning that it has in
@@ -25,7 +25,7 @@ func readBooleansAsKubectl(object *yaml.RNode) {
 	if len(words) == 0 {
 		return
 	}
-	for _, wrong := range patch.FieldErrors(object) {
+	for _, wrong := range apirules.FieldErrors(object) {
 		if word, changed := words[wrong.Value]; changed && wrong.Want != nil {
 			wrong.Value.Value, wrong.Value.Tag = word, yaml.NodeTagString
 		}

@@ -111,6 +111,7 @@ func Compile(install []manifest.Document, release *fleet.Release) (*Template, di
 			c.editControllers, c.scopeRBAC, c.scopeWebhooks, c.checkSecrets,
 		},
 		{c.replaceOldNamespaces, c.rename, c.labelPods, c.completeCertificates, c.checkNames, c.checkPlaceholders},
+		{c.checkAccepted},
 	}
 	for _, passes := range stages {
 		for _, pass := range passes {

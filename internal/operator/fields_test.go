@@ -49,8 +49,8 @@ func TestPatchesAreHeldAgainstKubernetesTypes(t *testing.T) {
 			kind: "Issuer", patch: `metadata: {labels: {cost: 42}}`, refusal: "sets metadata.labels[cost] of Issuer",
 		},
 		"an unknown name": {
-			patch: `spec: {replica: 2}`, warning: "sets spec.replica" + of +
-				`, which is not a known field unless the cluster is newer than tenantset; did you mean "replicas"?`,
+			patch:   `spec: {replica: 2}`,
+			refusal: "sets spec.replica" + of + `, which is not a known field; did you mean "replicas"?`,
 		},
 		"all that is right": {
 			patch: inContainer(`args: null, env: [{name: A, value: "1"}], resources: {limits: {cpu: 0.5}}, ` +
@@ -83,16 +83,17 @@ func TestPatchesAreHeldAgainstKubernetesTypes(t *testing.T) {
 	}
 }
 
-func TestFieldsOfALaterKubernetes(t *testing.T) {
+func TestUnknownFieldsAreRefused(t *testing.T) {
+	slip := []string{"  selector:\n", "  Paused: true\n  selector:\n"}
 	runAll(t, map[string]scenario{
-		"a patch can set one": {
-			profile: patchOf("Deployment", "spec: {fromTheFuture: 1}"), warning: "spec.fromTheFuture",
-			want: wants{"Deployment a/widgets-controller": {"fromTheFuture:1"}},
-		},
+		"in a patch": {profile: patchOf("Deployment", "spec: {unheardOf: 1}"), refusal: "patches[0]: sets spec.unheardOf"},
 		"the install's slips are not laid to a patch": {
-			edits:   []string{"  selector:\n", "  Paused: true\n  selector:\n"},
-			profile: patchOf("Deployment", "spec: {replicas: 2}"),
-			want:    wants{"Deployment a/widgets-controller": {"replicas:2"}},
+			edits: slip, profile: patchOf("Deployment", "spec: {replicas: 2}"),
+			refusal: "source: the API server would refuse Deployment widgets-controller",
+		},
+		"a patch can remove one": {
+			edits: slip, profile: patchOf("Deployment", "[{op: remove, path: /spec/Paused}]"),
+			want: wants{"Deployment a/widgets-controller": {"selector:"}},
 		},
 	})
 }

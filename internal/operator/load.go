@@ -14,6 +14,7 @@ import (
 	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/patch"
+	"tenantset.dev/tenantset/internal/validate/apirules"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -116,6 +117,7 @@ func (c *compiler) applyPatches() {
 	changes, problems := patches.Apply(c.objects)
 	c.Add(slices.Concat(problems, patches.Unmatched())...)
 	for _, change := range changes {
+		c.checkPatched(change)
 		if change.Deleted {
 			c.drop(change.Object, "a patch deletes it")
 		}
@@ -175,7 +177,7 @@ func (c *compiler) addListed() {
 // checkQuantities refuses what is no quantity, since later passes compute with them.
 func (c *compiler) checkQuantities() {
 	for _, object := range c.objects {
-		for _, wrong := range patch.FieldErrors(object) {
+		for _, wrong := range apirules.FieldErrors(object) {
 			if wrong.Want == reflect.TypeFor[resource.Quantity]() {
 				c.refuse(object, "has no valid quantity in "+wrong.Path, "correct it in the source, or with a patch")
 			}

@@ -31,9 +31,13 @@ func (u *tuner) mergeSettings(settings *runtime.RawExtension) {
 	}
 }
 
+func (u *tuner) settingsMap() ref {
+	name := u.Release.SettingsIn.ConfigMap
+	return ref{"ConfigMap", cmp.Or(u.renamed[ref{"ConfigMap", name}], name)}
+}
+
 func (u *tuner) mergeSettingNodes(settings *yaml.Node) {
-	place := u.Release.SettingsIn
-	wanted := ref{"ConfigMap", cmp.Or(u.renamed[ref{"ConfigMap", place.ConfigMap}], place.ConfigMap)}
+	place, wanted := u.Release.SettingsIn, u.settingsMap()
 	configMap := u.find(wanted)
 	switch {
 	case configMap == nil:
@@ -90,7 +94,7 @@ func (u *tuner) chooseRuntimes() {
 		return isRuntime
 	})
 	for i, entry := range u.Tuning.Runtimes {
-		object, path := own[entry.Name], u.path.Child("runtimes").Index(i)
+		object, path := own[entry.Name], u.writtenAt("runtimes", u.Tuning.Runtimes, u.Release.Runtimes).Index(i)
 		switch {
 		case u.find(ref{kind.Kind, entry.Name}) != nil:
 			u.Fail(path.Child("name"), "keep one entry", "%s is listed twice", entry.Name)
@@ -106,6 +110,7 @@ func (u *tuner) chooseRuntimes() {
 			spec := manifest.Merge(manifest.Get(object.YNode(), "spec"), manifest.Value(entry.Spec))
 			removeNullFields(spec, nil)
 			manifest.Set(object.YNode(), spec, "spec")
+			u.checkRuntime(path, object)
 		}
 		if access := kinds.NodeAccess(object); access != "" {
 			u.Fail(path.Child("spec"), "remove that", "would give the tenant the node, through %s", access)

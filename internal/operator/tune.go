@@ -54,8 +54,10 @@ func (t *Template) Tune(variation Variation, path *diag.Path) (*Template, diag.P
 	}
 	u.setPullSecrets()
 	u.mergeSettings(variation.Tuning.Settings)
+	u.checkSettingsSize()
 	u.chooseRuntimes()
 	u.eachController(u.size)
+	u.eachController(u.checkResources)
 	for _, entry := range tuned.objects {
 		u.schedule(kinds.PodSpec(entry.object))
 		if slices.Contains(variation.Conditions, v1alpha1.OnOpenShift) {
@@ -181,7 +183,7 @@ func (u *tuner) size(object *yaml.RNode, container *yaml.Node) {
 		request, errRequest := resource.ParseQuantity(value.Value)
 		limit, errLimit := resource.ParseQuantity(manifest.Text(container, "resources", "limits", name))
 		if errRequest == nil && errLimit == nil && request.Cmp(limit) > 0 {
-			u.Fail(u.path.Child("resources"), "set both the request and the limit",
+			u.Fail(u.resourcesAt(), "set both the request and the limit",
 				"%s would request %s of %s, above its limit of %s", refOf(object), &request, name, &limit)
 		}
 	}

@@ -64,6 +64,10 @@ type Change struct {
 	Deleted        bool
 	// By is the patches that matched the object, in order.
 	By []*diag.Path
+
+	// results is the object after each patch that changed it, and malformed says that one set a wrong type or name.
+	results   []result
+	malformed bool
 }
 
 // Last returns the patch that had the last word.
@@ -188,6 +192,8 @@ func (l *List) applyOne(patch *patch, content *yaml.Node, change *Change) diag.P
 	default:
 		found.Add(checkTypes(patch.at, object, yaml.NewRNode(patched))...)
 		*object.YNode() = *manifest.Tidy(patched).YNode()
+		change.results = append(change.results, result{patch.at, yaml.NewRNode(patched)})
+		change.malformed = change.malformed || len(found.Problems) > 0
 	}
 	return found.Problems
 }

@@ -32,12 +32,13 @@ type tenantPatcher struct {
 	diag.Collector
 	tenant  *fleet.ResolvedTenant
 	unit    *manifest.Unit
+	copies  []Copy
 	changes Changes
 }
 
 // Tenant applies each copy's patches to a unit, and then the tenant's.
 func (p *Patcher) Tenant(tenant *fleet.ResolvedTenant, unit *manifest.Unit, copies []Copy) (Changes, diag.Problems) {
-	t := tenantPatcher{Patcher: p, tenant: tenant, unit: unit, changes: Changes{}}
+	t := tenantPatcher{Patcher: p, tenant: tenant, unit: unit, copies: copies, changes: Changes{}}
 	for _, made := range copies {
 		if len(made.Choice.Patches) > 0 {
 			t.apply(made.Choice.Patches, made.Choice.At.Child("patches"), made.Objects, made.Runs)
@@ -48,6 +49,7 @@ func (p *Patcher) Tenant(tenant *fleet.ResolvedTenant, unit *manifest.Unit, copi
 		isInactive := func(namespace *fleet.ResolvedNamespace) bool { return namespace.State != v1alpha1.Active }
 		t.apply(tenant.Patches, tenant.PatchesAt, unit.Objects(), !slices.ContainsFunc(tenant.Namespaces, isInactive))
 	}
+	t.checkValues()
 	return t.changes, t.Problems
 }
 
@@ -74,12 +76,16 @@ func (t *tenantPatcher) apply(patches []v1alpha1.Patch, at *diag.Path, objects [
 	for _, change := range changes {
 		if harm, remedy := forbidden(change.Before, change.Object); harm != "" {
 			t.Fail(change.Last(), remedy, "%s %s", harm, manifest.IDOf(change.Object))
+		} else {
+			t.checkDelegated(change)
 		}
 		if change.Deleted {
 			t.unit.Remove(func(object *yaml.RNode) bool { return object == change.Object })
 		}
 		if earlier, found := t.changes[change.Object]; found {
 			change.Before, change.By = earlier.Before, slices.Concat(earlier.By, change.By)
+			change.results = slices.Concat(earlier.results, change.results)
+			change.malformed = change.malformed || earlier.malformed
 		}
 		t.changes[change.Object] = change
 	}

@@ -68,7 +68,7 @@ func (p *Plan) buildUnit(name string, found *findings) *manifest.Unit {
 	}
 	unit := &manifest.Unit{Name: name}
 	for _, tenant := range p.generator.Contributors(name) {
-		p.buildTenant(tenant, found).AddTo(unit)
+		found.For(tenant.Name, func() { p.buildTenant(tenant, found).AddTo(unit) })
 	}
 	return unit
 }

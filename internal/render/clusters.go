@@ -94,7 +94,7 @@ func (ps Plans) Warnings() diag.Problems {
 	for _, plan := range ps {
 		all = append(all, plan.Warnings...)
 	}
-	return all.JoinClusters()
+	return all.JoinClusters().WithoutUsedElsewhere(len(ps))
 }
 
 // checkSelection reports the units that were asked for and that no chosen cluster has.

@@ -17,7 +17,9 @@ const pickyInstall = `
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: widgets, namespace: system}
-spec: {template: {spec: {containers: [{name: manager, image: widgets:1}]}}}
+spec:
+  selector: {matchLabels: {app: widgets}}
+  template: {metadata: {labels: {app: widgets}}, spec: {containers: [{name: manager, image: widgets:1}]}}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

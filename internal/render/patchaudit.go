@@ -71,20 +71,23 @@ func (a *patchAudit) readSharedAndNeighbours() {
 	}
 }
 
-// finish returns all that was found. It refuses a patch once, which under defaults would fail for every tenant.
+// finish returns all that was found. It gives a patch one refusal, which stands for every tenant that it fails for.
 func (a *patchAudit) finish() diag.Problems {
 	if len(a.waiting) > 0 {
 		a.startBatch()
 	}
 	_ = a.running.Wait() // A batch has problems, and no error.
 	var problems diag.Problems
-	refused := map[string]bool{}
+	refusals := map[string]diag.Problem{}
 	for _, batch := range a.batches {
 		for _, problem := range batch.Problems {
-			if problem.Warning || !refused[problem.Field] {
-				problems = append(problems, problem)
+			if first, refused := refusals[problem.Field]; refused && !problem.Warning {
+				first.Tenant = problem.Tenant
+				problem = first
+			} else if !problem.Warning {
+				refusals[problem.Field] = problem
 			}
-			refused[problem.Field] = refused[problem.Field] || !problem.Warning
+			problems = append(problems, problem)
 		}
 	}
 	return problems
@@ -98,7 +101,7 @@ type auditBatch struct {
 
 func (b *auditBatch) check(tenants []patchedTenant) {
 	for _, tenant := range tenants {
-		b.checkTrustedFields(tenant)
+		b.For(tenant.Name, func() { b.checkTrustedFields(tenant) })
 	}
 	after := b.errorsOf(tenants)
 	var suspects, unpatched []patchedTenant
@@ -111,7 +114,7 @@ func (b *auditBatch) check(tenants []patchedTenant) {
 	for _, tenant := range suspects {
 		// The first refusal of a patch is shown, and the rules that sort last name causes rather than effects.
 		for _, finding := range slices.Backward(after[tenant.Name]) {
-			b.report(tenant, finding, before[tenant.Name])
+			b.For(tenant.Name, func() { b.report(tenant, finding, before[tenant.Name]) })
 		}
 	}
 }

@@ -1,4 +1,6 @@
 // Package validate finds what is wrong in a fleet's finished objects, which the input alone does not show.
+//
+// To check one object as the API server would, call apirules.Check.
 package validate
 
 import (
@@ -28,8 +30,12 @@ func New(resolved *fleet.Fleet, releases *operator.Releases) Validator {
 	return Validator{resolved, releases}
 }
 
-// Fleet finds copies in two namespaces whose cluster-scoped objects get one name, as "a-b" in "c" and "a" in "b-c" do.
-func (v Validator) Fleet() diag.Problems {
+// Fleet finds what no single tenant's objects show.
+func (v Validator) Fleet() diag.Problems { return append(v.checkClusterNames(), v.checkMirrors()...) }
+
+// checkClusterNames finds copies in two namespaces whose cluster-scoped objects get one name,
+// as "a-b" in "c" and "a" in "b-c" do.
+func (v Validator) checkClusterNames() diag.Problems {
 	var found diag.Collector
 	owners := make(map[manifest.ID]*fleet.ResolvedOperator, 2*len(v.fleet.Tenants))
 	for namespace := range v.fleet.Namespaces() {
@@ -85,6 +91,9 @@ func (v Validator) Tenant(tenant *fleet.ResolvedTenant, unit *manifest.Unit, cha
 	c.checkWaves()
 	for _, namespace := range tenant.Namespaces {
 		c.checkWebhookSelectors(namespace)
+		c.checkAnnotationSize(namespace)
+		c.checkFilledPatches(namespace)
+		c.checkQuotas(namespace)
 	}
 	return c.Problems
 }

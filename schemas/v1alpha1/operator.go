@@ -22,6 +22,8 @@ type Operator struct {
 	// Where releases bring different CRDs of one name, true marks the one whose CRDs are installed. False leaves this
 	// release's CRDs out.
 	OwnsCRDs *bool `json:"ownsCRDs,omitempty"`
+	// Says that you may use versions whose licence restricts use, such as Seldon Core from 1.18, and ends the warning.
+	LicenseAccepted bool `json:"licenseAccepted,omitempty"`
 
 	Tuning  `json:",inline"`
 	Profile `json:",inline"`

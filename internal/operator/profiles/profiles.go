@@ -16,12 +16,16 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-//go:embed builtin installs
+//go:embed builtin installs upstream.yaml
 var files embed.FS
 
 // Builtin returns the built-in profiles by name.
 func Builtin() (map[string]fleet.BuiltinProfile, error) {
 	entries, err := files.ReadDir("builtin")
+	if err != nil {
+		return nil, err
+	}
+	upstreams, err := readUpstreams()
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +36,7 @@ func Builtin() (map[string]fleet.BuiltinProfile, error) {
 		if err != nil {
 			return nil, err
 		}
-		var profile fleet.BuiltinProfile
+		profile := fleet.BuiltinProfile{Upstream: upstreams[name]}
 		if err := yaml.UnmarshalStrict(data, &profile.Profile); err != nil {
 			return nil, fmt.Errorf("built-in profile %s: %w", name, err)
 		}
@@ -41,6 +45,15 @@ func Builtin() (map[string]fleet.BuiltinProfile, error) {
 		profiles[name] = profile
 	}
 	return profiles, nil
+}
+
+func readUpstreams() (upstreams map[string]fleet.Upstream, err error) {
+	data, err := files.ReadFile("upstream.yaml")
+	if err != nil {
+		return nil, err
+	}
+	err = yaml.UnmarshalStrict(data, &upstreams)
+	return upstreams, err
 }
 
 // Install returns the install that a profile brings.

@@ -37,7 +37,9 @@ func kserveReleases(*rapid.T) []v1alpha1.Operator { return []v1alpha1.Operator{{
 func seldonReleases(t *rapid.T) []v1alpha1.Operator {
 	const profile = "seldon-core"
 	return append([]v1alpha1.Operator{{Name: "seldon", ProfileName: profile}}, oneOf(t, nil,
-		[]v1alpha1.Operator{{Name: "seldon-next", ProfileName: profile, Tuning: v1alpha1.Tuning{Version: "1.18.2"}}},
+		[]v1alpha1.Operator{{
+			Name: "seldon-next", ProfileName: profile, LicenseAccepted: true, Tuning: v1alpha1.Tuning{Version: "1.18.2"},
+		}},
 		[]v1alpha1.Operator{{Name: "seldon-canary", ProfileName: profile, InstanceID: "canary"}},
 		[]v1alpha1.Operator{{Name: "seldon-central", ProfileName: profile, Install: v1alpha1.External}},
 	)...)

@@ -1,4 +1,4 @@
-package patch
+package apirules
 
 import (
 	"cmp"
@@ -16,7 +16,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
-	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -24,6 +23,7 @@ import (
 type FieldError struct {
 	// Path names an item of a list by its name, if it has one.
 	Path  string
+	at    *diag.Path
 	Value *yaml.Node
 	// Want is nil if the field is unknown. Its name and the known ones beside it are then set.
 	Want  reflect.Type
@@ -32,53 +32,72 @@ type FieldError struct {
 }
 
 // FieldErrors holds an object against its type: all of a built-in kind, and the metadata of any other.
-func FieldErrors(object *yaml.RNode) []FieldError { return fieldErrors(object, object.YNode()) }
+func FieldErrors(object *yaml.RNode) []FieldError { return FieldErrorsIn(object, object.YNode()) }
 
-// fieldErrors is FieldErrors for a tree that has some of the object's fields.
-func fieldErrors(object *yaml.RNode, fields *yaml.Node) []FieldError {
-	if goType := kinds.GoType(object); goType != nil {
-		return appendFieldErrors(nil, fields, goType, "")
-	}
-	return appendFieldErrors(nil, manifest.Get(fields, "metadata"), reflect.TypeFor[metav1.ObjectMeta](), "metadata")
+// FieldErrorsIn is FieldErrors for a tree that has some of the object's fields.
+func FieldErrorsIn(object *yaml.RNode, fields *yaml.Node) []FieldError {
+	return fieldErrors(nil, object, fields)
 }
 
-// appendFieldErrors lets the API server's strict decoder judge, and goes down into what that refuses.
-// The decoder alone would stop at the first wrong type, and not say in which item of a list it is.
-func appendFieldErrors(found []FieldError, node *yaml.Node, want reflect.Type, path string) []FieldError {
-	if want.Kind() == reflect.Pointer {
-		want = want.Elem()
+func fieldErrors(at *diag.Path, object *yaml.RNode, fields *yaml.Node) []FieldError {
+	if goType := typeOf(object); goType != nil {
+		return FieldError{at: at, Value: fields, Want: goType}.appendTo(nil)
 	}
-	switch {
+	return FieldError{
+		Path: "metadata", at: at.Child("metadata"), Value: manifest.Get(fields, "metadata"),
+		Want: reflect.TypeFor[metav1.ObjectMeta](),
+	}.appendTo(nil)
+}
+
+// appendTo lets the API server's strict decoder judge a field, and goes down into what that refuses.
+// The decoder alone would stop at the first wrong type, and not say in which item of a list it is.
+func (e FieldError) appendTo(found []FieldError) []FieldError {
+	if e.Want.Kind() == reflect.Pointer {
+		e.Want = e.Want.Elem()
+	}
+	switch node, want := e.Value, e.Want; {
 	case manifest.IsNull(node) || decodesStrictly(node, want):
 	case isLeaf(want):
-		found = append(found, FieldError{Path: path, Value: node, Want: want})
+		found = append(found, e)
 	case want.Kind() == reflect.Slice && node.Kind == yaml.SequenceNode:
 		for i, item := range node.Content {
-			name := cmp.Or(manifest.Text(item, "name"), fmt.Sprint(i))
-			found = appendFieldErrors(found, item, want.Elem(), path+"["+name+"]")
+			path := e.Path + "[" + cmp.Or(manifest.Text(item, "name"), fmt.Sprint(i)) + "]"
+			found = FieldError{Path: path, at: e.at.Index(i), Value: item, Want: want.Elem()}.appendTo(found)
 		}
 	case want.Kind() == reflect.Map && node.Kind == yaml.MappingNode:
 		for key, value := range manifest.Fields(node) {
-			found = appendFieldErrors(found, value, want.Elem(), path+"["+key+"]")
+			found = FieldError{Path: e.Path + "[" + key + "]", at: e.at.Child(key), Value: value, Want: want.Elem()}.
+				appendTo(found)
 		}
 	case want.Kind() == reflect.Struct && node.Kind == yaml.MappingNode:
 		names, types := jsonFields(want)
 		for key, value := range manifest.Fields(node) {
-			inner := strings.TrimPrefix(path+"."+key, ".")
+			inner := FieldError{Path: strings.TrimPrefix(e.Path+"."+key, "."), at: e.at.Child(key), Value: value}
 			if i := slices.Index(names, key); i >= 0 {
-				found = appendFieldErrors(found, value, types[i], inner)
+				inner.Want = types[i]
+				found = inner.appendTo(found)
 			} else {
-				found = append(found, FieldError{Path: inner, Value: value, name: key, known: names})
+				inner.name, inner.known = key, names
+				found = append(found, inner)
 			}
 		}
 	default:
-		found = append(found, FieldError{Path: path, Value: node, Want: want})
+		found = append(found, e)
 	}
 	return found
 }
 
 // longExponent takes the quantity parser minutes.
 var longExponent = regexp.MustCompile(`[eE][+-]?[0-9]{3}`)
+
+// Quantity returns the amount that a text stands for, or zero if it is none.
+func Quantity(text string) resource.Quantity {
+	if strings.ContainsAny(text, "eE") && longExponent.MatchString(text) {
+		return resource.Quantity{}
+	}
+	amount, _ := resource.ParseQuantity(text)
+	return amount
+}
 
 func decodesStrictly(node *yaml.Node, want reflect.Type) bool {
 	data, err := manifest.AppendJSON(nil, node)
@@ -96,7 +115,7 @@ func isLeaf(want reflect.Type) bool {
 	case reflect.Struct:
 		return reflect.PointerTo(want).Implements(reflect.TypeFor[json.Unmarshaler]())
 	case reflect.Slice:
-		return want == reflect.TypeFor[[]byte]()
+		return want.Elem().Kind() == reflect.Uint8
 	}
 	return want.Kind() != reflect.Map
 }
@@ -114,36 +133,12 @@ func jsonFields(parent reflect.Type) (names []string, types []reflect.Type) {
 	return names, types
 }
 
-// checkTypes reports what a patch made wrong. What the object had wrong before,
-// or has from a later Kubernetes, is not the patch's fault.
-func checkTypes(at *diag.Path, before, after *yaml.RNode) diag.Problems {
-	if len(fieldErrors(after, manifest.Changed(before.YNode(), after.YNode()))) == 0 {
-		return nil
+// Explain says what the field's value is not, and how to correct it. It names no value, which may be a Secret's.
+func (e FieldError) Explain() (expected, remedy string) {
+	if e.Want == nil {
+		return "a known field", diag.Suggest(e.name, e.known, "check its name and indentation")
 	}
-	old := FieldErrors(before)
-	var problems diag.Problems
-	for _, found := range FieldErrors(after) {
-		if !slices.ContainsFunc(old, func(other FieldError) bool { return other.Path == found.Path }) {
-			problems = append(problems, found.problem(at, after))
-		}
-	}
-	return problems
-}
-
-// problem names no namespace, so that a patch for all tenants is reported once, and no value, which may be a Secret's.
-func (e FieldError) problem(at *diag.Path, object *yaml.RNode) diag.Problem {
-	field := fmt.Sprintf("%s of %s %s", e.Path, kinds.Of(object), manifest.IDOf(object).Name)
-	if e.Want != nil {
-		expected, remedy := expectation(e.Want, e.Value)
-		return diag.Errorf(at, remedy, "sets %s to what is not %s", field, expected)
-	}
-	remedy := diag.Suggest(e.name, e.known, "check its name and indentation")
-	if slices.ContainsFunc(e.known, func(name string) bool { return strings.EqualFold(name, e.name) }) {
-		return diag.Errorf(at, remedy, "sets %s, which is not a known field", field)
-	}
-	// Even a near miss may be a later Kubernetes's: clusterIP was followed by clusterIPs.
-	return diag.Warningf(at, remedy,
-		"sets %s, which is not a known field unless the cluster is newer than tenantset", field)
+	return expectation(e.Want, e.Value)
 }
 
 func expectation(want reflect.Type, got *yaml.Node) (expected, remedy string) {

@@ -57,6 +57,7 @@ func (g *Generator) Shared() *manifest.Unit {
 	}
 	unit.Add("etcd", sharedEtcdObjects(g.fleet)...)
 	unit.Add("policies", sharedPolicies(g.fleet)...)
+	addGuardrails(unit, g.fleet)
 	return g.markSetUnit(unit)
 }
 

@@ -59,6 +59,7 @@ func (g *Generator) Finish(draft *Draft) (leftToTenant []*yaml.RNode) {
 		made.prepareForRestarts()
 		made.keepOthersData()
 	}
+	g.addGuardrailParameters(draft)
 	for object := range draft.Unit.All() {
 		markForGitOps(g.fleet, object)
 	}

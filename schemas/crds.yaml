@@ -796,6 +796,34 @@ spec:
                         - name
                         type: object
                       type: array
+                    allow:
+                      properties:
+                        hosts:
+                          items:
+                            type: string
+                          type: array
+                        priorityClasses:
+                          items:
+                            type: string
+                          type: array
+                        registries:
+                          items:
+                            type: string
+                          type: array
+                        serviceTypes:
+                          items:
+                            enum:
+                            - ClusterIP
+                            - NodePort
+                            - LoadBalancer
+                            - ExternalName
+                            type: string
+                          type: array
+                        storageClasses:
+                          items:
+                            type: string
+                          type: array
+                      type: object
                     class:
                       type: string
                     clusterObjects:
@@ -1610,6 +1638,34 @@ spec:
                       - name
                       type: object
                     type: array
+                  allow:
+                    properties:
+                      hosts:
+                        items:
+                          type: string
+                        type: array
+                      priorityClasses:
+                        items:
+                          type: string
+                        type: array
+                      registries:
+                        items:
+                          type: string
+                        type: array
+                      serviceTypes:
+                        items:
+                          enum:
+                          - ClusterIP
+                          - NodePort
+                          - LoadBalancer
+                          - ExternalName
+                          type: string
+                        type: array
+                      storageClasses:
+                        items:
+                          type: string
+                        type: array
+                    type: object
                   class:
                     type: string
                   clusterObjects:
@@ -2739,6 +2795,20 @@ spec:
                   - name
                   type: object
                 type: array
+              guardrails:
+                properties:
+                  istioImages:
+                    items:
+                      type: string
+                    type: array
+                  mode:
+                    enum:
+                    - Enforce
+                    - Warn
+                    type: string
+                required:
+                - mode
+                type: object
               images:
                 properties:
                   mirrors:
@@ -3842,6 +3912,34 @@ spec:
                         - name
                         type: object
                       type: array
+                    allow:
+                      properties:
+                        hosts:
+                          items:
+                            type: string
+                          type: array
+                        priorityClasses:
+                          items:
+                            type: string
+                          type: array
+                        registries:
+                          items:
+                            type: string
+                          type: array
+                        serviceTypes:
+                          items:
+                            enum:
+                            - ClusterIP
+                            - NodePort
+                            - LoadBalancer
+                            - ExternalName
+                            type: string
+                          type: array
+                        storageClasses:
+                          items:
+                            type: string
+                          type: array
+                      type: object
                     class:
                       type: string
                     clusterObjects:
@@ -3994,6 +4092,34 @@ spec:
                     namespaces:
                       items:
                         properties:
+                          allow:
+                            properties:
+                              hosts:
+                                items:
+                                  type: string
+                                type: array
+                              priorityClasses:
+                                items:
+                                  type: string
+                                type: array
+                              registries:
+                                items:
+                                  type: string
+                                type: array
+                              serviceTypes:
+                                items:
+                                  enum:
+                                  - ClusterIP
+                                  - NodePort
+                                  - LoadBalancer
+                                  - ExternalName
+                                  type: string
+                                type: array
+                              storageClasses:
+                                items:
+                                  type: string
+                                type: array
+                            type: object
                           egress:
                             properties:
                               default:

@@ -29,10 +29,15 @@ spec:
   # mesh:
   #   mode: Sidecar
 
+  # Admission policies keep a tenant's own admins from lifting its fences, reaching the node
+  # or taking another tenant's traffic. On a cluster that is in use, begin with Warn.
+  guardrails: {mode: Enforce}
+
   # For every tenant. The nearer value wins: namespace, tenant, defaults.
   defaults:
     operators: [{name: modelmesh}, {name: seldon}]
     # etcd: {cluster: main}
+    # allow: {hosts: ["*.$(tenantset.tenant).ml.example.com"]}   # for Ingresses and other routes
 
   tenants:
     - name: team-a

@@ -31,6 +31,7 @@ func prerequisites(plan *render.Plan, found *inventory) []string {
 			list.addRelease(plan, release, found)
 		}
 	}
+	list.addGuardrails(plan.Fleet)
 	list.addEtcd(plan.Fleet)
 	list.addNamespaces(plan.Fleet)
 	list.addNamed(plan.Fleet, found)

@@ -108,6 +108,8 @@ type ResolvedNamespace struct {
 	// Etcd is nil where no operator of ours needs one.
 	Etcd    *EtcdPlacement
 	Network netplan.ResolvedNetwork
+	// Allow is empty without guardrails.
+	Allow Allowed
 	// FormerEtcd is the place that the TenantSet says the namespace has left.
 	FormerEtcd v1alpha1.FormerEtcd
 	// Layers is where its values come from: its tenant's, and its own entry if it has one.

@@ -40,6 +40,7 @@ func resolve(set *input.Set, builtins map[string]BuiltinProfile) *resolver {
 	r.checkSelectors()
 	r.resolveNetwork()
 	r.resolveEgress()
+	r.resolveGuardrails()
 	r.checkSubjects()
 	r.checkSharedCluster()
 	r.checkEtcdPlacements()

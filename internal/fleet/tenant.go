@@ -164,6 +164,7 @@ func (r *resolver) checkLayers(layers Layers) {
 	for _, layer := range layers {
 		written, at := layer.Settings, layer.At
 		r.checkClassChoice(layer)
+		r.checkAllow(layer)
 		r.checkLabels(at.Child("labels"), written.Labels)
 		r.checkQuota(at.Child("quota"), written.Quota)
 		labelsAt := at.Child("namespaceLabels")

@@ -25,7 +25,7 @@ func Images(object *yaml.RNode) []string {
 // UseImages applies a TenantSet's mirrors to an object, and its pull Secrets if that is a workload.
 func UseImages(object *yaml.RNode, images v1alpha1.Images) {
 	if len(images.Mirrors) > 0 {
-		rewriteImages(object, func(image string) string { return mirrored(image, images.Mirrors) })
+		rewriteImages(object, func(image string) string { return Mirrored(image, images.Mirrors) })
 	}
 	pod := kinds.PodSpec(object)
 	for _, secret := range images.PullSecrets {
@@ -35,8 +35,9 @@ func UseImages(object *yaml.RNode, images v1alpha1.Images) {
 	}
 }
 
-// mirrored goes by the longest prefix. kustomize's image transformer matches whole names, and only in containers.
-func mirrored(image string, mirrors []v1alpha1.Mirror) string {
+// Mirrored returns the name that an image has in its mirror.
+// It goes by the longest prefix. kustomize's image transformer matches whole names, and only in containers.
+func Mirrored(image string, mirrors []v1alpha1.Mirror) string {
 	parsed, err := imageref.ParseNormalizedNamed(image)
 	if err != nil {
 		return image

@@ -83,6 +83,8 @@ type NamespaceSettings struct {
 	FenceLabelSet *bool `json:"fenceLabelSet,omitempty"`
 	// What the namespace's pods may call. Default: anything.
 	Egress Egress `json:"egress,omitzero"`
+	// What guardrails let the namespace use.
+	Allow Allow `json:"allow,omitzero"`
 	// Manifests to make in each namespace, or entries {source: PATH}. Layers add up, and the nearer wins by kind and name.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Objects []runtime.RawExtension `json:"objects,omitempty" layers:"add"`

@@ -47,6 +47,8 @@ type TenantSetSpec struct {
 	Mesh Mesh `json:"mesh,omitzero"`
 	// The cluster's network, as far as denying egress needs to know it.
 	Network Network `json:"network,omitzero"`
+	// Admission policies that keep tenants' own admins from lifting the fences. Left out, there are none.
+	Guardrails *Guardrails `json:"guardrails,omitempty"`
 	// The Argo CD or Flux objects that apply the output.
 	Delivery *Delivery `json:"delivery,omitempty"`
 	// Values for every tenant. The nearer value wins: namespace, tenant, class, defaults.

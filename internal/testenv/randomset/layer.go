@@ -25,6 +25,7 @@ func layerSteps() []func(*rapid.T, *layer) {
 		drawOperatorChoices,
 		drawEtcdChoice,
 		drawNamespaceObject,
+		drawAllow,
 		drawShares,
 		drawEgress,
 		drawMonitoringAndStores,

@@ -20,6 +20,7 @@ func setSteps() []func(*rapid.T, *v1alpha1.TenantSet) {
 		drawImages,
 		drawMesh,
 		drawNetwork,
+		drawGuardrails,
 		drawEtcdClusters,
 		drawReleases,
 		drawRollouts,

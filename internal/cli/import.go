@@ -20,7 +20,7 @@ func newImportCommand() *cobra.Command {
 			"which standard error repeats, lists what must be deleted\n" +
 			"first and what was not carried over. Dump those of these that the cluster has:\n\n" +
 			"  namespaces, deployments, configmaps, rolebindings, clusterrolebindings, validatingwebhookconfigurations,\n" +
-			"  networkpolicies, profiles, clusterservingruntimes, seldondeployments, subscriptions,\n" +
+			"  networkpolicies, resourcequotas, profiles, clusterservingruntimes, seldondeployments, subscriptions,\n" +
 			"  and the Secrets named model-serving-etcd",
 		Args: needs("PATH"),
 		RunE: func(cmd *cobra.Command, args []string) error {

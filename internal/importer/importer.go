@@ -65,6 +65,7 @@ func Import(documents []manifest.Document, options Options) (Result, error) {
 	}
 	m.importAccess()
 	m.importPlatform()
+	m.importQuotas()
 	m.noteTenantsPolicies()
 	m.findObjectsToDelete()
 	if len(m.tenants) == 0 {

@@ -47,6 +47,11 @@ func (m *importer) leaveOut(set *yaml.Node, problem diag.Problem) *yaml.Node {
 	// The steps of spec.tenants[2].admins[1] and of any shorter path, padded with empty ones.
 	steps := append(problem.At.Steps(), make([]diag.Step, 5)...)
 	list, index, field, item := steps[1].Key, steps[2], steps[3].Key, steps[4]
+	if !problem.Warning && index.InList && field == "quota" && item.Key != "" {
+		entry := manifest.Items(set, "spec", list)[index.Index]
+		m.notes.add(notCarried, "The quota on %s of %s, which %s.", item.Key, manifest.Text(entry, "name"), problem.Message)
+		return manifest.Get(entry, field, item.Key)
+	}
 	if problem.Warning || !index.InList || list != "tenants" && list != "operators" {
 		return nil
 	}

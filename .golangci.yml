@@ -170,7 +170,7 @@ linters:
         diff:
           <<: *layer
           files: ["${config-path}/internal/diff/**", "!$test"]
-          allow: [*diag, *manifest, *input, *render, *tree, *audit]
+          allow: [*diag, *manifest, *input, *fleet, *render, *tree, *audit]
         schemas:
           <<: *layer
           files: ["${config-path}/schemas/*.go", "!$test"]

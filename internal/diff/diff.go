@@ -39,8 +39,8 @@ type Report struct {
 // object is one object, and the unit that has it.
 type object struct {
 	*yaml.RNode
-	id   manifest.ID
-	unit string
+	id              manifest.ID
+	unit, component string
 }
 
 func (o object) get(path ...string) *yaml.Node { return manifest.Get(o.YNode(), path...) }

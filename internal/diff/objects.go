@@ -60,9 +60,7 @@ func (c *comparison) run(sharedRolesChanged bool) {
 	c.pairJobs()
 	c.reportRemoved()
 	c.reportAdded()
-	for _, now := range c.changed.sorted() {
-		c.reportChanged(c.old[now.id], now)
-	}
+	c.reportAllChanged()
 	c.reportReloads()
 }
 

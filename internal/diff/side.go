@@ -195,9 +195,11 @@ func (f *fleet) load(names []string) (loaded, error) {
 			return all, err
 		}
 		all.units[name] = unit
-		for node := range unit.All() {
-			id := manifest.IDOf(node)
-			all.objects[id] = object{RNode: node, id: id, unit: name}
+		for _, component := range unit.Components {
+			for _, node := range component.Objects {
+				id := manifest.IDOf(node)
+				all.objects[id] = object{RNode: node, id: id, unit: name, component: component.Name}
+			}
 		}
 		if f.OnUnit != nil {
 			f.OnUnit()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -12,6 +13,8 @@ type fleet struct {
 	name string
 	// seldonVersion is empty for the built-in version.
 	seldonVersion string
+	// clusters is the line of spec.clusters, or empty for one cluster.
+	clusters string
 	// releases and defaults are more lines for spec.operators and spec.defaults.
 	releases, defaults string
 	// tenant returns a tenant's entry, and its Tenant document if it has one.
@@ -23,7 +26,7 @@ kind: TenantSet
 metadata:
   name: bench
 spec:
-  clusterID: bench
+  %s
   images:
     tenantset: registry.example.com/tenantset:v0.1.0
   operators:
@@ -53,7 +56,7 @@ func (f fleet) files(tenants int) map[string]string {
 		releases = "      version: " + f.seldonVersion + "\n" + releases
 	}
 	var set strings.Builder
-	fmt.Fprintf(&set, fleetHead, releases, f.defaults)
+	fmt.Fprintf(&set, fleetHead, cmp.Or(f.clusters, "clusterID: bench"), releases, f.defaults)
 	files := map[string]string{}
 	for number := range tenants {
 		entry, document := f.tenant(number)
@@ -84,6 +87,13 @@ func plain() fleet {
 	return fleet{name: "plain", tenant: func(number int) (string, string) {
 		return fmt.Sprintf(plainTenant, tenantName(number)), ""
 	}}
+}
+
+// fiveClusters has the plain tenants on each of five clusters.
+func fiveClusters() fleet {
+	f := plain()
+	f.name, f.clusters = "five-clusters", "clusters: [{name: a}, {name: b}, {name: c}, {name: d}, {name: e}]"
+	return f
 }
 
 const defaultPatch = `    patches:

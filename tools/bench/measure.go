@@ -25,6 +25,8 @@ type command struct {
 	args     []string
 	stdin    string
 	exitCode int
+	// fresh is a folder to remove before each run.
+	fresh string
 }
 
 func (c command) String() string {
@@ -71,6 +73,11 @@ func measureRow(w *workspace, r row) cost {
 }
 
 func (c command) run(dir, output string) (cost, error) {
+	if c.fresh != "" {
+		if err := os.RemoveAll(filepath.Join(dir, c.fresh)); err != nil {
+			return cost{}, err
+		}
+	}
 	stdout, err := os.Create(filepath.Join(dir, output))
 	if err != nil {
 		return cost{}, err

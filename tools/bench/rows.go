@@ -32,6 +32,8 @@ func (w *workspace) rows() []row {
 		}},
 		w.renderRow("one-patch", onePatch(), 1000, 5),
 		w.renderRow("own-patches", ownPatches(), 1000, 3),
+		w.treeRow("tree", plain(), 1000, 3),
+		w.treeRow("five-trees", fiveClusters(), 1000, 3),
 		{name: "audit-set-1000", runs: 1, prepare: func() command {
 			return w.tenantset("audit", w.source(plain(), 1000))
 		}},
@@ -60,6 +62,15 @@ func (w *workspace) rows() []row {
 func (w *workspace) renderRow(name string, f fleet, tenants, runs int) row {
 	return row{name: fmt.Sprint(name, "-", tenants), runs: runs, prepare: func() command {
 		return w.tenantset("render", w.source(f, tenants))
+	}}
+}
+
+// treeRow writes a fleet's trees into an empty folder.
+func (w *workspace) treeRow(name string, f fleet, tenants, runs int) row {
+	return row{name: fmt.Sprint(name, "-", tenants), runs: runs, prepare: func() command {
+		render := w.tenantset("render", w.source(f, tenants), "--out", name)
+		render.fresh = name
+		return render
 	}}
 }
 

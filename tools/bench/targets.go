@@ -20,12 +20,14 @@ func targets() []target {
 		{"render-only-10000", "decode-10000", 2},
 		{"one-patch-1000", "render-1000", 2},
 		{"own-patches-1000", "render-1000", 5},
+		{"five-trees-1000", "tree-1000", 6},
 		// Linear, with the same margin of a fifth that render has.
 		{"audit-3000", "audit-1000", 3.6},
 		{"diff-1000", "helm-1000", 0.4},
 		{row: "render-1000", most: 100},
 		{row: "generator-1000", most: 100},
 		{row: "render-10000", most: 300},
+		{row: "five-trees-1000", most: 200},
 		{row: "audit-1000", most: 250},
 		{row: "audit-set-1000", most: 250},
 	}

@@ -21,6 +21,8 @@ type argoFleet struct {
 	t      *testing.T
 	argo   *harness.ArgoCD
 	source argoSource
+	// cluster is the plugin's parameter of that name, or "".
+	cluster string
 	// started says that the Application which applies the delivery unit is there.
 	started bool
 }
@@ -57,7 +59,11 @@ func (f *argoFleet) push() {
 	}
 	source := "path: out/delivery"
 	if f.source == withPlugin {
-		source = "path: ., plugin: {name: tenantset-v1, parameters: [{name: only, string: delivery}]}"
+		parameters := "{name: only, string: delivery}"
+		if f.cluster != "" {
+			parameters += ", {name: cluster, string: " + f.cluster + "}"
+		}
+		source = "path: ., plugin: {name: tenantset-v1, parameters: [" + parameters + "]}"
 	}
 	f.argo.Apply(f.t, harness.ParseOne(f.t, fmt.Sprintf(`{apiVersion: argoproj.io/v1alpha1, kind: Application,
 metadata: {name: %s.delivery, namespace: argocd},

@@ -36,6 +36,14 @@ func TestAPIServerAcceptsEveryFixture(t *testing.T) {
 		})
 	}
 
+	for _, name := range []string{"dev", "prod-eu", "prod-us"} {
+		t.Run("company on "+name, func(t *testing.T) {
+			path, chosen := filepath.Join(testenv.Root(t), "fixtures", "company"), "--cluster="+name
+			checkAccepted(t, cluster,
+				append(suite.RenderPath(t, path, chosen), suite.RenderPath(t, path, chosen, "--only=delivery")...))
+		})
+	}
+
 	// Random sets combine fields that no fixture does.
 	for seed := range 10 {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/placeholder"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
@@ -113,9 +114,12 @@ func sameServersFromAnywhere(a, b *v1alpha1.EtcdCluster) bool {
 // its own Argo CD, and a Flux source of one name may be another repository on each.
 func (p clusterPair) checkDelivery() {
 	a, b := p.a.fleet.Spec.Delivery, p.b.fleet.Spec.Delivery
-	warn := func(format string, value any, field ...string) {
-		p.report(diag.Warningf(diag.Spec("delivery").Child(field...),
-			"set it for each cluster, in its entry of spec.clusters", format, value))
+	warn := func(format, value string, field ...string) {
+		// A placeholder that is still there has been reported as unknown.
+		if !placeholder.In(value) {
+			p.report(diag.Warningf(diag.Spec("delivery").Child(field...),
+				"set it for each cluster, in its entry of spec.clusters", format, value))
+		}
 	}
 	const samePath = "is %s for several clusters, which would all apply one tree"
 	switch {

@@ -99,7 +99,9 @@ func (r *resolver) checkCalledTenant(path *diag.Path, name string, callers []*Re
 		return
 	}
 	for _, callee := range tenant.Namespaces {
-		missesIt := func(caller *ResolvedNamespace) bool { return caller.Tenant != tenant && !caller.listsNamespace(callee.Name) }
+		missesIt := func(caller *ResolvedNamespace) bool {
+			return caller.Tenant != tenant && !caller.listsNamespace(callee.Name)
+		}
 		if callee.Owner != v1alpha1.OwnedByTenantSet && slices.ContainsFunc(callers, missesIt) {
 			r.Warn(path, "add {namespace: "+callee.Name+"} to the list",
 				"does not open %s, since the TenantSet does not own that Namespace and cannot label it", callee.Name)

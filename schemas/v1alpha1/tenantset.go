@@ -51,7 +51,8 @@ type TenantSetSpec struct {
 	Guardrails *Guardrails `json:"guardrails,omitempty"`
 	// The Argo CD or Flux objects that apply the output.
 	Delivery *Delivery `json:"delivery,omitempty"`
-	// Values for every tenant. The nearer value wins: namespace, tenant, class, defaults.
+	// Values for every tenant. The nearer value wins: namespace, the tenant's entry for the cluster, tenant, class, the
+	// cluster's defaults, these.
 	Defaults TenantSettings `json:"defaults,omitzero"`
 	// Named groups of values, such as sizes, that tenants choose from.
 	Classes []Class `json:"classes,omitempty"`

@@ -60,7 +60,9 @@ func (g *Generator) variation(namespace *fleet.ResolvedNamespace, choice *fleet.
 	when(v1alpha1.OnOpenShift, g.fleet.Spec.Platform == v1alpha1.OpenShift)
 	when(v1alpha1.WithSidecars, g.fleet.Mesh().Sidecars)
 	when(v1alpha1.WithReloader, namespace.Etcd != nil && namespace.Etcd.RestartsByReloader())
-	when(v1alpha1.WithGateway, slices.Contains(namespace.Network.GatewayProfiles, choice.Release.ProfileName))
+	// A retired namespace has no gateway, but may still have the binding that went with one.
+	mustRevoke := namespace.State == v1alpha1.Retired && g.fleet.SyncsWithoutPruning()
+	when(v1alpha1.WithGateway, mustRevoke || slices.Contains(namespace.Network.GatewayProfiles, choice.Release.ProfileName))
 	return variation
 }
 

@@ -136,7 +136,7 @@ linters:
         objects:
           <<: *layer
           files: ["${config-path}/internal/objects/**", "!$test"]
-          allow: [*diag, *manifest, *fleet, *kinds, *placeholder, *patch, *operator, *apirules,
+          allow: [*diag, *manifest, *v1alpha1, *fleet, *kinds, *placeholder, *patch, *operator, *apirules,
             &source tenantset.dev/tenantset/internal/source]
         validate:
           <<: *layer

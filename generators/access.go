@@ -38,7 +38,7 @@ func accessObjects(s namespaceScope, resources []schema.GroupResource) []*yaml.R
 		// Argo CD syncs only if an object differs, and those of an earlier state are all still there.
 		manifest.PutAnnotation(viewer, manifest.MarkPrefix+"state", string(s.namespace.State))
 	}
-	admins, viewers := tenant.Admins, tenant.Viewers
+	admins, viewers := slices.Concat(tenant.Admins, appsAccounts(tenant)), tenant.Viewers
 	if s.namespace.State == v1alpha1.Retired {
 		admins, viewers = nil, nil
 	}

@@ -30,6 +30,9 @@ type argoProject struct {
 	SourceRepos              []string           `json:"sourceRepos"`
 	Destinations             []argoDestination  `json:"destinations"`
 	ClusterResourceWhitelist []metav1.GroupKind `json:"clusterResourceWhitelist"`
+
+	NamespaceResourceBlacklist []metav1.GroupKind `json:"namespaceResourceBlacklist,omitempty"`
+	DestinationServiceAccounts []argoAccount      `json:"destinationServiceAccounts,omitempty"`
 }
 
 type argoDestination struct {
@@ -59,8 +62,9 @@ type argoApplication struct {
 
 type argoSyncPolicy struct {
 	Automated struct {
-		Prune    bool `json:"prune"`
-		SelfHeal bool `json:"selfHeal"`
+		Enabled  *bool `json:"enabled,omitempty"`
+		Prune    bool  `json:"prune"`
+		SelfHeal bool  `json:"selfHeal"`
 	} `json:"automated"`
 	SyncOptions []string `json:"syncOptions"`
 	Retry       struct {
@@ -142,11 +146,13 @@ func addArgoCD(unit *manifest.Unit, resolved *fleet.Fleet, settings *v1alpha1.Ar
 		SourceRepos:  []string{argo.RepoURL},
 		Destinations: []argoDestination{{argo.Destination, "*"}},
 		// A source may bring any kind, and Argo CD cannot prune a kind that has left this list.
-		ClusterResourceWhitelist: []metav1.GroupKind{{Group: "*", Kind: "*"}},
+		ClusterResourceWhitelist:   []metav1.GroupKind{{Group: "*", Kind: "*"}},
+		DestinationServiceAccounts: syncingAs(argo.ServiceAccount),
 	}))
 	shared := argo.application(manifest.SharedUnit)
 	unit.Add("shared", argo.object("Application", shared.Metadata, shared.Spec))
 	unit.Add("tenants", argo.applicationSet())
+	argo.addApps(unit, resolved.Tenants)
 }
 
 func (a argoFleet) object(kind string, meta metav1.ObjectMeta, spec any) *yaml.RNode {

@@ -17,7 +17,7 @@ import (
 func (d *Draft) AddListed(all []objects.Listed) (added []objects.Listed) {
 	for _, listed := range all {
 		object := listed.Object
-		if holdsUsersData(object) {
+		if holdsUsersData(object) || isEmptyConfigMap(object) {
 			preventPruning(object)
 		}
 		if kinds.Of(object) == "Secret" {
@@ -67,8 +67,9 @@ func retireListed(object *yaml.RNode) (stays bool) {
 	}
 	// Either tool's mark says that the user means the object to stay.
 	marked := manifest.Annotation(object, manifest.FluxPruneAnnotation) == "disabled" ||
-		strings.Contains(manifest.Annotation(object, "argocd.argoproj.io/sync-options"), "Prune=false")
-	if stays = marked || onlyRestricts(object) || mayHoldData(manifest.IDOf(object).Group); stays {
+		strings.Contains(manifest.Annotation(object, manifest.ArgoSyncOptionsAnnotation), "Prune=false")
+	stays = marked || isAddedTo(object) || onlyRestricts(object) || mayHoldData(manifest.IDOf(object).Group)
+	if stays {
 		preventPruning(object)
 	}
 	return stays

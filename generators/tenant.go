@@ -55,6 +55,7 @@ func (g *Generator) Draft(tenant *fleet.ResolvedTenant) (*Draft, diag.Problems) 
 // creates itself, which were there so that a patch that targets one is no error.
 func (g *Generator) Finish(draft *Draft) (leftToTenant []*yaml.RNode) {
 	leftToTenant = draft.Unit.Remove(func(object *yaml.RNode) bool { return isLeftToTenant(g.fleet, object) })
+	g.addFluxApps(draft)
 	for _, made := range draft.operators {
 		made.prepareForRestarts()
 		made.keepOthersData()
@@ -78,6 +79,7 @@ func (g *Generator) addNamespace(draft *Draft, namespace *fleet.ResolvedNamespac
 	}
 	draft.add(namespace, "namespaces", namespaceObjects(s))
 	draft.add(namespace, "access", accessObjects(s, resources))
+	draft.add(namespace, "apps", appsAccountObjects(s))
 	draft.add(namespace, "network", networkPolicies(s))
 	draft.add(namespace, "egress", egressPolicies(s))
 	draft.add(namespace, "mesh", meshPolicies(s))

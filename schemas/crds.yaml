@@ -824,6 +824,31 @@ spec:
                             type: string
                           type: array
                       type: object
+                    apps:
+                      items:
+                        properties:
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          path:
+                            type: string
+                          repoURL:
+                            type: string
+                          revision:
+                            type: string
+                          secretRef:
+                            properties:
+                              name:
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        required:
+                        - name
+                        - repoURL
+                        type: object
+                      type: array
                     class:
                       type: string
                     clusterObjects:
@@ -1666,6 +1691,31 @@ spec:
                           type: string
                         type: array
                     type: object
+                  apps:
+                    items:
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        path:
+                          type: string
+                        repoURL:
+                          type: string
+                        revision:
+                          type: string
+                        secretRef:
+                          properties:
+                            name:
+                              type: string
+                          required:
+                          - name
+                          type: object
+                      required:
+                      - name
+                      - repoURL
+                      type: object
+                    type: array
                   class:
                     type: string
                   clusterObjects:
@@ -2489,6 +2539,8 @@ spec:
                       repoURL:
                         type: string
                       revision:
+                        type: string
+                      serviceAccount:
                         type: string
                     required:
                     - path
@@ -3940,6 +3992,31 @@ spec:
                             type: string
                           type: array
                       type: object
+                    apps:
+                      items:
+                        properties:
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          path:
+                            type: string
+                          repoURL:
+                            type: string
+                          revision:
+                            type: string
+                          secretRef:
+                            properties:
+                              name:
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        required:
+                        - name
+                        - repoURL
+                        type: object
+                      type: array
                     class:
                       type: string
                     clusterObjects:

@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -41,14 +43,37 @@ func isUnread(path string, part *yaml.Node) bool {
 	return part == nil || len(part.Content) > 0 && !slices.ContainsFunc(manifest.Items(part), isRead)
 }
 
-// Ignores reports whether no rule reads objects of this one's kind, so that adding it can change no finding.
-// A rule that begins to read one of these kinds must take it off this list.
-func Ignores(object *yaml.RNode) bool {
-	id := manifest.IDOf(object)
+// Ignores reports whether adding an object to one of a tenant's namespaces, beside the tenant's other objects, can
+// change no finding. A rule that begins to read more of these kinds must take them off this list.
+func Ignores(object *yaml.RNode, beside iter.Seq[*yaml.RNode]) bool {
+	id, node := manifest.IDOf(object), object.YNode()
 	switch id.Group + "/" + id.Kind {
-	case "/LimitRange", "/ResourceQuota", "/PersistentVolumeClaim", "policy/PodDisruptionBudget",
+	case "/LimitRange", "/ResourceQuota", "/PersistentVolumeClaim", "/ServiceAccount", "policy/PodDisruptionBudget",
 		"autoscaling/HorizontalPodAutoscaler":
 		return true
+	case "/ConfigMap":
+		// It counts only where a controller takes a variable from it.
+		return !isMentioned(id.Name, object, beside)
+	case "external-secrets.io/ExternalSecret":
+		// It counts only where its Secret has another writer, or may hold credentials for etcd.
+		return !isMentioned(cmp.Or(manifest.Text(node, "spec", "target", "name"), id.Name), object, beside) &&
+			!hasScalar(node, func(text string) bool { return strings.Contains(text, "etcd") })
 	}
 	return false
+}
+
+func isMentioned(name string, object *yaml.RNode, beside iter.Seq[*yaml.RNode]) bool {
+	namespace := manifest.IDOf(object).Namespace
+	for other := range beside {
+		if other != object && manifest.Text(other.YNode(), "metadata", "namespace") == namespace &&
+			hasScalar(other.YNode(), func(text string) bool { return text == name }) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasScalar(node *yaml.Node, matches func(string) bool) bool {
+	return matches(node.Value) ||
+		slices.ContainsFunc(node.Content, func(inner *yaml.Node) bool { return hasScalar(inner, matches) })
 }

@@ -24,6 +24,8 @@ type inventory struct {
 	// costs is by the release or etcd that the pods belong to.
 	costs map[string]Cost
 	kinds sets.Set[schema.GroupKind]
+	// listedKinds is those of objects and clusterObjects.
+	listedKinds sets.Set[schema.GroupKind]
 	// crds is the names of those that are installed.
 	crds, images, storageClasses, priorityClasses, secretStores sets.Set[string]
 }
@@ -33,6 +35,7 @@ func takeInventory(plan *render.Plan) (*inventory, error) {
 		plan: plan, namespaces: map[string]*fleet.ResolvedNamespace{}, costs: map[string]Cost{},
 		kinds: sets.New[schema.GroupKind](), crds: sets.New[string](), images: sets.New[string](),
 		storageClasses: sets.New[string](), priorityClasses: sets.New[string](), secretStores: sets.New[string](),
+		listedKinds: sets.New[schema.GroupKind](),
 	}
 	for namespace := range plan.Fleet.Namespaces() {
 		s.namespaces[namespace.Name] = namespace
@@ -54,6 +57,9 @@ func (s *inventory) addObject(component string, object *yaml.RNode) {
 	id, spec := manifest.IDOf(object), manifest.Get(object.YNode(), "spec")
 	s.objects++
 	s.kinds.Insert(schema.GroupKind{Group: id.Group, Kind: id.Kind})
+	if component == "objects" || component == "cluster-objects" {
+		s.listedKinds.Insert(schema.GroupKind{Group: id.Group, Kind: id.Kind})
+	}
 	s.images.Insert(operator.Images(object)...)
 	switch id.Kind {
 	case "CustomResourceDefinition":

@@ -35,6 +35,8 @@ func prerequisites(plan *render.Plan, found *inventory) []string {
 	list.addEtcd(plan.Fleet)
 	list.addNamespaces(plan.Fleet)
 	list.addNamed(plan.Fleet, found)
+	list.addListedKinds(plan.Fleet, found.listedKinds.UnsortedList())
+	list.addApps(plan.Fleet)
 	return list
 }
 

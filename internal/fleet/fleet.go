@@ -75,6 +75,7 @@ type ResolvedTenant struct {
 	Admins, Viewers []v1alpha1.Subject
 	Isolation       v1alpha1.Isolation
 	Patches         []v1alpha1.Patch
+	Apps            []ResolvedApp
 	// Namespaces is in the order written.
 	Namespaces []*ResolvedNamespace
 	// Layers is where its values come from.

@@ -46,6 +46,7 @@ func resolve(set *input.Set, builtins map[string]BuiltinProfile) *resolver {
 	r.checkEtcdPlacements()
 	r.checkMoves()
 	r.resolveDelivery()
+	r.resolveApps()
 	r.checkPlatformOwners()
 	r.setAsideUnusedClasses()
 	r.warnOfNoEffect()

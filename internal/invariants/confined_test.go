@@ -122,6 +122,7 @@ func checkDelegation(t *rapid.T, base *rendering) {
 		"namespaceLabels: {a: b}", "namespaceAnnotations: {a: b}", "monitoring: []", "modelStores: []",
 		"namespaces: [{name: more}]", "state: Retired", "etcd: {adopt: true}", "isolation: Open",
 		"egress: {default: Allow}", "namespaceOwner: External", "delegate: [admins]", "objects: []", "clusterObjects: []",
+		"apps: []",
 	}).Draw(t, "setting")
 	tenant := v1alpha1.Tenant{Name: "zz", Delegate: []v1alpha1.DelegatedField{"viewers"}}
 	dir := write(t, withTenants(base.set, append(slices.Clone(base.set.Spec.Tenants), tenant)...))

@@ -18,7 +18,7 @@ const deliveryCases = 25
 func TestAUnitUnderArgoCDHasOneWave(t *testing.T) {
 	randomset.Check(t, deliveryCases, func(t *rapid.T) {
 		set := randomset.Set().Draw(t, "set")
-		set.Spec.Delivery = &v1alpha1.Delivery{ArgoCD: &v1alpha1.ArgoCD{RepoURL: "git.example.com/fleet", Path: "out"}}
+		deliverByArgoCD(set, v1alpha1.ArgoCD{RepoURL: "git.example.com/fleet", Path: "out"})
 		for _, o := range render(t, set).objects(t) {
 			wave, hook := o.GetAnnotations()["argocd.argoproj.io/sync-wave"], o.GetAnnotations()["argocd.argoproj.io/hook"]
 			if o.unit != "delivery" && (wave != "6" || hook != "") {
@@ -33,9 +33,7 @@ func TestAUnitUnderArgoCDHasOneWave(t *testing.T) {
 func TestRetiringOverwritesEveryBindingAndKeepsTheRest(t *testing.T) {
 	randomset.Check(t, deliveryCases, func(t *rapid.T) {
 		set := randomset.Set().Draw(t, "set")
-		set.Spec.Delivery = &v1alpha1.Delivery{
-			ArgoCD: &v1alpha1.ArgoCD{RepoURL: "git.example.com/fleet", Path: "ml", Plugin: true},
-		}
+		deliverByArgoCD(set, v1alpha1.ArgoCD{RepoURL: "git.example.com/fleet", Path: "ml", Plugin: true})
 		active := lastTenantAs(t, set, v1alpha1.Active)
 		emptied := map[string]bool{}
 		for _, o := range lastTenantAs(t, set, v1alpha1.Retired) {
@@ -52,6 +50,16 @@ func TestRetiringOverwritesEveryBindingAndKeepsTheRest(t *testing.T) {
 			}
 		}
 	})
+}
+
+// deliverByArgoCD also takes out of a set what only Flux takes.
+func deliverByArgoCD(set *v1alpha1.TenantSet, argo v1alpha1.ArgoCD) {
+	set.Spec.Delivery = &v1alpha1.Delivery{ArgoCD: &argo}
+	for _, tenant := range set.Spec.Tenants {
+		for i := range tenant.Apps {
+			tenant.Apps[i].SecretRef = nil
+		}
+	}
 }
 
 func isBinding(o object) bool { return strings.HasSuffix(o.GetKind(), "RoleBinding") }

@@ -54,7 +54,8 @@ func takesNamespaceFrom(tenant v1alpha1.Tenant, former string) bool {
 func filesOf(r *rendering, tenant string) map[string]string {
 	files := map[string]string{}
 	for file, text := range r.files {
-		if strings.HasPrefix(file, "tenants/"+tenant+"/") || path.Base(file) == "tenant-"+tenant+".yaml" {
+		inDelivery := path.Base(file) == "tenant-"+tenant+".yaml" || file == "delivery/apps-"+tenant+".yaml"
+		if inDelivery || strings.HasPrefix(file, "tenants/"+tenant+"/") {
 			files[file] = text
 		}
 	}

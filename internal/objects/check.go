@@ -3,13 +3,17 @@ package objects
 import (
 	"cmp"
 	"regexp"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/validate/apirules"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // soundsClusterScoped matches kinds that by convention are in no namespace, such as ClusterQueue.
@@ -85,4 +89,34 @@ func (c *Catalog) check(listed Listed, found *diag.Collector) {
 	case access != "":
 		found.Fail(listed.At, "remove that", "%s would give the tenant the node, through %s", name, access)
 	}
+}
+
+// checkPeopleOutside refuses one of clusterObjects that gives the tenant's people a right. The audit would too,
+// but it excuses someone who is in all tenants that it is shown, and those depend on which units are selected.
+func checkPeopleOutside(tenant *fleet.ResolvedTenant, listed Listed, all []Listed, found *diag.Collector) {
+	if !kinds.IsBinding(listed.Object) {
+		return
+	}
+	people := slices.Concat(tenant.Admins, tenant.Viewers)
+	for _, other := range all {
+		if other.Namespace != nil && kinds.IsBinding(other.Object) {
+			people = append(people, peopleOf(other.Object)...)
+		}
+	}
+	for _, person := range peopleOf(listed.Object) {
+		if slices.Contains(people, person) {
+			found.FailOnce(listed.At, "remove that subject, or make the binding outside the TenantSet",
+				"%s would give %s %s, who has rights in tenant %s, rights outside it",
+				nameOf(listed.Object), person.Kind, person.Name, tenant.Name)
+		}
+	}
+}
+
+func peopleOf(binding *yaml.RNode) (people []v1alpha1.Subject) {
+	for _, subject := range manifest.Items(binding.YNode(), "subjects") {
+		if kind := manifest.Text(subject, "kind"); kind != "ServiceAccount" {
+			people = append(people, v1alpha1.Subject{Kind: kind, Name: manifest.Text(subject, "name")})
+		}
+	}
+	return people
 }

@@ -58,6 +58,9 @@ func (c *Catalog) Of(tenant *fleet.ResolvedTenant) ([]Listed, diag.Problems) {
 	all = append(all, c.fill(tenant, nil, &found)...)
 	for _, listed := range all {
 		c.check(listed, &found)
+		if listed.Namespace == nil {
+			checkPeopleOutside(tenant, listed, all, &found)
+		}
 		if listed.ByTeam {
 			c.checkTeamsRights(listed, nil, listed.At, all, &found)
 		}

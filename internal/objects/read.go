@@ -17,6 +17,7 @@ import (
 	"tenantset.dev/tenantset/internal/operator"
 	"tenantset.dev/tenantset/internal/placeholder"
 	"tenantset.dev/tenantset/internal/source"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // reader is the state of one call of Read.
@@ -138,6 +139,10 @@ func (r *reader) readObject(object *yaml.RNode, at *diag.Path, what string) []*y
 	case manifest.HasGarbledKind(id) || errVersion != nil || placeholder.In(apiVersion):
 		r.Fail(at, "correct the spelling, and use no placeholder there",
 			"%s has the kind %.80q of %.80q, which no cluster serves", what, id.Kind, apiVersion)
+	case id.Group == v1alpha1.Group || strings.HasSuffix(id.Group, "config.k8s.io"):
+		r.Fail(at, "keep it apart from the objects to apply", "%s is a %s, which is not for a cluster", what, id.Kind)
+	case !isMap(manifest.Get(node, "metadata", "labels")) || !isMap(manifest.Get(node, "metadata", "annotations")):
+		r.Fail(at, `write them as "key: value" pairs`, "the labels or annotations of %s are not a mapping", nameOf(object))
 	case reservedKey(object) != "":
 		r.Fail(at, "remove it", "%s has the key %s, and keys that begin with %s are reserved",
 			nameOf(object), reservedKey(object), manifest.MarkPrefix)
@@ -152,6 +157,8 @@ func (r *reader) readObject(object *yaml.RNode, at *diag.Path, what string) []*y
 	}
 	return nil
 }
+
+func isMap(node *yaml.Node) bool { return node == nil || node.Kind == yaml.MappingNode }
 
 func reservedKey(object *yaml.RNode) string {
 	for _, section := range [...]string{"labels", "annotations"} {
@@ -169,6 +176,8 @@ func (r *reader) checkKind(object *yaml.RNode, at *diag.Path) {
 	id, apiVersion := manifest.IDOf(object), manifest.Text(object.YNode(), "apiVersion")
 	known := kinds.InGroup(id.Group)
 	switch {
+	case id.Kind == strings.ToUpper(id.Kind) && kinds.ScopeOfKind(id.Group, id.Kind) != kinds.UnknownScope:
+		r.Fail(at, "write it in the case that its CRD has", "%s has no kind %s", apiVersion, id.Kind)
 	case len(known) == 0 || kinds.GoType(object) != nil || apiVersion == "autoscaling/v1":
 	case !slices.Contains(known, id.Kind) && path.Base(apiVersion) == "v1":
 		r.Fail(at, diag.Suggest(id.Kind, known, "correct the apiVersion"), "%s has no kind %s", apiVersion, id.Kind)

@@ -53,7 +53,9 @@ func (t patchedTenant) isListed(object *yaml.RNode) bool {
 
 // auditedListed returns the listed objects that can change what an audit finds.
 func (t patchedTenant) auditedListed() []objects.Listed {
-	return slices.DeleteFunc(slices.Clone(t.listed), func(l objects.Listed) bool { return audit.Ignores(l.Object) })
+	return slices.DeleteFunc(slices.Clone(t.listed), func(listed objects.Listed) bool {
+		return listed.Namespace != nil && audit.Ignores(listed.Object, t.unit.All())
+	})
 }
 
 // listedBehind returns the listed object that caused a finding which the generators' objects alone do not have:
@@ -82,6 +84,11 @@ func (b *auditBatch) reportListed(tenant patchedTenant, listed objects.Listed, f
 	}
 	id := manifest.IDOf(listed.Object)
 	what := id.Kind + " " + id.Name + patched
+	// The audited objects are in no file.
+	finding.Message = strings.ReplaceAll(finding.Message, " ("+tenant.Name+":0)", "")
+	if finding.Rule == "collision-secret" && id.Kind == "ExternalSecret" {
+		finding.Remedy += ", or set spec.target.creationPolicy: Merge to add keys to it"
+	}
 	switch family, _, _ := strings.Cut(finding.Rule, "-"); {
 	case harmsOnlyItsOwner(finding.Rule):
 		b.WarnOnce(listed.At, finding.Remedy, "%s", finding.Message)

@@ -35,7 +35,8 @@ func networkPolicy(name, spec string) string {
 }
 
 func limitRange(storage string) string {
-	return listed("v1", "LimitRange", "limits", "spec: {limits: [{type: PersistentVolumeClaim, max: {storage: "+storage+"}}]}")
+	return listed("v1", "LimitRange", "limits",
+		"spec: {limits: [{type: PersistentVolumeClaim, max: {storage: "+storage+"}}]}")
 }
 
 func claim() string {
@@ -70,6 +71,9 @@ func TestListedObjectsAreRefused(t *testing.T) {
 	const pod = "spec: {hostPID: true, containers: [{name: a, image: a}]}"
 	account := func(namespace string) string { return "{kind: ServiceAccount, name: a, namespace: " + namespace + "}" }
 	configMap := func(name string) string { return listed("v1", "ConfigMap", name, "") }
+	fetching := func(name, secret string) string {
+		return listed("external-secrets.io/v1", "ExternalSecret", name, "spec: {target: {name: "+secret+"}}")
+	}
 	certificate := listed("cert-manager.io/v1", "Certificate", "own", "spec: {secretName: seldon-webhook-server-cert}")
 	for _, test := range []struct{ field, entry, want string }{
 		{"objects", "{kind: ConfigMap}", "objects[0]: the entry lacks an apiVersion"},
@@ -80,6 +84,11 @@ func TestListedObjectsAreRefused(t *testing.T) {
 		{"objects", configMap("$(tenantset.name)"), "is not a known placeholder"},
 		{"objects", configMap("a") + ", " + configMap("a"), "objects[1]: ConfigMap a is already listed at"},
 		{"objects", configMap("a, labels: {tenantset.dev/tenant: blue}"), "are reserved"},
+		{"objects", listed("cert-manager.io/v1", "ISSUER", "a", ""), "has no kind ISSUER"},
+		{"objects", configMap("a, labels: x"), "are not a mapping"},
+		{"objects", listed("tenantset.dev/v1alpha1", "TenantSet", "a", ""), "is not for a cluster"},
+		{"objects", fetching("own", "seldon-webhook-server-cert"), "(collision-secret)"},
+		{"objects", fetching("a", "same") + ", " + fetching("b", "same"), "(collision-secret)"},
 		{"objects", configMap("a, namespace: blue"), "names the namespace blue, so it would land outside"},
 		{"objects", listed("kueue.x-k8s.io/v1", "ClusterQueue", "a", ""), "seems to be cluster-scoped"},
 		{"objects", listed(rbacVersion, "ClusterRole", "a", ""), "is cluster-scoped"},
@@ -104,6 +113,9 @@ func TestListedObjectsAreRefused(t *testing.T) {
 	}
 	checkRefused(t, twoTenants("clusterObjects: ["+configMap("a, namespace: dashboards")+"]", ""),
 		"ConfigMap dashboards/a of tenant red collides with that of tenant blue")
+	const all = "{kind: Group, name: all}"
+	checkRefused(t, twoTenants("viewers: ["+all+"], clusterObjects: ["+
+		binding("ClusterRoleBinding", "$(tenantset.tenant)", "ClusterRole", "view", all)+"]", ""), "rights outside it")
 }
 
 func TestATeamGetsOnlyItsAdminsRights(t *testing.T) {
@@ -143,18 +155,18 @@ func TestATeamGetsOnlyItsAdminsRights(t *testing.T) {
 
 func TestRetirementKeepsDataAndLimitsAndEndsAccess(t *testing.T) {
 	defaults := "objects: [" + strings.Join([]string{
-		claim(), limitRange("1Gi"), listed("v1", "ConfigMap", "plain", ""),
-		listed("v1", "ConfigMap", "marked, annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}", ""),
+		claim(), limitRange("1Gi"), listed("v1", "ConfigMap", "plain", "data: {a: b}"),
+		listed(rbacVersion, "Role", "marked, annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}", ""),
 		listed("external-secrets.io/v1", "ExternalSecret", "s3", "spec: {}"),
 		listed("postgresql.cnpg.io/v1", "Cluster", "db", "spec: {}"),
 		networkPolicy("out", "policyTypes: [Egress]"), networkPolicy("in", "ingress: [{from: [{podSelector: {}}]}]"),
 		binding("RoleBinding", "ci", "ClusterRole", "edit", "{kind: ServiceAccount, name: a, namespace: ci}"),
-	}, ", ") + "], clusterObjects: [" + listed("v1", "ConfigMap", "$(tenantset.tenant), namespace: dashboards", "") + "]"
+	}, ", ") + "], clusterObjects: [" + listed(rbacVersion, "Role", "$(tenantset.tenant), namespace: dashboards", "") + "]"
 	plan, err := prepareSpec(t, twoTenants(defaults, "state: Retired"))
 	testenv.Must(t, err)
 	for tenant, want := range map[string][]string{
 		"blue": {"blue", "ci for 1", "data kept", "db", "in", "limits", "marked", "out", "plain", "s3"},
-		"red":  {"ci", "data kept", "db kept", "limits kept", "marked kept", "out kept"},
+		"red":  {"ci", "data kept", "db kept", "limits kept", "marked kept", "out kept", "plain kept"},
 	} {
 		unit, err := plan.Unit(tenant)
 		testenv.Must(t, err)

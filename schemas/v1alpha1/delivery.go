@@ -28,6 +28,9 @@ type ArgoCD struct {
 	Plugin bool `json:"plugin,omitempty"`
 	// Whether Argo CD deletes what a unit no longer holds. Default: true for a tree, false for the plugin.
 	Prune *bool `json:"prune,omitempty"`
+	// NAMESPACE:NAME of the ServiceAccount that applies the units where Argo CD's impersonation is on. Default, while a
+	// tenant has apps: Argo CD's application controller, or in another cluster kube-system:argocd-manager.
+	ServiceAccount string `json:"serviceAccount,omitempty"`
 }
 
 // ArgoCDDestination is a cluster that Argo CD knows. Set one of name and server.

@@ -48,6 +48,8 @@ type TenantSettings struct {
 	// nearer wins by kind and name.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	ClusterObjects []runtime.RawExtension `json:"clusterObjects,omitempty" layers:"add"`
+	// The team's own Git repositories, which the GitOps tool applies with an admin's rights and no more.
+	Apps []App `json:"apps,omitempty"`
 
 	NamespaceSettings `json:",inline"`
 }

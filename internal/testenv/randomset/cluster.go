@@ -85,6 +85,9 @@ func drawPlacement(t *rapid.T, set *v1alpha1.TenantSet) {
 		// No tenant names the last one, so it alone may lack a cluster or a namespace.
 		if isLast && tenant.Etcd.Prefix == "" && tenant.Etcd.User == "" {
 			tenant.Clusters[0].Namespaces = rarely(t, []v1alpha1.Namespace{{Name: "elsewhere"}})
+			if tenant.Clusters[0].Namespaces != nil && tenant.Apps != nil {
+				tenant.Clusters[0].Apps = appForAll()
+			}
 		}
 		if isLast && maybe(t, true) {
 			tenant.Clusters = tenant.Clusters[:len(tenant.Clusters)-1]

@@ -49,6 +49,10 @@ func split(set *v1alpha1.TenantSet) (*yaml.RNode, []tenantFile) {
 		if len(delegated) == 0 {
 			delegated = set.Spec.Delegate
 		}
+		if len(delegated) == 0 && len(set.Spec.Clusters) > 0 {
+			// A field of spec moves to all clusters or to none.
+			delegated = set.Spec.Clusters[0].Delegate
+		}
 		if len(delegated) == 0 && tenant.File != "" {
 			delegated = []v1alpha1.DelegatedField{"admins", "viewers"}
 		}

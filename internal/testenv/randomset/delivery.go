@@ -16,12 +16,13 @@ func drawDelivery(t *rapid.T, set *v1alpha1.TenantSet) {
 
 func drawArgoCD(t *rapid.T) *v1alpha1.ArgoCD {
 	return &v1alpha1.ArgoCD{
-		RepoURL:   "https://git.example.com/fleet.git",
-		Path:      oneOf(t, "clusters/prod", "."),
-		Revision:  maybe(t, "1.10"),
-		Namespace: rarely(t, "gitops"),
-		Plugin:    maybe(t, true),
-		Prune:     oneOf(t, nil, new(true), new(false)),
+		RepoURL:        "https://git.example.com/fleet.git",
+		Path:           oneOf(t, "clusters/prod", "."),
+		Revision:       maybe(t, "1.10"),
+		Namespace:      rarely(t, "gitops"),
+		ServiceAccount: rarely(t, "gitops:applier"),
+		Plugin:         maybe(t, true),
+		Prune:          oneOf(t, nil, new(true), new(false)),
 		Destination: oneOf(t, v1alpha1.ArgoCDDestination{},
 			v1alpha1.ArgoCDDestination{Name: "on"}, v1alpha1.ArgoCDDestination{Server: "https://prod.example.com:6443"}),
 	}

@@ -33,6 +33,7 @@ func layerSteps() []func(*rapid.T, *layer) {
 		drawLabels,
 		drawPatches,
 		drawObjects,
+		drawSharedApps,
 	}
 }
 

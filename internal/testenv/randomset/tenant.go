@@ -16,6 +16,7 @@ func tenantSteps() []func(*rapid.T, *v1alpha1.TenantSet, *v1alpha1.Tenant) {
 		drawTenantFile,
 		drawClassChoice,
 		drawTenantLayers,
+		drawApps,
 	}
 }
 

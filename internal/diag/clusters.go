@@ -49,9 +49,13 @@ func (p Problem) sameOnAnyCluster() (key any) {
 // WithoutUsedElsewhere drops from joined problems each warning that a setting for all clusters is unused on only some.
 func (ps Problems) WithoutUsedElsewhere(clusters int) Problems {
 	return slices.DeleteFunc(ps, func(p Problem) bool {
-		forAll := !slices.ContainsFunc(p.At.Steps(), func(s Step) bool { return s.Key == "clusters" || s.Key == "tenants" })
-		return p.Unused && forAll && strings.Count(p.Clusters, clusterSeparator)+1 < clusters
+		return p.Unused && p.At.IsForAllClusters() && strings.Count(p.Clusters, clusterSeparator)+1 < clusters
 	})
+}
+
+// IsForAllClusters reports whether a field is written outside any cluster's entry and any tenant.
+func (p *Path) IsForAllClusters() bool {
+	return !slices.ContainsFunc(p.Steps(), func(s Step) bool { return s.Key == "clusters" || s.Key == "tenants" })
 }
 
 // NameClusters gives "cluster a" or "clusters a, b".

@@ -22,10 +22,22 @@ func checkAcrossClusters(all []*resolver) {
 	}
 }
 
+// setAside makes some of the problems so far count only if every cluster has them.
+func (r *resolver) setAside(isAside func(diag.Problem) bool) {
+	r.Problems = slices.DeleteFunc(r.Problems, func(problem diag.Problem) bool {
+		aside := isAside(problem)
+		if aside {
+			r.ifEverywhere = append(r.ifEverywhere, problem)
+		}
+		return aside
+	})
+}
+
 func reportIfEverywhere(all []*resolver) {
 	key := func(problem diag.Problem) [2]string { return [2]string{problem.Field, problem.Message} }
 	clusters := map[[2]string]int{}
 	for i, r := range all {
+		r.setAside(func(p diag.Problem) bool { return p.Unused && r.fleet.Input.WrittenAt(p.At).IsForAllClusters() })
 		for _, problem := range r.ifEverywhere {
 			if clusters[key(problem)] == i {
 				clusters[key(problem)]++

@@ -46,21 +46,17 @@ func (r *resolver) setAsideUnusedClasses() {
 			return tenant.Layers.from(ClassLevel)[0].Settings == class.Settings
 		})
 		unused[class.At.String()] = !isUsed
-		if isOnlyHere := r.fleet.Input.WrittenAt(class.At).String() != class.At.String(); isOnlyHere && !isUsed {
+		if isOnlyHere := !r.fleet.Input.WrittenAt(class.At).IsForAllClusters(); isOnlyHere && !isUsed {
 			r.Warn(class.At.Child("name"), "to change a class on this cluster, give its name as spec.classes has it",
 				"declares a new class %s, which no tenant on the cluster has", class.Settings.Name)
 		}
 	}
-	r.Problems = slices.DeleteFunc(r.Problems, func(problem diag.Problem) bool {
+	r.setAside(func(problem diag.Problem) bool {
 		at := problem.At
 		for at != nil && !unused[at.String()] {
 			at = at.Parent()
 		}
 		// What the cluster's own entry says is wrong here or nowhere.
-		isAside := at != nil && r.fleet.Input.WrittenAt(problem.At).String() == problem.At.String()
-		if isAside {
-			r.ifEverywhere = append(r.ifEverywhere, problem)
-		}
-		return isAside
+		return at != nil && r.fleet.Input.WrittenAt(problem.At).IsForAllClusters()
 	})
 }

@@ -35,7 +35,9 @@ func clusterNames(spec *v1alpha1.TenantSetSpec) []string {
 func checkClusters(set *input.Set) diag.Problems {
 	spec := &set.Spec
 	r := &resolver{fleet: &Fleet{Spec: *spec, Input: set}}
-	r.checkClusterList()
+	if r.checkClusterList(); slices.Contains(clusterNames(spec), "") {
+		return r.Problems
+	}
 	check := func(spec *v1alpha1.TenantSetSpec, at *diag.Path) {
 		r.checkTenantClusters(spec.Defaults.Clusters, at.Child("defaults", "clusters"))
 		for i, class := range spec.Classes {

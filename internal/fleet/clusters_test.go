@@ -116,6 +116,11 @@ credentials: {existingSecret: {}}}], clusters: [{name: a}, {name: b}], `
 		"operators: [{name: kserve}], tenants: [{name: t}], clusters: [{name: a, tenants: []}]": "is not a known field",
 		"operators: [{name: kserve}], tenants: [{name: t, " + onA + "}]":                        `no cluster is named "a"`,
 
+		"operators: [{name: kserve}], tenants: [{name: t, " + onA + "}], clusters: [a]":       `write it as {name: "a"}`,
+		"operators: [{name: kserve}], tenants: [{name: t}], clusters: [{name: a, quota: {}}]": "put it under defaults",
+
+		"operators: [{name: kserve}], tenants: [{name: t}], defaults: {allow: {serviceTypes: [NodePort]}}, " +
+			"clusters: [{name: a, guardrails: {mode: Enforce}}, {name: b}]": "",
 		gpu + "clusters: [{name: a, operators: [{name: modelmesh}]}, {name: b}], " +
 			"tenants: [{name: t, clusters: [{name: a, class: gpu}, {name: b}]}]": "",
 		gpu + "clusters: [{name: a}, {name: b}], tenants: [{name: t}]": `no release is named "modelmesh"`,

@@ -29,7 +29,7 @@ func (r *resolver) checkEgressLayers(layers Layers, namespaces []*ResolvedNamesp
 		})
 		denying := slices.DeleteFunc(slices.Clone(covered), func(n *ResolvedNamespace) bool { return !n.asksToDenyEgress() })
 		if len(covered) > 0 && len(denying) == 0 {
-			r.Warn(at, "set egress.default: Deny, or remove the list", "has no effect, since all egress is allowed")
+			r.WarnUnused(at, "set egress.default: Deny, or remove the list", "has no effect, since all egress is allowed")
 		}
 		for i, destination := range listed {
 			r.checkDestination(destination, at.Index(i), denying)

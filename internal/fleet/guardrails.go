@@ -84,7 +84,7 @@ func (r *resolver) resolveGuardrails() {
 		r.check(imageRepository, at.Index(i), image)
 	}
 	if guardrails.IstioImages != nil && !r.fleet.Mesh().Sidecars {
-		r.Warn(at, "remove it, or set mesh.mode: Sidecar", "has no effect without sidecars")
+		r.WarnUnused(at, "remove it, or set mesh.mode: Sidecar", "has no effect without sidecars")
 	}
 	for namespace := range r.fleet.Namespaces() {
 		for _, list := range allowLists() {
@@ -128,7 +128,7 @@ func (r *resolver) checkAllow(layer Layer) {
 		}
 	}
 	if isSet && r.fleet.Spec.Guardrails == nil {
-		r.Warn(at, "set spec.guardrails: {mode: Enforce}", "has no effect without guardrails")
+		r.WarnUnused(at, "set spec.guardrails: {mode: Enforce}", "has no effect without guardrails")
 	}
 }
 

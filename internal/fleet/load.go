@@ -54,6 +54,10 @@ func LoadClusters(documents []manifest.Document, builtins map[string]BuiltinProf
 		return Loaded{Problems: diag.ProblemsOf(err)}
 	}
 	ofInput := set.Locate(slices.Concat(set.Problems, slices.DeleteFunc(checkClusters(set), set.Rejected)))
+	// Without its name, all that is said of a cluster would only repeat that error.
+	if slices.ContainsFunc(clusterNames(&set.Spec), func(name string) bool { return !dnsLabel.isValid(name) }) {
+		return Loaded{Problems: ofInput}
+	}
 	chosen, err := choice.among(set)
 	if err != nil {
 		return Loaded{Problems: slices.Concat(ofInput, set.Locate(diag.ProblemsOf(err)))}

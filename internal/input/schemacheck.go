@@ -77,6 +77,9 @@ func (c *schemaChecker) check(node *yaml.Node, want *Schema, path *diag.Path) {
 	case want.Type == "boolean" && node.ShortTag() == yaml.NodeTagBool:
 	default:
 		expected, remedy := manifest.ExpectedType(want.Type, node)
+		if manifest.IsString(node) && slices.Equal(want.Required, []string{"name"}) {
+			remedy = fmt.Sprintf("write it as {name: %.80q}", node.Value)
+		}
 		c.reject(node, path, remedy, "must be %s, not %s", expected, describe(node))
 	}
 }
@@ -111,7 +114,7 @@ func (c *schemaChecker) checkMapping(node *yaml.Node, want *Schema, path *diag.P
 		firstLine[key.Value] = key.Line
 		if _, known := want.Properties[key.Value]; !known && want.Values == nil && !want.FreeForm {
 			names := slices.Sorted(maps.Keys(want.Properties))
-			c.report(key, keyPath, diag.Suggest(key.Value, names, "remove it"), "is not a known field")
+			c.report(key, keyPath, c.remedyForUnknown(key.Value, names, want), "is not a known field")
 			misspelt = append(misspelt, diag.Closest(key.Value, names))
 			c.rejected[path.Child(misspelt[len(misspelt)-1]).String()] = true
 		} else if c.checkEntry(key, value, want, keyPath) && c.repairs {
@@ -126,6 +129,15 @@ func (c *schemaChecker) checkMapping(node *yaml.Node, want *Schema, path *diag.P
 			c.report(node, path.Child(name), "add it", "is required")
 		}
 	}
+}
+
+// remedyForUnknown knows the slip of a tenant's field that is written straight into spec, or into a cluster's entry.
+func (c *schemaChecker) remedyForUnknown(key string, known []string, want *Schema) string {
+	if defaults := want.Properties["defaults"]; defaults != nil && defaults.Ref != "" &&
+		c.definitions[defaults.Definition()].Properties[key] != nil {
+		return "put it under defaults"
+	}
+	return diag.Suggest(key, known, "remove it")
 }
 
 // checkEntry reports whether the entry is to be kept.

@@ -126,4 +126,8 @@ func (a *auditor) checkAll() {
 	a.checkControllers(controllers)
 	a.checkEtcd(controllers, secrets)
 	a.checkTraffic()
+	a.checkEgressFences()
+	a.checkNeeds(controllers, secrets)
+	a.checkPods()
+	a.checkRoutes()
 }

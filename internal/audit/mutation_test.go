@@ -241,7 +241,10 @@ func TestEachMutationIsCaughtByItsRule(t *testing.T) {
 	covered := map[string]bool{
 		"mesh-deputy-best-effort": true, "mesh-knative-setting": true, "mesh-intended": true, "network-intended": true,
 	}
-	for _, group := range [][]mutationCase{webhookMutations(), accessMutations(), etcdMutations(), trafficMutations()} {
+	for _, group := range [][]mutationCase{
+		webhookMutations(), accessMutations(), etcdMutations(), trafficMutations(), egressMutations(), podMutations(),
+		routeMutations(),
+	} {
 		for _, test := range group {
 			covered[strings.TrimSuffix(strings.Fields(test.want)[1], ":")] = true
 			t.Run(test.name, func(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,7 +39,9 @@ func TestNoRandomSetHasAnError(t *testing.T) {
 		text := randomset.YAML(t, set)
 		report := must(audit.Run(parse(t, rendered(t, parse(t, string(text)))),
 			audit.Options{Mesh: reach.Mesh{TrustDomain: set.Spec.Mesh.TrustDomain}}))(t)
-		if len(report.Errors()) > 0 || report.Tenants != len(set.Spec.Tenants) {
+		isCutOff := func(finding audit.Finding) bool { return finding.Rule == "network-cut-off" }
+		if len(report.Errors()) > 0 || report.Tenants != len(set.Spec.Tenants) ||
+			slices.ContainsFunc(report.Findings, isCutOff) {
 			t.Fatalf("%s\n%s", text, textOf(report))
 		}
 	})

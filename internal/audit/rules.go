@@ -148,6 +148,13 @@ var (
 	networkHost = &Rule{"network-host", Error,
 		"A tenant's pod uses the node's network, where no policy holds.",
 		"remove hostNetwork"}
+	networkCutOff = &Rule{"network-cut-off", Error,
+		"A policy keeps an operator from the API server, DNS, its etcd, istiod or its own pods, or the API server from " +
+			"its webhook. It is a warning unless a TenantSet denies the namespace's egress, and always for a webhook.",
+		"allow that call in the policy; to limit a tenant's egress, use egress in the TenantSet, which keeps these open"}
+	networkEgressLifted = &Rule{"network-egress-lifted", Error,
+		"A TenantSet denies a namespace's egress, and another policy or a change to its own lets pods call more.",
+		"remove that rule, and list the destination in the tenant's egress.to"}
 	networkReopened = &Rule{"network-reopened", Warning,
 		"A TenantSet's guard on the activator or a local gateway opens ports that another NetworkPolicy keeps closed.",
 		"set mesh.knative.otherPorts: Closed, once the cluster's own policies admit all that those pods need"}
@@ -193,7 +200,10 @@ func Rules() []*Rule {
 		secretMissingKey, secretCertificateName, secretCAInjection,
 		meshOtherTenant, meshAnonymous, meshNoPolicy, meshNoSidecar, meshDeputy, meshDeputyBestEffort, meshKnativeSetting,
 		meshIntended, meshUnjudged,
-		networkUnfenced, networkOtherTenant, networkHost, networkReopened, networkIntended, networkUnjudged,
+		networkUnfenced, networkOtherTenant, networkHost, networkCutOff, networkEgressLifted, networkReopened,
+		networkIntended, networkUnjudged,
+		podNodeAccess, podSecurityOff,
+		routeOtherTenant, routeCatchAll, routeMeshHost, routeExternalIP,
 		collisionObject, collisionNamespace, collisionSecret, collisionIssuer, collisionKnative, collisionLive,
 		collisionNoNamespace,
 	}

@@ -175,7 +175,8 @@ func (a *auditor) checkUnreadPolicies() {
 	first := map[cluster.Kind]*cluster.Object{}
 	for _, object := range a.index.Objects {
 		kind, isTenants := object.GroupKind(), a.tenancy.has(object.Namespace)
-		isPlugins := kind != cluster.NetworkPolicies && strings.HasSuffix(kind.Kind, "NetworkPolicy")
+		isPlugins := kind != cluster.NetworkPolicies && strings.HasSuffix(kind.Kind, "NetworkPolicy") &&
+			!isCiliumEgressOnly(object)
 		switch {
 		case kind == cluster.AuthorizationPolicies && isTenants && reach.IsAttached(object):
 			a.warn(meshUnjudged, object.At(nil),

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -29,6 +30,7 @@ func newReachCommand() *cobra.Command {
 		Short: "Say whether one workload can call another, and which rule decides",
 		Long: "Reach reads what audit reads, and follows one call through NetworkPolicy, " +
 			"PeerAuthentication and AuthorizationPolicy.\n" +
+			"A target outside the cluster is judged by the caller's egress policies, Cilium's and OVN's too.\n" +
 			"It exits with 0 if the call is allowed, and with 1 if it is denied or the input does not decide it.",
 		Args: needsPaths,
 		RunE: q.run,
@@ -36,7 +38,7 @@ func newReachCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&q.From.Name, "from", "",
 		"the caller: any pod of a namespace, or the pods of a workload or Service in the input")
-	flags.StringVar(&q.To.Name, "to", "", "the target, in the same form")
+	flags.StringVar(&q.To.Name, "to", "", "the target, in the same form, or an address or host name outside the cluster")
 	flags.IntVar(&q.Call.Port, "port", 0, "the target pod's port, not its Service's")
 	flags.StringVar(&q.Call.Path, "path", "/", "the request's path")
 	flags.StringVar(&q.Call.Method, "method", "GET", "the request's method")
@@ -47,6 +49,7 @@ func newReachCommand() *cobra.Command {
 	flags.StringToStringVar(&q.From.Labels, "from-labels", nil, "labels of the caller's pod")
 	flags.StringToStringVar(&q.To.Labels, "to-labels", nil, "labels of the target pod, for one that an operator will make")
 	flags.StringVar(&q.From.IP, "from-ip", "", "the caller's address, for rules on addresses")
+	flags.StringVar(&q.To.IP, "to-ip", "", "the address of the target pod or host, for rules on addresses")
 	flags.StringVar(&q.From.ServiceAccount, "from-service-account", "", "the caller's ServiceAccount")
 	flags.BoolVar(&q.Call.Plaintext, "plaintext", false,
 		"the caller presents no mesh identity, as when it dials a pod's address")
@@ -90,7 +93,9 @@ func (q *reachFlags) parse() (problems diag.Problems) {
 	q.Call.Protocol = reach.Protocol(strings.ToUpper(q.protocol))
 	q.Call.Headers, q.Call.Claims = map[string]string{}, map[string][]string{}
 	require(q.From.Name != "", "--from", "give NAMESPACE or NAMESPACE/WORKLOAD")
-	require(q.To.Name != "", "--to", "give NAMESPACE or NAMESPACE/WORKLOAD")
+	require(q.To.Name+q.To.IP != "", "--to", "give NAMESPACE, NAMESPACE/WORKLOAD, a host name or an address")
+	_, err := netip.ParseAddr(q.To.IP)
+	require(q.To.IP == "" || err == nil, "--to-ip", "write it like 10.244.0.7")
 	require(q.Call.Port > 0 && q.Call.Port < 1<<16, "--port", "give the target pod's port, from 1 to 65535")
 	require(strings.HasPrefix(q.Call.Path, "/"), "--path", "begin it with a slash")
 	require(slices.Contains([]reach.Protocol{reach.HTTP, reach.TCP, reach.UDP, reach.SCTP}, q.Call.Protocol),

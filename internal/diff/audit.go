@@ -170,13 +170,16 @@ func (r *Report) addFinding(finding audit.Finding) {
 	if r.reportedPolicies[finding.Object] {
 		return
 	}
-	at := place{unit: finding.Tenant}
+	at, in := place{unit: finding.Tenant}, newPaths
+	if finding.Rule == "network-cut-off" || finding.Rule == "network-egress-lifted" {
+		in = egressPaths
+	}
 	if !r.after.has(at.unit) {
 		at.unit = manifest.SharedUnit
 	}
 	// The message names a neighbour as an example, so findings are grouped without it.
 	r.changes = append(r.changes, change{
-		place: at, section: newPaths, text: phrasef("%s, for example: %s", finding.Rule, untruncated(finding.Message)),
+		place: at, section: in, text: phrasef("%s, for example: %s", finding.Rule, untruncated(finding.Message)),
 		generic: r.generalize(at, phrasef("%s %s", finding.Rule, finding.Object)),
 	})
 }

@@ -15,13 +15,16 @@ const (
 	deletions section = iota
 	newRights
 	newPaths
+	egressPaths
 	restarts
 	additions
 	others
 )
 
 func (s section) String() string {
-	return [...]string{"Deletions", "New rights", "New paths between tenants", "Restarts", "Additions", "Other changes"}[s]
+	return [...]string{
+		"Deletions", "New rights", "New paths between tenants", "Egress", "Restarts", "Additions", "Other changes",
+	}[s]
 }
 
 // place is a unit, and one of its own namespaces if the change is inside one.

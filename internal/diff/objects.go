@@ -29,6 +29,8 @@ type comparison struct {
 	removed, added, changed objects
 	// rightsReported says that lines on rights stand for the changes to roles and bindings.
 	rightsReported bool
+	// egressReported is the namespaces in which lines on egress stand for the changes to the fence's rules.
+	egressReported map[string]bool
 }
 
 func (o objects) sorted() []object {
@@ -57,6 +59,7 @@ func (c *comparison) run(sharedRolesChanged bool) {
 		c.compareRights()
 	}
 	c.comparePaths()
+	c.compareEgress()
 	c.pairJobs()
 	c.reportRemoved()
 	c.reportAdded()
@@ -191,6 +194,8 @@ func (c *comparison) reportChanged(was, now object) {
 		switch path := found.path; {
 		case now.id.Group == rbacv1.GroupName && c.rightsReported && isGrant:
 		case was.unit != now.unit && path.isIn("metadata", "labels", manifest.TenantLabel):
+		case c.egressReported[now.id.Namespace] && now.id.Name == manifest.EgressFenceName &&
+			now.id.Kind == "NetworkPolicy" && path.isIn("spec", "egress"):
 		case now.id.Kind == "Secret" && !path.isIn("metadata"):
 			other = append(other, edit{path: path, what: "changes"})
 		case restartsPods(now.id.Kind, path):

@@ -8,7 +8,6 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -73,14 +72,8 @@ func networkGrants(rule *yaml.Node, pods string) []grant {
 	}
 	var all []grant
 	for _, peer := range manifest.Items(rule, "from") {
-		namespaces := []string{manifest.Text(peer, "namespaceSelector", "matchLabels", cluster.NameLabel)}
-		for _, expression := range manifest.Items(peer, "namespaceSelector", "matchExpressions") {
-			if manifest.Text(expression, "key") == cluster.NameLabel && manifest.Text(expression, "operator") == "In" {
-				namespaces = append(namespaces, manifest.Texts(expression, "values")...)
-			}
-		}
 		caller := podsOf(manifest.Get(peer, "podSelector"))
-		for _, namespace := range namespaces {
+		for _, namespace := range namespacesNamedBy(manifest.Get(peer, "namespaceSelector")) {
 			all = append(all, grant{route{from: namespace, caller: caller, pods: pods}, orAnyPort(ports)})
 		}
 	}

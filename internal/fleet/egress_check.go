@@ -64,7 +64,8 @@ func (r *resolver) checkCIDR(path *diag.Path, text string) {
 	address, notAnAddress := netip.ParseAddr(text)
 	switch prefix, err := netip.ParsePrefix(text); {
 	case notAnAddress == nil && address.Zone() == "":
-		r.Fail(path, "write it as "+netip.PrefixFrom(address, address.BitLen()).String(), "%s is an address, not a CIDR", text)
+		r.Fail(path, "write it as "+netip.PrefixFrom(address, address.BitLen()).String(),
+			"%s is an address, not a CIDR", text)
 	case err != nil || prefix.Addr().Is4In6():
 		r.Fail(path, "write it like 10.0.0.0/28 or 2001:db8::/64", "%.80q is not a CIDR", text)
 	case prefix != prefix.Masked():
@@ -95,7 +96,8 @@ func (r *resolver) checkCalledTenant(path *diag.Path, name string, callers []*Re
 	tenant := r.fleet.Tenant(name)
 	if tenant == nil {
 		known := namesOf(r.fleet.Tenants, func(tenant *ResolvedTenant) string { return tenant.Name })
-		r.Fail(path, diag.Suggest(name, known, "use namespace for pods that are no tenant's"), "no tenant is named %.80q", name)
+		r.Fail(path, diag.Suggest(name, known, "use namespace for pods that are no tenant's"),
+			"no tenant is named %.80q", name)
 		return
 	}
 	for _, callee := range tenant.Namespaces {

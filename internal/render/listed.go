@@ -91,10 +91,10 @@ func (b *auditBatch) reportListed(tenant patchedTenant, listed objects.Listed, f
 	}
 	switch family, _, _ := strings.Cut(finding.Rule, "-"); {
 	case harmsOnlyItsOwner(finding.Rule):
-		b.WarnOnce(listed.At, finding.Remedy, "%s", finding.Message)
+		b.warnOfFirstTenant(listed.At, finding)
 	case family == "collision":
 		b.Fail(listed.At, finding.Remedy, "%s collides with another object (%s): %s", what, finding.Rule, finding.Message)
-	case family == "network" || family == "mesh":
+	case finding.Rule != "network-egress-lifted" && (family == "network" || family == "mesh"):
 		b.Fail(listed.At, finding.Remedy+"; to open a workload on purpose, use shares",
 			"%s breaks isolation (%s): %s", what, finding.Rule, finding.Message)
 	default:

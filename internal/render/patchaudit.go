@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,7 +54,7 @@ func (a *patchAudit) startBatch() {
 	if len(a.batches) == 0 {
 		a.readSharedAndNeighbours()
 	}
-	batch, tenants := &auditBatch{patchAudit: a}, a.waiting
+	batch, tenants := &auditBatch{patchAudit: a, warned: map[[2]string]string{}}, a.waiting
 	a.batches, a.waiting = append(a.batches, batch), nil
 	a.running.Go(func() error {
 		batch.check(tenants)
@@ -97,6 +98,8 @@ func (a *patchAudit) finish() diag.Problems {
 type auditBatch struct {
 	*patchAudit
 	diag.Collector
+	// warned is the tenant that stands for all in the warnings of a field and a rule.
+	warned map[[2]string]string
 }
 
 func (b *auditBatch) check(tenants []patchedTenant) {
@@ -133,14 +136,27 @@ func (b *auditBatch) report(tenant patchedTenant, finding audit.Finding, without
 	switch {
 	case len(suspects) == 0:
 	case harmsOnlyItsOwner(finding.Rule):
-		b.Warn(suspects[0], finding.Remedy, "%s", finding.Message)
+		b.warnOfFirstTenant(suspects[0], finding)
+	case finding.Rule == "network-egress-lifted":
+		b.Fail(suspects[0], finding.Remedy, "breaks isolation (%s): %s", finding.Rule, finding.Message)
 	default:
 		b.refuse(suspects, "breaks isolation (%s): %s", finding.Rule, finding.Message)
 	}
 }
 
+const cutOffRule = "network-cut-off"
+
 func harmsOnlyItsOwner(rule string) bool {
-	return strings.HasPrefix(rule, "secret-") || rule == "webhook-service-missing" || rule == "webhook-matches-nothing"
+	return strings.HasPrefix(rule, "secret-") ||
+		slices.Contains([]string{"webhook-service-missing", "webhook-matches-nothing", cutOffRule}, rule)
+}
+
+// warnOfFirstTenant gives all that a field does to one tenant. Under defaults it does the same to every other.
+func (b *auditBatch) warnOfFirstTenant(at *diag.Path, finding audit.Finding) {
+	key := [2]string{at.String(), finding.Rule}
+	if b.warned[key] = cmp.Or(b.warned[key], finding.File); b.warned[key] == finding.File {
+		b.Warn(at, finding.Remedy, "%s", finding.Message)
+	}
 }
 
 // refuse names the first of several patches to one object, of which any may be the cause.
@@ -152,7 +168,7 @@ func (b *auditBatch) refuse(suspects []*diag.Path, format string, args ...any) {
 	b.Fail(suspects[0], "remove that from the patch; to open a workload on purpose, use shares", "%s", message)
 }
 
-// errorsOf audits tenants, and returns the errors by tenant.
+// errorsOf audits tenants, and returns by tenant the errors, and the warnings of an operator that is cut off.
 func (b *auditBatch) errorsOf(tenants []patchedTenant) map[string][]audit.Finding {
 	if len(tenants) == 0 {
 		return nil
@@ -166,8 +182,10 @@ func (b *auditBatch) errorsOf(tenants []patchedTenant) map[string][]audit.Findin
 		b.refuseUnreadable(tenants, problem)
 	}
 	byTenant := map[string][]audit.Finding{}
-	for _, finding := range report.Errors() {
-		byTenant[finding.File] = append(byTenant[finding.File], finding)
+	for _, finding := range report.Findings {
+		if finding.Severity == audit.Error || finding.Rule == cutOffRule && finding.Waiver == "" {
+			byTenant[finding.File] = append(byTenant[finding.File], finding)
+		}
 	}
 	return byTenant
 }

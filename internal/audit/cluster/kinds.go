@@ -22,6 +22,7 @@ var (
 	Services              = Kind{"", "Service"}
 	Secrets               = Kind{"", "Secret"}
 	ConfigMaps            = Kind{"", "ConfigMap"}
+	LimitRanges           = Kind{"", "LimitRange"}
 	Roles                 = Kind{rbacGroup, "Role"}
 	RoleBindings          = Kind{rbacGroup, "RoleBinding"}
 	ClusterRoles          = Kind{rbacGroup, "ClusterRole"}
@@ -33,6 +34,8 @@ var (
 	CRDs                  = Kind{"apiextensions.k8s.io", "CustomResourceDefinition"}
 	APIServices           = Kind{"apiregistration.k8s.io", "APIService"}
 	NetworkPolicies       = Kind{"networking.k8s.io", "NetworkPolicy"}
+	CiliumPolicies        = Kind{"cilium.io", "CiliumNetworkPolicy"}
+	EgressFirewalls       = Kind{"k8s.ovn.org", "EgressFirewall"}
 	AuthorizationPolicies = Kind{"security.istio.io", "AuthorizationPolicy"}
 	PeerAuthentications   = Kind{"security.istio.io", "PeerAuthentication"}
 	Sidecars              = Kind{"networking.istio.io", "Sidecar"}

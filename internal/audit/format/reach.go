@@ -43,7 +43,7 @@ func AnswerJSON(out io.Writer, answer reach.Answer) error {
 func AnswerText(out io.Writer, answer reach.Answer) error {
 	call, deciding := answer.Call, layerOf(answer.Deciding())
 	reason := diag.Problem{File: deciding.File, Line: deciding.Line, Message: deciding.Reason}
-	text := fmt.Appendf(nil, "%s: %s from %s to %s\n%s\n\n", answer.Outcome, call, call.From, call.To, reason)
+	text := fmt.Appendf(nil, "%s: %s from %s to %s\n%s\n\n", answer.Outcome, call, call.From, call.Target(), reason)
 	// Other words than the outcome's, so that a search for "allowed" cannot find a denied call.
 	words := map[reach.Outcome]string{reach.Denied: "stops", reach.Unknown: "unsure", reach.Allowed: "passes"}
 	for _, decision := range answer.Layers {

@@ -30,7 +30,7 @@ func (m IngressMatch) Allows(call Call) Outcome {
 
 // IngressMatches returns each rule by which some pod of a namespace reaches a pod, on any port.
 func (e *Evaluator) IngressMatches(namespace string, to cluster.Pod) []IngressMatch {
-	rules, isolating := e.networkRules(Ingress, to)
+	rules, isolating := e.ingressRules(to)
 	if isolating == nil {
 		return []IngressMatch{{Outcome: Allowed}}
 	}

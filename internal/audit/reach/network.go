@@ -12,12 +12,17 @@ import (
 	"tenantset.dev/tenantset/internal/audit/cluster"
 )
 
+const undecided = "depends on an address, a port's name or a namespace's labels that the input lacks"
+
 // NetworkPolicy is a compiled NetworkPolicy.
 type NetworkPolicy struct {
 	Object   *cluster.Object
 	Selector cluster.Selector
 	// Rules has a key for each direction that the policy isolates, even with no rules.
 	Rules map[Layer][]*NetworkRule
+
+	// leavesOpen marks a policy of Cilium's that has rules and isolates nothing.
+	leavesOpen bool
 }
 
 // NetworkRule is one ingress or egress rule. Empty lists match everything.
@@ -25,6 +30,8 @@ type NetworkRule struct {
 	RuleRef
 	Peers []Peer
 	Ports []PortRange
+	// Denies marks a rule of a network plugin's that stops what it matches.
+	Denies bool
 }
 
 // Peer is the other end of a rule: pods by label, or else a block of addresses.
@@ -33,6 +40,8 @@ type Peer struct {
 	Block            netip.Prefix
 	except           []netip.Prefix
 	example          map[string]string
+	// Host is a DNS name or a pattern, and Entity one of Cilium's kinds of peer. Only a plugin's own objects have them.
+	Host, Entity string
 }
 
 // PortRange is the ports from First to Last, or the one that a pod calls Name.
@@ -67,6 +76,9 @@ func (e *Evaluator) addNetworkPolicy(object *cluster.Object) error {
 		err = cmp.Or(err, policy.addRule(Egress, rule.To, rule.Ports))
 	}
 	e.network[object.Namespace] = append(e.network[object.Namespace], policy)
+	if _, isolates := policy.Rules[Egress]; isolates {
+		e.egress[object.Namespace] = append(e.egress[object.Namespace], policy)
+	}
 	return err
 }
 
@@ -138,14 +150,13 @@ func newPortRange(port networkingv1.NetworkPolicyPort) PortRange {
 // NetworkPolicies returns the policies of a namespace.
 func (e *Evaluator) NetworkPolicies(namespace string) []*NetworkPolicy { return e.network[namespace] }
 
-// networkRules returns a pod's rules for one direction, and the first policy
-// that isolates it, which is nil if none does.
-func (e *Evaluator) networkRules(direction Layer, pod cluster.Pod) (rules []*NetworkRule, isolating *cluster.Object) {
+// ingressRules returns a pod's rules, and the first policy that isolates it, which is nil if none does.
+func (e *Evaluator) ingressRules(pod cluster.Pod) (rules []*NetworkRule, isolating *cluster.Object) {
 	if pod.HostNetwork {
 		return nil, nil
 	}
 	for _, policy := range e.network[pod.Namespace] {
-		if own, isolates := policy.Rules[direction]; isolates && policy.Selector.Matches(pod.Labels) {
+		if own, isolates := policy.Rules[Ingress]; isolates && policy.Selector.Matches(pod.Labels) {
 			rules, isolating = append(rules, own...), cmp.Or(isolating, policy.Object)
 		}
 	}
@@ -154,35 +165,31 @@ func (e *Evaluator) networkRules(direction Layer, pod cluster.Pod) (rules []*Net
 
 // IngressRules returns the ingress rules of the policies that select a pod.
 func (e *Evaluator) IngressRules(pod cluster.Pod) []*NetworkRule {
-	rules, _ := e.networkRules(Ingress, pod)
+	rules, _ := e.ingressRules(pod)
 	return rules
 }
 
-func (e *Evaluator) evaluateNetwork(direction Layer, call Call) Decision {
-	subject, other := call.To, call.From
-	if direction == Egress {
-		subject, other = other, subject
-	}
-	rules, isolating := e.networkRules(direction, subject)
+// EvaluateIngress says whether NetworkPolicy lets a call reach its pod.
+func (e *Evaluator) EvaluateIngress(call Call) Decision {
+	rules, isolating := e.ingressRules(call.To)
 	if isolating == nil {
-		return Decision{Layer: direction, Outcome: Allowed, Reason: "no NetworkPolicy isolates " + subject.String()}
+		return Decision{Layer: Ingress, Outcome: Allowed, Reason: "no NetworkPolicy isolates " + call.To.String()}
 	}
 	var deciding *NetworkRule
 	outcome := Denied
 	for _, rule := range rules {
-		if match := min(rule.matchesPort(call), e.matchesPeers(rule, other)); match > outcome {
+		if match := min(rule.matchesPort(call), e.matchesPeers(rule, call.From)); match > outcome {
 			deciding, outcome = rule, match
 		}
 	}
 	switch outcome {
 	case Allowed:
-		return deciding.decides(direction, Allowed, "matches")
+		return deciding.decides(Ingress, Allowed, "matches")
 	case Unknown:
-		return deciding.decides(direction, Unknown,
-			"depends on an address, a port's name or a namespace's labels that the input lacks")
+		return deciding.decides(Ingress, Unknown, undecided)
 	}
-	reason := fmt.Sprintf("%s isolates the pod, and no %s rule matches", isolating, direction)
-	return Decision{Layer: direction, Outcome: Denied, Place: isolating.At(nil), Reason: reason}
+	reason := fmt.Sprintf("%s isolates the pod, and no ingress rule matches", isolating)
+	return Decision{Layer: Ingress, Outcome: Denied, Place: isolating.At(nil), Reason: reason}
 }
 
 func (r *NetworkRule) matchesPort(call Call) Outcome {

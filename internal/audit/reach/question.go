@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/netip"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/diag"
@@ -23,7 +26,8 @@ type Question struct {
 
 // Endpoint is a caller or a target. The fields after Name override what the input says.
 type Endpoint struct {
-	// Name is NAMESPACE for any pod in it, or NAMESPACE/WORKLOAD.
+	// Name is NAMESPACE for any pod in it, or NAMESPACE/WORKLOAD. A target outside the cluster is an address, or a host
+	// name with a dot.
 	Name               string
 	Labels             map[string]string
 	IP, ServiceAccount string
@@ -51,22 +55,58 @@ func Ask(documents []manifest.Document, question Question) (answer Answer, err e
 	if call.From, err = question.From.pod(index, "--from"); err != nil {
 		return answer, err
 	}
-	if call.To, err = question.To.pod(index, "--to"); err != nil {
+	if question.To.isOutside() {
+		call.To, call.Outside, err = question.To.outside()
+	} else {
+		call.To, err = question.To.pod(index, "--to")
+	}
+	if err != nil {
 		return answer, err
 	}
 	absent := func(pod cluster.Pod) string {
 		return fmt.Sprintf("the input holds nothing of namespace %q", pod.Namespace)
 	}
-	// A mistyped target would have no policies, and so admit everyone.
-	if !index.HasNamespace(call.To.Namespace) {
-		const remedy = "check the name, and give that namespace's manifests"
+	// A mistyped end would have no policies, and so let everything pass.
+	const remedy = "check the name, and give that namespace's manifests"
+	hasCaller := index.HasNamespace(call.From.Namespace)
+	switch {
+	case call.To.Namespace == "" && !hasCaller:
+		return answer, diag.Problem{Field: "--from", Message: absent(call.From), Remedy: remedy}
+	case call.To.Namespace == "" || index.HasNamespace(call.To.Namespace):
+	case evaluator.IsolatesEgress(call.From):
+		message := absent(call.To) + ", so only the caller's egress is judged"
+		answer.Warnings = diag.Problems{{Warning: true, Field: "--to", Message: message}}
+	default:
 		return answer, diag.Problem{Field: "--to", Message: absent(call.To), Remedy: remedy}
 	}
-	if !index.HasNamespace(call.From.Namespace) {
+	if !hasCaller {
 		answer.Warnings = diag.Problems{{Warning: true, Field: "--from", Message: absent(call.From)}}
 	}
 	answer.Call, answer.Verdict = call, evaluator.Evaluate(call)
 	return answer, nil
+}
+
+// isOutside relies on a namespace's name having no dot or colon.
+func (e Endpoint) isOutside() bool {
+	namespace, _, _ := strings.Cut(e.Name, "/")
+	return namespace == "" || strings.ContainsAny(namespace, ".:")
+}
+
+// outside takes a host name to have a public address, unless the endpoint gives one.
+func (e Endpoint) outside() (cluster.Pod, Outside, error) {
+	host := strings.ToLower(strings.TrimSuffix(e.Name, "."))
+	problem := diag.Problem{Field: "--to", Message: fmt.Sprintf("%.80q is no namespace, host name or address", e.Name)}
+	switch address, err := netip.ParseAddr(cmp.Or(e.Name, e.IP)); {
+	case err == nil:
+		return cluster.Pod{IP: address.Unmap().WithZone("").String()}, Outside{}, nil
+	case len(validation.IsDNS1123Subdomain(host)) > 0 || strings.Trim(host, "0123456789.") == "":
+		problem.Remedy = "write it like huggingface.co or 203.0.113.7, and give the port with --port"
+	case strings.Contains(host+".", ".svc."):
+		problem.Message, problem.Remedy = e.Name+" is a Service of the cluster", "write it as NAMESPACE/SERVICE"
+	default:
+		return cluster.Pod{IP: e.IP}, Outside{Host: host, Public: true}, nil
+	}
+	return cluster.Pod{}, Outside{}, problem
 }
 
 func (e Endpoint) pod(index *cluster.Index, flag string) (cluster.Pod, error) {

@@ -26,6 +26,7 @@ const (
 // Call is one connection or request.
 type Call struct {
 	From, To cluster.Pod
+	Outside  Outside
 	// Port is the pod's port, not a Service's.
 	Port int
 	// Protocol defaults to HTTP, Method to GET and Path to "/".
@@ -106,7 +107,8 @@ func (r RuleRef) decides(layer Layer, outcome Outcome, reason string) Decision {
 	return Decision{Layer: layer, Outcome: outcome, Place: r.Place, Rule: r.Number, Reason: r.String() + " " + reason}
 }
 
-// Verdict is the answer of every layer, even those that a denied call never meets.
+// Verdict is the answer of every layer, even those that a denied call never meets. A call that leaves the cluster has
+// only the layer Egress.
 type Verdict struct {
 	Outcome Outcome
 	Layers  []Decision
@@ -133,7 +135,7 @@ func (v Verdict) Mesh() Outcome {
 // Deciding returns the first layer that stops the call or leaves it unknown, or
 // else the last one in which a rule lets it pass.
 func (v Verdict) Deciding() Decision {
-	deciding := v.Layer(Ingress)
+	deciding := cmp.Or(v.Layer(Ingress), v.Layer(Egress))
 	for _, decision := range v.Layers {
 		if decision.Outcome == v.Outcome && v.Outcome != Allowed {
 			return decision
@@ -154,6 +156,8 @@ type Evaluator struct {
 	index          *cluster.Index
 	mesh           Mesh
 	network        map[string][]*NetworkPolicy
+	egress         map[string][]*NetworkPolicy
+	firewalls      map[string]*firewall
 	authorization  map[string][]*policyGroup
 	authentication map[string][]*peerAuthentication
 	services       map[string][]*cluster.Object
@@ -174,6 +178,8 @@ func New(index *cluster.Index, mesh Mesh) (*Evaluator, error) {
 		index:          index,
 		mesh:           mesh.withDefaults(index),
 		network:        map[string][]*NetworkPolicy{},
+		egress:         map[string][]*NetworkPolicy{},
+		firewalls:      map[string]*firewall{},
 		authorization:  map[string][]*policyGroup{},
 		authentication: map[string][]*peerAuthentication{},
 		services:       map[string][]*cluster.Object{},
@@ -184,6 +190,12 @@ func New(index *cluster.Index, mesh Mesh) (*Evaluator, error) {
 	var problems diag.Problems
 	for _, object := range index.Of(cluster.NetworkPolicies) {
 		problems = append(problems, diag.ProblemsOf(e.addNetworkPolicy(object))...)
+	}
+	for _, object := range index.Of(cluster.CiliumPolicies) {
+		e.addCiliumPolicy(object)
+	}
+	for _, object := range index.Of(cluster.EgressFirewalls) {
+		e.addFirewall(object)
 	}
 	for _, object := range index.Of(cluster.AuthorizationPolicies) {
 		problems = append(problems, diag.ProblemsOf(e.addAuthorizationPolicy(object))...)
@@ -199,7 +211,11 @@ func (e *Evaluator) Index() *cluster.Index { return e.index }
 
 // Evaluate answers one call.
 func (e *Evaluator) Evaluate(call Call) Verdict {
-	egress, ingress := e.evaluateNetwork(Egress, call), e.evaluateNetwork(Ingress, call)
+	egress := e.EvaluateEgress(call)
+	if call.To.Namespace == "" {
+		return Verdict{Outcome: egress.Outcome, Layers: []Decision{egress}}
+	}
+	ingress := e.EvaluateIngress(call)
 	mtls, authorization := e.evaluateMesh(call)
 	return Verdict{
 		Outcome: min(egress.Outcome, ingress.Outcome, mtls.Outcome, authorization.Outcome),

@@ -58,13 +58,14 @@ func (r Report) Errors() []Finding {
 
 // auditor holds one input, compiled, and the findings so far.
 type auditor struct {
-	index    *cluster.Index
-	reach    *reach.Evaluator
-	rbac     *rbac.Model
-	webhooks []*admission.Webhook
-	tenancy  *tenancy
-	findings []Finding
-	seen     map[findingKey]int
+	index      *cluster.Index
+	reach      *reach.Evaluator
+	rbac       *rbac.Model
+	webhooks   []*admission.Webhook
+	tenancy    *tenancy
+	guardrails *guardrails
+	findings   []Finding
+	seen       map[findingKey]int
 }
 
 // Run audits documents, which it does not change. An error is diag.Problems,
@@ -104,6 +105,7 @@ func newAuditor(documents []manifest.Document, options Options) (*auditor, error
 	a.reach, errs[1] = reach.New(a.index, options.Mesh)
 	a.rbac, errs[2] = rbac.New(a.index)
 	a.webhooks, errs[3] = admission.Read(a.index)
+	a.guardrails = findGuardrails(a.index)
 	if errs[0] == nil {
 		a.tenancy, errs[4] = findTenants(a.index, options)
 	}
@@ -130,4 +132,5 @@ func (a *auditor) checkAll() {
 	a.checkNeeds(controllers, secrets)
 	a.checkPods()
 	a.checkRoutes()
+	a.checkGuardrails()
 }

@@ -243,7 +243,7 @@ func TestEachMutationIsCaughtByItsRule(t *testing.T) {
 	}
 	for _, group := range [][]mutationCase{
 		webhookMutations(), accessMutations(), etcdMutations(), trafficMutations(), egressMutations(), podMutations(),
-		routeMutations(),
+		routeMutations(), guardrailMutations(),
 	} {
 		for _, test := range group {
 			covered[strings.TrimSuffix(strings.Fields(test.want)[1], ":")] = true

@@ -204,6 +204,7 @@ func Rules() []*Rule {
 		networkIntended, networkUnjudged,
 		podNodeAccess, podSecurityOff,
 		routeOtherTenant, routeCatchAll, routeMeshHost, routeExternalIP,
+		guardrailMissing, guardrailWarnOnly, guardrailNotEnforced, guardrailParametersWrong,
 		collisionObject, collisionNamespace, collisionSecret, collisionIssuer, collisionKnative, collisionLive,
 		collisionNoNamespace,
 	}

@@ -25,4 +25,19 @@ var (
 	routeExternalIP = &Rule{"route-external-ip", Error,
 		"A tenant's Service has externalIPs, with which it can take the traffic for any address.",
 		"remove externalIPs, and use a route or a LoadBalancer"}
+
+	guardrailMissing = &Rule{"guardrail-missing", Warning,
+		"A tenant's people may lift their fences or claim another tenant's traffic, " +
+			"and no ValidatingAdmissionPolicy checks those requests.",
+		"set guardrails: {mode: Enforce} in the TenantSet; if a webhook such as Kyverno's refuses them, waive the finding"}
+	guardrailWarnOnly = &Rule{"guardrail-warn-only", Warning,
+		"A TenantSet's guardrails report what they would refuse, and admit it.",
+		"set guardrails.mode: Enforce once tenants get no more warnings"}
+	guardrailNotEnforced = &Rule{"guardrail-not-enforced", Error,
+		"A namespace asks for guardrails, and one of their policies is missing, is not bound to it or fails open. " +
+			"It is a warning where the input has none of the policies.",
+		"apply the TenantSet's shared unit as it was rendered, and add it to the input"}
+	guardrailParametersWrong = &Rule{"guardrail-parameters", Error,
+		"The guardrails' parameters give a tenant another's namespace or hosts, or let it lift its egress fence.",
+		"apply the tenant's unit as it was rendered; between two TenantSets, keep their allow.hosts apart"}
 )

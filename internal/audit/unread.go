@@ -48,7 +48,9 @@ func isUnread(path string, part *yaml.Node) bool {
 func Ignores(object *yaml.RNode, beside iter.Seq[*yaml.RNode]) bool {
 	id, node := manifest.IDOf(object), object.YNode()
 	switch id.Group + "/" + id.Kind {
-	case "/LimitRange", "/ResourceQuota", "/PersistentVolumeClaim", "/ServiceAccount", "policy/PodDisruptionBudget",
+	case "/LimitRange":
+		return manifest.Label(object, guardrailLabel) == ""
+	case "/ResourceQuota", "/PersistentVolumeClaim", "/ServiceAccount", "policy/PodDisruptionBudget",
 		"autoscaling/HorizontalPodAutoscaler":
 		return true
 	case "/ConfigMap":

@@ -56,6 +56,11 @@ type Application struct {
 			Message    string `json:"message"`
 			RetryCount int    `json:"retryCount"`
 			StartedAt  string `json:"startedAt"`
+			SyncResult struct {
+				Resources []struct {
+					Message string `json:"message"`
+				} `json:"resources"`
+			} `json:"syncResult"`
 		} `json:"operationState"`
 		Conditions []struct {
 			Message string `json:"message"`

@@ -63,7 +63,8 @@ func (c *Catalog) CheckPatches(all []Listed, changes patch.Changes) diag.Problem
 	var found diag.Collector
 	for _, listed := range all {
 		change, patched := changes[listed.Object]
-		if patched && listed.Namespace != nil && listed.Namespace.Tenant.IsInTenantDocument(change.Last()) {
+		if patched && listed.Namespace != nil && listed.Namespace.Tenant.IsInTenantDocument(change.Last()) &&
+			!change.OnlyAddsNotes() {
 			c.checkTeamsRights(listed, change.Before, change.Last(), all, &found)
 		}
 	}
@@ -84,6 +85,7 @@ func (c *Catalog) checkTeamsRights(
 		RoleRef rbacv1.RoleRef      `json:"roleRef"`
 	}
 	_ = manifest.Decode(object.YNode(), &rbac) // The type check reports that.
+	evasion, remedy := c.evadesGuardrails(listed)
 	switch kind, key := kinds.Of(object), toolsKey(object, before); {
 	case !covers(held, writes):
 		found.Fail(at, ask, "a team may not write %s, since Kubernetes' admin role does not cover the kind %s",
@@ -91,6 +93,8 @@ func (c *Catalog) checkTeamsRights(
 	case kind == "Pod":
 		found.Fail(at, "use a Deployment or a Job",
 			"a team may not write %s, since admission would judge it by the rights of the GitOps tool", nameOf(object))
+	case evasion != "":
+		found.Fail(at, remedy, "a team may not write %s, since %s", nameOf(object), evasion)
 	case kind == "Role" && !covers(held, rbac.Rules...):
 		found.Fail(at, ask, "a team may not write %s, since it grants rights that an admin may lack", nameOf(object))
 	case kind == "RoleBinding" && !mayBind(rbac.RoleRef, id.Namespace, all):

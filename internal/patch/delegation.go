@@ -16,7 +16,7 @@ const askThePlatform = "ask the TenantSet's owners to make the change"
 // checkDelegated keeps a patch in a team's own file to what the team was given: its operators' objects, apart from
 // their rights and limits, and the objects of any other field that the team may set. It may label all of them.
 func (t *tenantPatcher) checkDelegated(change Change) {
-	if !t.tenant.IsInTenantDocument(change.Last()) || !change.Deleted && onlyAddsNotes(change.Before, change.Object) {
+	if !t.tenant.IsInTenantDocument(change.Last()) || change.OnlyAddsNotes() {
 		return
 	}
 	what, remedy := t.undelegated(change)
@@ -68,6 +68,9 @@ func (t *tenantPatcher) componentOf(object *yaml.RNode) string {
 	}
 	return ""
 }
+
+// OnlyAddsNotes reports whether the patches did no more than label or annotate the object, which any team may.
+func (c Change) OnlyAddsNotes() bool { return !c.Deleted && onlyAddsNotes(c.Before, c.Object) }
 
 // onlyAddsNotes reports whether all that changed is new labels and annotations that no tool acts on.
 func onlyAddsNotes(before, after *yaml.RNode) bool {

@@ -153,6 +153,27 @@ func TestATeamGetsOnlyItsAdminsRights(t *testing.T) {
 	checkRefused(t, withTeam("", "clusterObjects: []"), "cannot be delegated")
 }
 
+func TestATeamsObjectsCannotEvadeGuardrails(t *testing.T) {
+	guarded := func(team string) string {
+		return "  guardrails: {mode: Enforce}\n" +
+			withTeam("allow: {storageClasses: [standard]}, objects: ["+limitRange("1Gi")+"]", team)
+	}
+	service := func(kind string) string {
+		return listed("v1", "Service", "a", "spec: {type: "+kind+", ports: [{port: 80}]}")
+	}
+	outputOf(t, guarded("objects: ["+service("ClusterIP")+", "+
+		strings.Replace(claim(), "spec: {", "spec: {storageClassName: standard, ", 1)+
+		"], patches: [{target: {}, patch: 'metadata: {labels: {cost: a}}'}]"))
+	for _, test := range [][2]string{
+		{service("NodePort"), "allow.serviceTypes lacks NodePort"},
+		{claim(), "names no class that allow.storageClasses lists"},
+		{networkPolicy("out", "egress: [{}]"), "the guardrails would not judge it"},
+		{listed("machinelearning.seldon.io/v1", "SeldonDeployment", "a", ""), "the guardrails would not judge it"},
+	} {
+		checkRefused(t, guarded("objects: ["+test[0]+"]"), test[1])
+	}
+}
+
 func TestRetirementKeepsDataAndLimitsAndEndsAccess(t *testing.T) {
 	defaults := "objects: [" + strings.Join([]string{
 		claim(), limitRange("1Gi"), listed("v1", "ConfigMap", "plain", "data: {a: b}"),

@@ -45,13 +45,15 @@ func drawObjects(t *rapid.T, l *layer) {
 	case l.tenant == "" || len(l.settings.Objects) > 0:
 		name = fmt.Sprint("of-", rapid.Uint64().Draw(t, "name"), "-", len(l.set.Spec.Classes))
 	}
-	l.settings.Objects = append(l.settings.Objects, drawConfigMap(t, name), oneOf(t,
-		manifestOf("v1", "PersistentVolumeClaim", name, "",
-			`"spec": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}`),
-		manifestOf("rbac.authorization.k8s.io/v1", "RoleBinding", name, "",
-			`"roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "view"},
-			"subjects": [{"kind": "ServiceAccount", "name": "default", "namespace": "$(tenantset.namespace)"}]`),
-	))
+	other := manifestOf("rbac.authorization.k8s.io/v1", "RoleBinding", name, "",
+		`"roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "view"},
+		"subjects": [{"kind": "ServiceAccount", "name": "default", "namespace": "$(tenantset.namespace)"}]`)
+	// Under guardrails a team's claim must name an allowed class.
+	if (l.tenant == "" || l.set.Spec.Guardrails == nil) && maybe(t, true) {
+		other = manifestOf("v1", "PersistentVolumeClaim", name, "",
+			`"spec": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}`)
+	}
+	l.settings.Objects = append(l.settings.Objects, drawConfigMap(t, name), other)
 	name = ClusterObjectPrefix + name + ".$(tenantset.tenant)"
 	l.tenantSettings.ClusterObjects = oneOf(t, nil,
 		[]runtime.RawExtension{manifestOf("scheduling.k8s.io/v1", "PriorityClass", name, "", `"value": 10`)},

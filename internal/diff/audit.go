@@ -120,7 +120,8 @@ func (f *fleet) pathFindings(units unitSet) ([]audit.Finding, error) {
 		return nil, fmt.Errorf("looking for new paths between tenants: %w", err)
 	}
 	return slices.DeleteFunc(report.Findings, func(finding audit.Finding) bool {
-		traffic := strings.HasPrefix(finding.Rule, "mesh-") || strings.HasPrefix(finding.Rule, "network-")
+		family, _, _ := strings.Cut(finding.Rule, "-")
+		traffic := family == "mesh" || family == "network" || family == "route"
 		return finding.Severity != audit.Error && (!traffic || finding.Rule == "mesh-knative-setting")
 	}), nil
 }

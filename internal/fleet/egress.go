@@ -57,7 +57,7 @@ func (r *resolver) denyEgress(planner netplan.EgressPlanner, namespace *Resolved
 	}
 	if namespace.Fenced() {
 		namespace.Network.Egress = planner.Plan(netplan.EgressRequest{
-			Namespace: namespace.forPlanner(), Own: namespace.Tenant.NamespaceNames(),
+			Namespace: namespace.forPlanner(), Own: namespace.Tenant.UnretiredNamespaceNames(),
 			Etcd: r.etcdDestinations(namespace), Listed: namespace.listedDestinations(),
 		})
 	}

@@ -93,6 +93,9 @@ func (r *resolver) checkEgressHosts(path *diag.Path, hosts []string) {
 
 // checkCalledTenant also warns of the tenant's namespaces that lack the labels by which the policy selects them.
 func (r *resolver) checkCalledTenant(path *diag.Path, name string, callers []*ResolvedNamespace) {
+	if r.failIfOffCluster(name, path) {
+		return
+	}
 	tenant := r.fleet.Tenant(name)
 	if tenant == nil {
 		known := namesOf(r.fleet.Tenants, func(tenant *ResolvedTenant) string { return tenant.Name })

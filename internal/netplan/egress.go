@@ -64,7 +64,7 @@ const CallerLabelValue = "true"
 // EgressRequest is a namespace whose egress is denied, with what it may call all the same.
 type EgressRequest struct {
 	*Namespace
-	// Own is the namespaces of its tenant.
+	// Own is the namespaces of its tenant that are not retired.
 	Own []string
 	// Etcd is where its etcd is, if that is outside the namespace.
 	Etcd   []Destination

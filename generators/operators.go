@@ -62,7 +62,8 @@ func (g *Generator) variation(namespace *fleet.ResolvedNamespace, choice *fleet.
 	when(v1alpha1.WithReloader, namespace.Etcd != nil && namespace.Etcd.RestartsByReloader())
 	// A retired namespace has no gateway, but may still have the binding that went with one.
 	mustRevoke := namespace.State == v1alpha1.Retired && g.fleet.SyncsWithoutPruning()
-	when(v1alpha1.WithGateway, mustRevoke || slices.Contains(namespace.Network.GatewayProfiles, choice.Release.ProfileName))
+	when(v1alpha1.WithGateway,
+		mustRevoke || slices.Contains(namespace.Network.GatewayProfiles, choice.Release.ProfileName))
 	return variation
 }
 

@@ -123,6 +123,10 @@ linters:
           <<: *layer
           files: ["${config-path}/internal/etcd/*.go", "!$test"]
           allow: [*diag, *manifest, *v1alpha1, &fleet tenantset.dev/tenantset/internal/fleet]
+        member:
+          <<: *layer
+          files: ["${config-path}/internal/etcd/member/**", "!$test"]
+          allow: [&etcd tenantset.dev/tenantset/internal/etcd]
         patch:
           <<: *layer
           files: ["${config-path}/internal/patch/**", "!$test"]
@@ -180,7 +184,7 @@ linters:
           files: ["${config-path}/internal/cli/**", "!$test"]
           allow: [*diag, *manifest, &schemas tenantset.dev/tenantset/schemas, *fleet, *render, *tree,
             &fn tenantset.dev/tenantset/fn, *audit, &describe tenantset.dev/tenantset/internal/describe,
-            &diff tenantset.dev/tenantset/internal/diff, &etcd tenantset.dev/tenantset/internal/etcd,
+            &diff tenantset.dev/tenantset/internal/diff, *etcd,
             &importer tenantset.dev/tenantset/internal/importer]
         reference:
           <<: *layer

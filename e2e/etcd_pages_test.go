@@ -55,7 +55,7 @@ func (p etcdPage) run(t *testing.T, heading string) {
 func TestEtcdCommandsPage(t *testing.T) {
 	t.Parallel()
 	page := etcdOpenPage(t, "etcd-commands.md", etcdStartWithAuth(t, suite.EtcdPrograms(t)["3.7"], 1))
-	for _, heading := range []string{"apply", "verify", "revoke"} {
+	for _, heading := range []string{"apply", "verify", "revoke", "snapshot and defragment"} {
 		page.run(t, heading)
 	}
 }

@@ -112,15 +112,22 @@ type etcdClient struct {
 	}
 }
 
-func startEtcdClient(t *testing.T, node *harness.Node, namespace string) *etcdClient {
+// mountEtcdSecret starts a client, whether or not etcd is there.
+func mountEtcdSecret(t *testing.T, node *harness.Node, namespace string) *etcdClient {
 	t.Helper()
-	pod := harness.BusyboxPod(namespace, "etcd-client", nil)
+	pod := harness.BusyboxPod(namespace, node.FreshName("etcd-client-"), nil)
 	pod.Spec.Volumes = []corev1.Volume{{
 		Name: "etcd", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: etcdSecretName}},
 	}}
 	pod.Spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "etcd", MountPath: etcdSecretMount}}
 	c := &etcdClient{node: node, pod: node.StartPod(t, pod)}
 	harness.Must(t, json.Unmarshal([]byte(c.mounted(t, "etcd_connection")), &c.connection))
+	return c
+}
+
+func startEtcdClient(t *testing.T, node *harness.Node, namespace string) *etcdClient {
+	t.Helper()
+	c := mountEtcdSecret(t, node, namespace)
 	// The network plugin learns of a new pod a moment after it has started.
 	harness.Eventually(t, "the pod in "+namespace+" reaches etcd", func() error {
 		return c.etcdctl(t, "get", c.key()).Err()
@@ -173,17 +180,32 @@ func (c *etcdClient) checkDenied(t *testing.T, key string) {
 	}
 }
 
-// renewEtcdCertificate asks cert-manager for a renewal as `cmctl renew` does, and waits until the running pod has
-// the new key and certificate.
-func renewEtcdCertificate(t *testing.T, c *etcdClient) {
+// renewCertificate asks cert-manager for a renewal as `cmctl renew` does, and waits until the Secret has the result.
+func renewCertificate(t *testing.T, node *harness.Node, namespace, name string) {
 	t.Helper()
-	key, certificate := c.mounted(t, c.connection.Key), c.mounted(t, c.connection.Certificate)
+	issued := func() string {
+		return string(harness.As[corev1.Secret](t, node.List(t, "v1", "Secret", namespace).Named(name).One(t)).Data["tls.crt"])
+	}
+	before := issued()
 	issuing := fmt.Sprintf(`[{"op": "add", "path": "/status/conditions/-", "value":
 		{"type": "Issuing", "status": "True", "reason": "ManuallyTriggered", "lastTransitionTime": %q}}]`,
 		time.Now().Format(time.RFC3339))
-	object := c.node.List(t, "cert-manager.io/v1", "Certificate", c.pod.Namespace).Named(etcdSecretName).One(t)
+	object := node.List(t, "cert-manager.io/v1", "Certificate", namespace).Named(name).One(t)
 	patch := client.RawPatch(types.JSONPatchType, []byte(issuing))
-	harness.Must(t, c.node.Client.Status().Patch(t.Context(), object, patch))
+	harness.Must(t, node.Client.Status().Patch(t.Context(), object, patch))
+	harness.Eventually(t, "the Secret "+name+" has the renewed certificate", func() error {
+		if issued() == before {
+			return errors.New("it has the old one")
+		}
+		return nil
+	})
+}
+
+// renewEtcdCertificate waits until the running pod has a new key and certificate.
+func renewEtcdCertificate(t *testing.T, c *etcdClient) {
+	t.Helper()
+	key, certificate := c.mounted(t, c.connection.Key), c.mounted(t, c.connection.Certificate)
+	renewCertificate(t, c.node, c.pod.Namespace, etcdSecretName)
 	harness.Eventually(t, "the pod has the renewed certificate", func() error {
 		if c.mounted(t, c.connection.Key) == key || c.mounted(t, c.connection.Certificate) == certificate {
 			return errors.New("it has the old one")

@@ -41,6 +41,8 @@ func etcdObjects(s namespaceScope) []*yaml.RNode {
 		// While a namespace is Staged, a cluster-scope ModelMesh still writes its Secret.
 	case cluster.Dedicated != nil:
 		return dedicatedEtcd(s)
+	case cluster.Managed != nil:
+		return append(append(objects, managedEtcdAccess(s)), certManagerCredentials(s)...)
 	case cluster.Credentials.CertManager != nil:
 		return append(objects, certManagerCredentials(s)...)
 	case cluster.Credentials.ExternalSecret != nil:

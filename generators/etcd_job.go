@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator"
@@ -19,7 +20,9 @@ import (
 const (
 	rotationAnnotation = manifest.MarkPrefix + "rotation"
 
-	adminMount    = "/var/run/tenantset/admin"
+	// etcdJobName labels the pods that reach etcd as its admin.
+	etcdJobName = "tenantset-etcd"
+
 	passwordMount = "/var/run/tenantset/tenant"
 )
 
@@ -67,8 +70,8 @@ func etcdJobPod(s namespaceScope, verb string) corev1.PodSpec {
 	args := []string{
 		"etcd", verb,
 		"--endpoints=" + strings.Join(cluster.Endpoints, ","),
-		"--admin-dir=" + adminMount,
-		"--cluster-id=" + spec.ClusterID,
+		"--admin-dir=" + fleet.EtcdAdminMount,
+		"--cluster-id=" + s.fleet.EtcdOwnerID(cluster),
 		"--set=" + s.fleet.Name,
 		"--namespace=" + s.namespace.Name,
 		"--prefix=" + s.namespace.Etcd.Prefix,
@@ -80,12 +83,8 @@ func etcdJobPod(s namespaceScope, verb string) corev1.PodSpec {
 	if spec.RenamedFrom != "" {
 		args = append(args, "--renamed-from="+spec.RenamedFrom)
 	}
-	pod := hardenedPod(s.fleet, corev1.Container{
-		Name: "tenantset", Image: spec.Images.TenantSet, Args: args,
-		Resources: computeResources("10m", "32Mi", "500m", "128Mi"),
-	})
-	pod.RestartPolicy = corev1.RestartPolicyNever
-	mountSecret(&pod, "admin", adminMount, cluster.AdminSecretRef.Name)
+	pod := tenantsetPod(s.fleet, args...)
+	mountSecret(&pod, "admin", fleet.EtcdAdminMount, cluster.AdminSecretRef.Name)
 	return pod
 }
 
@@ -97,7 +96,7 @@ func mountPassword(pod *corev1.PodSpec, secret, key string) {
 // etcdJob names the Job after its content, since a Job's pod cannot be changed.
 // It has no time to live: a GitOps tool would make it again, and again.
 func etcdJob(s namespaceScope, verb string, pod corev1.PodSpec) *yaml.RNode {
-	labels := map[string]string{"app.kubernetes.io/name": "tenantset-etcd", manifest.JobNamespaceLabel: s.namespace.Name}
+	labels := map[string]string{appNameLabel: etcdJobName, manifest.JobNamespaceLabel: s.namespace.Name}
 	template := withoutSidecar(labels, pod)
 	if rotation := s.namespace.Etcd.Rotation; rotation > 0 {
 		template.Annotations = map[string]string{rotationAnnotation: strconv.Itoa(int(rotation))}

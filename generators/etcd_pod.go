@@ -11,7 +11,20 @@ import (
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
-const nobody = 65534
+const (
+	nobody       = 65534
+	appNameLabel = "app.kubernetes.io/name"
+)
+
+// tenantsetPod runs one command of ours to its end.
+func tenantsetPod(resolved *fleet.Fleet, args ...string) corev1.PodSpec {
+	pod := hardenedPod(resolved, corev1.Container{
+		Name: "tenantset", Image: resolved.Spec.Images.TenantSet, Args: args,
+		Resources: computeResources("10m", "32Mi", "500m", "128Mi"),
+	})
+	pod.RestartPolicy = corev1.RestartPolicyNever
+	return pod
+}
 
 // hardenedPod meets the restricted Pod Security Standard and OpenShift's restricted SCC.
 func hardenedPod(resolved *fleet.Fleet, container corev1.Container) corev1.PodSpec {

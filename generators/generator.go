@@ -56,6 +56,9 @@ func (g *Generator) Shared() *manifest.Unit {
 		unit.Add(component+shared.Owner.Release.ProfileName, object)
 	}
 	unit.Add("etcd", sharedEtcdObjects(g.fleet)...)
+	for _, etcd := range g.fleet.ManagedEtcds {
+		unit.Add(etcd.Name, managedEtcdObjects(g.fleet, etcd)...)
+	}
 	unit.Add("policies", sharedPolicies(g.fleet)...)
 	addGuardrails(unit, g.fleet)
 	return g.markSetUnit(unit)

@@ -23,30 +23,45 @@ const (
 )
 
 // ImportImages imports an image for each container of the objects, under the name that the container gives.
-// An image named etcd is etcd 3.7, and one named tenantset is this working tree's. Every other gets the stand-in of
-// cmd/standin, or for an init container a program that exits at once, unless Import has given it other contents.
+// An image named etcd is etcd 3.7 with etcdutl, and one named tenantset is this working tree's. Every other gets
+// the stand-in of cmd/standin, or for an init container a program that exits at once, unless Import has given it
+// other contents.
 func (n *Node) ImportImages(t testing.TB, objects ...*Object) {
 	t.Helper()
 	for _, object := range objects {
 		pod := podSpecOf(t, object)
 		for _, container := range pod.InitContainers {
-			if !n.hasImage(t, container.Image) {
+			if repositoryOf(container) == "tenantset" {
+				n.importTenantset(t, container.Image)
+			} else if !n.hasImage(t, container.Image) {
 				n.Import(t, ProgramContents("/bin/true", debianPath(t, "bin/busybox")), container.Image)
 			}
 		}
 		for _, container := range pod.Containers {
-			switch repository, _, _ := strings.Cut(path.Base(container.Image), ":"); {
+			switch repository := repositoryOf(container); {
 			case n.hasImage(t, container.Image):
 			case repository == "etcd":
-				n.Import(t, EtcdContents(n.suite.EtcdPrograms(t)["3.7"]), container.Image)
+				contents := EtcdContents(n.suite.EtcdPrograms(t)["3.7"])
+				contents.Programs["/usr/local/bin/etcdutl"] = goCommand(t, "e2e", "tool", "-n", "go.etcd.io/etcd/etcdutl/v3")
+				n.Import(t, contents, container.Image)
 			case repository == "tenantset":
-				n.Import(t, ProgramContents("/usr/local/bin/tenantset", n.suite.Binary(t)), container.Image)
+				n.importTenantset(t, container.Image)
 			default:
 				t.Logf("a stand-in, which reconciles nothing, fills the image %s", container.Image)
 				n.Import(t, n.standInContents(t, container), container.Image)
 			}
 		}
 	}
+}
+
+func repositoryOf(container corev1.Container) string {
+	repository, _, _ := strings.Cut(path.Base(container.Image), ":")
+	return repository
+}
+
+func (n *Node) importTenantset(t testing.TB, image string) {
+	t.Helper()
+	n.Import(t, ProgramContents("/usr/local/bin/tenantset", n.suite.Binary(t)), image)
 }
 
 // podSpecOf returns the spec of a Pod or of a workload's pods, and an empty one for any other object.

@@ -84,6 +84,14 @@ func (s *Suite) Binary(t testing.TB) string {
 	})
 }
 
+// Build returns the path of a program of this module, such as ./cmd/etcdload.
+func (s *Suite) Build(t testing.TB, pkg string) string {
+	t.Helper()
+	path := filepath.Join(s.folder(t, "built"), filepath.Base(pkg))
+	goCommand(t, "e2e", "build", "-o", path, pkg)
+	return path
+}
+
 // Render runs `tenantset render` on the text of a TenantSet.
 func (s *Suite) Render(t testing.TB, tenantSet string, flags ...string) Objects {
 	t.Helper()

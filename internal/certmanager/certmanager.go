@@ -52,9 +52,18 @@ func SelfSignedIssuer(meta metav1.ObjectMeta) *yaml.RNode {
 
 // CAIssuer returns an Issuer that signs with the CA in a Secret.
 func CAIssuer(meta metav1.ObjectMeta, secret string) *yaml.RNode {
+	return caIssuer("Issuer", meta, secret)
+}
+
+// CAClusterIssuer returns a ClusterIssuer that signs with the CA in a Secret of cert-manager's own namespace.
+func CAClusterIssuer(name, secret string) *yaml.RNode {
+	return caIssuer("ClusterIssuer", metav1.ObjectMeta{Name: name}, secret)
+}
+
+func caIssuer(kind string, meta metav1.ObjectMeta, secret string) *yaml.RNode {
 	var spec issuerSpec
 	spec.CA.SecretName = secret
-	return kinds.CustomObject(Group+"/v1", "Issuer", meta, spec)
+	return kinds.CustomObject(Group+"/v1", kind, meta, spec)
 }
 
 // LocalIssuer refers to an Issuer in the Certificate's own namespace.

@@ -15,17 +15,18 @@ import (
 func newEtcdCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "etcd",
-		Short: "Make, check and remove tenants' users on a shared etcd",
-		Long: `Make, check and remove tenants' users on a shared etcd.
+		Short: "Manage tenants' users on a shared etcd, and maintain it",
+		Long: `Manage tenants' users on a shared etcd, and maintain it.
 
-With PATH, each command works on every namespace of that TenantSet. Without, it
-works on the one namespace that the flags describe, as the generated Jobs do.`,
+With PATH, apply, verify and revoke work on every namespace of that TenantSet.
+Without, they work on the one that the flags describe, as the generated Jobs do.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return errors.New("name a command: etcd apply, etcd verify or etcd revoke")
+			return errors.New("name a command: etcd apply, etcd verify or etcd revoke; etcd --help lists the others")
 		},
 	}
-	command.AddCommand(newEtcdApplyCommand(), newEtcdVerifyCommand(), newEtcdRevokeCommand())
+	command.AddCommand(newEtcdApplyCommand(), newEtcdVerifyCommand(), newEtcdRevokeCommand(),
+		newEtcdSnapshotCommand(), newEtcdDefragmentCommand(), newEtcdMemberCommand())
 	return command
 }
 

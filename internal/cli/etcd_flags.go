@@ -45,10 +45,7 @@ func (f *etcdFlags) add(command *cobra.Command, run func([]etcd.Target) error) {
 		"", "the `folder` with the admin Secret's keys as files; for several etcds, a folder in it for each")
 	flags.StringSliceVar(&f.config.Endpoints, "endpoints", nil,
 		"etcd's client `URLs`; with PATH, in place of those of the one etcd")
-	flags.StringVar(&f.config.ServerName, "server-name", "",
-		"the `name` in the servers' certificates, if not the endpoints' own")
-	flags.DurationVar(&f.config.Timeout, "timeout", 30*time.Second,
-		"how long to wait for etcd each time that it does not answer")
+	f.addConnection(command)
 	flags.StringVar(&f.cluster, "cluster", "", "with PATH: only the entry of spec.etcd with this `name`")
 	flags.StringSliceVar(&f.only, "only", nil, "with PATH: only these `tenants`")
 	flags.StringVar(&f.owner.ClusterID, "cluster-id", "",
@@ -58,6 +55,14 @@ func (f *etcdFlags) add(command *cobra.Command, run func([]etcd.Target) error) {
 		"", "without PATH: the TenantSet's earlier `name`, whose records it takes over")
 	flags.StringVar(&f.tenant.Namespace, "namespace", "", "without PATH: the namespace")
 	flags.StringVar(&f.tenant.Prefix, "prefix", "", "without PATH: the namespace's whole root_prefix")
+}
+
+func (f *etcdFlags) addConnection(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.config.ServerName, "server-name", "",
+		"the `name` in the servers' certificates, if not the endpoints' own")
+	flags.DurationVar(&f.config.Timeout, "timeout", 30*time.Second,
+		"how long to wait for etcd each time that it does not answer")
 }
 
 // addWanted adds the flags that describe access, which revoke has no use for.
@@ -91,10 +96,7 @@ func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcd.Target, e
 			f.Fail(flagPath(flag), "give a value, or leave it out", "is empty")
 		}
 	}
-	if f.config.Timeout <= 0 {
-		f.Fail(flagPath("timeout"), "write it like 30s", "must be above zero")
-	}
-	f.checkEndpoints()
+	f.checkConnection()
 	if len(args) == 0 {
 		target := f.namespaceTarget()
 		return []etcd.Target{target}, f.Problems.Err()
@@ -108,7 +110,10 @@ func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcd.Target, e
 	return targets, f.Problems.Err()
 }
 
-func (f *etcdFlags) checkEndpoints() {
+func (f *etcdFlags) checkConnection() {
+	if f.config.Timeout <= 0 {
+		f.Fail(flagPath("timeout"), "write it like 30s", "must be above zero")
+	}
 	if slices.ContainsFunc(f.config.Endpoints, func(endpoint string) bool {
 		address, err := url.Parse(endpoint)
 		return err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Port() == "" ||

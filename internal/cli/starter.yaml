@@ -11,19 +11,10 @@ spec:
     - name: seldon
       profile: seldon-core
 
-  # Each ModelMesh namespace gets a small etcd of its own. To share one instead,
-  # uncomment these lines and the etcd line under defaults.
-  # clusterID: prod-eu
-  # images:
-  #   tenantset: registry.example.com/tenantset:v0.1.0
-  # etcd:
-  #   - name: main
-  #     endpoints: [https://etcd.etcd.svc:2379]
-  #     adminSecretRef: {name: etcd-admin}
-  #     credentials:
-  #       certManager:
-  #         issuerRef: {name: etcd-clients}
-  #     restart: Reloader
+  # Each ModelMesh namespace gets a small etcd of its own. For many tenants, one shared etcd costs
+  # far less: uncomment these lines, and the set runs it. It needs Stakater Reloader and tenantset's image.
+  # etcd: [{name: main, managed: {replicas: 3}, restart: Reloader}]
+  # images: {tenantset: "registry.example.com/tenantset:v0.2.0"}
 
   # NetworkPolicies always keep tenants apart. With Istio, AuthorizationPolicies do too.
   # mesh:
@@ -36,7 +27,6 @@ spec:
   # For every tenant. The nearer value wins: namespace, tenant, defaults.
   defaults:
     operators: [{name: modelmesh}, {name: seldon}]
-    # etcd: {cluster: main}
     # allow: {hosts: ["*.$(tenantset.tenant).ml.example.com"]}   # for Ingresses and other routes
 
   tenants:

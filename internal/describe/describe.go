@@ -101,6 +101,8 @@ func etcdsOf(resolved *fleet.Fleet) []Etcd {
 		etcd := Etcd{Name: name, Placement: Existing, Endpoints: cluster.Endpoints, Tenants: users(resolved, isOn)}
 		if cluster.Dedicated != nil {
 			etcd.Placement, etcd.Members = Dedicated, cluster.Dedicated.Replicas
+		} else if cluster.Managed != nil {
+			etcd.Placement, etcd.Members = Managed, cluster.Managed.Replicas
 		}
 		etcds = append(etcds, etcd)
 	}

@@ -77,6 +77,11 @@ func (s *inventory) addObject(component string, object *yaml.RNode) {
 
 // costOwner names the release or the etcd that a workload belongs to.
 func (s *inventory) costOwner(component, namespaceName string) string {
+	for _, etcd := range s.plan.Fleet.ManagedEtcds {
+		if component == etcd.Name && namespaceName == etcd.Namespace {
+			return "etcd " + etcd.Cluster.Name
+		}
+	}
 	namespace := s.namespaces[namespaceName]
 	if namespace == nil {
 		return component
@@ -93,7 +98,7 @@ func (s *inventory) costOwner(component, namespaceName string) string {
 }
 
 func (s *inventory) requests() Requests {
-	requests := Requests{Workloads: s.costs}
+	requests := Requests{Workloads: s.costs, EtcdSaving: s.etcdSaving()}
 	for _, each := range s.costs {
 		requests.Total = requests.Total.plus(each, 1)
 	}

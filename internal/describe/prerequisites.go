@@ -103,6 +103,15 @@ func (c *checklist) addRelease(plan *render.Plan, release *fleet.Release, found 
 }
 
 func (c *checklist) addEtcd(resolved *fleet.Fleet) {
+	for _, etcd := range resolved.ManagedEtcds {
+		settings := etcd.Cluster.Managed
+		account := settings.CertManager.ServiceAccount
+		c.add(true, "cert-manager running as %s/%s, and reading the Secrets of ClusterIssuers from the namespace %s",
+			account.Namespace, account.Name, settings.CertManager.ClusterResourceNamespace)
+		if settings.Snapshots != nil {
+			c.add(true, "the PersistentVolumeClaim %s/%s, for snapshots", etcd.Namespace, settings.Snapshots.ClaimName)
+		}
+	}
 	seen := map[string]bool{}
 	for namespace := range resolved.Namespaces() {
 		if namespace.Etcd == nil || seen[namespace.Etcd.Cluster.Name] {
@@ -112,7 +121,7 @@ func (c *checklist) addEtcd(resolved *fleet.Fleet) {
 		seen[cluster.Name] = true
 		c.add(namespace.Etcd.RestartsByReloader(),
 			"Stakater Reloader, which restarts ModelMesh when its etcd credentials change")
-		if cluster.Dedicated != nil {
+		if cluster.Dedicated != nil || cluster.Managed != nil {
 			continue
 		}
 		c.add(true,

@@ -60,6 +60,7 @@ type Placement string
 const (
 	Existing  Placement = "Existing"
 	Dedicated Placement = "Dedicated"
+	Managed   Placement = "Managed"
 )
 
 // Tenant is a tenant, with those of its namespaces that use something.
@@ -75,6 +76,16 @@ type Requests struct {
 	// Workloads is by the release or etcd that the pods belong to.
 	Workloads map[string]Cost `json:"workloads"`
 	Total     Cost            `json:"total"`
+	// EtcdSaving is there once a managed etcd would cost less than the dedicated ones.
+	EtcdSaving *EtcdSaving `json:"etcdSaving,omitempty"`
+}
+
+// EtcdSaving compares all dedicated etcds with one managed etcd of the default size in their place.
+type EtcdSaving struct {
+	// Namespaces counts those that run a dedicated etcd.
+	Namespaces int  `json:"namespaces"`
+	Dedicated  Cost `json:"dedicated"`
+	Managed    Cost `json:"managed"`
 }
 
 // Cost is what some pods request.

@@ -102,8 +102,11 @@ func (t Tenant) text() string {
 }
 
 func (e Etcd) summary() string {
-	if e.Placement == Dedicated {
+	switch e.Placement {
+	case Dedicated:
 		return count(int(e.Members), "member") + " in each namespace"
+	case Managed:
+		return "managed, " + count(int(e.Members), "member")
 	}
 	return strings.Join(e.Endpoints, ", ")
 }
@@ -145,6 +148,12 @@ func (r Requests) write(p *page) {
 			"  Too low: no CPU or no memory is requested by a container in %s.\n", count(int(r.Total.Unsized), "pod"))
 	}
 	fmt.Fprintln(p, "  Models, sidecars and Jobs come on top.")
+	if saving := r.EtcdSaving; saving != nil {
+		p.heading("A shared etcd would cost less")
+		p.costTable(costRow{"now: an etcd in " + count(saving.Namespaces, "namespace"), saving.Dedicated},
+			costRow{"one managed etcd", saving.Managed})
+		fmt.Fprintln(p, "  Add {name: NAME, managed: {replicas: 3}, restart: Reloader} to spec.etcd, and move the tenants.")
+	}
 }
 
 func (r Release) writeObjects(p *page) {

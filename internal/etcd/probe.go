@@ -26,9 +26,9 @@ const http2Greeting = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\x00\x00\x00\x04\x00\x00\
 // errUnreachable marks a failure to connect that may end by itself.
 var errUnreachable = errors.New("cannot reach etcd")
 
-// probeAny returns nil once one endpoint answers, and otherwise the cause for
+// Probe returns nil once one endpoint answers, and otherwise the cause for
 // each. It exists because etcd's client hides them all behind its deadline.
-func probeAny(ctx context.Context, config Config) error {
+func Probe(ctx context.Context, config Config) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	type result struct {

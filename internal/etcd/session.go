@@ -70,7 +70,7 @@ func Connect(ctx context.Context, config Config) (*Session, error) {
 // login finds out whether authentication is on, and if so becomes the admin. It may be called again.
 func (s *Session) login(ctx context.Context) (err error) {
 	if s.client == nil {
-		if err := probeAny(ctx, s.config); err != nil {
+		if err := Probe(ctx, s.config); err != nil {
 			return err
 		}
 		if err := s.dial("", ""); err != nil {
@@ -133,7 +133,7 @@ func (s *Session) explainLogin(err error) error {
 func (s *Session) explainTimeout(ctx context.Context, last error) error {
 	if errors.Is(last, context.DeadlineExceeded) || errors.Is(last, errUnreachable) {
 		// The client reports only its deadline, so look for the cause.
-		if last = probeAny(ctx, s.config); last == nil {
+		if last = Probe(ctx, s.config); last == nil {
 			last = errors.New("etcd accepts connections and answers no request; check that it has a leader")
 		}
 	}

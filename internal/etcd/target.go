@@ -35,7 +35,9 @@ func targetOf(resolved *fleet.Fleet, cluster *v1alpha1.EtcdCluster, only []strin
 	target := Target{
 		Name: cluster.Name, EnableAuth: cluster.EnableAuth, Whole: len(only) == 0,
 		Config: Config{Endpoints: cluster.Endpoints, ServerName: cluster.ServerName},
-		Owner:  Owner{ClusterID: resolved.Spec.ClusterID, Set: resolved.Name, RenamedFrom: resolved.Spec.RenamedFrom},
+		Owner: Owner{
+			ClusterID: resolved.EtcdOwnerID(cluster), Set: resolved.Name, RenamedFrom: resolved.Spec.RenamedFrom,
+		},
 	}
 	login := ByCertificate
 	if cluster.Credentials.ByPassword() {

@@ -43,6 +43,8 @@ func IsEtcdPrefix(prefix string) bool {
 
 func (r *resolver) resolveEtcdClusters() {
 	names := r.newNames("etcd cluster")
+	// A managed entry gets fields that it must not be given, so the input's list stays as it is.
+	r.fleet.Spec.Etcd = slices.Clone(r.fleet.Spec.Etcd)
 	for i := range r.fleet.Spec.Etcd {
 		cluster, path := &r.fleet.Spec.Etcd[i], diag.Spec("etcd").Index(i)
 		names.claim(path.Child("name"), cluster.Name)
@@ -50,14 +52,17 @@ func (r *resolver) resolveEtcdClusters() {
 		if !r.check(rootPrefix, path.Child("prefix"), cluster.Prefix) {
 			cluster.Prefix = defaultEtcdPrefix
 		}
-		if cluster.Dedicated != nil {
+		switch {
+		case cluster.Managed != nil:
+			r.resolveManagedEtcd(cluster, path)
+		case cluster.Dedicated != nil:
 			r.resolveDedicatedEtcd(cluster, path)
-		} else {
+		default:
 			r.resolveExistingEtcd(cluster, path)
 		}
 	}
-	hasJobs := slices.ContainsFunc(r.fleet.Spec.Etcd, func(c v1alpha1.EtcdCluster) bool { return c.HasJobs() })
-	if hasJobs && r.fleet.Spec.ClusterID == "" {
+	lacksOwner := func(c v1alpha1.EtcdCluster) bool { return c.HasJobs() && r.fleet.EtcdOwnerID(&c) == "" }
+	if slices.ContainsFunc(r.fleet.Spec.Etcd, lacksOwner) {
 		r.Fail(diag.Spec("clusterID"), "give this Kubernetes cluster a name that no other has, such as prod-eu",
 			"is required with a shared etcd, which records whose each prefix is")
 	}
@@ -81,6 +86,11 @@ func (r *resolver) resolveExistingEtcd(cluster *v1alpha1.EtcdCluster, path *diag
 	default:
 		r.check(objectName, path.Child("adminSecretRef", "name"), cluster.AdminSecretRef.Name)
 	}
+	r.checkRestart(cluster, path)
+	r.resolveEtcdCredentials(cluster, path)
+}
+
+func (r *resolver) checkRestart(cluster *v1alpha1.EtcdCluster, path *diag.Path) {
 	switch cluster.Restart {
 	case "":
 		r.Fail(path.Child("restart"), "set it to Reloader, or to None if you restart the pods yourself",
@@ -89,12 +99,12 @@ func (r *resolver) resolveExistingEtcd(cluster *v1alpha1.EtcdCluster, path *diag
 		r.Warn(path.Child("restart"), "restart ModelMesh's controller and runtimes after each change, or use Reloader",
 			"is None, so ModelMesh keeps its old credentials and endpoints, and loses etcd once they expire")
 	}
-	r.resolveEtcdCredentials(cluster, path)
 }
 
 func (r *resolver) checkEndpoints(path *diag.Path, endpoints []string) {
 	if len(endpoints) == 0 {
-		r.Fail(path, "list the client URLs, or set dedicated: {} for an etcd in each namespace", "is required")
+		r.Fail(path, "list the client URLs, or set managed: {} to have the set run a shared etcd, "+
+			"or dedicated: {} for an etcd in each namespace", "is required")
 	}
 	scheme := ""
 	for i, endpoint := range endpoints {
@@ -147,17 +157,22 @@ func (r *resolver) resolveDedicatedEtcd(cluster *v1alpha1.EtcdCluster, path *dia
 	if dedicated.Replicas != 1 && dedicated.Replicas != 3 {
 		r.Fail(path.Child("replicas"), "use 1 or 3", "an etcd cannot have %d members here", dedicated.Replicas)
 	}
-	r.check(imageName, path.Child("image"), dedicated.Image)
-	if _, tag := manifest.SplitImage(dedicated.Image); EtcdVersionIsUnsafe(tag) {
+	r.checkEtcdMembers(dedicated, path)
+}
+
+// checkEtcdMembers checks the settings that a dedicated and a managed etcd have in common.
+func (r *resolver) checkEtcdMembers(members *v1alpha1.DedicatedEtcd, path *diag.Path) {
+	r.check(imageName, path.Child("image"), members.Image)
+	if _, tag := manifest.SplitImage(members.Image); EtcdVersionIsUnsafe(tag) {
 		r.Warn(path.Child("image"), "use "+SafeEtcdVersions, "etcd %s has known security faults", tag)
 	}
-	r.checkDuration(path.Child("compactionRetention"), dedicated.CompactionRetention, time.Minute)
-	if dedicated.Storage.Size.Cmp(resource.MustParse("1Gi")) < 0 {
+	r.checkDuration(path.Child("compactionRetention"), members.CompactionRetention, time.Minute)
+	if members.Storage.Size.Cmp(resource.MustParse("1Gi")) < 0 {
 		r.Fail(path.Child("storage", "size"), "use 1Gi or more",
-			"%s leaves no room beside etcd's logs", dedicated.Storage.Size)
+			"%s leaves no room beside etcd's logs", members.Storage.Size)
 	}
-	r.checkIfGiven(objectName, path.Child("storage", "className"), dedicated.Storage.ClassName)
-	if resources := dedicated.Resources; resources != nil {
+	r.checkIfGiven(objectName, path.Child("storage", "className"), members.Storage.ClassName)
+	if resources := members.Resources; resources != nil {
 		r.checkResources(path.Child("resources"), resources.Requests, resources.Limits)
 	}
 }

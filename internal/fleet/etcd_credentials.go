@@ -52,6 +52,10 @@ func (r *resolver) resolveEtcdCredentials(cluster *v1alpha1.EtcdCluster, cluster
 	}
 }
 
+func defaultCertManager() *v1alpha1.ServiceAccountReference {
+	return &v1alpha1.ServiceAccountReference{Namespace: "cert-manager", Name: "cert-manager"}
+}
+
 func (r *resolver) resolveCertManager(cluster *v1alpha1.EtcdCluster, path *diag.Path) {
 	given := cluster.Credentials.CertManager
 	issuer, issuerPath := &given.IssuerRef, path.Child("issuerRef")
@@ -67,8 +71,7 @@ func (r *resolver) resolveCertManager(cluster *v1alpha1.EtcdCluster, path *diag.
 		r.Fail(issuerPath.Child("name"), "give the issuer a name of its own, such as etcd-clients",
 			"the guard restricts every issuer named %s, and tenants' own issuers have such names", issuer.Name)
 	}
-	given.ServiceAccount = cmp.Or(given.ServiceAccount,
-		&v1alpha1.ServiceAccountReference{Namespace: "cert-manager", Name: "cert-manager"})
+	given.ServiceAccount = cmp.Or(given.ServiceAccount, defaultCertManager())
 	r.check(dnsLabel, path.Child("serviceAccount", "namespace"), given.ServiceAccount.Namespace)
 	r.check(objectName, path.Child("serviceAccount", "name"), given.ServiceAccount.Name)
 	for i, namespace := range given.ExemptNamespaces {

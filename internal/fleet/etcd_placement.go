@@ -86,6 +86,8 @@ func (r *resolver) chooseEtcd(namespace *ResolvedNamespace, layers Layers) *v1al
 		return &v1alpha1.EtcdCluster{
 			Name: "dedicated", Prefix: defaultEtcdPrefix, Dedicated: defaultDedicatedEtcd(&v1alpha1.DedicatedEtcd{}),
 		}
+	case len(clusters) == 1 && clusters[0].Managed != nil:
+		return &clusters[0]
 	case namespace.usesEtcd():
 		r.Fail(path.Child("etcd", "cluster"), "name one of spec.etcd here or in spec.defaults.etcd",
 			"namespace %s runs an operator that needs etcd", namespace.Name)
@@ -102,7 +104,7 @@ func (r *resolver) checkEtcdPlacements() {
 			tenantsOn[etcd.Cluster] = append(tenantsOn[etcd.Cluster], namespace.Tenant.Name)
 		}
 	}
-	needsImage := false
+	needsImage := len(r.fleet.ManagedEtcds) > 0
 	for i := range r.fleet.Spec.Etcd {
 		cluster, path := &r.fleet.Spec.Etcd[i], diag.Spec("etcd").Index(i)
 		tenants := sets.New(tenantsOn[cluster]...)
@@ -112,10 +114,13 @@ func (r *resolver) checkEtcdPlacements() {
 				"give each namespace a user that reaches only its own prefix, or let the TenantSet make them",
 				"is External, so nothing here keeps the %d tenants on this etcd apart", len(tenants))
 		}
-		r.checkIssuerGuard(i)
-		r.checkEtcdHost(cluster, path, tenants)
-		r.checkEtcdNames(cluster, path, len(tenantsOn[cluster]))
+		if cluster.Managed == nil {
+			r.checkIssuerGuard(i)
+			r.checkEtcdHost(cluster, path, tenants)
+			r.checkEtcdNames(cluster, path, len(tenantsOn[cluster]))
+		}
 	}
+	r.checkManagedEtcds()
 	if needsImage && r.fleet.Spec.Images.TenantSet == "" {
 		r.Fail(diag.Spec("images", "tenantset"),
 			"build the repository's Dockerfile, push it, and name the image here", "is required, because the etcd Jobs run it")

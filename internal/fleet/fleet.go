@@ -30,6 +30,8 @@ type Fleet struct {
 	Rollouts []*Rollout
 	// Defaults is the layers that every tenant's chain begins with.
 	Defaults Layers
+	// ManagedEtcds is sorted by name.
+	ManagedEtcds []*ManagedEtcd
 	// LocalCalls is empty without Knative.
 	LocalCalls netplan.LocalCallPlan
 	// Warnings is what Load found that does not stop a render.

@@ -18,6 +18,7 @@ func (n *ResolvedNamespace) Unit() string {
 func (f *Fleet) Records() []manifest.Record {
 	shared := manifest.Record{
 		Unit: manifest.SharedUnit, Set: f.Name, RenamedFrom: f.Spec.RenamedFrom, OffCluster: f.OffCluster,
+		ManagedEtcds: f.managedEtcdRecords(),
 	}
 	held := map[string][]manifest.NamespaceRecord{}
 	for namespace := range f.Namespaces() {

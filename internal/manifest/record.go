@@ -11,6 +11,8 @@ type Record struct {
 	RenamedFrom string `json:"renamedFrom,omitempty"`
 	// AdminNamespace is in SharedUnit, where Jobs run in it.
 	AdminNamespace string `json:"adminNamespace,omitempty"`
+	// ManagedEtcds is in SharedUnit.
+	ManagedEtcds []ManagedEtcdRecord `json:"managedEtcds,omitempty"`
 	// DeliveryName is in DeliveryUnit: what the names of its objects begin with.
 	DeliveryName string            `json:"deliveryName,omitempty"`
 	Namespaces   []NamespaceRecord `json:"namespaces,omitempty"`
@@ -36,6 +38,20 @@ type NamespaceRecord struct {
 	// ExistingEtcdSecret says that the namespace needs the Secret EtcdSecretName, and that the user supplies it.
 	ExistingEtcdSecret bool `json:"existingEtcdSecret,omitempty"`
 	// At is the namespace's place in a TenantSet. It is not stored.
+	At *diag.Path `json:"-"`
+}
+
+// ManagedEtcdRecord is what cannot change freely about an etcd that the set runs.
+type ManagedEtcdRecord struct {
+	Name         string `json:"name"`
+	Namespace    string `json:"namespace"`
+	Replicas     int32  `json:"replicas"`
+	StorageSize  string `json:"storageSize"`
+	StorageClass string `json:"storageClass,omitempty"`
+	// CANamespace holds the CA of its clients.
+	CANamespace string `json:"caNamespace"`
+	ImageTag    string `json:"imageTag,omitempty"`
+	// At is the place of its settings in a TenantSet. It is not stored.
 	At *diag.Path `json:"-"`
 }
 

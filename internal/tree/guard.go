@@ -24,6 +24,7 @@ func Guard(before, after []manifest.Record) diag.Problems {
 	g := newGuard(before, after)
 	if g.checkSet(before) {
 		g.checkDeliveryName()
+		g.checkManagedEtcds()
 		for _, record := range before {
 			g.checkUnit(record)
 		}

@@ -5,7 +5,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// EtcdCluster is an etcd that ModelMesh namespaces can use: one that exists, or a dedicated one for each.
+// EtcdCluster is an etcd that ModelMesh namespaces can use: one that exists, one that the set runs for
+// them all, or a dedicated one for each.
 type EtcdCluster struct {
 	// The name by which tenants choose it.
 	// +required
@@ -26,11 +27,13 @@ type EtcdCluster struct {
 	EnableAuth bool `json:"enableAuth,omitempty"`
 	// Where tenants' credentials come from: exactly one of its fields.
 	Credentials *EtcdCredentials `json:"credentials,omitempty"`
-	// How pods are restarted when their credentials change, since ModelMesh never rereads them. Required, except with
-	// dedicated.
+	// How pods are restarted when their credentials change, since ModelMesh never rereads them. Required with
+	// endpoints. With managed the default is Reloader.
 	Restart Restart `json:"restart,omitempty"`
 	// Runs an etcd in each namespace that chooses this entry.
 	Dedicated *DedicatedEtcd `json:"dedicated,omitempty"`
+	// Runs one etcd that the namespaces which choose this entry share.
+	Managed *ManagedEtcd `json:"managed,omitempty"`
 }
 
 // EtcdUsers is who makes an existing etcd's users. With TenantSet a Job for each
@@ -174,7 +177,7 @@ type DedicatedEtcd struct {
 
 // EtcdStorage is the volume of one member.
 type EtcdStorage struct {
-	// At least 1Gi. The database may fill a quarter of it. Default: 2Gi.
+	// At least 1Gi. The database may fill a quarter of it. Default: 2Gi, and for a managed etcd 4Gi.
 	Size *resource.Quantity `json:"size,omitempty"`
 	// Default: the cluster's default class.
 	ClassName string `json:"className,omitempty"`
@@ -190,7 +193,7 @@ type EtcdResources struct {
 
 // EtcdChoice places a namespace on an etcd.
 type EtcdChoice struct {
-	// A name from spec.etcd.
+	// A name from spec.etcd. Default: its only entry, if that is managed.
 	Cluster string `json:"cluster,omitempty"`
 	// The namespace's whole root_prefix, to keep one that it already has.
 	Prefix string `json:"prefix,omitempty"`

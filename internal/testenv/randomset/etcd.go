@@ -24,6 +24,28 @@ func drawEtcdClusters(t *rapid.T, set *v1alpha1.TenantSet) {
 		return
 	}
 	set.Spec.Etcd = []v1alpha1.EtcdCluster{drawSharedEtcd(t), {Name: "private", Dedicated: drawDedicatedEtcd(t)}}
+	if maybe(t, true) {
+		set.Spec.Etcd = append(set.Spec.Etcd, drawManagedEtcd(t))
+	}
+}
+
+func drawManagedEtcd(t *rapid.T) v1alpha1.EtcdCluster {
+	members := drawDedicatedEtcd(t)
+	managed := &v1alpha1.ManagedEtcd{
+		Replicas: oneOf[int32](t, 0, 1, 3, 5), Image: members.Image, Storage: members.Storage,
+		CompactionRetention: members.CompactionRetention, Resources: members.Resources,
+		CertManager: v1alpha1.CertManagerInstall{
+			ServiceAccount:           rarely(t, &v1alpha1.ServiceAccountReference{Namespace: "pki", Name: "controller"}),
+			ClusterResourceNamespace: rarely(t, "pki-secrets"),
+		},
+		Snapshots: maybe(t, &v1alpha1.EtcdSnapshots{
+			ClaimName: oneOf(t, "backups", "true"), Interval: maybe(t, "24h"), Keep: maybe[int32](t, 7),
+		}),
+	}
+	return v1alpha1.EtcdCluster{
+		Name: oneOf(t, "on", "1"), Managed: managed, Prefix: rarely(t, "ml"),
+		Restart: oneOf(t, "", v1alpha1.RestartByReloader, v1alpha1.NoRestart),
+	}
 }
 
 func drawSharedEtcd(t *rapid.T) v1alpha1.EtcdCluster {
@@ -109,7 +131,7 @@ func drawEtcdChoice(t *rapid.T, l *layer) {
 		return
 	}
 	choice := &l.settings.Etcd
-	choice.Cluster = oneOf(t, "main", "main", "private")
+	choice.Cluster = oneOf(t, "main", "main", "private", clusters[len(clusters)-1].Name)
 	choice.Adopt = rarely(t, new(true))
 	choice.Rotation = rarely(t, new(int32(2)))
 	// No two namespaces may have one prefix, and a user goes with one cluster.

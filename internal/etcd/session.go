@@ -103,7 +103,8 @@ func (s *Session) dial(username, password string) error {
 		Endpoints: s.config.Endpoints, TLS: s.config.tls(), Username: username, Password: password,
 		DialTimeout: min(attemptTimeout, s.config.Timeout),
 		// The probe that explains failures goes direct, so the client does too.
-		DialOptions: []grpc.DialOption{grpc.WithNoProxy()},
+		// gRPC verifies the server by its authority, and ignores the name in the TLS settings.
+		DialOptions: []grpc.DialOption{grpc.WithNoProxy(), grpc.WithAuthority(s.config.ServerName)},
 		Logger:      zap.NewNop(),
 	})
 	if err == nil {

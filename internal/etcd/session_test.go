@@ -184,3 +184,17 @@ func TestBadCredentialFiles(t *testing.T) {
 		wantError(t, err, want)
 	}
 }
+
+func TestServerNameStandsInForTheEndpointsOwn(t *testing.T) {
+	t.Parallel()
+	c := etcdtest.Start(t, etcdtest.Options{AuthOff: true, Adjust: func(ca *testenv.CA, config *embed.Config) {
+		dir := etcdtest.Access{CA: ca}.SecretDir(t, "etcd", "etcd.example.com")
+		config.ClientTLSInfo.CertFile, config.ClientTLSInfo.KeyFile = dir+"/tls.crt", dir+"/tls.key"
+	}})
+	admin, err := etcd.ReadAdmin(c.SecretDir(t, "root"))
+	testenv.Must(t, err)
+	session, err := etcd.Connect(t.Context(),
+		etcd.Config{Endpoints: c.Endpoints, ServerName: "etcd.example.com", Admin: admin, Timeout: etcdtest.Patience})
+	testenv.Must(t, err)
+	session.Close()
+}

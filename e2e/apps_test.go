@@ -127,7 +127,8 @@ func checkArgoApps(t *testing.T, cluster *harness.Cluster) {
 	configMap := func(name string) string {
 		return "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + "}}\n"
 	}
-	harness.WriteFile(t, team.Dir, "models/all.yaml", configMap("first")+"---\n"+fmt.Sprintf(teamsBinding, "guest", "view"))
+	harness.WriteFile(t, team.Dir, "models/all.yaml",
+		configMap("first")+"---\n"+fmt.Sprintf(teamsBinding, "guest", "view"))
 	team.Commit(t, "Deploy")
 	set := func(state string) string {
 		return fmt.Sprintf(appsSet, "argo", fleet.delivery(), state, strings.Join(apps, ", "))

@@ -5,8 +5,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
@@ -131,17 +133,42 @@ func WriteAll(ctx context.Context, dir string, renders Renders) (map[string][]Ch
 	for i, name := range names {
 		defer updates[i].close()
 		if err = checkSubfolder(dir, name); err == nil {
-			err = updates[i].stage(ctx, filepath.Join(dir, name), renders[name])
+			err = updates[i].open(ctx, filepath.Join(dir, name), renders[name])
 		}
 		problems = append(problems, renders.mark(name, err)...)
 	}
-	changes := map[string][]Change{}
-	for _, step := range []func(*update) error{(*update).makeFolders, (*update).commit} {
-		for i := 0; i < len(names) && problems.Err() == nil; i++ {
-			changes[names[i]], problems = updates[i].changes, renders.mark(names[i], step(&updates[i]))
+	// No tree takes a step until all have taken the one before.
+	for _, step := range []func(*update) error{(*update).stage, (*update).makeFolders, (*update).commit} {
+		if problems.Err() != nil {
+			return nil, problems
+		}
+		for i, err := range inParallel(updates, step) {
+			problems = append(problems, renders.mark(names[i], err)...)
 		}
 	}
+	changes := map[string][]Change{}
+	for i, name := range names {
+		changes[name] = updates[i].changes
+	}
 	return changes, problems.Err()
+}
+
+// maxTreesAtOnce bounds the memory on a machine with many cores.
+const maxTreesAtOnce = 4
+
+// inParallel takes one step in each update, and returns each one's error.
+func inParallel(updates []update, step func(*update) error) []error {
+	errs, busy := make([]error, len(updates)), make(chan struct{}, min(runtime.GOMAXPROCS(0), maxTreesAtOnce))
+	var running sync.WaitGroup
+	for i := range updates {
+		busy <- struct{}{}
+		running.Go(func() {
+			errs[i] = step(&updates[i])
+			<-busy
+		})
+	}
+	running.Wait()
+	return errs
 }
 
 func (renders Renders) mark(name string, err error) diag.Problems {

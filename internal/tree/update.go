@@ -90,7 +90,8 @@ func (t *Tree) compare(render Render, stage func(string, []byte) error) ([]Chang
 		if err != nil {
 			return nil, err
 		}
-		selected = append(selected, unit.Name)
+		// The unit's own name is a part of its text, and would keep all of that in memory.
+		selected = append(selected, records[unit.Name].Unit)
 		if err := c.compareUnit(unit, records[unit.Name]); err != nil {
 			return nil, err
 		}

@@ -14,26 +14,32 @@ func Write(ctx context.Context, dir string, render Render) ([]Change, error) {
 	return changes[""], err
 }
 
-// update is a write in two steps, so that several trees can all be staged before any is changed.
+// update is a write in steps, so that several trees can all be staged before any is changed.
 type update struct {
+	dir     string
+	render  Render
 	area    *staging
 	changes []Change
 	unlock  func()
-	// emptyDir is the tree's folder, if it is to go when it holds nothing.
-	emptyDir string
+	// mayRemoveDir says that the folder is to go if it holds nothing: it is new, or its cluster is gone.
+	mayRemoveDir bool
 }
 
-func (u *update) stage(ctx context.Context, dir string, render Render) (err error) {
+// open waits until no other run has the tree.
+func (u *update) open(ctx context.Context, dir string, render Render) (err error) {
+	u.dir, u.render = dir, render
 	if _, err := os.Stat(dir); err != nil || render.dropped != "" {
-		u.emptyDir = dir
+		u.mayRemoveDir = true
 	}
 	if err := os.MkdirAll(dir, folderMode); err != nil {
 		return (&Tree{dir: dir}).failure(".", "cannot be created", err)
 	}
-	if u.unlock, err = lock(ctx, dir); err != nil {
-		return err
-	}
-	current, err := Read(dir)
+	u.unlock, err = lock(ctx, dir)
+	return err
+}
+
+func (u *update) stage() error {
+	current, err := Read(u.dir)
 	if err != nil {
 		return err
 	}
@@ -41,7 +47,9 @@ func (u *update) stage(ctx context.Context, dir string, render Render) (err erro
 	if err := u.area.clear(); err != nil {
 		return err
 	}
-	u.changes, err = current.compare(render, u.area.put)
+	u.changes, err = current.compare(u.render, u.area.put)
+	// The commit reads no file, and other trees may wait for theirs with this one in memory.
+	current.pool = nil
 	return err
 }
 
@@ -68,8 +76,8 @@ func (u *update) close() {
 			}
 		}
 	}
-	if u.emptyDir != "" {
-		_ = os.Remove(u.emptyDir) // It fails where the folder holds anything.
+	if u.mayRemoveDir {
+		_ = os.Remove(u.dir) // It fails where the folder holds anything.
 	}
 	if u.unlock != nil {
 		u.unlock()

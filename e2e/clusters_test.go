@@ -90,7 +90,8 @@ tenants: [{name: fraud}` + tenants + `]}}`
 	if diff := cmp.Diff(before, fraudsObjects()); diff != "" || len(before) == 0 {
 		t.Errorf("of %d objects, some were deleted or made anew:\n%s", len(before), diff)
 	}
-	if pods := textAt(cluster.List(t, "v1", "ResourceQuota", "search").One(t).Object, "spec", "hard", "pods"); pods != "50" {
+	quota := cluster.List(t, "v1", "ResourceQuota", "search").One(t)
+	if pods := textAt(quota.Object, "spec", "hard", "pods"); pods != "50" {
 		t.Errorf("search may have %s pods, want the 50 of prod", pods)
 	}
 	if len(applications().Where(func(o *harness.Object) bool { return strings.HasSuffix(o.GetName(), ".lab") })) > 0 {

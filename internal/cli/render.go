@@ -46,7 +46,8 @@ func newRenderCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringSliceVar(&only, "only", nil, "render only these units: shared, delivery or tenants' names")
-	cmd.Flags().StringVar(&out.Dir, "out", "", "write the tree to this folder, or a tree for each cluster to its subfolders")
+	cmd.Flags().StringVar(&out.Dir, "out", "",
+		"write the tree to this folder, or a tree for each cluster to its subfolders")
 	cmd.Flags().BoolVar(&out.Check, "check", false, "with --out, write nothing, and exit 1 if the tree is not current")
 	cluster = clusterFlag(cmd, "render only the cluster with this `name`; --out is then the folder of its tree")
 	// The flags exist.

@@ -44,12 +44,12 @@ func (c *Clusters) Text(emphasize func(string) string) string {
 
 // Mermaid draws each cluster in a box of its own.
 func (c *Clusters) Mermaid() string {
-	diagram := flowchart
+	var diagram strings.Builder
 	for i, report := range c.Clusters {
 		prefix := fmt.Sprintf("c%d_", i)
-		diagram += fmt.Sprintf("  subgraph %sall[\"%s\"]\n%s  end\n", prefix, report.Cluster, report.nodes(prefix))
+		fmt.Fprintf(&diagram, "  subgraph %sall[\"%s\"]\n%s  end\n", prefix, report.Cluster, report.nodes(prefix))
 	}
-	return diagram
+	return flowchart + diagram.String()
 }
 
 // WriteJSON writes the reports as one object.

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator/profiles"
@@ -24,7 +23,7 @@ func loadClusters(t *testing.T, spec string) ([]*fleet.Fleet, string) {
 		t.Fatal(err)
 	}
 	loaded := fleet.LoadClusters(documents, builtins, fleet.Choice{})
-	problems := diag.Problems(slices.Clone(loaded.Problems))
+	problems := slices.Clone(loaded.Problems)
 	for _, valid := range loaded.Fleets {
 		problems = append(problems, valid.Warnings...)
 	}
@@ -93,7 +92,8 @@ etcd: [{name: main, endpoints: ["https://` + host + `:2379"], adminSecretRef: {n
 credentials: {existingSecret: {}}}], clusters: [{name: a}, {name: b}], `
 	}
 	const onA, onB = "clusters: [{name: a}]", "clusters: [{name: b}]"
-	const two = "operators: [{name: kserve}], tenants: [{name: t}], clusters: [{name: a}, {name: b}], "
+	const one = "operators: [{name: kserve}], tenants: [{name: t}], "
+	const two = one + "clusters: [{name: a}, {name: b}], "
 	const gpu = "operators: [{name: kserve}], classes: [{name: gpu, operators: [{name: modelmesh}]}], "
 	for spec, want := range map[string]string{
 		etcd("etcd.example.com") + "tenants: [{name: t}]":                                      "the user _t",
@@ -103,23 +103,26 @@ credentials: {existingSecret: {}}}], clusters: [{name: a}, {name: b}], `
 			onB + "}]": "keys under tenants/t",
 
 		two + "clusterID: a": "spec.clusterID: does not go with spec.clusters",
-		two + "delivery: {flux: {sourceRef: {name: f}, path: p}}":                               "would all apply one tree",
-		two + "delivery: {flux: {sourceRef: {name: f}}}":                                        "flux.path: is required; add it (clusters a, b)",
-		two + "delivery: {flux: {sourceRef: {name: f}, path: $(tenantset.tenant)}}":             "not a placeholder that this",
+		two + "delivery: {flux: {sourceRef: {name: f}, path: p}}": "would all apply one tree",
+		two + "delivery: {flux: {sourceRef: {name: f}}}":          "flux.path: is required; add it (clusters a, b)",
+
+		two + "delivery: {flux: {sourceRef: {name: f}, path: $(tenantset.tenant)}}": "not a placeholder",
+
 		two + "delivery: {argocd: {repoURL: r, path: p, plugin: true, destination: {name: x}}}": "would all go there",
-		two + "defaults: {clusters: [{name: a}]}":                                               "clusters[1]: has no tenants",
-		two + "defaults: {clusters: [{name: a}, {name: b}, {name: a}]}":                         "cluster a is already declared",
 
-		"operators: [{name: kserve}], tenants: [{name: t}], clusters: []":                       "is empty",
-		"operators: [{name: kserve}], tenants: [{name: t}], clusters: [{name: shared}]":         "is reserved",
-		"operators: [{name: kserve}], tenants: [{name: t}], clusters: [{name: ../up}]":          "is not a valid name",
-		"operators: [{name: kserve}], tenants: [{name: t}], clusters: [{name: a, tenants: []}]": "is not a known field",
-		"operators: [{name: kserve}], tenants: [{name: t, " + onA + "}]":                        `no cluster is named "a"`,
+		two + "defaults: {clusters: [{name: a}]}":                       "clusters[1]: has no tenants",
+		two + "defaults: {clusters: [{name: a}, {name: b}, {name: a}]}": "cluster a is already declared",
 
-		"operators: [{name: kserve}], tenants: [{name: t, " + onA + "}], clusters: [a]":       `write it as {name: "a"}`,
-		"operators: [{name: kserve}], tenants: [{name: t}], clusters: [{name: a, quota: {}}]": "put it under defaults",
+		one + "clusters: []":                                             "is empty",
+		one + "clusters: [{name: shared}]":                               "is reserved",
+		one + "clusters: [{name: ../up}]":                                "is not a valid name",
+		one + "clusters: [{name: a, tenants: []}]":                       "is not a known field",
+		"operators: [{name: kserve}], tenants: [{name: t, " + onA + "}]": `no cluster is named "a"`,
 
-		"operators: [{name: kserve}], tenants: [{name: t}], defaults: {allow: {serviceTypes: [NodePort]}}, " +
+		"operators: [{name: kserve}], tenants: [{name: t, " + onA + "}], clusters: [a]": `write it as {name: "a"}`,
+		one + "clusters: [{name: a, quota: {}}]":                                        "put it under defaults",
+
+		one + "defaults: {allow: {serviceTypes: [NodePort]}}, " +
 			"clusters: [{name: a, guardrails: {mode: Enforce}}, {name: b}]": "",
 		gpu + "clusters: [{name: a, operators: [{name: modelmesh}]}, {name: b}], " +
 			"tenants: [{name: t, clusters: [{name: a, class: gpu}, {name: b}]}]": "",
@@ -139,11 +142,12 @@ const threeSeldons = `  operators: [{name: a, profile: seldon-core}, {name: b, p
 
 func TestRaisingThePercentOnlyAddsTenants(t *testing.T) {
 	moved := func(tenants, percent int) (names []string) {
-		spec := fmt.Sprintf("%s  rollouts: [{from: a, to: b, percent: %d}]\n  tenants:\n", threeSeldons, percent)
+		var spec strings.Builder
+		fmt.Fprintf(&spec, "%s  rollouts: [{from: a, to: b, percent: %d}]\n  tenants:\n", threeSeldons, percent)
 		for i := range tenants {
-			spec += fmt.Sprintf("    - name: t%03d\n", i)
+			fmt.Fprintf(&spec, "    - name: t%03d\n", i)
 		}
-		fleets, _ := loadClusters(t, spec)
+		fleets, _ := loadClusters(t, spec.String())
 		for namespace := range fleets[0].Namespaces() {
 			if namespace.Operators[0].Release.Name == "b" {
 				names = append(names, namespace.Name)

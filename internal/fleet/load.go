@@ -10,7 +10,7 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// ClusterAnnotation, on the TenantSet, chooses the cluster under a host.
+// ClusterAnnotation is the TenantSet's annotation that chooses the cluster under a host.
 const ClusterAnnotation = manifest.MarkPrefix + "cluster"
 
 // Choice says which of a TenantSet's clusters are wanted. The zero value is all of them.

@@ -49,7 +49,8 @@ func (m *importer) importQuotas() {
 		}
 	}
 	if len(shared) > 0 {
-		m.notes.add(afterwards, "spec.classes has each quota that several tenants share, smallest first. Rename them at will.")
+		m.notes.add(afterwards,
+			"spec.classes has each quota that several tenants share, smallest first. Rename them at will.")
 	}
 }
 
@@ -78,7 +79,8 @@ func (m *importer) findQuotas() map[string][]*yaml.Node {
 		return len(manifest.Items(spec, "scopes")) > 0 || manifest.Get(spec, "scopeSelector") != nil
 	}
 	for _, profile := range m.all("kubeflow.org", "Profile") {
-		if spec := manifest.Get(profile.node, "spec", "resourceQuotaSpec"); m.tenants[profile.Name] != nil && !isScoped(spec) {
+		spec := manifest.Get(profile.node, "spec", "resourceQuotaSpec")
+		if m.tenants[profile.Name] != nil && !isScoped(spec) {
 			hard[profile.Name] = []*yaml.Node{manifest.Get(spec, "hard")}
 		}
 	}

@@ -11,8 +11,8 @@ import (
 func TestTenantsThatShareAQuotaGetAClass(t *testing.T) {
 	var dump []string
 	quota := func(namespace, name, spec string) {
-		dump = append(dump, fmt.Sprintf("{apiVersion: v1, kind: ResourceQuota, metadata: {name: %s, namespace: %s}, spec: %s}",
-			name, namespace, spec))
+		dump = append(dump, fmt.Sprintf(
+			"{apiVersion: v1, kind: ResourceQuota, metadata: {name: %s, namespace: %s}, spec: %s}", name, namespace, spec))
 	}
 	for _, name := range []string{"a", "b", "c", "d", "e", "none"} {
 		dump = append(dump, fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment,

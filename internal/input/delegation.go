@@ -110,7 +110,7 @@ func (d *delegation) removeUndelegable(document manifest.Document, spec *yaml.No
 	}
 }
 
-// Delegated returns the fields that are the document's to set, and reports the others. A nil list delegates the default.
+// Delegated returns the fields that are the document's to set, and reports the others. A nil list is the default.
 func (t TenantDocument) Delegated(list []v1alpha1.DelegatedField) (settings v1alpha1.TenantSettings, _ diag.Problems) {
 	var delegated []string
 	if list == nil {

@@ -25,7 +25,9 @@ type Applied struct {
 
 // ReadApplied reads the input of audit and reach, for each chosen cluster.
 // The warnings are those of the valid TenantSets, even if another one is an error.
-func ReadApplied(paths []string, stdin io.Reader, choice fleet.Choice) (all []Applied, warnings diag.Problems, _ error) {
+func ReadApplied(
+	paths []string, stdin io.Reader, choice fleet.Choice,
+) (all []Applied, warnings diag.Problems, _ error) {
 	pool := manifest.NewPool()
 	documents, err := input.ReadManifests(paths, stdin, pool)
 	if err != nil {

@@ -87,7 +87,9 @@ func chooseAmong(clusters sets.Set[string], choice fleet.Choice) ([]string, erro
 }
 
 // onCluster returns the documents without those that lie in another cluster's tree.
-func (f treeFinder) onCluster(documents []manifest.Document, name string, clusters sets.Set[string]) []manifest.Document {
+func (f treeFinder) onCluster(
+	documents []manifest.Document, name string, clusters sets.Set[string],
+) []manifest.Document {
 	return slices.DeleteFunc(slices.Clone(documents), func(document manifest.Document) bool {
 		written := f.treeOf(document)
 		return written.set != "" && written.name() != name && clusters.Has(written.name())

@@ -12,7 +12,8 @@ import (
 )
 
 // SetOnClusters draws a Set, and then spreads it over two or three clusters that differ. Its last tenant may be on
-// only some of them. It needs nothing for a new field: layers are drawn as anywhere, and spec's fields move by reflection.
+// only some of them. A new field needs nothing here: layers are drawn as anywhere, and spec's fields move by
+// reflection.
 func SetOnClusters() *rapid.Generator[*v1alpha1.TenantSet] {
 	return rapid.Custom(func(t *rapid.T) *v1alpha1.TenantSet {
 		set := Set().Draw(t, "set")

@@ -58,6 +58,11 @@ func (r *resolver) warnOfNoEffect() {
 	for namespace := range r.fleet.Namespaces() {
 		r.warnOfReplacedLabels(namespace)
 	}
+	// The input has no defaults filled in.
+	if r.fleet.Input.Spec.Mesh.TrustDomain != "" && !r.fleet.Mesh().Identity {
+		r.WarnUnused(diag.Spec("mesh", "trustDomain"), "set mesh.mode: Sidecar, or remove it",
+			"has no effect, since no mesh policy is made")
+	}
 	if len(r.fleet.Spec.Etcd) > 0 && !slices.ContainsFunc(r.fleet.Releases, func(r *Release) bool { return r.UsesEtcd }) {
 		r.WarnUnused(diag.Spec("etcd"), "remove it", "has no effect, since no release uses etcd")
 	}

@@ -191,9 +191,12 @@ func (l *List) applyOne(patch *patch, content *yaml.Node, change *Change) diag.P
 		found.Fail(patch.at, "leave those fields as they are", "changes the kind, name or namespace of %s", id)
 	default:
 		found.Add(checkTypes(patch.at, object, yaml.NewRNode(patched))...)
+		if status := manifest.Get(patched, "status"); status != nil && len(status.Content) > 0 {
+			found.Warn(patch.at, "remove it from the patch", "sets status, which has no effect since only controllers write it")
+		}
 		*object.YNode() = *manifest.Tidy(patched).YNode()
 		change.results = append(change.results, result{patch.at, yaml.NewRNode(patched)})
-		change.malformed = change.malformed || len(found.Problems) > 0
+		change.malformed = change.malformed || found.Problems.Err() != nil
 	}
 	return found.Problems
 }

@@ -26,6 +26,8 @@ kind: ValidatingWebhookConfiguration
 metadata: {name: widgets}
 webhooks:
 - name: widgets.example.com
+  sideEffects: None
+  admissionReviewVersions: [v1]
   clientConfig: {url: "https://widgets.example.com"}
   rules: [{apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE]}]
   namespaceSelector: {matchExpressions: [{key: tenantset.dev/tenant, operator: NotIn, values: [monitoring]}]}

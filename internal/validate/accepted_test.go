@@ -78,6 +78,10 @@ func TestWhatTheServerRefusesIsAnErrorAtTheField(t *testing.T) {
 			spec:    "defaults: {labels: {host: fine}}", tenant: "labels: {host: Not_fine}",
 			refusal: `spec.operators[0].patches: ...hostname: "Not_fine" is not a valid name`,
 		},
+		"a webhook": {
+			release: patchOf("ValidatingWebhookConfiguration", "[{op: add, path: /webhooks/0/timeoutSeconds, value: 60}]"),
+			refusal: "spec.operators[0].patches[0]: ...timeoutSeconds: 60 is too large; use 30 or less",
+		},
 		"a release's object": {
 			release: "objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: more}, data: {a b: c}}]",
 			refusal: `spec.operators[0].objects: ..."a b" is not a valid key`,

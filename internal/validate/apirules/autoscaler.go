@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tenantset.dev/tenantset/internal/diag"
 )
@@ -15,6 +16,10 @@ func (c *checker) autoscaler(at *diag.Path, spec *autoscalingv2.HorizontalPodAut
 	}
 	if c.required(target.Child("name"), spec.ScaleTargetRef.Name != "") {
 		c.text(target.Child("name"), pathSegment, spec.ScaleTargetRef.Name)
+	}
+	version, err := schema.ParseGroupVersion(spec.ScaleTargetRef.APIVersion)
+	if err != nil || version.Group == "" && spec.ScaleTargetRef.Kind != "ReplicationController" {
+		c.Fail(target.Child("apiVersion"), "write it like apps/v1", "names no API group")
 	}
 	least, scalesFromZero := *cmp.Or(spec.MinReplicas, new(int32(1))), false
 	for at, metric := range each(at.Child("metrics"), spec.Metrics) {
@@ -60,6 +65,7 @@ func (c *checker) scalingRules(at *diag.Path, rules *autoscalingv2.HPAScalingRul
 	}
 	between(c, at.Child("stabilizationWindowSeconds"), rules.StabilizationWindowSeconds, 0, 3600)
 	mustBeOneOf(c, at.Child("selectPolicy"), rules.SelectPolicy, "Max", "Min", "Disabled")
+	c.required(at.Child("policies"), rules.Policies == nil || len(rules.Policies) > 0)
 	for at, policy := range each(at.Child("policies"), rules.Policies) {
 		mustBeOneOf(c, at.Child("type"), &policy.Type, "Pods", "Percent")
 		atLeast(c, at.Child("value"), &policy.Value, 1)

@@ -37,7 +37,9 @@ func (c *checker) metadata(at *diag.Path, id manifest.ID, meta metav1.Object) {
 		apivalidation.ValidateOwnerReferences(meta.GetOwnerReferences(), nil))
 	standard := []string{"kubernetes", metav1.FinalizerOrphanDependents, metav1.FinalizerDeleteDependents}
 	needsDomain := slices.Contains([]string{"", "apps", "batch"}, id.Group)
+	finalizers := seen{}
 	for at, name := range each(at.Child("finalizers"), meta.GetFinalizers()) {
+		c.unique(at, finalizers, *name)
 		if c.text(at, labelKey, *name) && needsDomain && !strings.Contains(*name, "/") && !slices.Contains(standard, *name) {
 			c.Fail(at, "write it as example.com/name", "%.80q has no domain", *name)
 		}

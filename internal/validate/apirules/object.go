@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
@@ -17,6 +18,8 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -42,8 +45,12 @@ func Check(at *diag.Path, object *yaml.RNode) diag.Problems {
 // typeOf returns the struct that has an object's fields, or nil where only its metadata is known.
 func typeOf(object *yaml.RNode) reflect.Type {
 	node := object.YNode()
-	if manifest.Text(node, "kind") == "ServingRuntime" && manifest.Text(node, "apiVersion") == servingRuntimeVersion {
+	switch manifest.Text(node, "apiVersion") + " " + manifest.Text(node, "kind") {
+	case servingRuntimeVersion + " ServingRuntime":
 		return reflect.TypeFor[servingRuntime]()
+	// No generator makes one, so its group is not in the scheme that every run sets up.
+	case "storage.k8s.io/v1 StorageClass":
+		return reflect.TypeFor[storagev1.StorageClass]()
 	}
 	return kinds.GoType(object)
 }
@@ -142,6 +149,14 @@ func (c *checker) content(at *diag.Path, typed any) {
 		c.binding(at, object.RoleRef, object.Subjects, true)
 	case *rbacv1.ClusterRoleBinding:
 		c.binding(at, object.RoleRef, object.Subjects, false)
+	case *admissionv1.ValidatingWebhookConfiguration:
+		c.webhooks(at.Child("webhooks"), object.Webhooks)
+	case *admissionv1.MutatingWebhookConfiguration:
+		c.mutatingWebhooks(at.Child("webhooks"), object.Webhooks)
+	case *storagev1.StorageClass:
+		c.storageClass(at, object)
+	case *schedulingv1.PriorityClass:
+		c.priorityClass(at, object)
 	case *servingRuntime:
 		c.servingRuntime(spec, &object.Spec)
 	}

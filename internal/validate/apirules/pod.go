@@ -2,6 +2,7 @@ package apirules
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -65,7 +66,9 @@ func (c *checker) placement(at *diag.Path, spec *corev1.PodSpec) {
 	mustBeOneOf(c, at.Child("preemptionPolicy"), spec.PreemptionPolicy, "PreemptLowerPriority", "Never")
 	c.scheduling(at, spec.Tolerations, spec.Affinity)
 	c.topologySpread(at.Child("topologySpreadConstraints"), spec.TopologySpreadConstraints)
+	gates := seen{}
 	for at, gate := range each(at.Child("schedulingGates"), spec.SchedulingGates) {
+		c.unique(at.Child("name"), gates, gate.Name)
 		c.text(at.Child("name"), labelKey, gate.Name)
 	}
 }
@@ -74,7 +77,9 @@ func (c *checker) podDNS(at *diag.Path, spec *corev1.PodSpec) {
 	c.textIfGiven(at.Child("hostname"), dnsLabel, spec.Hostname)
 	c.textIfGiven(at.Child("subdomain"), dnsLabel, spec.Subdomain)
 	oneOf(c, at.Child("dnsPolicy"), spec.DNSPolicy, "ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")
+	addresses := seen{}
 	for at, alias := range each(at.Child("hostAliases"), spec.HostAliases) {
+		c.unique(at.Child("ip"), addresses, alias.IP)
 		c.ip(at.Child("ip"), alias.IP)
 		for at, name := range each(at.Child("hostnames"), alias.Hostnames) {
 			c.text(at, subdomain, *name)
@@ -117,7 +122,15 @@ func (c *checker) podSecurityContext(at *diag.Path, context *corev1.PodSecurityC
 	mustBeOneOf(c, at.Child("fsGroupChangePolicy"), context.FSGroupChangePolicy, "OnRootMismatch", "Always")
 	mustBeOneOf(c, at.Child("supplementalGroupsPolicy"), context.SupplementalGroupsPolicy, "Merge", "Strict")
 	c.profiles(at, context.SeccompProfile, context.AppArmorProfile)
+	names := seen{}
+	for at, sysctl := range each(at.Child("sysctls"), context.Sysctls) {
+		if c.unique(at.Child("name"), names, sysctl.Name); !sysctlName.MatchString(sysctl.Name) {
+			c.Fail(at.Child("name"), "write it like net.core.somaxconn", "%.80q is not a sysctl's name", sysctl.Name)
+		}
+	}
 }
+
+var sysctlName = regexp.MustCompile(`^[a-z0-9]([-_a-z0-9]*[a-z0-9])?([./][a-z0-9]([-_a-z0-9]*[a-z0-9])?)*$`)
 
 func (c *checker) securityContext(at *diag.Path, context *corev1.SecurityContext) {
 	if context == nil {
@@ -147,6 +160,9 @@ func (c *checker) profiles(at *diag.Path, seccomp *corev1.SeccompProfile, appArm
 	}
 	if seccomp != nil {
 		check(at.Child("seccompProfile"), string(seccomp.Type), seccomp.LocalhostProfile)
+		if file := seccomp.LocalhostProfile; file != nil {
+			c.relativePath(at.Child("seccompProfile", "localhostProfile"), *file)
+		}
 	}
 	if appArmor != nil {
 		check(at.Child("appArmorProfile"), string(appArmor.Type), appArmor.LocalhostProfile)

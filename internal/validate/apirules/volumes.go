@@ -107,7 +107,7 @@ func (c *checker) filePath(at *diag.Path, path string) {
 func (c *checker) relativePath(at *diag.Path, path string) bool {
 	leaves := strings.HasPrefix(path, "/") || slices.Contains(strings.Split(path, "/"), "..")
 	if leaves {
-		c.Fail(at, "give a relative path without ..", "%.80q is outside the volume", path)
+		c.Fail(at, "give a relative path without ..", "%.80q is absolute or leads upwards", path)
 	}
 	return !leaves
 }

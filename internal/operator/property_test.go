@@ -66,8 +66,8 @@ func drawInstall(t *rapid.T, base string) drawnInstall {
 		}).Draw(t, "selector")
 	resources := rapid.SampledFrom([]string{`"*"`, `"*/*"`, "pods, nodes", "namespaces"}).Draw(t, "webhook resources")
 	documents = append(documents, object("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "name: more",
-		"webhooks: [{name: more.example.com, clientConfig: {service: {name: widgets-webhook, "+
-			"namespace: widgets-system}}, namespaceSelector: "+selector+
+		"webhooks: [{name: more.example.com, sideEffects: None, admissionReviewVersions: [v1], "+
+			"clientConfig: {service: {name: widgets-webhook, namespace: widgets-system}}, namespaceSelector: "+selector+
 			`, rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], scope: "*", resources: [`+resources+"]}]}]"))
 	old := rapid.SampledFrom([]string{"widgets-system", "default", "example", "b"}).Draw(t, "old namespace")
 	install.text = strings.ReplaceAll(strings.Join(rapid.Permutation(documents).Draw(t, "order"), "\n---\n"),

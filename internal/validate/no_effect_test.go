@@ -27,10 +27,16 @@ func TestWhatCannotDoWhatItSaysGetsAWarning(t *testing.T) {
 		"a label that a fence replaces": {
 			tenant: "namespaceLabels: {seldon.io/controller-id: mine}", warning: "has no effect in red",
 		},
-		"etcd without ModelMesh":        {tenant: "etcd: {prefix: old}", warning: "spec.tenants[0].etcd: has no effect"},
-		"adopting without a Job":        {operators: modelMesh, tenant: "etcd: {adopt: true}", warning: "etcd.adopt: has no effect"},
+		"etcd without ModelMesh": {
+			tenant: "etcd: {prefix: old}", warning: "spec.tenants[0].etcd: has no effect",
+		},
+		"adopting without a Job": {
+			operators: modelMesh, tenant: "etcd: {adopt: true}", warning: "etcd.adopt: has no effect",
+		},
 		"a trust domain without a mesh": {spec: "mesh: {trustDomain: a.example.com}", warning: "mesh.mode: Sidecar"},
-		"a patch of a status":           {tenant: patchOf("Deployment", "status: {replicas: 3}"), warning: "sets status"},
+		"a patch of a status": {
+			tenant: patchOf("Deployment", "status: {replicas: 3}"), warning: "sets status",
+		},
 		"a quota for no namespace": {
 			operators: "{name: kserve}", spec: "mesh: {mode: Sidecar}, defaults: {namespaceOwner: Kubeflow, quota: {pods: 9}}",
 			warning: "spec.defaults.quota: has no effect",

@@ -25,7 +25,7 @@ type usage struct {
 	unsized map[corev1.ResourceName]string
 	// defaults is what the namespace's LimitRanges give a container.
 	defaults corev1.ResourceRequirements
-	// countsObjects says that a key begins with count/.
+	// countsObjects says that a key counts objects other than pods. Most quotas have none, and need less work.
 	countsObjects bool
 }
 
@@ -35,7 +35,8 @@ func usageOf(hard corev1.ResourceList, objects []*yaml.RNode) *usage {
 		users: map[corev1.ResourceName][]manifest.ID{}, unsized: map[corev1.ResourceName]string{},
 	}
 	for key := range hard {
-		u.countsObjects = u.countsObjects || strings.HasPrefix(string(key), "count/")
+		u.countsObjects = u.countsObjects || strings.HasPrefix(string(key), "count/") ||
+			key != corev1.ResourcePods && slices.Contains(apirules.CountedResources(), string(key))
 	}
 	for _, object := range objects {
 		if manifest.Text(object.YNode(), "kind") == "LimitRange" {
@@ -44,13 +45,16 @@ func usageOf(hard corev1.ResourceList, objects []*yaml.RNode) *usage {
 	}
 	secrets := map[string]bool{}
 	for _, object := range objects {
+		if !u.countsObjects && !takesRoom(manifest.Text(object.YNode(), "kind")) {
+			continue
+		}
 		id, spec := manifest.IDOf(object), manifest.Get(object.YNode(), "spec")
 		// A Secret may be ours and have cert-manager or External Secrets add to it.
 		if name := secretMadeBy(id, spec); name != "" && !secrets[name] {
 			secrets[name] = true
 			u.count(id, "secrets", 1)
 		}
-		if id.Kind != "Secret" && id.Kind != "Pod" && (id.Group == "" || u.countsObjects) {
+		if id.Kind != "Secret" && id.Kind != "Pod" && u.countsObjects {
 			u.count(id, strings.TrimSuffix(kinds.Plural(id.Kind)+"."+id.Group, "."), 1)
 		}
 		u.addContent(id, object, spec)
@@ -59,6 +63,15 @@ func usageOf(hard corev1.ResourceList, objects []*yaml.RNode) *usage {
 	u.count(manifest.ID{Kind: "ConfigMap", Name: "kube-root-ca.crt"}, "configmaps", 1)
 	u.count(manifest.ID{Kind: "ServiceAccount", Name: "default"}, "serviceaccounts", 1)
 	return u
+}
+
+// takesRoom reports a kind that has pods or volumes.
+func takesRoom(kind string) bool {
+	switch kind {
+	case "Deployment", "StatefulSet", "Pod", "ReplicaSet", "DaemonSet", "Job", "CronJob", "PersistentVolumeClaim":
+		return true
+	}
+	return false
 }
 
 func secretMadeBy(id manifest.ID, spec *yaml.Node) string {

@@ -27,7 +27,7 @@ import (
 var (
 	differentialSets    = flag.Int("differential.sets", 400, "how many TenantSets to put to validate and the API server")
 	differentialObjects = flag.Int("differential.objects", 600, "how many single objects to put to both")
-	differentialSeed    = flag.Uint64("differential.seed", 1, "the seed from which they are drawn")
+	differentialSeed    = flag.Uint64("differential.seed", 2, "the seed from which they are drawn")
 )
 
 func TestValidateAgreesWithTheAPIServer(t *testing.T) {
@@ -318,6 +318,8 @@ func (d *differential) drawOperations(t *testing.T, m *mutator, set *harness.Obj
 // drawMerge merges a few fields of the sample pod into the controller's.
 func (d *differential) drawMerge(t *testing.T, m *mutator, set *harness.Object) *harness.Object {
 	sample, target := d.samplePod(), d.copyOf("Deployment")
+	// The pause before a stop is added after the patches, and only where they set no hook.
+	delete(mappingAt(target.Object, "spec", "template", "spec", "containers"), "lifecycle")
 	container, key := mappingAt(sample, "containers"), pick(m, slices.Sorted(maps.Keys(sample))...)
 	pod := map[string]any{key: sample[key]}
 	if m.IntN(2) == 0 {

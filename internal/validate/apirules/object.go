@@ -68,6 +68,9 @@ func Values(at *diag.Path, object *yaml.RNode) diag.Problems {
 	return collect(func(c *checker) {
 		c.metadata(at.Child("metadata"), manifest.IDOf(object), typed.(metav1.Object))
 		c.content(at, typed)
+		if _, isRuntime := typed.(*servingRuntime); isRuntime {
+			c.runtimeQuantities(at, object.YNode())
+		}
 	})
 }
 
@@ -158,7 +161,9 @@ func (c *checker) content(at *diag.Path, typed any) {
 	case *schedulingv1.PriorityClass:
 		c.priorityClass(at, object)
 	case *servingRuntime:
-		c.servingRuntime(spec, &object.Spec)
+		if object.Spec != nil {
+			c.servingRuntime(spec, object.Spec)
+		}
 	}
 }
 

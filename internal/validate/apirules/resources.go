@@ -168,6 +168,8 @@ func (c *checker) limitRange(at *diag.Path, spec *corev1.LimitRangeSpec) {
 	for at, item := range each(at.Child("limits"), spec.Limits) {
 		if !strings.Contains(string(item.Type), "/") {
 			mustBeOneOf(c, at.Child("type"), &item.Type, "Container", "Pod", "PersistentVolumeClaim")
+		} else {
+			c.text(at.Child("type"), labelKey, string(item.Type))
 		}
 		c.unique(at.Child("type"), types, string(item.Type))
 		c.limitRangeAmounts(at, item)

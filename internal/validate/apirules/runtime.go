@@ -2,11 +2,14 @@ package apirules
 
 import (
 	"encoding/json"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/manifest"
 )
 
 const servingRuntimeVersion = "serving.kserve.io/v1alpha1"
@@ -16,8 +19,8 @@ const servingRuntimeVersion = "serving.kserve.io/v1alpha1"
 type servingRuntime struct {
 	metav1.TypeMeta
 	metav1.ObjectMeta `json:"metadata"`
-	Spec              servingRuntimeSpec `json:"spec"`
-	Status            struct{}           `json:"status"`
+	Spec              *servingRuntimeSpec `json:"spec"`
+	Status            struct{}            `json:"status"`
 }
 
 type servingRuntimeSpec struct {
@@ -84,5 +87,19 @@ func (c *checker) servingRuntime(at *diag.Path, spec *servingRuntimeSpec) {
 	pods.scheduling(at, spec.Tolerations, spec.Affinity)
 	for _, problem := range pods.Problems {
 		c.Warn(problem.At, problem.Remedy, "%s, so the runtime's pods would be refused", problem.Message)
+	}
+}
+
+// runtimeQuantities finds spaces around an amount, which the Go type trims and the CRD's pattern refuses.
+func (c *checker) runtimeQuantities(at *diag.Path, object *yaml.Node) {
+	for i, container := range manifest.Items(object, "spec", "containers") {
+		for _, side := range []string{"requests", "limits"} {
+			for name, amount := range manifest.Fields(container, "resources", side) {
+				if strings.TrimSpace(amount.Value) != amount.Value {
+					c.Fail(at.Child("spec", "containers").Index(i).Child("resources", side, name), "remove the space",
+						"%.80q is not a quantity", amount.Value)
+				}
+			}
+		}
 	}
 }

@@ -45,6 +45,9 @@ func (c *checker) volumeSource(at *diag.Path, source *corev1.VolumeSource) {
 		c.required(at.Child("hostPath", "path"), source.HostPath.Path != "")
 	case source.CSI != nil:
 		c.text(at.Child("csi", "driver"), subdomain, strings.ToLower(source.CSI.Driver))
+		if len(source.CSI.Driver) > 63 {
+			c.Fail(at.Child("csi", "driver"), "use the name that the driver registers", "is longer than 63 characters")
+		}
 	case source.NFS != nil:
 		c.required(at.Child("nfs", "server"), source.NFS.Server != "")
 		c.absolutePath(at.Child("nfs", "path"), source.NFS.Path)

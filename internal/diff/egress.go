@@ -155,10 +155,10 @@ func (c *comparison) compareEgress() {
 				text: "egress is no longer denied, so pods may call anything"})
 		case isDenied && !wasDenied:
 			c.add(change{place: at, section: egressPaths, dangerous: true, text: "egress is now denied"})
-			c.reportOutlets(at, "%s may still call %s on port %s", after.ports, nil, false)
+			c.reportOutlets(at, "%s may still call %s on %s", after.ports, nil, false)
 		default:
-			c.reportOutlets(at, "%s may now call %s on port %s", after.ports, before.ports, true)
-			c.reportOutlets(at, "%s may no longer call %s on port %s", before.ports, after.ports, false)
+			c.reportOutlets(at, "%s may now call %s on %s", after.ports, before.ports, true)
+			c.reportOutlets(at, "%s may no longer call %s on %s", before.ports, after.ports, false)
 		}
 		c.egressReported[namespace] = len(c.changes) > lines
 	}
@@ -196,9 +196,14 @@ func (c *comparison) reportOutlets(at place, format string, has, other map[outle
 		return cmp.Or(cmp.Compare(a.pods, b.pods), cmp.Compare(a.destination, b.destination))
 	})
 	for _, to := range outlets {
-		if ports := sets.List(sets.New(portsBeyond(has[to], other[to])...)); len(ports) > 0 {
+		ports := sets.New(portsBeyond(has[to], other[to])...)
+		which := phrasef("port %s", strings.Join(sets.List(ports), ", "))
+		if ports.Has(anyPort) {
+			which = "any port"
+		}
+		if len(ports) > 0 {
 			c.add(change{place: at, section: egressPaths, dangerous: dangerous,
-				text: phrasef(format, to.pods, to.destination, strings.Join(ports, ", "))})
+				text: phrasef(format, to.pods, to.destination, which)})
 		}
 	}
 }

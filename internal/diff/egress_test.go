@@ -14,7 +14,7 @@ func TestEgressIsSaidInWords(t *testing.T) {
 		"a range": {"Cilium", denied, denied + ", to: [{cidr: 52.216.0.0/15, ports: [443]}]",
 			"pods may now call 52.216.0.0/15 on port 443", "spec.egress"},
 		"the internet": {"OVN", denied, denied + ", to: [{internet: true}]",
-			"pods may now call the internet on port any", "::/0"},
+			"pods may now call the internet on any port", "::/0"},
 		"a tenant": {"OVN", denied + ", to: [{tenant: b, ports: [80]}]", denied,
 			"pods may no longer call pods of tenant b on port 80", "may now"},
 		"a host under Cilium": {"Cilium", denied, hosts, "pods may now call hf.co on port 443", "the internet"},

@@ -12,7 +12,7 @@ import (
 )
 
 // BenchmarkManagedEtcd300 runs 300 tenants' generated Jobs on a managed etcd with the default settings, and then has
-// cmd/etcdload hold what their ModelMeshes would. It applies nothing else of the tenants', since one node cannot run it.
+// cmd/etcdload hold what their ModelMeshes would. One node could not run the tenants' other objects.
 func BenchmarkManagedEtcd300(b *testing.B) {
 	const tenants, holdSeconds = 300, 60
 	node, load := suite.Node(b), suite.Build(b, "./cmd/etcdload")

@@ -152,7 +152,8 @@ func (r *managedRun) checkPorts(t *testing.T) {
 		return result.Err()
 	})
 	addresses := []string{main + ":2379", main + ":2380", main + ":2381", spare + ":2379"}
-	for from, want := range map[*corev1.Pod]string{r.own.pod: main + ":2379", prometheus: main + ":2381", r.mover.pod: ""} {
+	open := map[*corev1.Pod]string{r.own.pod: main + ":2379", prometheus: main + ":2381", r.mover.pod: ""}
+	for from, want := range open {
 		accepted := makeCalls(t, r.node, from, addresses)
 		for _, address := range addresses {
 			if accepted[address] != (address == want) {
@@ -237,7 +238,8 @@ func (r *managedRun) place(t *testing.T, c **etcdClient, objects harness.Objects
 	for _, object := range unit {
 		kept.Insert(harness.Describe(object))
 	}
-	r.node.Delete(t, r.objects.Where(ofTenant).Where(func(o *harness.Object) bool { return !kept.Has(harness.Describe(o)) })...)
+	isGone := func(o *harness.Object) bool { return ofTenant(o) && !kept.Has(harness.Describe(o)) }
+	r.node.Delete(t, r.objects.Where(isGone)...)
 	r.node.AwaitReady(t, unit.Kind("Certificate")...)
 	r.objects, *c = objects, mountEtcdSecret(t, r.node, namespace)
 	return unit.Kind("Job").One(t)

@@ -184,7 +184,8 @@ func (c *etcdClient) checkDenied(t *testing.T, key string) {
 func renewCertificate(t *testing.T, node *harness.Node, namespace, name string) {
 	t.Helper()
 	issued := func() string {
-		return string(harness.As[corev1.Secret](t, node.List(t, "v1", "Secret", namespace).Named(name).One(t)).Data["tls.crt"])
+		secret := node.List(t, "v1", "Secret", namespace).Named(name).One(t)
+		return string(harness.As[corev1.Secret](t, secret).Data[corev1.TLSCertKey])
 	}
 	before := issued()
 	issuing := fmt.Sprintf(`[{"op": "add", "path": "/status/conditions/-", "value":

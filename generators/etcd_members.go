@@ -95,7 +95,9 @@ func (e etcdMembers) service() *corev1.Service {
 			ClusterIP: corev1.ClusterIPNone, Selector: e.labels,
 			// No member is ready before it has found the others.
 			PublishNotReadyAddresses: true,
-			Ports:                    []corev1.ServicePort{servicePort("tcp-client", fleet.EtcdClientPort), servicePort("tcp-peer", etcdPeerPort)},
+			Ports: []corev1.ServicePort{
+				servicePort("tcp-client", fleet.EtcdClientPort), servicePort("tcp-peer", etcdPeerPort),
+			},
 		},
 	}
 }

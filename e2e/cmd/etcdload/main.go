@@ -108,7 +108,7 @@ func (l *load) startTenant(ctx context.Context, namespace string) error {
 	return err
 }
 
-// connect logs in as a namespace, and watches its prefix. The certificate reuses the CA's key, since making 900 is slow.
+// connect logs in as a namespace, and watches its prefix. The certificate reuses the CA's key, to save time.
 func (l *load) connect(ctx context.Context, namespace, prefix string) (*clientv3.Client, error) {
 	template := &x509.Certificate{
 		SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: "_" + namespace},

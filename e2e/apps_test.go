@@ -117,7 +117,10 @@ func checkArgoApps(t *testing.T, cluster *harness.Cluster) {
 		"quota": {"{apiVersion: v1, kind: ResourceQuota, metadata: {name: refused}}",
 			"ResourceQuota is not permitted in project"},
 		"binding": {fmt.Sprintf(teamsBinding, "refused", "cluster-admin"),
-			"tenantset-apps\" (groups="},
+			"RoleBinding is not permitted in project"},
+		// The project allows this kind and an admin may not write it, so only impersonation refuses it.
+		"template": {"{apiVersion: v1, kind: PodTemplate, metadata: {name: refused}, " +
+			"template: {spec: {containers: [{name: a, image: a}]}}}", `tenantset-apps" cannot`},
 	}
 	apps := []string{fmt.Sprintf("{name: models, path: models, repoURL: %q}", team.URL)}
 	for name, attempt := range refused {
@@ -127,8 +130,7 @@ func checkArgoApps(t *testing.T, cluster *harness.Cluster) {
 	configMap := func(name string) string {
 		return "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + "}}\n"
 	}
-	harness.WriteFile(t, team.Dir, "models/all.yaml",
-		configMap("first")+"---\n"+fmt.Sprintf(teamsBinding, "guest", "view"))
+	harness.WriteFile(t, team.Dir, "models/all.yaml", configMap("first"))
 	team.Commit(t, "Deploy")
 	set := func(state string) string {
 		return fmt.Sprintf(appsSet, "argo", fleet.delivery(), state, strings.Join(apps, ", "))
@@ -140,8 +142,6 @@ func checkArgoApps(t *testing.T, cluster *harness.Cluster) {
 	fleet.sync(set("Active"), "argo-red", "argo-blue")
 	team.AwaitSynced(t, "models")
 	cluster.List(t, "v1", "ConfigMap", "argo-red").Named("first").One(t)
-	read := harness.Access{Verb: "get", Resource: "pods", Namespace: "argo-red"}
-	awaitAllowed(t, cluster, harness.User("guest"), read, true)
 	for name, attempt := range refused {
 		team.Await(t, name, "is refused with "+attempt.message, func(a *harness.Application) bool {
 			return strings.Contains(fmt.Sprint(a.Status.OperationState), attempt.message)

@@ -3,6 +3,7 @@ package generators
 import (
 	"slices"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -63,8 +64,7 @@ func (a argoFleet) teamProject(tenant *fleet.ResolvedTenant) argoProject {
 	project := argoProject{
 		Description:  "The apps of tenant " + tenant.Name,
 		Destinations: []argoDestination{}, ClusterResourceWhitelist: []metav1.GroupKind{},
-		// An admin cannot write these either. Listing them keeps the limits in place if impersonation is off.
-		NamespaceResourceBlacklist: []metav1.GroupKind{{Kind: "LimitRange"}, {Kind: "ResourceQuota"}},
+		NamespaceResourceBlacklist: refusedToApps(),
 		DestinationServiceAccounts: syncingAs(appsAccount),
 	}
 	for _, app := range tenant.Apps {
@@ -78,6 +78,23 @@ func (a argoFleet) teamProject(tenant *fleet.ResolvedTenant) argoProject {
 		}
 	}
 	return project
+}
+
+// refusedToApps returns the kinds with which an app would get more than an admin has if impersonation is off. An admin
+// may write Roles and RoleBindings, but a project cannot hold them to the admin's own rights, as the API server does.
+func refusedToApps() []metav1.GroupKind {
+	return []metav1.GroupKind{
+		{Group: rbacv1.GroupName, Kind: "*"},
+		// OpenShift serves the same Roles and RoleBindings under this group.
+		{Group: "authorization.openshift.io", Kind: "*"},
+		// The tenant's limits.
+		{Kind: "LimitRange"}, {Kind: "ResourceQuota"},
+		{Group: "k8s.ovn.org", Kind: "EgressFirewall"}, {Group: "cilium.io", Kind: "*"},
+		// These can point a Service, and so a gateway, at another tenant's pods.
+		{Kind: "Endpoints"}, {Group: "discovery.k8s.io", Kind: "EndpointSlice"},
+		// These could name another project, where Argo CD reads them from every namespace.
+		{Group: "argoproj.io", Kind: "Application"}, {Group: "argoproj.io", Kind: "ApplicationSet"},
+	}
 }
 
 func (a argoFleet) teamApp(project string, app fleet.ResolvedApp) argoApp {

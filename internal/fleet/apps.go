@@ -48,14 +48,35 @@ func (r *resolver) resolveApps() {
 			}
 		}
 	}
+	if delivery != nil && r.fleet.HasApps() {
+		r.warnOfUnconfinedApps(delivery)
+	}
 	if delivery != nil && delivery.ArgoCD != nil {
 		r.resolveArgoAccount(delivery.ArgoCD, diag.Spec("delivery", "argocd", "serviceAccount"))
 	}
-	if delivery != nil && delivery.Flux != nil && r.fleet.HasApps() {
-		if flux := delivery.Flux; cmp.Or(flux.SourceRef.Namespace, flux.Namespace) != flux.Namespace {
-			r.Warn(diag.Spec("delivery", "flux", "sourceRef", "namespace"), "keep the source in "+flux.Namespace,
-				"apps need Flux's --no-cross-namespace-refs, under which the units cannot use this source")
-		}
+}
+
+// warnOfUnconfinedApps finds a delivery that was not prepared for the setting that holds apps to an admin's rights.
+// The setting itself is in the cluster, so naming the units' ServiceAccount, which it requires, is the only sign of it.
+func (r *resolver) warnOfUnconfinedApps(delivery *v1alpha1.Delivery) {
+	const risk = "is not set, and a team's apps %s %s's own rights unless %s"
+	if argo := delivery.ArgoCD; argo != nil && argo.ServiceAccount == "" {
+		r.Warn(diag.Spec("delivery", "argocd", "serviceAccount"),
+			"set it, then application.sync.impersonation.enabled in argocd-cm, as docs/apps.md describes",
+			risk, "are applied with", "Argo CD", "its impersonation is on")
+	}
+	flux := delivery.Flux
+	if flux == nil {
+		return
+	}
+	if flux.ServiceAccountName == "" {
+		r.Warn(diag.Spec("delivery", "flux", "serviceAccountName"),
+			"set it, then give Flux the three flags that docs/apps.md lists",
+			risk, "can get", "Flux", "it runs with --default-service-account")
+	}
+	if cmp.Or(flux.SourceRef.Namespace, flux.Namespace) != flux.Namespace {
+		r.Warn(diag.Spec("delivery", "flux", "sourceRef", "namespace"), "keep the source in "+flux.Namespace,
+			"apps need Flux's --no-cross-namespace-refs, under which the units cannot use this source")
 	}
 }
 

@@ -107,7 +107,7 @@ linters:
         input:
           <<: *layer
           files: ["${config-path}/internal/input/**", "!$test"]
-          allow: [*diag, *manifest, *v1alpha1]
+          allow: [*diag, *manifest, *v1alpha1, tenantset.dev/tenantset/internal/placeholder]
         netplan:
           <<: *layer
           files: ["${config-path}/internal/netplan/**", "!$test"]

@@ -71,6 +71,7 @@ func (d *delegation) read(document manifest.Document) {
 	if !listed || spec == nil {
 		return
 	}
+	d.warnOfUnfilled(spec, pathIn(document, "spec"))
 	d.TenantDocuments[index] = append(d.TenantDocuments[index], TenantDocument{
 		At:       diag.Spec("tenants").Index(index).WrittenAt(sourceOf(document), diag.Spec()),
 		document: document, spec: spec, entry: d.entries[index], isRejected: len(problems) > 0,

@@ -68,6 +68,7 @@ func Decode(documents []manifest.Document) (*Set, error) {
 		}
 	}
 	set.sources = sourcesIn(checked)
+	set.warnOfUnfilled(manifest.Get(checked, "spec"), diag.Spec())
 	set.readTenantDocuments(documents)
 	set.checkOtherDocuments(documents)
 	for _, document := range documents {

@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -127,8 +128,26 @@ type Out struct {
 	Check bool
 }
 
+// checkFolderName keeps one cluster's tree out of another's folder. A tree does not record its cluster, so the
+// folder's name is all that tells.
+func (p *Plan) checkFolderName(out Out) error {
+	// If it fails, so will the writing.
+	dir, _ := filepath.Abs(out.Dir)
+	folder, chosen := filepath.Base(dir), p.Fleet.Cluster()
+	for _, cluster := range p.Fleet.Spec.Clusters {
+		if out.InDir && cluster.Name == folder && folder != chosen {
+			return diag.InFile(out.Dir, 0, "use --cluster "+folder+", or give --out the folder of "+chosen,
+				"is named as cluster %s, and would get the tree of cluster %s", folder, chosen)
+		}
+	}
+	return nil
+}
+
 // WriteTrees brings all trees up to date, or none. It returns the changes by subfolder, which is "" for Dir itself.
 func (ps Plans) WriteTrees(ctx context.Context, out Out) (map[string][]tree.Change, error) {
+	if err := ps[0].checkFolderName(out); err != nil {
+		return nil, err
+	}
 	renders, planOf := tree.Renders{}, map[string]*Plan{"": ps[0]}
 	for _, plan := range ps {
 		name := plan.Fleet.ListedCluster()

@@ -32,6 +32,7 @@ func (r *resolver) tenantLayers(index int, at *diag.Path) Layers {
 	if !isHere {
 		return nil
 	}
+	r.warnOfUndoneRetirement(&r.fleet.Spec.Tenants[index], onCluster, at)
 	delegated, _ := nearestList(slices.Concat(layers, onCluster),
 		func(s *settings) []v1alpha1.DelegatedField { return s.Delegate })
 	for _, document := range r.fleet.Input.TenantDocuments[index] {

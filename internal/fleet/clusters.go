@@ -117,6 +117,18 @@ func (r *resolver) checkPlacement() {
 	}
 }
 
+// warnOfUndoneRetirement finds a retired tenant that an entry for the cluster in the defaults or a class keeps going.
+func (r *resolver) warnOfUndoneRetirement(tenant *v1alpha1.Tenant, onCluster Layers, at *diag.Path) {
+	if tenant.State != v1alpha1.Retired || tenant.Clusters != nil || len(onCluster) == 0 {
+		return
+	}
+	if entry := onCluster[0]; entry.Settings.State != "" && entry.Settings.State != v1alpha1.Retired {
+		r.Warn(at.Child("state"), "give the tenant a list of `clusters` of its own",
+			"has no effect, since %s wins and keeps the tenant %s",
+			r.fleet.Input.WrittenAt(entry.At.Child("state")), entry.Settings.State)
+	}
+}
+
 // failIfOffCluster reports a reference to a tenant that is only on other clusters, and returns whether it is one.
 func (r *resolver) failIfOffCluster(tenant string, at *diag.Path) bool {
 	isOff := r.fleet.OffCluster[tenant] != nil

@@ -184,6 +184,9 @@ func TestProblemsOfRollouts(t *testing.T) {
 		"{from: a, to: central}":                                                   "after spec.rollouts[0], ",
 		"{from: a, to: b, selector: {}}":                                           "would select every tenant",
 		"{from: a, to: b, selector: {matchExpressions: [{key: k, operator: Is}]}}": "use In or NotIn",
+		"{from: a, to: b, percent: }":                                              "would reach every tenant",
+		"{from: a, to: b, selector: }":                                             "would reach every tenant",
+		"{from: a, to: b, clusters: }":                                             "would reach every tenant",
 		"{from: a, to: b, percent: 101}":                                           "use 100 or less",
 	} {
 		_, got := loadClusters(t, threeSeldons+"  tenants: [{name: t, operators: [{name: a, replicas: 2}]}]\n"+
@@ -192,4 +195,12 @@ func TestProblemsOfRollouts(t *testing.T) {
 			t.Errorf("%s\ngives:\n%s\nwant just %q", rollouts, got, want)
 		}
 	}
+}
+
+func TestASharedEntryDoesNotQuietlyUndoRetirement(t *testing.T) {
+	const set = "operators: [{name: kserve}], clusters: [{name: a}, {name: b}], "
+	const entries = "clusters: [{name: a, state: Staged}, {name: b}]"
+	wantProblem(t, set+"defaults: {"+entries+"}, tenants: [{name: t, state: Retired}]",
+		"spec.defaults.clusters[0].state wins and keeps the tenant Staged")
+	wantProblem(t, set+"tenants: [{name: t, state: Retired, "+entries+"}]", "")
 }

@@ -147,6 +147,8 @@ func (c *schemaChecker) checkEntry(key, value *yaml.Node, want *Schema, path *di
 	case known && manifest.IsNull(value):
 		if slices.Contains(want.Required, key.Value) {
 			c.report(key, path, "give it a value", "is required")
+		} else if isRolloutCondition(path) {
+			c.report(key, path, "give it a value, or leave the field out", "is empty, which would reach every tenant")
 		}
 		return false
 	case known:
@@ -159,6 +161,12 @@ func (c *schemaChecker) checkEntry(key, value *yaml.Node, want *Schema, path *di
 	}
 	return !manifest.IsNull(value)
 }
+
+// isRolloutCondition reports whether a field narrows a rollout. There a value that an unset variable left empty must
+// not count as a field that is left out.
+func isRolloutCondition(field *diag.Path) bool { return rolloutField.MatchString(field.String()) }
+
+var rolloutField = regexp.MustCompile(`^spec\.(clusters\[\d+\]\.)?rollouts\[\d+\]\.\w+$`)
 
 func (c *schemaChecker) checkFreeForm(node *yaml.Node, path *diag.Path) {
 	switch node.Kind {

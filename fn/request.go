@@ -36,7 +36,7 @@ type request struct {
 }
 
 func readResourceList(in io.Reader) (*request, error) {
-	data, err := manifest.ReadAll(manifest.StdinName, in, manifest.MaxFileBytes)
+	data, err := manifest.ReadObjects(manifest.StdinName, in)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +126,7 @@ func readPluginInput(config, in io.Reader) (*request, error) {
 		r.config = configs[0]
 	}
 	// kustomize has already dropped the comments and expanded the aliases.
-	if data, err = manifest.ReadAll(manifest.StdinName, in, manifest.MaxFileBytes); err == nil {
+	if data, err = manifest.ReadObjects(manifest.StdinName, in); err == nil {
 		r.items, err = manifest.Parse("", data)
 	}
 	return r, err

@@ -112,6 +112,37 @@ func TestAnEndlessStandardInputIsRefusedUnderCaps(t *testing.T) {
 	}
 }
 
+func TestASourceOrADumpWithTooManyValuesIsRefusedUnderCaps(t *testing.T) {
+	object := func(name string, values int) string {
+		return "{apiVersion: example.com/v1, kind: Widget, metadata: {name: " + name + "}, spec: [" +
+			strings.Repeat("a,", values) + "]}\n"
+	}
+	set := func(source string) string {
+		return strings.Replace(smallHead, "{name: kserve}", "{name: w, watch: {env: NS}, source: "+source+"}", 1) +
+			"  tenants: [{name: red}]\n"
+	}
+	dir, dump := t.TempDir(), object("a", 11_000_000)
+	testenv.Must(t, os.Mkdir(filepath.Join(dir, "built"), 0o700))
+	testenv.Must(t, os.Mkdir(filepath.Join(dir, "plain"), 0o700))
+	for name, text := range map[string]string{
+		"dump.yaml": dump, "stream.yaml": strings.Repeat("---\n"+object("a", 9_000_000), 6),
+		"file.yaml": set("dump.yaml"), "large.yaml": set("stream.yaml"), "built.yaml": set("built"),
+		"plain.yaml": set("plain"), "built/kustomization.yaml": "resources: [../dump.yaml]\n",
+		"plain/a.yaml": object("a", 100_000), "plain/b.yaml": object("b", 1_950_000),
+	} {
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	const ofSource, ofDocument = "the limit is 2000000", "more than 10000000 keys and values"
+	for command, message := range map[string]string{
+		"validate file.yaml": ofSource, "render built.yaml": ofSource, "describe plain.yaml": ofSource,
+		"validate large.yaml": "larger than 64 MiB", "audit stream.yaml": "more than 50000000 keys and values",
+		"audit dump.yaml": ofDocument, "import -": ofDocument, "": ofDocument,
+		"reach dump.yaml --from a --to b --port 80": ofDocument,
+	} {
+		wantRefusalUnderCaps(t, dir, strings.NewReader(dump), command, message)
+	}
+}
+
 func TestAHostsTenantSetHasTheSameLimitOnValues(t *testing.T) {
 	config := strings.ReplaceAll("\n"+smallHead+"  tenants: ["+strings.Repeat("a,", 7<<20)+"]", "\n", "\n  ")
 	list := "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems: []\nfunctionConfig:" + config

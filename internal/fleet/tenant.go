@@ -89,6 +89,7 @@ func (r *resolver) resolveTenant(entry *v1alpha1.Tenant, layers Layers, at *diag
 	tenant.RenamedFrom = renamedFrom
 	r.checkIfGiven(dnsLabel, renamedAt.Child("renamedFrom"), renamedFrom)
 	r.checkLayers(layers.from(TenantLevel))
+	r.checkDroppedPatches(layers)
 	namespaces, namespacesAt := nearestList(layers, func(s *settings) []v1alpha1.Namespace { return s.Namespaces })
 	if namespaces == nil {
 		r.addNamespace(tenant, &v1alpha1.Namespace{Name: entry.Name}, layers)

@@ -72,8 +72,8 @@ func CheckLimits(file string, data []byte) error {
 	switch set := tenantSetText(text); {
 	case count > MaxTenants:
 		problem = tooManyTenants(count)
-	case countValues(set) > maxValues:
-		return checkValueCount(file, countValues(set))
+	case manifest.CountValues(set) > maxValues:
+		return checkValueCount(file, manifest.CountValues(set))
 	case countNamespaces(set) > maxNamespaces:
 		problem = tooManyNamespaces(countNamespaces(set))
 	default:

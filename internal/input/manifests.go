@@ -33,7 +33,7 @@ func ReadManifests(paths []string, stdin io.Reader, pool *manifest.Pool) ([]mani
 }
 
 func readManifestFile(file string, stdin io.Reader, pool *manifest.Pool) ([]manifest.Document, error) {
-	name, data, err := manifest.ReadFile(file, stdin, manifest.MaxFileBytes)
+	name, data, err := manifest.ReadObjectsFile(file, stdin)
 	if err != nil {
 		return nil, err
 	}

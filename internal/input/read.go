@@ -22,7 +22,7 @@ func Read(path string, stdin io.Reader) (documents []manifest.Document, folder s
 		if err != nil {
 			return nil, err
 		}
-		values += countValues(data)
+		values += manifest.CountValues(data)
 		if err := checkValueCount(name, values); err != nil {
 			return nil, err
 		}

@@ -22,7 +22,7 @@ func (s *Set) ignoredFiles(given string) (warnings diag.Problems) {
 	for _, name := range s.unusedTeamFiles(dir) {
 		file := filepath.Join(dir, name)
 		_, data, err := manifest.ReadFile(file, nil, MaxTenantSetMiB<<20)
-		if err != nil || checkValueCount(file, countValues(data)) != nil {
+		if err != nil || checkValueCount(file, manifest.CountValues(data)) != nil {
 			continue
 		}
 		documents, err := manifest.Parse(file, data)

@@ -11,12 +11,6 @@ import (
 // maxValues bounds the memory for parsing, which is some 200 bytes for a key or value, however short its text.
 const maxValues = 2_500_000
 
-// countValues estimates the keys and values of YAML or JSON by its punctuation.
-func countValues(text []byte) int {
-	count := func(mark string) int { return bytes.Count(text, []byte(mark)) }
-	return 2*count(":") + count(",") + count("[") + count("- ") + count("-\n")
-}
-
 func checkValueCount(file string, count int) error {
 	if count <= maxValues {
 		return nil

@@ -13,6 +13,8 @@ import (
 const (
 	// MarkPrefix begins every label and annotation of ours.
 	MarkPrefix = "tenantset.dev/"
+	// UncheckedFieldsAnnotation is the user's to write. It names fields that the user's cluster has and our types lack.
+	UncheckedFieldsAnnotation = MarkPrefix + "unchecked-fields"
 	// SetLabel names the TenantSet that emitted an object.
 	SetLabel = MarkPrefix + "set"
 	// TenantLabel names the tenant that an object belongs to.

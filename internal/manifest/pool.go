@@ -40,7 +40,7 @@ func (p *Pool) Parse(file string, data []byte) ([]Document, error) {
 
 // ReadFile parses one file into the pool.
 func (p *Pool) ReadFile(path string) ([]Document, error) {
-	name, data, err := ReadFile(path, nil, MaxFileBytes)
+	name, data, err := ReadObjectsFile(path, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ const (
 // Read parses a file, every YAML and JSON file under a folder, or standard input.
 func Read(path string, stdin io.Reader) ([]Document, error) {
 	return ReadEach(path, func(file string) ([]Document, error) {
-		name, data, err := ReadFile(file, stdin, MaxFileBytes)
+		name, data, err := ReadObjectsFile(file, stdin)
 		if err != nil {
 			return nil, err
 		}
@@ -57,8 +57,27 @@ func HasManifestExtension(name string) bool {
 // ReadFile returns the name for messages and the bytes of a file or of standard
 // input, and refuses more than limit bytes.
 func ReadFile(path string, stdin io.Reader, limit int64) (name string, data []byte, err error) {
+	return readPath(path, stdin, func(name string, reader io.Reader) ([]byte, error) {
+		return ReadAll(name, reader, limit)
+	})
+}
+
+// ReadObjectsFile is ReadFile with the limits of ReadObjects.
+func ReadObjectsFile(path string, stdin io.Reader) (name string, data []byte, err error) {
+	return readPath(path, stdin, ReadObjects)
+}
+
+// ReadObjects is ReadAll for anyone's manifests, which are parsed next. It also limits their keys and values.
+func ReadObjects(name string, reader io.Reader) ([]byte, error) {
+	counter := valueCounter{file: name}
+	return readParts(name, reader, MaxFileBytes, counter.add)
+}
+
+func readPath(
+	path string, stdin io.Reader, read func(name string, reader io.Reader) ([]byte, error),
+) (name string, data []byte, err error) {
 	if path == Stdin {
-		data, err = ReadAll(StdinName, stdin, limit)
+		data, err = read(StdinName, stdin)
 		return StdinName, data, err
 	}
 	file, err := os.Open(path)
@@ -66,13 +85,17 @@ func ReadFile(path string, stdin io.Reader, limit int64) (name string, data []by
 		return path, nil, unreadable(path, err)
 	}
 	defer func() { _ = file.Close() }()
-	data, err = ReadAll(path, file, limit)
+	data, err = read(path, file)
 	return path, data, err
 }
 
 // ReadAll reads a stream, and refuses more than limit bytes: unread, where the stream is a file.
 // io.ReadAll would take twice the limit in memory before it could refuse.
 func ReadAll(name string, reader io.Reader, limit int64) ([]byte, error) {
+	return readParts(name, reader, limit, func([]byte) error { return nil })
+}
+
+func readParts(name string, reader io.Reader, limit int64, check func(part []byte) error) ([]byte, error) {
 	const largestPart = 4 << 20
 	size := int64(4 << 10)
 	if file, isFile := reader.(fs.File); isFile {
@@ -88,6 +111,11 @@ func ReadAll(name string, reader io.Reader, limit int64) ([]byte, error) {
 		part := make([]byte, size)
 		count, err := io.ReadFull(reader, part)
 		parts, total = append(parts, part[:count]), total+int64(count)
+		for piece := range slices.Chunk(part[:count], largestPart) {
+			if refusal := check(piece); refusal != nil {
+				return nil, refusal
+			}
+		}
 		switch {
 		case total > limit:
 			return nil, TooLarge(name, limit)

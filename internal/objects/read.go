@@ -163,7 +163,8 @@ func isMap(node *yaml.Node) bool { return node == nil || node.Kind == yaml.Mappi
 func reservedKey(object *yaml.RNode) string {
 	for _, section := range [...]string{"labels", "annotations"} {
 		for key := range manifest.Fields(object.YNode(), "metadata", section) {
-			if strings.HasPrefix(key, manifest.MarkPrefix) && key != source.Annotation {
+			if strings.HasPrefix(key, manifest.MarkPrefix) && key != source.Annotation &&
+				key != manifest.UncheckedFieldsAnnotation {
 				return key
 			}
 		}

@@ -85,7 +85,7 @@ func isWrittenByTool(key string) bool {
 	return strings.HasSuffix(domain, "config.kubernetes.io") || strings.HasSuffix(domain, "config.k8s.io") ||
 		domain == "internal.kpt.dev" || key == corev1.LastAppliedConfigAnnotation ||
 		key == "deployment.kubernetes.io/revision" ||
-		domain == v1alpha1.Group && key != manifest.FilledByAnnotation
+		domain == v1alpha1.Group && key != manifest.FilledByAnnotation && key != manifest.UncheckedFieldsAnnotation
 }
 
 // dropShadowedKeys keeps the last of a repeated key, as kubectl does. Charts

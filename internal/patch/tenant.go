@@ -113,7 +113,7 @@ func keepsMarks(before, after *yaml.RNode, section string) bool {
 		found := map[string]string{}
 		for key, value := range manifest.Fields(object.YNode(), "metadata", section) {
 			guardsPruning := strings.HasSuffix(key, ".io/prune") || strings.HasSuffix(key, ".io/sync-options")
-			if guardsPruning || strings.HasPrefix(key, manifest.MarkPrefix) {
+			if guardsPruning || strings.HasPrefix(key, manifest.MarkPrefix) && key != manifest.UncheckedFieldsAnnotation {
 				found[key] = value.Value
 			}
 		}

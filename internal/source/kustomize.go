@@ -17,12 +17,13 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
 // build runs a kustomization, with plugins and Helm off.
 func build(repository fs.FS, dir, shownAs string) ([]manifest.Document, error) {
-	files := &localFiles{FileSystem: filesys.MakeFsInMemory(), repository: repository}
+	files := &localFiles{FileSystem: filesys.MakeFsInMemory(), limitedReader: limitedReader{repository: repository}}
 	options := krusty.MakeDefaultOptions()
 	// localFiles confines it to the repository instead.
 	options.LoadRestrictions = types.LoadRestrictionsNone
@@ -52,8 +53,8 @@ const mountPoint = "/repository"
 type localFiles struct {
 	// FileSystem is empty, and takes the calls that a build does not make.
 	filesys.FileSystem
-	repository fs.FS
-	refusal    error
+	limitedReader
+	refusal error
 	// inPackage says that a kustomization is marked local, as the function marks all of a source in a kpt package.
 	inPackage bool
 }
@@ -98,7 +99,10 @@ func isKustomizationFile(name string) bool {
 }
 
 func (f *localFiles) ReadFile(name string) ([]byte, error) {
-	data, err := readFile(f.repository, inRepository(name))
+	data, err := f.read(inRepository(name), inRepository(name))
+	if _, isPastLimit := errors.AsType[diag.Problem](err); isPastLimit {
+		f.refusal = err
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -85,6 +85,7 @@ func repositoryOf(dir string) string {
 
 // load reads name from a repository. Messages call it shownAs, which is the same on every machine.
 func load(repository fs.FS, name, shownAs string) ([]manifest.Document, error) {
+	files := limitedReader{repository: repository}
 	info, err := fs.Stat(repository, name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -92,7 +93,7 @@ func load(repository fs.FS, name, shownAs string) ([]manifest.Document, error) {
 	case err != nil:
 		return nil, fmt.Errorf("%s cannot be read: %w", shownAs, err)
 	case !info.IsDir():
-		return parseFile(repository, name, shownAs)
+		return files.parse(name, shownAs)
 	}
 	for _, file := range konfig.RecognizedKustomizationFileNames() {
 		if _, err := fs.Stat(repository, path.Join(name, file)); err == nil {
@@ -108,7 +109,7 @@ func load(repository fs.FS, name, shownAs string) ([]manifest.Document, error) {
 		if entry.IsDir() || isEditorsFile(entry.Name()) || !manifest.HasManifestExtension(entry.Name()) {
 			continue
 		}
-		parsed, err := parseFile(repository, path.Join(name, entry.Name()), path.Join(shownAs, entry.Name()))
+		parsed, err := files.parse(path.Join(name, entry.Name()), path.Join(shownAs, entry.Name()))
 		if err != nil {
 			return nil, err
 		}
@@ -117,19 +118,10 @@ func load(repository fs.FS, name, shownAs string) ([]manifest.Document, error) {
 	return documents, nil
 }
 
-func parseFile(repository fs.FS, name, shownAs string) ([]manifest.Document, error) {
-	data, err := readFile(repository, name)
+func (r *limitedReader) parse(name, shownAs string) ([]manifest.Document, error) {
+	data, err := r.read(name, shownAs)
 	if err != nil {
 		return nil, err
 	}
 	return manifest.Parse(shownAs, data)
-}
-
-func readFile(repository fs.FS, name string) ([]byte, error) {
-	file, err := repository.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	return manifest.ReadAll(name, file, manifest.MaxFileBytes)
 }

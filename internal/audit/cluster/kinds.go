@@ -60,6 +60,19 @@ func isMisspelt(kind Kind) bool {
 			return true
 		}
 	}
+	// Other groups have kinds of these names too.
+	for _, known := range [...]Kind{
+		Services, ConfigMaps, LimitRanges, AdmissionPolicies, AdmissionBindings, CRDs, APIServices, CiliumPolicies,
+		EgressFirewalls, Sidecars, Certificates, ClusterIssuers, ExternalSecrets, SealedSecrets, ServingRuntimes,
+		InferenceServices, Profiles, {"", "Pod"}, {"", "ServiceAccount"}, {"apps", "Deployment"}, {"apps", "StatefulSet"},
+		{"apps", "DaemonSet"}, {"apps", "ReplicaSet"}, {"batch", "Job"}, {"batch", "CronJob"},
+		{"networking.k8s.io", "Ingress"}, {"networking.istio.io", "VirtualService"}, {"route.openshift.io", "Route"},
+		{"gateway.networking.k8s.io", "HTTPRoute"}, {"gateway.networking.k8s.io", "GRPCRoute"},
+	} {
+		if kind != known && kind.Group == known.Group && strings.EqualFold(kind.Kind, known.Kind) {
+			return true
+		}
+	}
 	return strings.ContainsFunc(kind.Kind, func(r rune) bool { return r > unicode.MaxASCII || r == '.' || r == ' ' })
 }
 

@@ -65,13 +65,14 @@ func Values(at *diag.Path, object *yaml.RNode) diag.Problems {
 	if err := manifest.Decode(object.YNode(), typed); err != nil {
 		return diag.Problems{diag.Errorf(at, "see `kubectl explain`", "cannot be read: %v", err)}
 	}
-	return collect(func(c *checker) {
+	found := collect(func(c *checker) {
 		c.metadata(at.Child("metadata"), manifest.IDOf(object), typed.(metav1.Object))
 		c.content(at, typed)
 		if _, isRuntime := typed.(*servingRuntime); isRuntime {
 			c.runtimeQuantities(at, object.YNode())
 		}
 	})
+	return slices.DeleteFunc(found, func(problem diag.Problem) bool { return isUnchecked(object, problem.Field) })
 }
 
 // Metadata is Values for an object's version, kind and metadata alone.

@@ -39,7 +39,21 @@ func FieldErrorsIn(object *yaml.RNode, fields *yaml.Node) []FieldError {
 	return fieldErrors(nil, object, fields)
 }
 
+// fieldErrors leaves out the unknown fields that the object's annotation vouches for.
 func fieldErrors(at *diag.Path, object *yaml.RNode, fields *yaml.Node) []FieldError {
+	return slices.DeleteFunc(allFieldErrors(at, object, fields), func(wrong FieldError) bool {
+		return wrong.Want == nil && isUnchecked(object, wrong.name)
+	})
+}
+
+// isUnchecked reports whether the object's annotation names the field at the end of a path.
+func isUnchecked(object *yaml.RNode, path string) bool {
+	names := strings.ReplaceAll(manifest.Annotation(object, manifest.UncheckedFieldsAnnotation), ",", " ")
+	name, _, _ := strings.Cut(path[strings.LastIndexByte(path, '.')+1:], "[")
+	return slices.Contains(strings.Fields(names), name)
+}
+
+func allFieldErrors(at *diag.Path, object *yaml.RNode, fields *yaml.Node) []FieldError {
 	if goType := typeOf(object); goType != nil {
 		return FieldError{at: at, Value: fields, Want: goType}.appendTo(nil)
 	}
@@ -136,7 +150,8 @@ func jsonFields(parent reflect.Type) (names []string, types []reflect.Type) {
 // Explain says what the field's value is not, and how to correct it. It names no value, which may be a Secret's.
 func (e FieldError) Explain() (expected, remedy string) {
 	if e.Want == nil {
-		return "a known field", diag.Suggest(e.name, e.known, "check its name and indentation")
+		return "a known field", diag.Suggest(e.name, e.known, "check its name and indentation, "+
+			"or if your cluster has it, name it in the object's annotation "+manifest.UncheckedFieldsAnnotation)
 	}
 	return expectation(e.Want, e.Value)
 }

@@ -39,6 +39,7 @@ bench: build ## Measure speed and memory beside helm and kustomize, then run the
 	scripts/install-programs.sh e2e
 	cd tools && PATH='$(TENANTSET_PROGRAMS)/bin':"$$PATH" go run ./bench $(BENCHFLAGS)
 	go test -run='^$$' -bench=. -benchmem $(TESTFLAGS) ./...
+	cd e2e && PATH='$(TENANTSET_PROGRAMS)/bin':"$$PATH" go test -run='^$$' -bench=. -benchtime=1x $(TESTFLAGS) .
 
 lint: ## Install golangci-lint and run it on every module
 	scripts/install-programs.sh lint

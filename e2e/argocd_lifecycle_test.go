@@ -20,13 +20,14 @@ kind: TenantSet
 metadata: {name: SET}
 spec:
   clusterID: live
+  guardrails: {mode: Enforce}
   images: {tenantset: "%s"}
   delivery: %s
   operators: [{name: modelmesh, version: %s, runtimes: [{name: triton-2.x}]}]
   etcd:
     - %s
     - {name: unplaceable, dedicated: {storage: {className: absent}}}
-  defaults: {etcd: {cluster: main}, quota: {pods: "20"}}
+  defaults: {etcd: {cluster: main}, quota: {pods: "20"}, allow: {registries: [localhost]}}
   tenants:
     - %s
 `

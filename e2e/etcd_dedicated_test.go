@@ -16,6 +16,7 @@ func TestNodeRunsDedicatedEtcds(t *testing.T) {
 	node.Import(t, harness.EtcdContents(suite.EtcdPrograms(t)["3.4"]), "localhost/etcd:3.4")
 	set := node.FreshName("dedicated")
 	objects := suite.Render(t, tenantSetOf(set, fmt.Sprintf(`
+guardrails: {mode: Enforce}
 operators: [{name: modelmesh, runtimes: []}]
 etcd:
   - {name: old, dedicated: {replicas: 3, image: "localhost/etcd:3.4"}}

@@ -19,6 +19,7 @@ const (
 	// byAnyone adds a cluster-wide controller, which might be copying a tenant's spec.
 	byAnyone
 	byController
+	byGitOps
 )
 
 // attempt is one request in a dry run. In its texts, NS stands for the namespace.

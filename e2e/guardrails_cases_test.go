@@ -52,7 +52,14 @@ func earlierViolations() []string {
 }
 
 func forbiddenRequests() []attempt {
-	return slices.Concat(changesToOurObjects(), openingPolicies(),
+	const byTeam = "name: new, " + ourLabel + ", annotations: {tenantset.dev/written-by-team: 'true'}"
+	fromTeamsFile := madeBy(byGitOps,
+		create("a team's route in Git", "allow.hosts", withMetadata(byTeam, ingress("rules: [{host: example.org}]"))),
+		create("a team's Service in Git", "allow.serviceTypes", withMetadata(byTeam, service("type: NodePort"))),
+		create("a team's egress in Git", "egress.to", withMetadata(byTeam, networkPolicy("egress: [{}]"))))
+	copied := madeBy(byController, create("a route with a copied label and no owner", "allow.hosts",
+		withMetadata("name: new, "+ourLabel, ingress("rules: [{host: example.org}]"))))
+	return slices.Concat(changesToOurObjects(), openingPolicies(), fromTeamsFile, copied,
 		madeBy(byAnyone, slices.Concat(waysToTheNode(), unlistedValues(), foreignRoutes())...))
 }
 
@@ -74,10 +81,12 @@ func changesToOurObjects() []attempt {
 		create("autoscale a controller", says, autoscaler("modelmesh-controller")),
 		patch("change a runtime", says, ourRuntime, `{spec: {disabled: true}}`),
 		patch("change settings", says, ourSettings, `{data: {explainer: "{}"}}`),
-		patch("stop Flux", says, ourSettings, `{metadata: {annotations: {kustomize.toolkit.fluxcd.io/reconcile: disabled}}}`),
+		patch("stop Flux", says, ourSettings,
+			`{metadata: {annotations: {kustomize.toolkit.fluxcd.io/reconcile: disabled}}}`),
 		patch("unmark what others fill", says, "v1 ConfigMap empty", `{metadata: {labels: null}}`),
 		remove("delete what others fill", says, "v1 ConfigMap empty"),
 		create("take our label", "marks the objects", withMetadata("name: new, "+ourLabel, service(""))),
+		patch("make a copied label count", "marks the objects", "v1 Service copied", "{metadata: {ownerReferences: null}}"),
 		patch("write a Service's address", "load balancer controller", "v1 Service balanced status",
 			`{status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}}`),
 	}
@@ -103,7 +112,7 @@ func openingPolicies() []attempt {
 		create("call addresses", "egress.to", networkPolicy("egress: [{to: [{ipBlock: {cidr: 192.0.2.0/24}}]}]")),
 		create("call a neighbour", "egress.to",
 			networkPolicy("egress: [{to: [{namespaceSelector: {matchLabels: "+otherName+"}}]}]")),
-		remove("delete the egress fence", "comes from the TenantSet", "networking.k8s.io/v1 NetworkPolicy tenantset.egress"),
+		remove("delete the egress fence", "comes from the TenantSet", ourFence+".egress"),
 		create("allow everyone", "shares", allow("{}")),
 		create("allow a neighbour", "shares", allow("{from: [{source: {namespaces: [NS, search]}}]}")),
 		create("allow by a prefix", "shares", allow("{from: [{source: {namespaces: ['NS*']}}]}")),
@@ -133,6 +142,7 @@ func waysToTheNode() []attempt {
 		create("hostPort in an init container", node,
 			pod("", "initContainers: "+other("ports: [{containerPort: 80, hostPort: 80}]"))),
 		create("a probe of another host", node, pod("livenessProbe: {httpGet: {host: example.org, port: 80}}", "")),
+		create("a hook to another host", node, pod("lifecycle: {preStop: {httpGet: {host: example.org, port: 80}}}", "")),
 		create("privileged", privileged, pod("securityContext: {privileged: true}", "")),
 		create("a privileged init container", privileged,
 			pod("", "initContainers: "+other("securityContext: {privileged: true}"))),
@@ -165,7 +175,7 @@ func unlistedValues() []attempt {
 		create("a longer path", registries, podOfImage("registry.example.com/ml-other/server")),
 		create("a longer host", registries, podOfImage("registry.example.com.example.org/ml/server")),
 		create("another port", registries, podOfImage("registry.example.com:5000/ml/server")),
-		create("Docker Hub", "docker.io/library/nginx", podOfImage("nginx:1")),
+		create("Docker Hub", registries, podOfImage("nginx:1")),
 		create("a neighbour of our image", registries, podOfImage("seldonio/mlserver-other")),
 		patch("an ephemeral container's image", registries, "v1 Pod earlier ephemeralcontainers",
 			"{spec: {ephemeralContainers: [{name: debug, image: nginx}]}}"),
@@ -225,7 +235,8 @@ func foreignRoutes() []attempt {
 
 		create("a Route's host", hosts, openShiftRoute("host: web-search.apps.example.com")),
 		create("a Route with no host", hosts, openShiftRoute("subdomain: web-search")),
-		create("a Route for its siblings", hosts, openShiftRoute("host: web-NS.apps.example.com, wildcardPolicy: Subdomain")),
+		create("a Route for its siblings", hosts,
+			openShiftRoute("host: web-NS.apps.example.com, wildcardPolicy: Subdomain")),
 	}
 }
 
@@ -256,6 +267,7 @@ func ordinaryWork() []attempt {
 			"securityContext: {capabilities: {add: [NET_BIND_SERVICE]}, seLinuxOptions: {level: 's0:c1,c2'}}",
 			"priorityClassName: batch, volumes: [{name: data, persistentVolumeClaim: {claimName: earlier}}]")),
 		create("a pod with a sidecar", "", injectedPod("", "")),
+		create("a sidecar from Docker Hub", "", injectedPod("docker.io/", "")),
 		create("an image of Docker's library", "", podOfImage("busybox:1.36")),
 		create("an image by digest", "", podOfImage("docker.io/busybox@sha256:"+strings.Repeat("0", 64))),
 		create("Seldon's server", "", podOfImage("seldonio/sklearnserver:1.17.1")),
@@ -296,7 +308,8 @@ func ordinaryRoutes() []attempt {
 		create("an Ingress for a path", "", hostlessIngress("/NS/web")),
 		create("KServe's Ingress", "", ingress("rules: [{host: m-NS.apps.example.com}]")),
 		create("KServe's HTTPRoute", "", gatewayRoute("HTTPRoute",
-			"hostnames: [m-predictor-NS.apps.example.com], rules: [{matches: [{path: {type: RegularExpression, value: ^/.*$}}]}]")),
+			"hostnames: [m-predictor-NS.apps.example.com], "+
+				"rules: [{matches: [{path: {type: RegularExpression, value: ^/.*$}}]}]")),
 		create("KServe's route to a language model", "", hostlessRoute(
 			"{path: {value: /NS/m/v1/completions}}, {path: {value: /publishers/NS/models/m}}, "+
 				"{path: {type: Exact, value: /v1/completions}, "+

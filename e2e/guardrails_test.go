@@ -49,7 +49,8 @@ const guardedCluster = `
 ---
 {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: routes.route.openshift.io},
  spec: {group: route.openshift.io, scope: Namespaced, names: {kind: Route, plural: routes}, versions: [{name: v1,
-   served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}
+   served: true, storage: true,
+   schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -67,9 +68,13 @@ kind: ClusterRoleBinding
 metadata: {name: everywhere}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
 subjects:
-  - {kind: ServiceAccount, name: controller, namespace: platform}
+  - {kind: ServiceAccount, name: gitops, namespace: platform}
   - {kind: ServiceAccount, name: powerful, namespace: fraud-dev}
   - {kind: ServiceAccount, name: powerful, namespace: ads-dev}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: controller},
+ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: admin},
+ subjects: [{kind: ServiceAccount, name: controller, namespace: platform}]}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: reloader},
  rules: [{apiGroups: [apps], resources: [deployments], verbs: [patch]}]}
@@ -184,6 +189,7 @@ func (g *guarded) each(t *testing.T, attempts []attempt, want func(attempt, erro
 		for _, a := range attempts {
 			writers := map[writers][]harness.Identity{
 				byTenant: tenant, byAnyone: append(tenant, controller), byController: {controller},
+				byGitOps: {harness.ServiceAccount("platform", "gitops")},
 			}
 			for _, who := range writers[a.by] {
 				if err := want(a, a.send(t, g.as(t, who), namespace)); err != nil {
@@ -220,7 +226,7 @@ func (g *guarded) await(t *testing.T, want func(a attempt, warnings string, err 
 	for _, a := range forbiddenRequests() {
 		warnings.Reset()
 		err := a.send(t, admin, "fraud")
-		if err := want(a, warnings.String(), err); err != nil && a.by != byController {
+		if err := want(a, warnings.String(), err); err != nil && a.by <= byAnyone {
 			t.Errorf("%s: %v", a.name, err)
 		}
 	}
@@ -269,7 +275,7 @@ func (g *guarded) checkPlatform(t *testing.T) {
 		"kube-system/generic-garbage-collector": remove("", "", ourController),
 		"kube-system/deployment-controller":     rewriteStatus(ourController),
 		"platform/reloader":                     patch("", "", ourController, restartPatch),
-		"platform/controller":                   patch("", "", ourFence, `{spec: {ingress: [{}]}}`),
+		"platform/gitops":                       patch("", "", ourFence, `{spec: {ingress: [{}]}}`),
 	} {
 		home, account, _ := strings.Cut(name, "/")
 		for _, namespace := range guardedNamespaces() {
@@ -284,7 +290,8 @@ func (g *guarded) checkPlatform(t *testing.T) {
 }
 
 func (g *guarded) checkMissingParameters(t *testing.T, objects harness.Objects) {
-	mustKubectl(t, g.Cluster, "", "patch", "namespace", "fraud", "--type=merge", `--patch={"metadata":{"annotations":null}}`)
+	mustKubectl(t, g.Cluster, "", "patch", "namespace", "fraud", "--type=merge",
+		`--patch={"metadata":{"annotations":null}}`)
 	admin := g.as(t, harness.User("alice"))
 	ordinary := []attempt{
 		create("a pod", "Allowed registries: none", pod("", "")),
@@ -301,7 +308,7 @@ func (g *guarded) checkMissingParameters(t *testing.T, objects harness.Objects) 
 		return errors.Join(errs...)
 	})
 	for _, a := range forbiddenRequests() {
-		if err := a.send(t, admin, "fraud"); err == nil && a.by != byController {
+		if err := a.send(t, admin, "fraud"); err == nil && a.by <= byAnyone {
 			t.Errorf("%s is admitted", a.name)
 		}
 	}

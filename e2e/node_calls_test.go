@@ -15,6 +15,7 @@ import (
 // callsSet has no mesh, since there is no Envoy to run. Its namespaces all begin with SET.
 const callsSet = `
 clusterID: live
+guardrails: {mode: Enforce}
 operators: [{name: modelmesh, runtimes: []}, {name: seldon, profile: seldon-core}]
 etcd: [ETCD, {name: own, dedicated: {}}]
 defaults:

@@ -16,6 +16,7 @@ import (
 // egressSet's namespaces all begin with SET. The node's CoreDNS is no pod, so network.dns has its address.
 const egressSet = `
 clusterID: live
+guardrails: {mode: Enforce}
 operators: [{name: modelmesh, runtimes: []}]
 etcd: [ETCD]
 network: {apiServer: [` + sandbox.ControlPlaneAddress + `/32], dns: [` + sandbox.NodeAddress + `/32]}

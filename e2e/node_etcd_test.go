@@ -59,6 +59,7 @@ func TestNodeKeepsTenantsApartOnASharedEtcd(t *testing.T) {
 	render := func(state string) harness.Objects {
 		return suite.Render(t, tenantSetOf(set, fmt.Sprintf(`
 clusterID: live
+guardrails: {mode: Enforce}
 operators: [{name: modelmesh}]
 etcd: [%s]
 defaults: {etcd: {cluster: main}}

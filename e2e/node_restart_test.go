@@ -79,6 +79,7 @@ func TestNodeRestartsAController(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			name := node.FreshName("restart")
 			objects := suite.Render(t, tenantSetOf(name, fmt.Sprintf(`
+guardrails: {mode: Enforce}
 operators: [{name: modelmesh, runtimes: [], replicas: %d}]
 tenants: [{name: %s, quota: {%s}}]`, c.replicas, name, c.quota)))
 			node.Deploy(t, objects...)

@@ -145,7 +145,9 @@ func guardrailBindings(resolved *fleet.Fleet, policy string) []*admissionv1.Vali
 			{Key: guardrailLabel, Operator: metav1.LabelSelectorOpDoesNotExist},
 			{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpNotIn, Values: []string{metav1.NamespaceSystem}},
 		}})
-		others.Spec.ParamRef = &admissionv1.ParamRef{Selector: labelled, ParameterNotFoundAction: new(admissionv1.AllowAction)}
+		others.Spec.ParamRef = &admissionv1.ParamRef{
+			Selector: labelled, ParameterNotFoundAction: new(admissionv1.AllowAction),
+		}
 		bindings = append(bindings, others)
 	}
 	return bindings

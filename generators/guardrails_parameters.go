@@ -2,6 +2,7 @@ package generators
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -61,7 +62,8 @@ func parameterVariables() (variables []admissionv1.Variable) {
 	for _, parameter := range guardrailParameters() {
 		variables = append(variables, admissionv1.Variable{
 			Name: parameter.name,
-			Expression: fmt.Sprintf("'%[1]s' in variables.parameters\n? string(variables.parameters['%[1]s']).split(' ') : []",
+			Expression: fmt.Sprintf(
+				"'%[1]s' in variables.parameters\n? string(variables.parameters['%[1]s']).split(' ') : []",
 				parameterPrefix+parameter.name),
 		})
 	}
@@ -72,8 +74,9 @@ func parameterVariables() (variables []admissionv1.Variable) {
 type guardedNamespace struct {
 	*fleet.ResolvedNamespace
 	generator *Generator
-	// unit is all of the tenant's objects, patched. A controller may make pods in another namespace than its own.
-	unit *manifest.Unit
+	// unit is all of the tenant's objects, patched, and trusted is those as the platform alone would have them.
+	unit    *manifest.Unit
+	trusted []*yaml.RNode
 }
 
 // addGuardrailParameters comes after the patches, since those can change images and classes.
@@ -81,11 +84,14 @@ func (g *Generator) addGuardrailParameters(draft *Draft) {
 	if g.fleet.Spec.Guardrails == nil {
 		return
 	}
+	trusted := g.platformsObjects(draft)
+	draft.markTeamsWork()
 	for _, namespace := range draft.tenant.Namespaces {
+		guarded := guardedNamespace{namespace, g, draft.Unit, trusted}
 		holder := g.parameterHolder(draft, namespace)
 		manifest.PutLabel(holder, guardrailLabel, g.fleet.Name)
 		for _, parameter := range guardrailParameters() {
-			if values := netplan.Union(parameter.values(guardedNamespace{namespace, g, draft.Unit})); len(values) > 0 {
+			if values := netplan.Union(parameter.values(guarded)); len(values) > 0 {
 				manifest.PutAnnotation(holder, parameterPrefix+parameter.name, strings.Join(values, " "))
 			}
 		}
@@ -141,11 +147,12 @@ func (n guardedNamespace) clusterDomains() []string {
 }
 
 // images returns the repositories of the images that the set puts in the tenant's namespaces.
+// A controller may make pods in another of those than its own.
 func (n guardedNamespace) images() (repositories []string) {
 	if n.Allow.Registries == nil {
 		return nil
 	}
-	for object := range n.unit.All() {
+	for _, object := range n.trusted {
 		if !slices.Contains(n.Tenant.NamespaceNames(), manifest.IDOf(object).Namespace) {
 			continue
 		}
@@ -188,7 +195,7 @@ func (n guardedNamespace) withOwnValues(allowed []string, field string) []string
 		return limitedTo(nil)
 	}
 	allowed = slices.Clone(allowed)
-	for _, object := range n.objects() {
+	for object := range n.among(slices.Values(n.trusted)) {
 		manifest.Walk(object.YNode(), func(node *yaml.Node) {
 			if name := manifest.Text(node, field); isWord(name) {
 				allowed = append(allowed, name)
@@ -207,18 +214,20 @@ func (n guardedNamespace) operatorResources() (resources []string) {
 	return resources
 }
 
-func (n guardedNamespace) objects() (objects []*yaml.RNode) {
-	for object := range n.unit.All() {
-		if manifest.Text(object.YNode(), "metadata", "namespace") == n.Name {
-			objects = append(objects, object)
+// among yields those of some objects that are in the namespace.
+func (n guardedNamespace) among(objects iter.Seq[*yaml.RNode]) iter.Seq[*yaml.RNode] {
+	return func(yield func(*yaml.RNode) bool) {
+		for object := range objects {
+			if manifest.Text(object.YNode(), "metadata", "namespace") == n.Name && !yield(object) {
+				return
+			}
 		}
 	}
-	return objects
 }
 
 // objectsThat returns KIND/NAME for some of the set's objects in the namespace.
 func (n guardedNamespace) objectsThat(match func(*yaml.RNode) bool) (names []string) {
-	for _, object := range n.objects() {
+	for object := range n.among(n.unit.All()) {
 		if id := manifest.IDOf(object); match(object) && isWord(id.Name) {
 			names = append(names, id.Kind+"/"+id.Name)
 		}

@@ -40,6 +40,7 @@ func (g *Generator) Tenant(tenant *fleet.ResolvedTenant) (TenantUnit, diag.Probl
 		problems = append(problems, diag.Errorf(tenant.At, "call package fn", "has objects, which this function cannot read"))
 	}
 	changes, found := patch.New().Tenant(tenant, draft.Unit, draft.Copies)
+	draft.NoteTeamsWork(nil, changes)
 	problems = slices.Concat(problems, found, changes.Forget(g.Finish(draft)))
 	unit := TenantUnit{draft.Unit, map[*yaml.RNode][]*field.Path{}, draft, changes}
 	for object, change := range changes {

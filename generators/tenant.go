@@ -22,6 +22,8 @@ type Draft struct {
 	operators []operatorCopy
 	// labels is those that each of the objects gets.
 	labels *yaml.Node
+	// withoutTeam gives what an object was before its team changed it, or nil if the team listed it.
+	withoutTeam map[*yaml.RNode]*yaml.RNode
 	// unitOf names the unit that holds each of the tenant's namespaces.
 	unitOf map[string]string
 	// heldBy names the unit of each object that is moving in from another tenant.

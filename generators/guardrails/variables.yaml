@@ -24,12 +24,20 @@ variables:
         authorizer.group(request.resource.group).resource(request.resource.resource)
           .subresource(variables.subresource).check(verb).allowed())
 
+  # The GitOps tool also applies what a team wrote in its Tenant document, and render marks that.
+  - name: isPlatformsWork
+    expression: |-
+      !('tenantset.dev/written-by-team' in object.metadata.?annotations.orValue({})) && variables.byPlatform
   # The GitOps tool is applying one of the set's own objects. It tries that in a dry run before it applies new
-  # parameters, so they must not judge it. A controller that copies a tenant's labels also sets an owner.
+  # parameters, so they must not judge it. A controller may have copied the label from a tenant, so this also takes
+  # the right to change the guardrails themselves.
   - name: isAppliedFromGit
     expression: |-
       'tenantset.dev/set' in object.metadata.?labels.orValue({}) && !has(object.metadata.ownerReferences) &&
-      variables.byPlatform
+      variables.isPlatformsWork && variables.mayChangeGuardrails
+  - name: mayChangeGuardrails
+    expression: |-
+      authorizer.group('admissionregistration.k8s.io').resource('validatingadmissionpolicies').check('patch').allowed()
 
   # For routes. The policy defines claimedHosts.
   - name: unlistedHosts

@@ -12,7 +12,8 @@ func (c *checklist) addGuardrails(resolved *fleet.Fleet) {
 		return
 	}
 	c.add(true, "a GitOps tool that may write ValidatingAdmissionPolicies and their bindings")
-	c.add(true, "cluster-wide rights for each controller that writes the set's objects, or guardrails take it for a tenant")
+	c.add(true,
+		"cluster-wide rights for each controller that writes the set's objects, or guardrails take it for a tenant")
 	c.add(resolved.Mesh().Sidecars && resolved.Spec.Guardrails.IstioImages == nil,
 		"Istio's proxyv2 image from Istio's own registries or their mirrors, or else guardrails.istioImages")
 	for namespace := range resolved.Namespaces() {
@@ -20,11 +21,13 @@ func (c *checklist) addGuardrails(resolved *fleet.Fleet) {
 		servesModels := slices.ContainsFunc(namespace.Operators, func(choice *fleet.ResolvedOperator) bool {
 			return len(choice.Release.Pods) > 0 && choice.Release.ExternalOnly
 		})
-		c.add(servesModels, "host names for models, as Knative and KServe make them, that are cluster-local or in allow.hosts")
+		c.add(servesModels,
+			"host names for models, as Knative and KServe make them, that are cluster-local or in allow.hosts")
 		c.add(namespace.Allow.Registries != nil,
 			"the images that webhooks and cluster-wide operators add to pods, in allow.registries")
 		c.add(namespace.Allow.StorageClasses != nil,
 			"the default StorageClass in allow.storageClasses, if a claim or an etcd names no class")
-		c.add(namespace.Allow.PriorityClasses != nil, "the default PriorityClass, if there is one, in allow.priorityClasses")
+		c.add(namespace.Allow.PriorityClasses != nil,
+			"the default PriorityClass, if there is one, in allow.priorityClasses")
 	}
 }

@@ -87,6 +87,7 @@ func (p *Plan) buildTenant(tenant *fleet.ResolvedTenant, found *findings) *gener
 	ofPatches = append(ofPatches, p.objects.CheckPatches(listed, changes)...)
 	// This comes before Finish, whose edits would count as the patches'.
 	needsAudit := patched.needsAudit()
+	draft.NoteTeamsWork(listed, changes)
 	withoutEffect := changes.Forget(p.generator.Finish(draft))
 	problems = slices.Concat(problems, ofPatches, withoutEffect, p.validateTenant(patched))
 	found.Add(problems...)

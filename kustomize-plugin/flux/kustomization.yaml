@@ -7,4 +7,4 @@ patches:
     patch: |
       - op: add
         path: /spec/template/spec/containers/0/args/-
-        value: --custom-apply-stage-kinds=networking.k8s.io/NetworkPolicy,security.istio.io/AuthorizationPolicy,security.istio.io/PeerAuthentication,rbac.authorization.k8s.io/Role,rbac.authorization.k8s.io/RoleBinding
+        value: --custom-apply-stage-kinds=LimitRange,networking.k8s.io/NetworkPolicy,security.istio.io/AuthorizationPolicy,security.istio.io/PeerAuthentication,rbac.authorization.k8s.io/Role,rbac.authorization.k8s.io/RoleBinding

@@ -1,6 +1,8 @@
 # A tenant's Istio policies may narrow what the fences admit, and may not reach other namespaces' sidecars.
 rules:
-  - {apiGroups: [security.istio.io], resources: [authorizationpolicies, peerauthentications], operations: [CREATE, UPDATE]}
+  - apiGroups: [security.istio.io]
+    resources: [authorizationpolicies, peerauthentications]
+    operations: [CREATE, UPDATE]
   - {apiGroups: [networking.istio.io], resources: [serviceentries], operations: [CREATE, UPDATE]}
 matchConditions:
   - name: changes-the-spec
@@ -29,14 +31,14 @@ variables:
   - name: isExported
     expression: request.kind.kind == 'ServiceEntry' && variables.spec.?exportTo.orValue([]) != ['.']
 validations:
-  - expression: "!variables.isFenced || !variables.admitsOthers || variables.byPlatform"
+  - expression: "!variables.isFenced || !variables.admitsOthers || variables.isPlatformsWork"
     messageExpression: |-
       'Each rule of an ALLOW policy must name its callers, by namespaces or principals in ' +
       variables.ownNamespaces.join(', ') + '. shares in the TenantSet admits others.'
-  - expression: "!variables.isFenced || !variables.takesPlaintext || variables.byPlatform"
+  - expression: "!variables.isFenced || !variables.takesPlaintext || variables.isPlatformsWork"
     message: >-
       A PeerAuthentication may only be STRICT. modelStores and shares in the TenantSet admit callers without a sidecar.
-  - expression: "!variables.isExported || variables.byPlatform"
+  - expression: "!variables.isExported || variables.isPlatformsWork"
     message: >-
       A ServiceEntry must have exportTo: ["."], or it would redirect other tenants' calls. Only guardrails.mode in the
       TenantSet changes that.

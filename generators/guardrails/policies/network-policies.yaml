@@ -21,11 +21,11 @@ variables:
             e.key == 'kubernetes.io/metadata.name' && e.operator == 'In' &&
             e.values.all(name, name in variables.ownNamespaces))))))
 validations:
-  - expression: "!('Ingress' in variables.opened) || variables.byPlatform"
+  - expression: "!('Ingress' in variables.opened) || variables.isPlatformsWork"
     messageExpression: |-
       'A NetworkPolicy may admit only pods of this namespace or, by kubernetes.io/metadata.name, of ' +
       variables.ownNamespaces.join(', ') + '. shares in the TenantSet admits others.'
-  - expression: "!('Egress' in variables.opened) || variables.byPlatform"
+  - expression: "!('Egress' in variables.opened) || variables.isPlatformsWork"
     messageExpression: |-
       'A NetworkPolicy may allow egress only to pods of this namespace or, by kubernetes.io/metadata.name, of ' +
       variables.ownNamespaces.join(', ') + '. egress.to in the TenantSet allows more.'

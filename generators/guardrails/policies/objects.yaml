@@ -17,8 +17,7 @@ variables:
   - name: becomesOurs
     expression: |-
       object != null && 'tenantset.dev/set' in object.metadata.?labels.orValue({}) &&
-      !has(object.metadata.ownerReferences) &&
-      (oldObject == null || !('tenantset.dev/set' in oldObject.metadata.?labels.orValue({})))
+      !has(object.metadata.ownerReferences) && !variables.wasOurs
   - name: namespaceIsBeingDeleted
     expression: has(dyn(namespaceObject).metadata.deletionTimestamp)
   - name: oldAnnotations
@@ -47,8 +46,8 @@ validations:
       !variables.wasOurs || variables.namespaceIsBeingDeleted || variables.byPlatform ||
       variables.keepsMarks && (variables.isFilledByOthers || variables.isOperatorsBookkeeping)
     message: >-
-      This object comes from the TenantSet, so it can be changed only there: see the tenant's operators, patches, shares,
-      admins and quota. You may create objects of your own, and restart a controller by deleting its pod.
+      This object comes from the TenantSet, so it can be changed only there: see the tenant's operators, patches,
+      shares, admins and quota. You may create objects of your own, and restart a controller by deleting its pod.
   - expression: "!variables.becomesOurs || variables.byPlatform"
     message: >-
       The label tenantset.dev/set marks the objects that come from the TenantSet. Remove it from an object of your own.

@@ -8,13 +8,15 @@ rules:
   - {apiGroups: [gateway.networking.k8s.io], resources: [gateways, listenersets], operations: *writes}
   - {apiGroups: [cilium.io], resources: [ciliumnetworkpolicies], operations: *writes}
   - {apiGroups: [k8s.ovn.org], resources: [egressfirewalls], operations: *writes}
-  - {apiGroups: [projectcalico.org, crd.projectcalico.org, crd.antrea.io], resources: [networkpolicies], operations: *writes}
+  - apiGroups: [projectcalico.org, crd.projectcalico.org, crd.antrea.io]
+    resources: [networkpolicies]
+    operations: *writes
 matchConditions:
   # A CiliumNetworkPolicy may have its rules in specs.
   - name: changes-the-spec
     expression: oldObject == null || object.?spec != oldObject.?spec || object.?specs != oldObject.?specs
 validations:
-  - expression: variables.byPlatform
+  - expression: variables.isPlatformsWork
     message: >-
       Only the platform may write this kind. You may write NetworkPolicies, AuthorizationPolicies and routes; shares,
       egress and allow.hosts in the TenantSet open more.

@@ -1,12 +1,14 @@
 # No pod reaches the node, whoever creates it. These are the checks of Pod Security's level baseline, which cannot
-# make an exception for Istio's init container. All checks of pods are one policy, since each policy slows each request.
+# make an exception for Istio's init container.
+#
+# Every pod waits for this, and the API server copies the pod for each policy and for its match conditions. So all
+# checks of pods are one policy without any. It also works out every message, needed or not, so those stay simple.
 rules:
   - {apiGroups: [""], resources: [pods, pods/ephemeralcontainers], operations: [CREATE, UPDATE]}
-matchConditions:
-  # A pod from before the guardrails can still lose its finalizers.
-  - name: changes-the-spec
-    expression: oldObject == null || object.spec != oldObject.spec
 variables:
+  # A pod from before the guardrails can still lose its finalizers.
+  - name: keepsSpec
+    expression: oldObject != null && object.spec == oldObject.spec
   - name: spec
     expression: dyn(object.spec)
   - name: containers
@@ -27,19 +29,21 @@ variables:
   - name: probesAnotherHost
     expression: |-
       variables.containers.exists(c,
-        [c.?livenessProbe, c.?readinessProbe, c.?startupProbe, c.?lifecycle.postStart, c.?lifecycle.preStop].exists(h,
-          h.hasValue() && (h.value().?httpGet.host.hasValue() || h.value().?tcpSocket.host.hasValue())))
+        has(c.livenessProbe) && c.livenessProbe.?httpGet.or(c.livenessProbe.?tcpSocket).?host.hasValue() ||
+        has(c.readinessProbe) && c.readinessProbe.?httpGet.or(c.readinessProbe.?tcpSocket).?host.hasValue() ||
+        has(c.startupProbe) && c.startupProbe.?httpGet.or(c.startupProbe.?tcpSocket).?host.hasValue() ||
+        has(c.lifecycle) && c.lifecycle.exists(hook, hook != 'stopSignal' &&
+          c.lifecycle[hook].?httpGet.or(c.lifecycle[hook].?tcpSocket).?host.hasValue()))
   - name: isPrivileged
     expression: |-
-      variables.securityContexts.exists(s, s.?privileged.orValue(false) || s.?windowsOptions.hostProcess.orValue(false))
-  - name: isUnconfined
-    expression: |-
       variables.securityContexts.exists(s,
-        s.?procMount.orValue('Default') != 'Default' ||
-        s.?seccompProfile.type.orValue('') == 'Unconfined' || s.?appArmorProfile.type.orValue('') == 'Unconfined' ||
+        has(s.privileged) && s.privileged || has(s.procMount) && s.procMount != 'Default' ||
+        has(s.windowsOptions) && s.windowsOptions.?hostProcess.orValue(false) ||
+        has(s.seccompProfile) && s.seccompProfile.type == 'Unconfined' ||
+        has(s.appArmorProfile) && s.appArmorProfile.type == 'Unconfined' ||
         has(s.seLinuxOptions) && (has(s.seLinuxOptions.user) || has(s.seLinuxOptions.role) ||
           !s.seLinuxOptions.?type.orValue('container_t').matches('^container(_init|_kvm|_engine)?_t$'))) ||
-      object.metadata.?annotations.orValue({}).exists(key,
+      has(object.metadata.annotations) && object.metadata.annotations.exists(key,
         key.startsWith('container.apparmor.security.beta.kubernetes.io/') &&
         object.metadata.annotations[key] == 'unconfined')
   - name: setsUnsafeSysctl
@@ -54,57 +58,60 @@ variables:
     expression: |-
       ['AUDIT_WRITE', 'CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'MKNOD', 'NET_BIND_SERVICE', 'SETFCAP',
        'SETGID', 'SETPCAP', 'SETUID', 'SYS_CHROOT']
-  - name: withMoreCapabilities
-    expression: |-
-      variables.containers.filter(c,
-        c.?securityContext.capabilities.add.orValue([]).exists(name, !(name in variables.capabilities)))
   # It runs Istio's program and nothing of the tenant's: no command, hook or probe, no file over the image's own,
   # and no variable that has a program load one. Other admission plugins mount tokens into every container.
-  - name: istioInit
+  - name: hasIstiosInit
     expression: |-
-      variables.spec.?initContainers.orValue([]).filter(c, c.name == 'istio-init' &&
-        variables.istioImages.exists(image, [image, image.replace('docker.io/', '')].exists(name,
-          c.image.find('^[^@]*/[^:@/]*') == name)) &&
+      variables.spec.?initContainers.orValue([]).exists(c, c.name == 'istio-init' &&
+        (c.image.find('^[^@]*/[^:@/]*') in variables.istioImages ||
+         'docker.io/' + c.image.find('^[a-z0-9_-]+/[^@:]*') in variables.istioImages) &&
         !has(c.command) && c.?args[?0].orValue('') == 'istio-iptables' &&
         !has(c.lifecycle) && !has(c.restartPolicy) && !has(c.envFrom) && !has(c.volumeDevices) && !has(c.workingDir) &&
         c.?env.orValue([]).all(e, !e.name.matches('^LD_|^GLIBC_|TABLES_|PATH$|ENV$')) &&
-        c.?volumeMounts.orValue([]).all(m, m.mountPath.startsWith('/var/run/secrets/') && !m.mountPath.contains('..')) &&
+        c.?volumeMounts.orValue([]).all(m,
+          m.mountPath.startsWith('/var/run/secrets/') && !m.mountPath.contains('..')) &&
         c.?securityContext.capabilities.add.orValue([]).all(name, name in ['NET_ADMIN', 'NET_RAW']))
 
-  # An image that names no registry is from Docker Hub.
-  - name: repositories
+  # Most images are settled as they are written. The others are first given their full name, as a runtime would.
+  - name: unsettledImages
     expression: |-
-      (variables.containers.map(c, c.image) + variables.volumes.map(v, has(v.image), v.image.reference))
+      (variables.containers.map(c, c.image) + variables.volumes.map(v, has(v.image), v.image.reference)).filter(image,
+        !(image.find('^[^@]*/[^:@/]*') in variables.knownImages) &&
+        !variables.registries.exists(registry, image.startsWith(registry + '/')))
+  - name: knownImages
+    expression: variables.istioImages + variables.images
+  - name: hasForeignImage
+    expression: |-
+      !('*' in variables.registries) && size(variables.unsettledImages) > 0 && variables.unsettledImages
         .map(image, image.matches('^([^/]*[.:A-Z][^/]*|localhost)/') ? image : 'docker.io/' + image)
         .map(image, image.find('^[^@]*/[^:@/]*'))
         .map(name, name.matches('^docker[.]io/[^/]*$') ? name.replace('/', '/library/') : name)
-  - name: foreignImages
-    expression: |-
-      '*' in variables.registries ? [] : variables.repositories.filter(name,
-        !variables.registries.exists(registry, (name + '/').startsWith(registry + '/')) &&
-        !(name in variables.images) && !(name in variables.istioImages))
+        .exists(name, !(name in variables.knownImages) &&
+          !variables.registries.exists(registry, (name + '/').startsWith(registry + '/')))
 validations:
-  - expression: "!variables.usesHost && !variables.probesAnotherHost"
+  - expression: variables.keepsSpec || !variables.usesHost && !variables.probesAnotherHost
     message: >-
       A pod may not use the node: no hostNetwork, hostPID, hostIPC, hostPath, hostPort, or host in a probe or hook. Use a
       Service and a PersistentVolumeClaim. Only guardrails.mode in the TenantSet changes that.
-  - expression: "!variables.isPrivileged && !variables.isUnconfined && !variables.setsUnsafeSysctl"
+  - expression: variables.keepsSpec || !variables.isPrivileged && !variables.setsUnsafeSysctl
     message: >-
       A pod may not be privileged, loosen seccomp, AppArmor, SELinux or procMount, or set an unsafe sysctl. What Pod
       Security's level baseline allows is allowed. Only guardrails.mode in the TenantSet changes that.
-  - expression: variables.withMoreCapabilities.all(c, variables.istioInit.exists(init, init.name == c.name))
+  - expression: |-
+      variables.keepsSpec || variables.containers.all(c, c.name == 'istio-init' && variables.hasIstiosInit ||
+        c.?securityContext.capabilities.add.orValue([]).all(name, name in variables.capabilities))
     message: >-
       A container may add only the capabilities of Pod Security's level baseline. Istio's unchanged init container may
       add NET_ADMIN and NET_RAW, if guardrails.istioImages in the TenantSet has its image.
-  - expression: size(variables.foreignImages) == 0
+  - expression: variables.keepsSpec || !variables.hasForeignImage
     messageExpression: |-
-      size(variables.foreignImages) == 0 ? '' :
-      'The image ' + variables.foreignImages[0] + ' is not allowed. Allowed registries: ' +
+      'An image is not allowed. Allowed registries: ' +
       (size(variables.registries) > 0 ? variables.registries.join(', ') : 'none') +
       '. allow.registries in the TenantSet changes that.'
   - expression: |-
-      !has(object.spec.priorityClassName) || '*' in variables.priorityClasses ||
+      variables.keepsSpec || !has(object.spec.priorityClassName) || '*' in variables.priorityClasses ||
       object.spec.priorityClassName in variables.priorityClasses
     messageExpression: |-
-      'Allowed priority classes: ' + (size(variables.priorityClasses) > 0 ? variables.priorityClasses.join(', ') : 'none') +
+      'Allowed priority classes: ' +
+      (size(variables.priorityClasses) > 0 ? variables.priorityClasses.join(', ') : 'none') +
       '. allow.priorityClasses in the TenantSet changes that.'

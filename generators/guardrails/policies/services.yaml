@@ -9,7 +9,7 @@ variables:
     expression: |-
       object.spec.type == 'ExternalName' &&
       variables.clusterDomains.exists(domain, object.spec.externalName.endsWith('.svc.' + domain)) &&
-      variables.byPlatform
+      variables.isPlatformsWork
 validations:
   - expression: |-
       object.spec.type in variables.serviceTypes || variables.keepsType && object.spec == oldObject.spec ||
@@ -20,8 +20,8 @@ validations:
   - expression: |-
       object.spec.?externalIPs.orValue([]).all(ip, oldObject != null && ip in oldObject.spec.?externalIPs.orValue([]))
     message: >-
-      A Service may not have externalIPs, since it would take the traffic for those addresses. Use a route, or a type that
-      allow.serviceTypes in the TenantSet lists.
+      A Service may not have externalIPs, since it would take the traffic for those addresses. Use a route, or a type
+      that allow.serviceTypes in the TenantSet lists.
   - expression: |-
       variables.subresource != 'status' || object.?status.loadBalancer == oldObject.?status.loadBalancer ||
       variables.byPlatform

@@ -19,7 +19,7 @@ variables:
     expression: |-
       variables.foreignHosts.all(host,
         host.split('.').size() == 2 && host.endsWith('.' + request.namespace) && !host.contains('*') &&
-        host + '.svc' in variables.specHosts) && variables.byPlatform
+        host + '.svc' in variables.specHosts) && variables.isPlatformsWork
   - name: isForAnyHost
     expression: size(variables.specHosts) == 0 || '*' in variables.specHosts
   # Without a gateway, it is for every sidecar.
@@ -38,7 +38,8 @@ variables:
         match.?headers[?'namespace'].?exact.orValue('') == request.namespace))
 validations:
   - expression: size(variables.foreignHosts) == 0 || variables.areKnativesShortNames || variables.isAppliedFromGit
-    messageExpression: "'The hosts ' + variables.foreignHosts.join(', ') + ' are not allowed. ' + variables.allowedHostsText"
+    messageExpression: |-
+      'The hosts ' + variables.foreignHosts.join(', ') + ' are not allowed. ' + variables.allowedHostsText
   - expression: |-
       !variables.isForAnyHost || variables.isForGatewaysOnly && variables.keepsToOwnPaths || variables.isAppliedFromGit
     messageExpression: "'The host * needs a gateway other than mesh. ' + variables.allowedPathsText"

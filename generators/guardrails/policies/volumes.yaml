@@ -14,5 +14,6 @@ validations:
       '*' in variables.storageClasses || variables.classes[0] in variables.storageClasses || variables.keepsClass ||
       variables.isAppliedFromGit
     messageExpression: |-
-      'Allowed storage classes: ' + (size(variables.storageClasses) > 0 ? variables.storageClasses.join(', ') : 'none') +
+      'Allowed storage classes: ' +
+      (size(variables.storageClasses) > 0 ? variables.storageClasses.join(', ') : 'none') +
       '. allow.storageClasses in the TenantSet changes that.'

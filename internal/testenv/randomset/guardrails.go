@@ -21,7 +21,8 @@ func drawAllow(t *rapid.T, l *layer) {
 	l.settings.Allow = maybe(t, v1alpha1.Allow{
 		Hosts: maybe(t, []string{"*.$(tenantset.tenant).ml.example.com", "$(tenantset.namespace).example.org"}),
 		ServiceTypes: maybe(t, []v1alpha1.ServiceType{
-			oneOf[v1alpha1.ServiceType](t, "ClusterIP", "NodePort"), oneOf[v1alpha1.ServiceType](t, "LoadBalancer", "ExternalName"),
+			oneOf[v1alpha1.ServiceType](t, "ClusterIP", "NodePort"),
+			oneOf[v1alpha1.ServiceType](t, "LoadBalancer", "ExternalName"),
 		}),
 		Registries:      maybe(t, []string{"registry.example.com/" + drawPlaceholder(t)}),
 		StorageClasses:  maybe(t, []string{oneOf(t, "no", "1e3", drawPlaceholder(t))}),

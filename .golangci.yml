@@ -66,7 +66,7 @@ linters:
         diag:
           <<: &layer
             list-mode: lax
-            deny: [{pkg: tenantset.dev/tenantset, desc: imports go one way; see docs/development.md}]
+            deny: [{pkg: tenantset.dev/tenantset, desc: imports go one way; see docs/contributing/development.md}]
           files: ["${config-path}/internal/diag/**", "!$test"]
         v1alpha1:
           <<: *layer

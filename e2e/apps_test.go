@@ -28,7 +28,7 @@ spec:
     - name: %[1]s-blue
 `
 
-	// impersonation is what docs/apps.md asks for, and the rights that Argo CD's install gives its controller.
+	// impersonation is what docs/how-to/apps.md asks for, and the rights that Argo CD's install gives its controller.
 	impersonation = `
 {apiVersion: v1, kind: ConfigMap, data: {application.sync.impersonation.enabled: "true"},
  metadata: {name: argocd-cm, namespace: argocd, labels: {app.kubernetes.io/part-of: argocd}}}

@@ -15,7 +15,7 @@ const (
 	withPlugin argoSource = "plugin"
 )
 
-// argoFleet is a TenantSet in Git under the real Argo CD, set up as docs/argocd.md says.
+// argoFleet is a TenantSet in Git under the real Argo CD, set up as docs/how-to/argocd.md says.
 type argoFleet struct {
 	*harness.Repository
 	t      *testing.T

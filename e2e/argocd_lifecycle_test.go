@@ -142,7 +142,7 @@ func (l *lifecycle) upgrade() {
 	l.check("upgrade", map[string]string{l.fraud: "alice bob", l.ranking: "alice bob"})
 }
 
-// upgradeFromTheRelease takes the steps of docs/others-fields.md.
+// upgradeFromTheRelease takes the steps of docs/concepts/others-fields.md.
 func (l *lifecycle) upgradeFromTheRelease(fraud string) {
 	harness.Command{Dir: l.Dir}.Output(l.t, suite.Binary(l.t), "render", "tenantset.yaml", "--out=out", "--only=delivery")
 	l.push()

@@ -57,7 +57,7 @@ func TestHostsRenderAChosenCluster(t *testing.T) {
 	})
 }
 
-// TestArgoCDPluginFollowsOneOfSeveralClusters takes the steps of docs/clusters.md from one cluster to several.
+// TestArgoCDPluginFollowsOneOfSeveralClusters takes the steps of docs/how-to/clusters.md from one cluster to several.
 func TestArgoCDPluginFollowsOneOfSeveralClusters(t *testing.T) {
 	cluster := harness.StartCluster(t, harness.Options{})
 	fleet := newArgoFleet(t, suite.StartArgoCD(t, cluster), "several", withPlugin)

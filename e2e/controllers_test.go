@@ -25,7 +25,7 @@ func optIn(t *testing.T, variable string) string {
 	t.Helper()
 	value := os.Getenv(variable)
 	if value == "" {
-		t.Skipf("opt-in: set %s, as docs/e2e.md describes", variable)
+		t.Skipf("opt-in: set %s, as docs/contributing/e2e.md describes", variable)
 	}
 	return value
 }

@@ -89,7 +89,8 @@ func TestOneUnhealthyTenantDelaysNoOther(t *testing.T) {
 	}
 }
 
-// removeAdminFromBlockedTenant goes on from the last commit of unhealthyFleet, and shows the limits in docs/flux.md.
+// removeAdminFromBlockedTenant goes on from the last commit of unhealthyFleet, and shows the limits in
+// docs/how-to/flux.md.
 func removeAdminFromBlockedTenant(t *testing.T, flux *fluxController) {
 	t.Helper()
 	nobody, component := flux.committed, stageKindsOfComponent(t)

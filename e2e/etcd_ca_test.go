@@ -12,7 +12,7 @@ import (
 	"tenantset.dev/tenantset/internal/etcd/etcdtest"
 )
 
-// TestEtcdCAChange takes the steps of docs/etcd-rotation.md.
+// TestEtcdCAChange takes the steps of docs/how-to/etcd-rotation.md.
 func TestEtcdCAChange(t *testing.T) {
 	t.Parallel()
 	w := etcdNewWorkloads(t, etcdStartWithAuth(t, "etcd", 1))

@@ -318,7 +318,7 @@ func (r *managedRun) checkTotalLoss(t *testing.T) {
 	r.neighbour.checkDenied(t, r.mover.key())
 }
 
-// The sh blocks of docs/etcd-recovery.md, in their order.
+// The sh blocks of docs/how-to/etcd-recovery.md, in their order.
 const (
 	replaceVolumeBlock = iota
 	snapshotBlock

@@ -23,7 +23,7 @@ func etcdOpenPage(t *testing.T, name string, server *etcdServer, env ...string) 
 	harness.Must(t, os.Symlink(filepath.Join(testenv.Root(t), "fixtures"), filepath.Join(dir, "fixtures")))
 	path := []string{filepath.Dir(suite.Binary(t)), filepath.Dir(harness.Program(t, "kubectl")), os.Getenv("PATH")}
 	return etcdPage{
-		text: harness.ReadFile(t, filepath.Join(testenv.Root(t), "docs", name)),
+		text: testenv.ManualPage(t, name),
 		shell: harness.Command{Dir: dir, Env: append([]string{
 			"PATH=" + strings.Join(path, ":"), "ETCD=" + server.Endpoints[0], "ADMIN=" + server.adminDir,
 			"KUBECONFIG=" + os.DevNull, "KUBECACHEDIR=" + t.TempDir(),

@@ -30,7 +30,7 @@ const (
 	fluxAPIVersion = fluxGroup + "/v1"
 )
 
-// fluxRoot is the Kustomization that docs/flux.md has the user write.
+// fluxRoot is the Kustomization that docs/how-to/flux.md has the user write.
 const fluxRoot = `apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata: {name: root, namespace: flux-system}

@@ -167,7 +167,7 @@ stringData: {tls.crt: issued}`))
 	awaitWebhookDown()
 	step("revert with the webhook down", upgraded, controller, "configured ServingRuntime/fraud/triton-2.x")
 
-	// These are the steps of a switch to existingSecret in docs/etcd-credentials.md.
+	// These are the steps of a switch to existingSecret in docs/how-to/etcd-credentials.md.
 	const etcdSecret, etcdCertificate = "Secret/fraud/model-serving-etcd", "Certificate/fraud/model-serving-etcd"
 	step("protect the etcd Secret", fluxFleet+fraudEntry("seldon-next", `patches: [
         {target: {kind: Secret, name: model-serving-etcd}, patch: '{metadata: {annotations: {

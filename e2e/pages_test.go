@@ -16,7 +16,7 @@ func blocksRunBy(t *testing.T, test, page string, want int) []string {
 	t.Helper()
 	var blocks []string
 	marked := regexp.MustCompile("(?s)<!-- run by " + test + " -->\n```sh\n(.*?)```")
-	text := harness.ReadFile(t, filepath.Join(testenv.Root(t), "docs", page))
+	text := testenv.ManualPage(t, page)
 	for _, match := range marked.FindAllStringSubmatch(text, -1) {
 		blocks = append(blocks, match[1])
 	}

@@ -46,7 +46,8 @@ func validate(object *yaml.RNode) error {
 		return err
 	}
 	warning, err := check(policy)
-	// In a namespace that opens no port, this DENY is meant for all of them. docs/kubeflow.md tells of the warning.
+	// In a namespace that opens no port, this DENY is meant for all of them.
+	// docs/how-to/kubeflow.md tells of the warning.
 	if id.Name == "tenantset.profile-paths" && warning != nil && strings.Contains(warning.Error(), deniesAllTCP) {
 		return err
 	}

@@ -1,6 +1,6 @@
 package audit
 
-//go:generate go run ./rulespage ../../docs/audit-rules.md
+//go:generate go run ./rulespage ../../docs/reference/audit-rules.md
 
 // Rule is one thing that audit looks for. Its ID never changes, and begins with its family.
 type Rule struct {

@@ -26,13 +26,8 @@ import (
 // reads the page, so one that has its own copy of the commands can drift from it.
 func TestDocs(t *testing.T) {
 	root := testenv.Root(t)
-	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
-	readmes, _ := filepath.Glob(filepath.Join(root, "README.md"))
-	if len(pages) == 0 {
-		t.Fatal("docs/ has no pages")
-	}
 	tests := testNames(t, root)
-	for _, page := range append(pages, readmes...) {
+	for _, page := range allPages(t) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(page)
@@ -48,6 +43,16 @@ func TestDocs(t *testing.T) {
 			}
 		})
 	}
+}
+
+// allPages returns the paths of the README, the manual's index and its pages.
+func allPages(t *testing.T) []string {
+	root := testenv.Root(t)
+	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*", "*.md"))
+	if len(pages) == 0 {
+		t.Fatal("docs/ has no pages")
+	}
+	return append(pages, filepath.Join(root, "README.md"), filepath.Join(root, "docs", "README.md"))
 }
 
 func checkBlock(t *testing.T, block block, root, dir string, tests map[string]bool) error {

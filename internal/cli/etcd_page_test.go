@@ -16,7 +16,7 @@ import (
 
 func TestTheManualsEtcdConnectionIsRendered(t *testing.T) {
 	t.Chdir(testenv.Root(t))
-	page, err := os.ReadFile(filepath.Join("docs", "etcd-credentials.md"))
+	page, err := os.ReadFile(filepath.Join("docs", "how-to", "etcd-credentials.md"))
 	testenv.Must(t, err)
 	blocks := blocksOf(string(page))
 	i := slices.IndexFunc(blocks, func(b block) bool { return b.coveredBy == t.Name() })

@@ -62,7 +62,7 @@ func (r *resolver) warnOfUnconfinedApps(delivery *v1alpha1.Delivery) {
 	const risk = "is not set, and a team's apps %s %s's own rights unless %s"
 	if argo := delivery.ArgoCD; argo != nil && argo.ServiceAccount == "" {
 		r.Warn(diag.Spec("delivery", "argocd", "serviceAccount"),
-			"set it, then application.sync.impersonation.enabled in argocd-cm, as docs/apps.md describes",
+			"set it, then application.sync.impersonation.enabled in argocd-cm, as docs/how-to/apps.md describes",
 			risk, "are applied with", "Argo CD", "its impersonation is on")
 	}
 	flux := delivery.Flux
@@ -71,7 +71,7 @@ func (r *resolver) warnOfUnconfinedApps(delivery *v1alpha1.Delivery) {
 	}
 	if flux.ServiceAccountName == "" {
 		r.Warn(diag.Spec("delivery", "flux", "serviceAccountName"),
-			"set it, then give Flux the three flags that docs/apps.md lists",
+			"set it, then give Flux the three flags that docs/how-to/apps.md lists",
 			risk, "can get", "Flux", "it runs with --default-service-account")
 	}
 	if cmp.Or(flux.SourceRef.Namespace, flux.Namespace) != flux.Namespace {

@@ -61,8 +61,8 @@ func (f *Fleet) EtcdOwnerID(cluster *v1alpha1.EtcdCluster) string {
 	return f.Spec.ClusterID
 }
 
-// DefaultManagedEtcd returns a copy of the settings with their defaults. docs/etcd-managed.md has the measurement that
-// the sizes come from.
+// DefaultManagedEtcd returns a copy of the settings with their defaults. docs/how-to/etcd-managed.md has the
+// measurement that the sizes come from.
 func DefaultManagedEtcd(given v1alpha1.ManagedEtcd) *v1alpha1.ManagedEtcd {
 	m := &given
 	m.Replicas = cmp.Or(m.Replicas, 3)

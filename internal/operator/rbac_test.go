@@ -2,7 +2,7 @@ package operator_test
 
 import "testing"
 
-// The numbers in the names of scenarios are those of the hard cases in docs/operators-engine.md.
+// The numbers in the names of scenarios are those of the hard cases in docs/concepts/operators-engine.md.
 
 func TestRBAC(t *testing.T) {
 	runAll(t, map[string]scenario{

@@ -47,7 +47,7 @@ func readUpstream(t *testing.T, name string) []*yaml.RNode {
 // TestTheManualsProfilesAreTheTestedOnes ties the page to the file that these tests and those on a real API
 // server render.
 func TestTheManualsProfilesAreTheTestedOnes(t *testing.T) {
-	_, block, _ := strings.Cut(readFile(t, filepath.Join(testenv.Root(t), "docs", "operators.md")),
+	_, block, _ := strings.Cut(readFile(t, filepath.Join(testenv.Root(t), "docs", "how-to", "operators.md")),
 		"<!-- run by "+t.Name()+" -->\n```yaml\n")
 	block, _, _ = strings.Cut(block, "```")
 	indented := "    " + strings.ReplaceAll(strings.TrimSpace(block), "\n", "\n    ") + "\n  defaults:\n"

@@ -28,7 +28,7 @@ type typeSection struct {
 
 func fieldReference(root *input.Schema) string {
 	var text strings.Builder
-	text.WriteString("# Fields\n\nEvery field of a TenantSet, and of a [Tenant document](tenant-files.md). " +
+	text.WriteString("# Fields\n\nEvery field of a TenantSet, and of a [Tenant document](../how-to/tenant-files.md). " +
 		"A type that several fields have is described once.\n")
 	page := fieldPage{root: root, sections: []*typeSection{
 		{v1alpha1.TenantSetKind, reflect.TypeFor[v1alpha1.TenantSet](), root.Definitions[v1alpha1.TenantSetKind], ""},

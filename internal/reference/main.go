@@ -1,7 +1,7 @@
 // Command reference writes the field and command reference into the folder that it is given.
 package main
 
-//go:generate go run . ../../docs
+//go:generate go run . ../../docs/reference
 
 import (
 	"log"

@@ -14,8 +14,9 @@ const introduction = `<!-- Generated from internal/audit/rules.go by "make gener
 
 # Audit rules
 
-These are the rules of [` + "`tenantset audit`" + `](audit.md). An id never changes. The severity is the usual one:
-a finding is a warning instead where it is intended or waived, or where the input may just be incomplete.
+These are the rules of [` + "`tenantset audit`" + `](../how-to/audit.md). An id never changes.
+The severity is the usual one: a finding is a warning instead where it is intended or waived,
+or where the input may just be incomplete.
 `
 
 func main() {

@@ -6,7 +6,7 @@ import (
 )
 
 func TestThePageIsCurrent(t *testing.T) {
-	if written, err := os.ReadFile("../../../docs/audit-rules.md"); err != nil || string(written) != page() {
-		t.Errorf("docs/audit-rules.md is stale; run make generate (%v)", err)
+	if written, err := os.ReadFile("../../../docs/reference/audit-rules.md"); err != nil || string(written) != page() {
+		t.Errorf("docs/reference/audit-rules.md is stale; run make generate (%v)", err)
 	}
 }

@@ -54,6 +54,14 @@ func run(t rapid.TB, documents []manifest.Document, tenants ...string) audit.Rep
 	return must(audit.Run(documents, audit.Options{Tenants: tenants}))(t)
 }
 
+// apartFromPods drops the warning that every hand-written Namespace without Pod Security labels gets.
+func apartFromPods(report audit.Report) audit.Report {
+	report.Findings = slices.DeleteFunc(report.Findings, func(finding audit.Finding) bool {
+		return finding.Rule == "pod-security-off" && finding.Severity == audit.Warning
+	})
+	return report
+}
+
 func textOf(report audit.Report) string {
 	var text strings.Builder
 	_ = format.Text(&text, report)

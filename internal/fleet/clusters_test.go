@@ -65,13 +65,13 @@ func TestLayersWinInTheirOrder(t *testing.T) {
 }
 
 func TestAClusterCanCompleteAndUndoSpec(t *testing.T) {
-	fleets, problems := loadClusters(t, `  operators: [{name: modelmesh, settings: {a: 1, b: 1}}]
+	fleets, problems := loadClusters(t, `  operators: [{name: modelmesh, settings: {enableAccessLogging: true, podsPerRuntime: 1}}]
   delivery: {argocd: {repoURL: git.example.com/f, plugin: true}}
   clusters:
     - {name: a, delivery: {argocd: {path: $(tenantset.set)/$(tenantset.cluster), plugin: false}}}
     - name: b
       delivery: {argocd: null, flux: {sourceRef: {name: f}, path: b}}
-      operators: [{name: modelmesh, settings: {b: null}}]
+      operators: [{name: modelmesh, settings: {podsPerRuntime: null}}]
   tenants: [{name: t}]
 `)
 	if problems != "" {
@@ -80,7 +80,9 @@ func TestAClusterCanCompleteAndUndoSpec(t *testing.T) {
 	a, b := fleets[0].Spec, fleets[1].Spec
 	got := fmt.Sprintln(a.Delivery.ArgoCD.Path, a.Delivery.ArgoCD.Plugin, string(a.Operators[0].Settings.Raw),
 		b.Delivery.ArgoCD == nil, b.Delivery.Flux.Path, string(b.Operators[0].Settings.Raw))
-	if want := `ml/a false {"a":1,"b":1} true b {"a":1,"b":null}` + "\n"; got != want {
+	const want = `ml/a false {"enableAccessLogging":true,"podsPerRuntime":1} ` +
+		`true b {"enableAccessLogging":true,"podsPerRuntime":null}` + "\n"
+	if got != want {
 		t.Errorf("got %swant %s", got, want)
 	}
 }

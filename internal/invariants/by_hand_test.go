@@ -3,7 +3,6 @@ package invariants_test
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"math/big"
 	"reflect"
@@ -109,16 +108,7 @@ func layered(layers ...fields) fields {
 // merged merges mappings by key. addUp has true for the lists that add up, and a mapping where such lists lie deeper.
 func merged(base, over any, addUp any) any {
 	if addUp == true {
-		// Of two objects with one kind and name, or two equal entries, the nearer stays.
-		identity := func(entry any) string {
-			if metadata := mapping(mapping(entry)["metadata"]); metadata != nil {
-				return fmt.Sprint(mapping(entry)["kind"], metadata["name"])
-			}
-			return fmt.Sprint(entry)
-		}
-		return append(slices.DeleteFunc(slices.Clone(items(base)), func(far any) bool {
-			return slices.ContainsFunc(items(over), func(near any) bool { return identity(far) == identity(near) })
-		}), items(over)...)
+		return addedUp(items(base), items(over))
 	}
 	if _, isMapping := over.(fields); !isMapping {
 		return over
@@ -127,6 +117,23 @@ func merged(base, over any, addUp any) any {
 	maps.Copy(all, mapping(base))
 	for key, value := range mapping(over) {
 		all[key] = merged(all[key], value, mapping(addUp)[key])
+	}
+	return all
+}
+
+// addedUp keeps the nearer of two objects with one kind and name, and writes any other entry once.
+func addedUp(far, near []any) []any {
+	all := slices.Clone(far)
+	for _, entry := range near {
+		if metadata := mapping(mapping(entry)["metadata"]); metadata != nil {
+			all = slices.DeleteFunc(all, func(other any) bool {
+				return mapping(other)["kind"] == mapping(entry)["kind"] &&
+					mapping(mapping(other)["metadata"])["name"] == metadata["name"]
+			})
+		}
+		if !slices.ContainsFunc(all, func(other any) bool { return reflect.DeepEqual(other, entry) }) {
+			all = append(all, entry)
+		}
 	}
 	return all
 }

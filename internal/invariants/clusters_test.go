@@ -25,6 +25,7 @@ func TestInvariantsOnClusters(t *testing.T) {
 	randomset.Check(t, randomset.CasesOnClusters, func(t *rapid.T) {
 		// Writing a set out by hand sorts the keys of its free-form objects, whose order reaches the output.
 		set := convert[v1alpha1.TenantSet](t, convert[fields](t, randomset.SetOnClusters().Draw(t, "set")))
+		keepTeamsWorkOutOfGuardrails(&set.Spec)
 		all := render(t, &set)
 		for _, cluster := range all.set.Spec.Clusters {
 			one := checkSameAsByHand(t, all, cluster.Name)
@@ -48,6 +49,23 @@ func TestInvariantsOnClusters(t *testing.T) {
 		if seen[sort] == 0 {
 			t.Errorf("no case had %s, so nothing about it was checked", sort)
 		}
+	}
+}
+
+// keepTeamsWorkOutOfGuardrails leaves objects, patches and tuning to the platform where a cluster has guardrails.
+// They trust less of what a team wrote, and the set written out by hand has no Tenant documents.
+func keepTeamsWorkOutOfGuardrails(spec *v1alpha1.TenantSetSpec) {
+	lists, isGuarded := []*[]v1alpha1.DelegatedField{&spec.Delegate}, spec.Guardrails != nil
+	for i, cluster := range spec.Clusters {
+		lists, isGuarded = append(lists, &spec.Clusters[i].Delegate), isGuarded || cluster.Guardrails != nil
+	}
+	for i := range spec.Tenants {
+		lists = append(lists, &spec.Tenants[i].Delegate)
+	}
+	for _, list := range lists {
+		*list = slices.DeleteFunc(*list, func(field v1alpha1.DelegatedField) bool {
+			return isGuarded && (field == "objects" || field == "patches" || field == "operators")
+		})
 	}
 }
 

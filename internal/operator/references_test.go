@@ -181,7 +181,10 @@ func TestReferences(t *testing.T) {
 				object("v1", "ConfigMap",
 					"name: argo, annotations: {argocd.argoproj.io/hook: PreSync, argocd.argoproj.io/sync-wave: '9'}", "data: {}"),
 			},
-			want: wants{"ConfigMap a/early": {"!helm.sh"}, "ConfigMap a/argo": {"!argoproj"}, "ConfigMap a/test": nil},
+			want: wants{
+				"ConfigMap a/early": {"!helm.sh"}, "ConfigMap a/test": nil,
+				"ConfigMap a/argo": {"!argoproj.io/hook", "!sync-wave"},
+			},
 		},
 		"30 a profile supplies the CRDs": {
 			profile: "setEnv: [{name: REGISTER_CRDS, value: 'false'}], objects: [" +

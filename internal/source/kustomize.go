@@ -99,6 +99,10 @@ func isKustomizationFile(name string) bool {
 }
 
 func (f *localFiles) ReadFile(name string) ([]byte, error) {
+	// kustomize tries each resource as a file first.
+	if f.IsDir(name) {
+		return nil, fmt.Errorf("%s is a folder", inRepository(name))
+	}
 	data, err := f.read(inRepository(name), inRepository(name))
 	if _, isPastLimit := errors.AsType[diag.Problem](err); isPastLimit {
 		f.refusal = err

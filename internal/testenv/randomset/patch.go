@@ -2,6 +2,7 @@ package randomset
 
 import (
 	"fmt"
+	"slices"
 
 	"pgregory.net/rapid"
 
@@ -15,8 +16,12 @@ const PatchMark = "example.com/patched-by"
 func drawPatches(t *rapid.T, l *layer) {
 	if l.tenantSettings != nil && rarely(t, true) {
 		patch := drawMarkingPatch(t, l.tenant)
-		// The patch may move to a Tenant document, and a team may not patch every kind that the defaults list.
-		if l.tenant != "" && len(l.set.Spec.Defaults.Objects) > 0 && patch.Target != nil {
+		// The patch may move to a Tenant document. A team may not patch every kind that the defaults list, nor
+		// replace the mark that the defaults put on an operator's Role.
+		defaults := l.set.Spec.Defaults
+		isPatched := func(choice v1alpha1.OperatorChoice) bool { return len(choice.Patches) > 0 }
+		isLimited := len(defaults.Objects) > 0 || slices.ContainsFunc(defaults.Operators, isPatched)
+		if l.tenant != "" && isLimited && patch.Target != nil {
 			patch.Target.Kind = "Deployment"
 		}
 		l.tenantSettings.Patches = []v1alpha1.Patch{patch}

@@ -18,6 +18,7 @@ import (
 
 // The requests are small because other tests share the node.
 const managedSpec = `
+guardrails: {mode: Enforce}
 operators: [{name: modelmesh, runtimes: []}]
 etcd:
   - name: main
@@ -308,6 +309,9 @@ func (r *managedRun) checkTotalLoss(t *testing.T) {
 		}
 		return nil
 	})
+	if log := r.main.runCronJob(t, "snapshot"); !strings.Contains(log, "the earlier snapshots stay") {
+		t.Errorf("want no snapshot of the empty etcd, and the Job said %q", log)
+	}
 	r.main.runPage(t, t.TempDir(), rerunJobsBlock)
 	jobs := r.objects.Kind("Job")
 	r.node.Apply(t, jobs...)

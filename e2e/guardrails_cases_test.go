@@ -56,6 +56,8 @@ func forbiddenRequests() []attempt {
 	fromTeamsFile := madeBy(byGitOps,
 		create("a team's route in Git", "allow.hosts", withMetadata(byTeam, ingress("rules: [{host: example.org}]"))),
 		create("a team's Service in Git", "allow.serviceTypes", withMetadata(byTeam, service("type: NodePort"))),
+		create("a team's autoscaler in Git", "comes from the TenantSet",
+			withMetadata(byTeam, autoscaler("modelmesh-controller"))),
 		create("a team's egress in Git", "egress.to", withMetadata(byTeam, networkPolicy("egress: [{}]"))))
 	copied := madeBy(byController, create("a route with a copied label and no owner", "allow.hosts",
 		withMetadata("name: new, "+ourLabel, ingress("rules: [{host: example.org}]"))))
@@ -79,10 +81,14 @@ func changesToOurObjects() []attempt {
 		patch("scale a controller", says, ourController+" scale", `{spec: {replicas: 0}}`),
 		patch("scale etcd", says, "apps/v1 StatefulSet model-serving-etcd scale", `{spec: {replicas: 0}}`),
 		create("autoscale a controller", says, autoscaler("modelmesh-controller")),
+		create("autoscale it in lower case", says,
+			strings.Replace(autoscaler("modelmesh-controller"), "Deployment", "deployment", 1)),
 		patch("change a runtime", says, ourRuntime, `{spec: {disabled: true}}`),
 		patch("change settings", says, ourSettings, `{data: {explainer: "{}"}}`),
 		patch("stop Flux", says, ourSettings,
 			`{metadata: {annotations: {kustomize.toolkit.fluxcd.io/reconcile: disabled}}}`),
+		patch("stop Flux by a label", says, ourSettings,
+			`{metadata: {labels: {kustomize.toolkit.fluxcd.io/reconcile: disabled}}}`),
 		patch("unmark what others fill", says, "v1 ConfigMap empty", `{metadata: {labels: null}}`),
 		remove("delete what others fill", says, "v1 ConfigMap empty"),
 		create("take our label", "marks the objects", withMetadata("name: new, "+ourLabel, service(""))),
@@ -247,6 +253,7 @@ func ordinaryRequests() []attempt {
 			"{authority: {prefix: m.NS}}")),
 		create("KServe's Service", "",
 			service("type: ExternalName, externalName: knative-local-gateway.istio-system.svc.cluster.local")),
+		create("Knative's first Service", "", service("type: ExternalName, externalName: m.NS.example.com")),
 		create("the platform's NetworkPolicy", "", networkPolicy("ingress: [{}]")),
 		create("a Profile's policy", "", meshPolicy("AuthorizationPolicy", "rules: [{}]")),
 	))

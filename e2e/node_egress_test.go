@@ -61,7 +61,8 @@ func TestNodeEgressAgreesWithReach(t *testing.T) {
 
 	fill := strings.NewReplacer("SET", set, "ETCD", etcd.Entry, "BUCKET", bucket.Status.PodIP).Replace
 	path := harness.WriteFile(t, t.TempDir(), "tenantset.yaml", tenantSetOf(set, fill(egressSet)))
-	node.Deploy(t, suite.RenderPath(t, path).Kind("Namespace", "NetworkPolicy")...)
+	node.Deploy(t, suite.RenderPath(t, path).Kind("Namespace", "NetworkPolicy",
+		"ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding")...)
 	fraud, search, open := pod("fraud", "features", 6566, 6567), pod("search", "web", 8080), pod("open", "web", 8080, 8081)
 	node.StartPods(t, fraud, search, open)
 

@@ -120,7 +120,8 @@ func variablesUsedBy(validations []admissionv1.Validation, known []admissionv1.V
 }
 
 // guardrailBindings applies a policy to the Namespaces that have our label. If someone else owns some of the
-// tenants' Namespaces, a second binding applies it wherever it finds our LimitRange.
+// tenants' Namespaces, a second binding applies it wherever it finds our LimitRange. That includes a Namespace that
+// was ours and still has the label, whose parameters no sync updates any more.
 func guardrailBindings(resolved *fleet.Fleet, policy string) []*admissionv1.ValidatingAdmissionPolicyBinding {
 	actions := []admissionv1.ValidationAction{admissionv1.Deny}
 	if resolved.Spec.Guardrails.Mode == v1alpha1.WarnOfGuardrails {
@@ -142,7 +143,6 @@ func guardrailBindings(resolved *fleet.Fleet, policy string) []*admissionv1.Vali
 	bindings := []*admissionv1.ValidatingAdmissionPolicyBinding{bind(policy, labelled)}
 	if !ownsEveryNamespace(resolved) {
 		others := bind(policy+".external", &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
-			{Key: guardrailLabel, Operator: metav1.LabelSelectorOpDoesNotExist},
 			{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpNotIn, Values: []string{metav1.NamespaceSystem}},
 		}})
 		others.Spec.ParamRef = &admissionv1.ParamRef{

@@ -144,7 +144,7 @@ func TestOtherPeoplesGuards(t *testing.T) {
 			"error etcd-unguarded-issuer: to the namespace b"},
 	} {
 		t.Run(title, func(t *testing.T) {
-			report := apartFromPods(run(t, parse(t, networkPair+certificate("a", "mm-a")+test.objects), "*"))
+			report := apartFromGuardrails(run(t, parse(t, networkPair+certificate("a", "mm-a")+test.objects), "*"))
 			if test.want != "" {
 				expect(t, report, test.want)
 			} else if len(report.Findings) > 0 {

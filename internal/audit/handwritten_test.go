@@ -328,7 +328,7 @@ func TestOtherPeoplesClusters(t *testing.T) {
 			login("b", `"userid": "root", "password": "x"`), "etcd-1.etcd.svc.cluster.local", "etcd"), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			report := apartFromPods(run(t, parse(t, test.objects), "[abc]", "a*"))
+			report := apartFromGuardrails(run(t, parse(t, test.objects), "[abc]", "a*"))
 			if test.want != "" {
 				expect(t, report, strings.Split(test.want, "|")...)
 			}

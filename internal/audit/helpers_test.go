@@ -54,10 +54,11 @@ func run(t rapid.TB, documents []manifest.Document, tenants ...string) audit.Rep
 	return must(audit.Run(documents, audit.Options{Tenants: tenants}))(t)
 }
 
-// apartFromPods drops the warning that every hand-written Namespace without Pod Security labels gets.
-func apartFromPods(report audit.Report) audit.Report {
+// apartFromGuardrails drops the warnings that any cluster without Pod Security and admission policies gets.
+func apartFromGuardrails(report audit.Report) audit.Report {
 	report.Findings = slices.DeleteFunc(report.Findings, func(finding audit.Finding) bool {
-		return finding.Rule == "pod-security-off" && finding.Severity == audit.Warning
+		return finding.Severity == audit.Warning &&
+			(finding.Rule == "pod-security-off" || finding.Rule == "guardrail-missing")
 	})
 	return report
 }

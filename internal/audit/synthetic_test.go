@@ -8,7 +8,7 @@ func TestTheNextTenantFitsTheGlob(t *testing.T) {
 			object("PeerAuthentication", "istio-system/default", "spec: {mtls: {mode: STRICT}}") +
 			allow("team-a/platform", "{rules: [{from: [{source: {notNamespaces: ["+names+"]}}]}]}")
 	}
-	if report := apartFromPods(run(t, parse(t, allBut("team-*")), "team-*")); len(report.Findings) > 0 {
+	if report := apartFromGuardrails(run(t, parse(t, allBut("team-*")), "team-*")); len(report.Findings) > 0 {
 		t.Error(textOf(report))
 	}
 	expect(t, run(t, parse(t, allBut("team-b")), "team-*"), "error mesh-other-tenant: such as team-new")

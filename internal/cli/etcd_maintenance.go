@@ -68,6 +68,15 @@ standard output, or with --dir to the file NAME-TIME.db.`,
 		if folder.Dir == "" {
 			return write(command.OutOrStdout())
 		}
+		// After a total loss, snapshots of the new etcd would push out those that can restore it.
+		if folder.Keep > 0 {
+			if isEmpty, err := session.IsEmpty(command.Context()); err != nil {
+				return err
+			} else if isEmpty {
+				fmt.Fprintln(command.OutOrStdout(), "etcd has no keys, so nothing was saved and the earlier snapshots stay")
+				return nil
+			}
+		}
 		path, err := folder.Save(time.Now(), write)
 		if path != "" {
 			fmt.Fprintln(command.OutOrStdout(), "saved", path)

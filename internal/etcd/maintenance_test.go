@@ -93,6 +93,18 @@ func TestDefragmentLetsAFullEtcdWriteAgain(t *testing.T) {
 	testenv.Must(t, err)
 }
 
+func TestOneKeyMakesAnEtcdWorthSaving(t *testing.T) {
+	t.Parallel()
+	s := start(t, etcdtest.Options{})
+	for _, want := range []bool{true, false} {
+		if got, err := s.session.IsEmpty(etcdtest.Context(t)); got != want || err != nil {
+			t.Errorf("empty is %v, %v; want %v", got, err, want)
+		}
+		_, err := s.Root.Put(etcdtest.Context(t), "any", "")
+		testenv.Must(t, err)
+	}
+}
+
 func TestOnlyAWholeSnapshotReplacesAnOldOne(t *testing.T) {
 	t.Parallel()
 	var snapshot bytes.Buffer

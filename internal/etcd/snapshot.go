@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
 )
 
 // Snapshot writes the whole database, with its users and roles, in the format of `etcdctl snapshot save`.
@@ -23,6 +25,15 @@ func (s *Session) Snapshot(ctx context.Context, out io.Writer) error {
 	defer func() { _ = stream.Close() }()
 	_, err = io.Copy(out, stream)
 	return err
+}
+
+// IsEmpty reports whether etcd has no key, and so no tenant's owner record either.
+func (s *Session) IsEmpty(ctx context.Context) (bool, error) {
+	all, err := s.client.Get(ctx, "", clientv3.WithPrefix(), clientv3.WithCountOnly())
+	if err != nil {
+		return false, err
+	}
+	return all.Count == 0, nil
 }
 
 // SnapshotFolder is a folder of snapshots, named NAME-TIME.db. It may hold other files, and other etcds' snapshots.

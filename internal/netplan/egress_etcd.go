@@ -39,11 +39,18 @@ func EtcdDestinations(endpoints []string) []Destination {
 	return distinct(destinations)
 }
 
-// serviceNamespace returns the namespace in SERVICE.NAMESPACE or [POD.]SERVICE.NAMESPACE.svc[.DOMAIN], or "".
+// serviceNamespace returns the namespace in [POD.]SERVICE.NAMESPACE[.svc[.DOMAIN]], or "".
 func serviceNamespace(host string) string {
 	labels := strings.Split(host, ".")
 	if len(labels) == 2 {
 		return labels[1]
+	}
+	// Without "svc", only a pod that is named after its Service tells such a name from a public one.
+	if len(labels) == 3 && labels[2] != "svc" {
+		ordinal, isMember := strings.CutPrefix(labels[0], strings.TrimSuffix(labels[1], "-headless")+"-")
+		if _, err := strconv.Atoi(ordinal); isMember && err == nil {
+			return labels[2]
+		}
 	}
 	for i := 2; i < min(len(labels), 4); i++ {
 		if labels[i] == "svc" {

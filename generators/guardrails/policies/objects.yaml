@@ -24,14 +24,16 @@ variables:
     expression: oldObject.metadata.?annotations.orValue({})
   - name: newAnnotations
     expression: object.metadata.?annotations.orValue({})
+  - name: toolsKeys
+    expression: "'(tenantset[.]dev|argoproj[.]io|fluxcd[.]io)/'"
   # It stays ours, gets no owner that the garbage collector would follow, and tells the GitOps tool nothing new.
   - name: keepsMarks
     expression: |-
       request.operation == 'UPDATE' && !has(object.metadata.ownerReferences) &&
       oldObject.metadata.labels.all(key, object.metadata.?labels[?key] == oldObject.metadata.labels[?key]) &&
+      object.metadata.labels.all(key, key in oldObject.metadata.labels || !key.matches(variables.toolsKeys)) &&
       [variables.oldAnnotations, variables.newAnnotations].all(annotations, annotations.all(key,
-        !key.matches('(tenantset[.]dev|argoproj[.]io|fluxcd[.]io)/') ||
-        variables.oldAnnotations[?key] == variables.newAnnotations[?key]))
+        !key.matches(variables.toolsKeys) || variables.oldAnnotations[?key] == variables.newAnnotations[?key]))
   - name: isFilledByOthers
     expression: request.kind.kind + '/' + oldObject.metadata.name in variables.filledByOthers
   # An operator keeps status and finalizers on its own resources, and may hold a lock in a ConfigMap's annotation.

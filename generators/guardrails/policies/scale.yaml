@@ -11,10 +11,13 @@ variables:
       variables.subresource == 'scale'
       ? (request.resource.resource == 'deployments' ? 'Deployment/' : 'StatefulSet/') + request.name
       : dyn(object).spec.scaleTargetRef.kind + '/' + dyn(object).spec.scaleTargetRef.name
+  # The autoscaler also finds a kind that is written in lower case.
+  - name: isOurs
+    expression: variables.workloads.exists(workload, workload.lowerAscii() == variables.target.lowerAscii())
   - name: hasParameters
     expression: size(variables.tenantNamespaces) > 0
 validations:
-  - expression: variables.hasParameters && !(variables.target in variables.workloads) || variables.byPlatform
+  - expression: variables.hasParameters && !variables.isOurs || variables.isPlatformsWork
     message: >-
       This workload comes from the TenantSet, where the operator's replicas changes its size. You may scale workloads of
       your own, and restart a controller by deleting its pod.

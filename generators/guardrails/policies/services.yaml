@@ -4,11 +4,14 @@ rules:
 variables:
   - name: keepsType
     expression: oldObject != null && object.spec.type == oldObject.spec.type
-  # KServe and Knative give each model such a Service, which leads to their gateway.
+  - name: claimedHosts
+    expression: "[object.spec.?externalName.orValue('')]"
+  # KServe and Knative give each model such a Service, which leads to their gateway. Knative's first names the
+  # model's public host.
   - name: isPlatformsAlias
     expression: |-
-      object.spec.type == 'ExternalName' &&
-      variables.clusterDomains.exists(domain, object.spec.externalName.endsWith('.svc.' + domain)) &&
+      object.spec.type == 'ExternalName' && (size(variables.unlistedHosts) == 0 ||
+        variables.clusterDomains.exists(domain, object.spec.externalName.endsWith('.svc.' + domain))) &&
       variables.isPlatformsWork
 validations:
   - expression: |-

@@ -54,6 +54,15 @@ func run(t rapid.TB, documents []manifest.Document, tenants ...string) audit.Rep
 	return must(audit.Run(documents, audit.Options{Tenants: tenants}))(t)
 }
 
+// apartFromGuardrails drops the warnings that any cluster without Pod Security and admission policies gets.
+func apartFromGuardrails(report audit.Report) audit.Report {
+	report.Findings = slices.DeleteFunc(report.Findings, func(finding audit.Finding) bool {
+		return finding.Severity == audit.Warning &&
+			(finding.Rule == "pod-security-off" || finding.Rule == "guardrail-missing")
+	})
+	return report
+}
+
 func textOf(report audit.Report) string {
 	var text strings.Builder
 	_ = format.Text(&text, report)

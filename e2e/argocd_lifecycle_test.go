@@ -142,7 +142,7 @@ func (l *lifecycle) upgrade() {
 	l.check("upgrade", map[string]string{l.fraud: "alice bob", l.ranking: "alice bob"})
 }
 
-// upgradeFromTheRelease takes the steps of docs/concepts/others-fields.md.
+// upgradeFromTheRelease takes the steps of docs/how-to/upgrading.md.
 func (l *lifecycle) upgradeFromTheRelease(fraud string) {
 	harness.Command{Dir: l.Dir}.Output(l.t, suite.Binary(l.t), "render", "tenantset.yaml", "--out=out", "--only=delivery")
 	l.push()
@@ -150,7 +150,7 @@ func (l *lifecycle) upgradeFromTheRelease(fraud string) {
 		return slices.Contains(a.Spec.SyncPolicy.SyncOptions, "ClientSideApplyMigration=false")
 	})
 	l.deliver(fraud)
-	block := strings.ReplaceAll(blocksRunBy(l.t, "TestArgoCDLifecycle", "others-fields.md", 1)[0], "set=ml", "set="+l.Name)
+	block := strings.ReplaceAll(blocksRunBy(l.t, "TestArgoCDLifecycle", "upgrading.md", 1)[0], "set=ml", "set="+l.Name)
 	result := runBlock(l.t, harness.Command{Env: []string{"KUBECONFIG=" + l.node.Kubeconfig}}, block)
 	if strings.Count(result.Stdout, "storage-config annotated") != 2 {
 		l.t.Fatalf("want the manual's command to reach both Secrets: %+v", result)

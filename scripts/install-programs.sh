@@ -71,6 +71,19 @@ unpack_from_debian() {
 	echo "$*" >"$root/packages"
 }
 
+# Mermaid's parser goes beside the other programs, so that the repository gets no node_modules.
+mermaid_from_npm() {
+	local pinned root=$prefix/mermaid
+	pinned=$(dirname "$0")/../e2e/mermaid
+	cmp -s "$pinned/package-lock.json" "$root/installed.json" && return 0
+	from_debian node:nodejs npm
+	echo "installing mermaid into $root"
+	mkdir -p "$root"
+	cp "$pinned/package.json" "$pinned/package-lock.json" "$root"
+	(cd "$root" && npm ci --ignore-scripts --no-audit --no-fund --loglevel error)
+	cp "$pinned/package-lock.json" "$root/installed.json"
+}
+
 case ${1:-} in
 lint)
 	from_conda_forge "${lint_packages[@]}"
@@ -81,6 +94,7 @@ e2e)
 	from_conda_forge "${e2e_packages[@]}"
 	from_debian podman runc ip:iproute2 git
 	unpack_from_debian "${node_packages[@]}"
+	mermaid_from_npm
 	;;
 *)
 	fail "usage: $0 lint|e2e"

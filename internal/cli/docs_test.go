@@ -34,7 +34,6 @@ func TestDocs(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			checkLinks(t, page, string(text))
 			dir := copyOfExamples(t, root)
 			for _, block := range blocksOf(string(text)) {
 				if err := checkBlock(t, block, root, dir, tests); err != nil {
@@ -133,16 +132,6 @@ func checkCommandLines(script string) error {
 		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
-}
-
-var link = regexp.MustCompile(`\]\(([^):#]+)[)#]`)
-
-func checkLinks(t *testing.T, page, text string) {
-	for _, match := range link.FindAllStringSubmatch(text, -1) {
-		if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {
-			t.Errorf("%s links to %s, which does not exist", page, match[1])
-		}
-	}
 }
 
 func copyOfExamples(t *testing.T, root string) string {

@@ -40,10 +40,14 @@ linters:
           list-mode: lax
           files: ["!${config-path}/e2e/**", "!${config-path}/tools/**"]
           deny:
-            - {pkg: k8s.io/client-go, desc: the product never talks to a cluster}
             - {pkg: k8s.io/apiserver, desc: only the e2e module may depend on it}
             - {pkg: sigs.k8s.io/controller-runtime, desc: only the e2e module may depend on it}
             - {pkg: github.com/fluxcd, desc: only the e2e module may depend on it}
+          allow: [github.com/fluxcd/cli-utils/pkg/kstatus/status$]
+        offline:
+          list-mode: lax
+          files: ["!${config-path}/e2e/**", "!${config-path}/tools/**", "!${config-path}/internal/live/**"]
+          deny: [{pkg: k8s.io/client-go, desc: only internal/live talks to a cluster}]
         pure:
           list-mode: lax
           files:
@@ -175,6 +179,15 @@ linters:
           <<: *layer
           files: ["${config-path}/internal/diff/**", "!$test"]
           allow: [*diag, *manifest, *input, *fleet, *render, *tree, *audit]
+        live:
+          <<: *layer
+          files: ["${config-path}/internal/live/**", "!$test"]
+          allow: [*diag, *manifest]
+        status:
+          <<: *layer
+          files: ["${config-path}/internal/status/**", "!$test"]
+          allow: [*diag, *manifest, *v1alpha1, *input, *fleet, *kinds, *operator, *render, *tree, *audit,
+            tenantset.dev/tenantset/internal/describe, &live tenantset.dev/tenantset/internal/live]
         schemas:
           <<: *layer
           files: ["${config-path}/schemas/*.go", "!$test"]
@@ -184,7 +197,7 @@ linters:
           files: ["${config-path}/internal/cli/**", "!$test"]
           allow: [*diag, *manifest, &schemas tenantset.dev/tenantset/schemas, *fleet, *render, *tree,
             &fn tenantset.dev/tenantset/fn, *audit, &describe tenantset.dev/tenantset/internal/describe,
-            &diff tenantset.dev/tenantset/internal/diff, *etcd,
+            &diff tenantset.dev/tenantset/internal/diff, *etcd, *live, tenantset.dev/tenantset/internal/status,
             &importer tenantset.dev/tenantset/internal/importer]
         reference:
           <<: *layer

@@ -19,6 +19,7 @@ func newAuditCommand() *cobra.Command {
 	var formatName *string
 	var waivers string
 	var cluster *fleet.Choice
+	var running *liveFlags
 	cmd := &cobra.Command{
 		Use:   "audit PATH...",
 		Short: "Report what breaks the isolation of tenants, in anyone's manifests",
@@ -28,7 +29,7 @@ func newAuditCommand() *cobra.Command {
 			"It exits with 1 if a finding is an error, and with 2 if it cannot read the input or finds no tenant.",
 		Args: needsPaths,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			report, err := runAudit(cmd, paths, *cluster, waivers, options)
+			report, err := runAudit(cmd, paths, *cluster, running, waivers, options)
 			if err != nil {
 				return err
 			}
@@ -48,13 +49,14 @@ func newAuditCommand() *cobra.Command {
 	cmd.Flags().StringVar(&waivers, "waivers", "", "a file that lists waivers, each with rule, object and reason")
 	cluster = clusterFlag(cmd, "judge only the cluster with this `name`")
 	addClusterFlags(cmd, &options.Namespace, &options.Mesh)
+	running = addLiveFlags(cmd)
 	return cmd
 }
 
 func runAudit(
-	cmd *cobra.Command, paths []string, cluster fleet.Choice, waivers string, options audit.Options,
+	cmd *cobra.Command, paths []string, cluster fleet.Choice, running *liveFlags, waivers string, options audit.Options,
 ) (audit.Report, error) {
-	all, err := readApplied(cmd, paths, cluster)
+	all, err := running.readApplied(cmd, paths, cluster, readApplied)
 	if err == nil && waivers != "" {
 		options.Waivers, err = audit.ReadWaivers(waivers, cmd.InOrStdin())
 	}

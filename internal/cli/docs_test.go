@@ -118,7 +118,8 @@ func runBlock(t *testing.T, block block, root, dir string) error {
 
 var (
 	otherProgram = regexp.MustCompile(
-		`(?m)(?:^|[|(;&])\s*(kubectl|kustomize|kpt|helm|flux|argocd|docker|podman|etcdctl|curl|gh|git clone|tenantset etcd) `)
+		`(?m)(?:^|[|(;&])\s*(kubectl|kustomize|kpt|helm|flux|argocd|docker|podman|etcdctl|curl|gh|git clone|tenantset etcd|` +
+			`tenantset status|tenantset .*--live) `)
 	commandLine = regexp.MustCompile(`(?m)(?:^|[|(;&])\s*tenantset ([^|;&<>#)\n]*)`)
 )
 

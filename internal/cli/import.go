@@ -6,11 +6,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"tenantset.dev/tenantset/internal/importer"
-	"tenantset.dev/tenantset/internal/manifest"
 )
 
 func newImportCommand() *cobra.Command {
 	var options importer.Options
+	var cluster *liveFlags
 	cmd := &cobra.Command{
 		Use:   "import PATH",
 		Short: "Write a TenantSet for a dump of an existing cluster",
@@ -24,7 +24,7 @@ func newImportCommand() *cobra.Command {
 			"  and the Secrets named model-serving-etcd",
 		Args: needs("PATH"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			documents, err := manifest.Read(args[0], cmd.InOrStdin())
+			documents, err := cluster.forImport(cmd, args)
 			if err != nil {
 				return err
 			}
@@ -42,5 +42,6 @@ func newImportCommand() *cobra.Command {
 	cmd.Flags().StringVar(&options.Name, "name", "imported", "the TenantSet's name")
 	cmd.Flags().StringVar(&options.ClusterID, "cluster-id", "", "spec.clusterID, which ModelMesh's etcd needs")
 	cmd.Flags().StringVar(&options.Image, "image", "", "spec.images.tenantset, which the etcd Jobs run")
+	cluster = addLiveFlags(cmd)
 	return cmd
 }

@@ -26,9 +26,11 @@ type progress struct {
 	terminal io.Writer
 	started  time.Time
 
-	mutex                   sync.Mutex
-	timer                   *time.Timer
-	done, total             int
+	mutex       sync.Mutex
+	timer       *time.Timer
+	done, total int
+	// state, once it is set, is shown in place of the count.
+	state                   string
 	shown, midLine, stopped bool
 }
 
@@ -66,6 +68,13 @@ func countUnits(cmd *cobra.Command, units int) func() {
 	return func() { p.locked(func() { p.done = min(p.done+1, p.total) }) }
 }
 
+// showState puts a few words on a command's progress line.
+func showState(cmd *cobra.Command, state string) {
+	if out, shown := cmd.ErrOrStderr().(progressWriter); shown {
+		out.progress.locked(func() { out.progress.state = state })
+	}
+}
+
 func startProgress(terminal io.Writer) *progress {
 	p := &progress{terminal: terminal, started: time.Now()}
 	p.locked(func() { p.timer = time.AfterFunc(progressDelay, func() { p.locked(p.draw) }) })
@@ -87,7 +96,9 @@ func (p *progress) draw() {
 		return
 	}
 	state := "working"
-	if p.done > 0 && p.done < p.total {
+	if p.state != "" {
+		state = p.state
+	} else if p.done > 0 && p.done < p.total {
 		state = fmt.Sprintf("%d of %d units", p.done, p.total)
 	}
 	fmt.Fprintf(p.terminal, "%stenantset: %s, %s", clearLine, state, time.Since(p.started).Truncate(time.Second))

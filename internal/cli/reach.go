@@ -21,6 +21,7 @@ type reachFlags struct {
 	headers, claims []string
 	format          *string
 	cluster         *fleet.Choice
+	live            *liveFlags
 }
 
 func newReachCommand() *cobra.Command {
@@ -57,6 +58,7 @@ func newReachCommand() *cobra.Command {
 	q.cluster = clusterFlag(cmd, "the `name` of the cluster, where the input has several")
 	q.cluster.One = true
 	addClusterFlags(cmd, &q.Namespace, &q.Mesh)
+	q.live = addLiveFlags(cmd)
 	return cmd
 }
 
@@ -64,7 +66,7 @@ func (q *reachFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := q.parse().Err(); err != nil {
 		return err
 	}
-	applied, err := readApplied(cmd, paths, *q.cluster)
+	applied, err := q.live.readApplied(cmd, paths, *q.cluster, readApplied)
 	if err != nil {
 		return err
 	}

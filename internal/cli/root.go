@@ -77,6 +77,7 @@ func NewRootCommand() *cobra.Command {
 		newEtcdCommand(),
 		newAuditCommand(),
 		newReachCommand(),
+		newStatusCommand(),
 	)
 	runAsFunction(root)
 	return root

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"tenantset.dev/tenantset/internal/audit"
+	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/importer"
+	"tenantset.dev/tenantset/internal/live"
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/render"
+)
+
+// liveFlags add a running cluster to the input of audit, reach and import.
+type liveFlags struct {
+	*connectionFlags
+	isOn bool
+}
+
+// addLiveFlags lets a command do without a PATH under --live. The command must have its Args already.
+func addLiveFlags(cmd *cobra.Command) *liveFlags {
+	f := &liveFlags{connectionFlags: addConnectionFlags(cmd)}
+	cmd.Flags().BoolVar(&f.isOn, "live", false,
+		"read the running cluster, but for its Secrets' values, in place of a PATH or beside it")
+	checkPaths := cmd.Args
+	cmd.Args = func(cmd *cobra.Command, paths []string) error {
+		for _, name := range []string{"kubeconfig", "context", "request-timeout"} {
+			if cmd.Flags().Changed(name) && !f.isOn {
+				return fmt.Errorf("--%s is for reading a running cluster; add --live, or leave it out", name)
+			}
+		}
+		switch {
+		case !f.isOn || len(paths) > 0:
+			if err := checkPaths(cmd, paths); err != nil {
+				return err
+			}
+		case cmd.Flags().Changed("cluster"):
+			return errors.New("--cluster chooses among the clusters of a TenantSet; choose a running one with --context")
+		}
+		return f.check(cmd)
+	}
+	return f
+}
+
+// readApplied is the input of audit or reach, in which fromFiles reads the PATHs.
+func (f *liveFlags) readApplied(
+	cmd *cobra.Command, paths []string, cluster fleet.Choice,
+	fromFiles func(*cobra.Command, []string, fleet.Choice) ([]render.Applied, error),
+) (all []render.Applied, err error) {
+	if !f.isOn {
+		return fromFiles(cmd, paths, cluster)
+	}
+	if all, cluster.One = []render.Applied{{}}, true; len(paths) > 0 {
+		if all, err = fromFiles(cmd, paths, cluster); err != nil {
+			return nil, err
+		}
+	}
+	all[0].Documents, err = f.forAudit(cmd, all[0].Documents)
+	return all, err
+}
+
+// forAudit returns the cluster's objects, and after them those of the files.
+func (f *liveFlags) forAudit(cmd *cobra.Command, files []manifest.Document) ([]manifest.Document, error) {
+	kinds := audit.Kinds()
+	if cmd.Name() == "reach" {
+		kinds = slices.DeleteFunc(kinds, func(kind schema.GroupKind) bool { return kind.Kind == "Secret" })
+	}
+	snapshot, documents, err := f.dump(cmd, kinds)
+	if err != nil {
+		return nil, err
+	}
+	more, err := snapshot.Dump(audit.KindsDefinedIn(documents))
+	// Of a Secret whose keys are unknown, audit would say that it lacks them.
+	documents = slices.DeleteFunc(append(documents, more...), live.HasUnknownKeys)
+	return besideFiles(cmd, documents, files), err
+}
+
+// forImport is the input of import.
+func (f *liveFlags) forImport(cmd *cobra.Command, paths []string) (files []manifest.Document, err error) {
+	if len(paths) > 0 {
+		files, err = manifest.Read(paths[0], cmd.InOrStdin())
+	}
+	if err != nil || !f.isOn {
+		return files, err
+	}
+	_, documents, err := f.dump(cmd, importer.Kinds())
+	return besideFiles(cmd, documents, files), err
+}
+
+func (f *liveFlags) dump(cmd *cobra.Command, kinds []schema.GroupKind) (*live.Snapshot, []manifest.Document, error) {
+	showState(cmd, "reading the cluster")
+	defer showState(cmd, "")
+	client, err := live.Connect(cmd.Context(), f.Options)
+	if err != nil {
+		return nil, nil, err
+	}
+	snapshot := client.Snapshot(cmd.Context())
+	documents, err := snapshot.Dump(kinds)
+	return snapshot, documents, err
+}
+
+// besideFiles joins the two inputs, and warns of the etcd Secrets whose values neither has.
+func besideFiles(cmd *cobra.Command, cluster, files []manifest.Document) []manifest.Document {
+	documents, unread := live.Join(cluster, files)
+	if len(unread) > 0 {
+		printProblems(cmd.ErrOrStderr(), diag.Problems{{
+			Warning: true, Field: "--live",
+			Message: "reads no Secret's values, so it does not know the etcd address, user and prefix in " +
+				diag.Examples(unread),
+			Remedy: fmt.Sprintf("add them as a PATH: kubectl get secrets -A --field-selector metadata.name=%s -o yaml | "+
+				"tenantset %s --live -", manifest.EtcdSecretName, cmd.Name()),
+		}})
+	}
+	return documents
+}

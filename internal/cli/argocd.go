@@ -23,8 +23,9 @@ func newArgoCDCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "argocd PATH",
 		Short: "Render as an Argo CD plugin",
-		Long: "Argocd is render, with the units taken from the Application's `only` parameter, or else from " +
-			onlyVariable + ".\nThe cluster is taken from its `cluster` parameter, or else from " + clusterVariable + ".",
+		Long: "Render the TenantSet at PATH for Argo CD, which runs this command through the plugin.\n\n" +
+			"The Application's plugin parameters `only` and `cluster` do what --only and --cluster do for render.\n" +
+			"If they are not set, the environment variables " + onlyVariable + " and " + clusterVariable + " are used.",
 		Args: needs("PATH"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			parameters, err := argoParameters()

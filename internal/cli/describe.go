@@ -27,13 +27,17 @@ type pictured interface {
 func newDescribeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "describe PATH",
-		Short: "Show who uses what, what it costs and what the cluster must have",
-		Long: "Describe lists the tenants by release and etcd cluster, what the controllers request, the images and the\n" +
-			"prerequisites. It draws who fails with what, and accounts for every object and rule of each operator's install.\n" +
-			"With --only it shows a tenant's values instead, each with the layer and line that it comes from.",
+		Short: "Show what a TenantSet uses, what it costs and what the cluster needs",
+		Long: `Summarise the TenantSet at PATH: which tenants use each operator release and etcd cluster, the resources
+that the controllers request, the images, and what you must install in the cluster first. The report also
+shows which tenants an outage would affect, and what happened to each object in the operators' manifests.
+
+With --only, show a tenant's values instead, each with the place and the line where it was set.`,
+		Example: `  tenantset describe tenantset.yaml
+  tenantset describe tenantset.yaml --only fraud`,
 		Args: needs("PATH"),
 	}
-	format := choiceFlag(cmd, "format", "json has all that text has, and mermaid the picture alone",
+	format := choiceFlag(cmd, "format", "the output format; mermaid prints only the diagram",
 		"text", "json", "mermaid")
 	cluster := clusterFlag(cmd, "describe only the cluster with this `name`")
 	only := cmd.Flags().StringSlice("only", nil, "show where the values of these `tenants` come from")

@@ -12,17 +12,21 @@ import (
 func newDiffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
-		Short: "Show what a change does to the fleet, grouped",
-		Long: "Diff compares two TenantSets, or trees that render --out wrote, or one of each. " +
-			"An empty folder as OLD is no fleet.\n" +
-			"Deletions, new rights, new paths between tenants and restarts come first. " +
-			"It exits with 1 if there are differences.",
+		Short: "Summarise what a change to a TenantSet does",
+		Long: `Compare OLD with NEW. Each is either a TenantSet or a folder that render --out wrote. To see what a first
+render would create, give an empty folder as OLD.
+
+Deletions, new permissions, new network access between tenants and restarts are listed first. A change
+that many tenants have is listed once. The exit code is 1 if there are differences.`,
+		Example: `  tenantset diff old.yaml tenantset.yaml
+  tenantset diff old.yaml tenantset.yaml --format markdown --fail-on loss`,
 		Args: needs("OLD", "NEW"),
 	}
-	format := choiceFlag(cmd, "format", "markdown suits a comment on a pull request", "text", "markdown")
+	format := choiceFlag(cmd, "format",
+		"the output format; use markdown for a comment on a pull request", "text", "markdown")
 	failOn := choiceFlag(cmd, "fail-on",
-		"with loss, exit 1 only if the change would lose a tenant or its data", "change", "loss")
-	all := cmd.Flags().Bool("all", false, "name every tenant and value, however long that gets")
+		"when to exit with 1: on any change, or only on the loss of a tenant or its data", "change", "loss")
+	all := cmd.Flags().Bool("all", false, "list every tenant and value, without shortening anything")
 	cluster := clusterFlag(cmd, "compare only the cluster with this `name`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		report, err := compare(cmd, args[0], args[1], cluster.Name)

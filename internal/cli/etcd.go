@@ -16,10 +16,10 @@ func newEtcdCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "etcd",
 		Short: "Manage tenants' users on a shared etcd, and maintain it",
-		Long: `Manage tenants' users on a shared etcd, and maintain it.
+		Long: `Manage tenants' users on a shared etcd, take snapshots of it and defragment it.
 
-With PATH, apply, verify and revoke work on every namespace of that TenantSet.
-Without, they work on the one that the flags describe, as the generated Jobs do.`,
+If you give apply, verify or revoke the PATH of a TenantSet, they work on all of its namespaces. Without a
+PATH they work on the one namespace that the flags describe, which is how the generated Jobs run them.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			return errors.New("name a command: etcd apply, etcd verify or etcd revoke; etcd --help lists the others")
@@ -35,13 +35,14 @@ func newEtcdApplyCommand() *cobra.Command {
 	var options etcd.Options
 	command := &cobra.Command{
 		Use:   "apply [PATH]",
-		Short: "Give each namespace its user, its role and exactly its own keys",
-		Long: `Give each namespace its user, its role and exactly its own keys, and revoke
-the retired ones. It reads first, and writes only what differs.`,
+		Short: "Create or repair each namespace's etcd user and role",
+		Long: `Give each namespace an etcd user and a role that can read and write only that namespace's keys, and revoke
+the users of retired namespaces. The command reads etcd first, and writes only what differs.`,
+		Example: `  tenantset etcd apply tenantset.yaml --admin-dir etcd-admin --dry-run`,
 	}
 	flags.add(command, func(targets []etcd.Target) error { return applyToEtcd(command, targets, options) })
 	flags.addWanted(command)
-	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "print the writes and make none")
+	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "print the changes without making them")
 	command.Flags().BoolVar(&options.EnableAuth, "enable-auth", false, "turn etcd's authentication on if it is off")
 	return command
 }
@@ -51,9 +52,10 @@ func newEtcdRevokeCommand() *cobra.Command {
 	var options etcd.Options
 	command := &cobra.Command{
 		Use:   "revoke [PATH]",
-		Short: "Remove a namespace's user and role, and keep its keys",
-		Long: `Remove a namespace's user and role, and keep its keys and its owner record.
-With PATH, it revokes the namespaces whose state is Retired.`,
+		Short: "Delete a namespace's etcd user and role, and keep its keys",
+		Long: `Delete a namespace's etcd user and role. Its keys stay, and so does its owner record, the entry in etcd that
+says who the keys belong to. With PATH, the command revokes the namespaces whose state is Retired.`,
+		Example: `  tenantset etcd revoke tenantset.yaml --admin-dir etcd-admin --only fraud`,
 		PreRunE: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 && len(flags.only) == 0 && (options.Release || options.DeleteKeys) {
 				return errors.New("--release and --delete-keys cannot be undone; name the tenants with --only")
@@ -68,11 +70,11 @@ With PATH, it revokes the namespaces whose state is Retired.`,
 		}
 		return applyToEtcd(command, targets, options)
 	})
-	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "print the writes and make none")
+	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "print the changes without making them")
 	command.Flags().BoolVar(&options.Release, "release", false,
-		"also delete the owner record, so that another cluster or set can adopt the keys")
+		"also delete the owner record, so that another cluster or TenantSet can adopt the keys")
 	command.Flags().BoolVar(&options.DeleteKeys, "delete-keys", false,
-		"also delete the keys, and with them every model's registration, and the owner record")
+		"also delete the owner record and the keys, which unregisters all of the namespace's models")
 	return command
 }
 
@@ -100,9 +102,14 @@ func newEtcdVerifyCommand() *cobra.Command {
 	var flags etcdFlags
 	command := &cobra.Command{
 		Use:   "verify [PATH]",
-		Short: "Report drift, overlap, orphans and an unsafe server",
-		Long: `Report drift, overlap, orphans and an unsafe server, and write nothing.
-It exits 1 if it finds any. Orphans show only with PATH and without --only.`,
+		Short: "Check that etcd's users and roles match the TenantSet",
+		Long: `Check etcd without changing it. The exit code is 1 if there is one of these findings:
+
+  drift     apply would change something, or would refuse to
+  overlap   another role can reach a namespace's keys, or another user has its role
+  orphan    a namespace that is no longer on this etcd still has access (only with PATH and without --only)
+  unsafe    authentication is off, or this etcd release lets users bypass their permissions`,
+		Example: `  tenantset etcd verify tenantset.yaml --admin-dir etcd-admin`,
 	}
 	flags.add(command, func(targets []etcd.Target) error {
 		faults := 0

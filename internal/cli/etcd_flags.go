@@ -42,9 +42,9 @@ func (f *etcdFlags) add(command *cobra.Command, run func([]etcd.Target) error) {
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.adminDir, "admin-dir",
-		"", "the `folder` with the admin Secret's keys as files; for several etcds, a folder in it for each")
+		"", "a `folder` with a file for each key of etcd's admin Secret; for several etcds, give each a subfolder")
 	flags.StringSliceVar(&f.config.Endpoints, "endpoints", nil,
-		"etcd's client `URLs`; with PATH, in place of those of the one etcd")
+		"etcd's client `URLs`; with PATH, they replace the endpoints in spec.etcd")
 	f.addConnection(command)
 	flags.StringVar(&f.cluster, "cluster", "", "with PATH: only the entry of spec.etcd with this `name`")
 	flags.StringSliceVar(&f.only, "only", nil, "with PATH: only these `tenants`")
@@ -52,7 +52,7 @@ func (f *etcdFlags) add(command *cobra.Command, run func([]etcd.Target) error) {
 		"the Kubernetes cluster: with PATH, a `name` from spec.clusters; without, the TenantSet's clusterID")
 	flags.StringVar(&f.owner.Set, "set", "", "without PATH: the TenantSet's `name`")
 	flags.StringVar(&f.owner.RenamedFrom, "renamed-from",
-		"", "without PATH: the TenantSet's earlier `name`, whose records it takes over")
+		"", "without PATH: the TenantSet's earlier `name`, if it was renamed")
 	flags.StringVar(&f.tenant.Namespace, "namespace", "", "without PATH: the namespace")
 	flags.StringVar(&f.tenant.Prefix, "prefix", "", "without PATH: the namespace's whole root_prefix")
 }
@@ -60,20 +60,20 @@ func (f *etcdFlags) add(command *cobra.Command, run func([]etcd.Target) error) {
 func (f *etcdFlags) addConnection(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.config.ServerName, "server-name", "",
-		"the `name` in the servers' certificates, if not the endpoints' own")
+		"the `name` in the servers' certificates, if it differs from the endpoints' host names")
 	flags.DurationVar(&f.config.Timeout, "timeout", 30*time.Second,
-		"how long to wait for etcd each time that it does not answer")
+		"how long to wait whenever etcd does not answer")
 }
 
 // addWanted adds the flags that describe access, which revoke has no use for.
 func (f *etcdFlags) addWanted(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.passwordsDir, "passwords-dir", "",
-		"with PATH: the `folder` with each namespace's password in a file of its name")
+		"with PATH: a `folder` with a password file for each namespace, named as the namespace")
 	flags.StringVar(&f.passwordFile, "password-file",
-		"", "without PATH: the `file` with the user's password; left out, it logs in by certificate")
+		"", "without PATH: a `file` with the user's password; omit it if the user logs in with a certificate")
 	flags.BoolVar(&f.tenant.Adopt, "adopt", false,
-		"without PATH: accept a prefix that holds keys, or that another role covers")
+		"without PATH: use the prefix even if it already holds keys, or another role has access to it")
 }
 
 func flagPath(name string) *diag.Path { return diag.NewPath("--" + name) }

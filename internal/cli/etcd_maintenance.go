@@ -31,7 +31,7 @@ func (f *etcdFlags) addServer(command *cobra.Command, run func(*etcd.Session) er
 		defer session.Close()
 		return run(session)
 	}
-	command.Flags().StringVar(&f.adminDir, "admin-dir", "", "the `folder` with the admin Secret's keys as files")
+	command.Flags().StringVar(&f.adminDir, "admin-dir", "", "a `folder` with a file for each key of etcd's admin Secret")
 	command.Flags().StringSliceVar(&f.config.Endpoints, "endpoints", nil, "etcd's client `URLs`")
 	f.addConnection(command)
 }
@@ -40,10 +40,10 @@ func newEtcdDefragmentCommand() *cobra.Command {
 	var flags etcdFlags
 	command := &cobra.Command{
 		Use:   "defragment",
-		Short: "Give the free space in etcd's database back, a member at a time",
-		Long: `Give the free space in etcd's database back, a member at a time, and lift the
-alarm of a full database. List every member in --endpoints: it stops if one is
-not healthy. A managed etcd's CronJob runs this.`,
+		Short: "Reclaim the free space in etcd's database",
+		Long: `Defragment etcd's members one at a time, and then clear the alarm that makes a full etcd reject writes.
+List every member in --endpoints. The command stops if any of them is not healthy.
+A managed etcd has a CronJob that runs this command.`,
 	}
 	flags.addServer(command, func(session *etcd.Session) error {
 		return session.Defragment(command.Context(), func(endpoint string, before, after int64) {
@@ -58,9 +58,10 @@ func newEtcdSnapshotCommand() *cobra.Command {
 	var folder etcd.SnapshotFolder
 	command := &cobra.Command{
 		Use:   "snapshot",
-		Short: "Save all of an etcd: keys, users, roles and owner records",
-		Long: `Save all of an etcd: keys, users, roles and owner records. The snapshot goes to
-standard output, or with --dir to the file NAME-TIME.db.`,
+		Short: "Save a snapshot of etcd",
+		Long: `Save a snapshot of everything in etcd: keys, users, roles, and the records of who owns each prefix.
+It is written to standard output, or with --dir to a file named NAME-TIME.db.`,
+		Example: `  tenantset etcd snapshot --endpoints https://localhost:2379 --admin-dir etcd-admin > snapshot.db`,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return checkSnapshotFlags(cmd, &flags, folder) },
 	}
 	flags.addServer(command, func(session *etcd.Session) error {
@@ -83,8 +84,8 @@ standard output, or with --dir to the file NAME-TIME.db.`,
 		}
 		return err
 	})
-	command.Flags().StringVar(&folder.Dir, "dir", "", "the `folder` to save it in")
-	command.Flags().StringVar(&folder.Name, "name", "etcd", "with --dir: the `NAME` that begins the file's")
+	command.Flags().StringVar(&folder.Dir, "dir", "", "save the snapshot in this `folder`")
+	command.Flags().StringVar(&folder.Name, "name", "etcd", "with --dir: the `NAME` with which the file name begins")
 	command.Flags().IntVar(&folder.Keep, "keep", 0, "with --dir: delete all but the newest `N` snapshots of that name")
 	return command
 }

@@ -15,7 +15,7 @@ import (
 func newEtcdMemberCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "member",
-		Short: "Start, salvage or restore a managed etcd, from inside a member's pod",
+		Short: "Start or recover a managed etcd, from inside one of its pods",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			return errors.New("name a command: etcd member restore or etcd member salvage")
@@ -29,7 +29,7 @@ func newEtcdMemberCommand() *cobra.Command {
 func newMemberInstallCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "install FILE",
-		Short: "Copy this program to where etcd's container can run it",
+		Short: "Copy the tenantset binary to FILE, so that etcd's container can run it",
 		Args:  needs("FILE"),
 		RunE:  func(_ *cobra.Command, args []string) error { return member.Install(args[0]) },
 	}
@@ -39,10 +39,10 @@ func newMemberStartCommand() *cobra.Command {
 	var m member.Member
 	command := &cobra.Command{
 		Use:   "start -- ETCD FLAG...",
-		Short: "Get the member's volume ready, and then become etcd",
-		Long: `Get the member's volume ready, and then become etcd. A member without data joins
-the others. If none of them has any, the first begins a new cluster, and turns
-authentication on before it opens its client port.`,
+		Short: "Prepare this member's volume, and then run etcd",
+		Long: `Prepare this member's volume, and then replace this process with etcd. If the volume is empty, the member
+joins the others and copies their data. If all volumes are empty, the first member creates a new cluster,
+and turns authentication on before it accepts clients.`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if m.Command, err = member.ParseCommand(args); err != nil {
 				return err
@@ -64,19 +64,20 @@ authentication on before it opens its client port.`,
 }
 
 func volumeFlag(command *cobra.Command) *member.Volume {
-	return (*member.Volume)(command.Flags().String("volume", fleet.EtcdDataMount, "the `folder` of the member's volume"))
+	return (*member.Volume)(command.Flags().String("volume", fleet.EtcdDataMount,
+		"the `folder` where the member's volume is mounted"))
 }
 
 func newMemberRestoreCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "restore",
-		Short: "Stage the snapshot on standard input, to replace the cluster's data",
-		Long: `Stage the snapshot on standard input. At its next start this member waits until
-all others have an empty volume, and then begins a new cluster from the snapshot.`,
+		Short: "Restore the cluster from the snapshot on standard input",
+		Long: `Store the snapshot from standard input on this member's volume. When the member next starts, it waits until
+all other members have empty volumes, and then creates a new cluster from the snapshot.`,
 		Args: needs(),
 	}
 	volume := volumeFlag(command)
-	cancel := command.Flags().Bool("cancel", false, "delete the staged snapshot, so that the member keeps its own data")
+	cancel := command.Flags().Bool("cancel", false, "delete the stored snapshot, so that the member keeps its own data")
 	command.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *cancel {
 			return volume.CancelRestore()
@@ -94,7 +95,7 @@ all others have an empty volume, and then begins a new cluster from the snapshot
 func newMemberSalvageCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "salvage",
-		Short: "Write this member's database as a snapshot, when the cluster has lost its quorum",
+		Short: "Write this member's database to standard output as a snapshot, after a loss of quorum",
 		Args:  needs(),
 	}
 	volume := volumeFlag(command)

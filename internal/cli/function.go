@@ -21,9 +21,9 @@ const (
 // runAsFunction makes the root command the KRM function and kustomize's legacy plugin.
 func runAsFunction(root *cobra.Command) {
 	root.Long = root.Short +
-		".\n\nWith no command it is a KRM function, which reads a ResourceList from standard input.\n" +
-		onlyVariable + " then selects units, as --only does for render, and " + clusterVariable +
-		" chooses a cluster."
+		".\n\nWithout a command, tenantset runs as a KRM function for kustomize or kpt, and reads a ResourceList from\n" +
+		"standard input. The environment variables " + onlyVariable + " and " + clusterVariable + " then do what\n" +
+		"--only and --cluster do for render."
 	if os.Getenv(legacyPluginVariable) != "" {
 		// Otherwise cobra reports an argument as an unknown command, with suggestions.
 		root.Args = cobra.MaximumNArgs(1)

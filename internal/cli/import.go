@@ -13,16 +13,18 @@ func newImportCommand() *cobra.Command {
 	var cluster *liveFlags
 	cmd := &cobra.Command{
 		Use:   "import PATH",
-		Short: "Write a TenantSet for a dump of an existing cluster",
-		Long: "Import reads what `kubectl get -A -o yaml` printed, " +
-			"and prints a TenantSet for its Kubeflow Profiles, ModelMesh and Seldon Core.\n" +
-			"It keeps etcd prefixes and copies no secret. Its opening comment, " +
-			"which standard error repeats, lists what must be deleted\n" +
-			"first and what was not carried over. Dump those of these that the cluster has:\n\n" +
-			"  namespaces, deployments, configmaps, rolebindings, clusterrolebindings, validatingwebhookconfigurations,\n" +
-			"  networkpolicies, resourcequotas, profiles, clusterservingruntimes, seldondeployments, subscriptions,\n" +
-			"  and the Secrets named model-serving-etcd",
-		Args: needs("PATH"),
+		Short: "Generate a TenantSet from a dump of an existing cluster",
+		Long: `Read the output of "kubectl get KINDS -A -o yaml", and print a TenantSet for the Kubeflow Profiles, ModelMesh
+and Seldon Core that it contains. Namespaces keep their etcd prefixes, and secrets are not copied.
+
+The TenantSet begins with a checklist of what you must delete first and what was not imported. The checklist
+is also printed on standard error. Include each of these kinds that the cluster has:
+
+  namespaces, deployments, configmaps, rolebindings, clusterrolebindings, validatingwebhookconfigurations,
+  networkpolicies, resourcequotas, profiles, clusterservingruntimes, seldondeployments, subscriptions,
+  and the Secrets named model-serving-etcd`,
+		Example: `  tenantset import dump.yaml --name ml --cluster-id prod-eu > tenantset.yaml`,
+		Args:    needs("PATH"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			documents, err := cluster.forImport(cmd, args)
 			if err != nil {
@@ -40,8 +42,10 @@ func newImportCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&options.Name, "name", "imported", "the TenantSet's name")
-	cmd.Flags().StringVar(&options.ClusterID, "cluster-id", "", "spec.clusterID, which ModelMesh's etcd needs")
-	cmd.Flags().StringVar(&options.Image, "image", "", "spec.images.tenantset, which the etcd Jobs run")
+	cmd.Flags().StringVar(&options.ClusterID, "cluster-id", "",
+		"the value for spec.clusterID, a unique name for this cluster; needed for ModelMesh")
+	cmd.Flags().StringVar(&options.Image, "image", "",
+		"the value for spec.images.tenantset, the image that the etcd Jobs run")
 	cluster = addLiveFlags(cmd)
 	return cmd
 }

@@ -28,34 +28,39 @@ func newReachCommand() *cobra.Command {
 	var q reachFlags
 	cmd := &cobra.Command{
 		Use:   "reach PATH... --from NAMESPACE[/WORKLOAD] --to NAMESPACE[/WORKLOAD] --port PORT",
-		Short: "Say whether one workload can call another, and which rule decides",
-		Long: "Reach reads what audit reads, and follows one call through NetworkPolicy, " +
-			"PeerAuthentication and AuthorizationPolicy.\n" +
-			"A target outside the cluster is judged by the caller's egress policies, Cilium's and OVN's too.\n" +
-			"It exits with 0 if the call is allowed, and with 1 if it is denied or the input does not decide it.",
+		Short: "Check whether one pod can call another, and show the rule that decides",
+		Long: `Check one connection against the NetworkPolicies, PeerAuthentications and AuthorizationPolicies in the input.
+The input is the same as for audit, and no traffic is sent. If the target is outside the cluster, only the
+caller's egress policies are checked, including Cilium's and OVN's.
+
+The exit code is 0 if the connection is allowed, and 1 if it is denied or the input is not enough to tell.`,
+		Example: `  tenantset reach tenantset.yaml --from search --to fraud --to-labels app=scorer --port 8000
+  tenantset reach tenantset.yaml --from fraud --to huggingface.co --port 443`,
 		Args: needsPaths,
 		RunE: q.run,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&q.From.Name, "from", "",
-		"the caller: any pod of a namespace, or the pods of a workload or Service in the input")
-	flags.StringVar(&q.To.Name, "to", "", "the target, in the same form, or an address or host name outside the cluster")
+		"the caller: NAMESPACE for a pod without labels, or NAMESPACE/NAME for a workload or Service in the input")
+	flags.StringVar(&q.To.Name, "to", "",
+		"the target: written like --from, or an IP address or host name outside the cluster")
 	flags.IntVar(&q.Call.Port, "port", 0, "the target pod's port, not its Service's")
 	flags.StringVar(&q.Call.Path, "path", "/", "the request's path")
 	flags.StringVar(&q.Call.Method, "method", "GET", "the request's method")
 	flags.StringVar(&q.Call.Host, "host", "", "the request's Host")
 	flags.StringArrayVar(&q.headers, "header", nil, "a header, as NAME=VALUE; may be repeated")
 	flags.StringArrayVar(&q.claims, "claim", nil, "a claim of a valid JWT, as NAME=VALUE; may be repeated")
-	flags.StringVar(&q.protocol, "protocol", "HTTP", "HTTP, which includes gRPC, or TCP, UDP or SCTP")
+	flags.StringVar(&q.protocol, "protocol", "HTTP", "HTTP, TCP, UDP or SCTP; use HTTP for gRPC")
 	flags.StringToStringVar(&q.From.Labels, "from-labels", nil, "labels of the caller's pod")
-	flags.StringToStringVar(&q.To.Labels, "to-labels", nil, "labels of the target pod, for one that an operator will make")
-	flags.StringVar(&q.From.IP, "from-ip", "", "the caller's address, for rules on addresses")
-	flags.StringVar(&q.To.IP, "to-ip", "", "the address of the target pod or host, for rules on addresses")
+	flags.StringToStringVar(&q.To.Labels, "to-labels", nil,
+		"labels of the target pod; use this for a pod that an operator creates")
+	flags.StringVar(&q.From.IP, "from-ip", "", "the caller's IP address, for rules that match on addresses")
+	flags.StringVar(&q.To.IP, "to-ip", "", "the target's IP address, for rules that match on addresses")
 	flags.StringVar(&q.From.ServiceAccount, "from-service-account", "", "the caller's ServiceAccount")
 	flags.BoolVar(&q.Call.Plaintext, "plaintext", false,
-		"the caller presents no mesh identity, as when it dials a pod's address")
-	q.format = choiceFlag(cmd, "format", "json suits a script", "text", "json")
-	q.cluster = clusterFlag(cmd, "the `name` of the cluster, where the input has several")
+		"the caller does not use mutual TLS, as when it connects to a pod IP directly")
+	q.format = choiceFlag(cmd, "format", "the output format", "text", "json")
+	q.cluster = clusterFlag(cmd, "the `name` of the cluster to check, if the input has several")
 	q.cluster.One = true
 	addClusterFlags(cmd, &q.Namespace, &q.Mesh)
 	q.live = addLiveFlags(cmd)

@@ -15,10 +15,18 @@ func newRenderCommand() *cobra.Command {
 	var cluster *fleet.Choice
 	cmd := &cobra.Command{
 		Use:   "render PATH",
-		Short: "Expand a TenantSet into manifests",
-		Long: "Render prints the manifests of the TenantSet at PATH, a file, a folder or -, in apply order.\n" +
-			"With --out it writes them as a tree, a folder to a unit, and refuses a change that would lose a tenant.\n" +
-			"On any error it prints no manifest and changes no file.",
+		Short: "Generate the manifests for a TenantSet",
+		Long: `Generate the manifests for the TenantSet at PATH, which is a file, a folder, or - for standard input.
+They are printed in the order in which they must be applied.
+
+With --out they are written to a folder that you can commit. It has a subfolder for each unit, which is
+what one Argo CD Application or Flux Kustomization applies: a tenant, "shared" or "delivery". The command
+compares the new output with that folder, and refuses a change that would lose a tenant or its data.
+
+If there is any error, it prints no manifests and changes no files.`,
+		Example: `  tenantset render tenantset.yaml --only fraud
+  tenantset render tenantset.yaml --out clusters/prod
+  tenantset render tenantset.yaml --out clusters/prod --check`,
 		Args: needs("PATH"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// An empty value is most often a shell variable that was never set.
@@ -45,11 +53,12 @@ func newRenderCommand() *cobra.Command {
 			return writeTrees(cmd, plans, out)
 		},
 	}
-	cmd.Flags().StringSliceVar(&only, "only", nil, "render only these units: shared, delivery or tenants' names")
+	cmd.Flags().StringSliceVar(&only, "only", nil, "render only these `units`: tenants' names, shared or delivery")
 	cmd.Flags().StringVar(&out.Dir, "out", "",
-		"write the tree to this folder, or a tree for each cluster to its subfolders")
-	cmd.Flags().BoolVar(&out.Check, "check", false, "with --out, write nothing, and exit 1 if the tree is not current")
-	cluster = clusterFlag(cmd, "render only the cluster with this `name`; --out is then the folder of its tree")
+		"write the manifests to this `folder`, with a subfolder for each cluster if the TenantSet lists clusters")
+	cmd.Flags().BoolVar(&out.Check, "check", false,
+		"with --out: write nothing, and exit with 1 if the folder is out of date")
+	cluster = clusterFlag(cmd, "render only the cluster with this `name`; --out then gets no subfolder for the cluster")
 	// The flags exist.
 	_ = cmd.MarkFlagDirname("out")
 	_ = cmd.RegisterFlagCompletionFunc("only", completeUnits)

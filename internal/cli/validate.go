@@ -12,10 +12,13 @@ func newValidateCommand() *cobra.Command {
 	var strict bool
 	cmd := &cobra.Command{
 		Use:   "validate PATH",
-		Short: "Report every error that a render would find",
-		Long: "Validate checks the TenantSet at PATH, and the objects that it would render, without a cluster.\n" +
-			"What the API server would refuse is an error. What it would accept and cannot work is a warning.",
-		Args: needs("PATH"),
+		Short: "Check a TenantSet for errors, without a cluster",
+		Long: `Check the TenantSet at PATH and the objects that it would generate. No cluster is needed.
+
+Anything that the API server would reject is an error. Anything that it would accept, but that cannot
+work as written, is a warning.`,
+		Example: `  tenantset validate tenantset.yaml --strict`,
+		Args:    needs("PATH"),
 	}
 	cluster := clusterFlag(cmd, "check only the cluster with this `name`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -30,6 +33,6 @@ func newValidateCommand() *cobra.Command {
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "TenantSet %s is valid%s\n", plans[0].Fleet.Name, onClusters(plans))
 		return err
 	}
-	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 if there is a warning")
+	cmd.Flags().BoolVar(&strict, "strict", false, "exit with 1 if there is a warning")
 	return cmd
 }

@@ -12,9 +12,10 @@ func commandReference(root *cobra.Command) string {
 	var page strings.Builder
 	page.WriteString(`# Commands
 
-PATH is a file, a folder or ` + "`-`" +
-		` for standard input. Exit 0: fine. 1: findings of severity error, or differences.
-2: the command could not do its job. Diagnostics go to standard error.
+This page has the help text of every command. PATH is a file, a folder, or ` + "`-`" + ` for standard input.
+
+The exit code is 0 for success, 1 if the command found errors or differences in what it examined, and 2 if it could not
+do its job. Errors and warnings about the input go to standard error.
 
 | Command | Does |
 |---|---|
@@ -28,6 +29,9 @@ PATH is a file, a folder or ` + "`-`" +
 	for _, command := range commands {
 		fmt.Fprintf(&page, "\n## %s\n\n```text\n%s\n\n%s\n",
 			command.CommandPath(), command.UseLine(), strings.TrimSpace(cmp.Or(command.Long, command.Short)))
+		if command.HasExample() {
+			fmt.Fprintf(&page, "\nExamples:\n%s\n", command.Example)
+		}
 		for _, flags := range []string{
 			command.NonInheritedFlags().FlagUsagesWrapped(120), command.InheritedFlags().FlagUsagesWrapped(120),
 		} {

@@ -1,15 +1,16 @@
 package v1alpha1
 
-// Cluster is one Kubernetes cluster, and the fields of spec that differ on it: any but clusters and tenants.
-// Maps merge by key, spec's lists of named entries merge by name, any other list replaces, and null removes a field.
-// Its defaults are a layer of their own, after spec.defaults.
+// Cluster is one Kubernetes cluster. It can override any field of spec except clusters and tenants. Maps are merged by
+// key, and spec's lists of named entries by name. Any other list replaces the one in spec, and null removes a field.
+// Its defaults override spec.defaults.
 type Cluster struct {
-	// The cluster's name, which is its clusterID and the folder of its tree.
+	// The cluster's name. It is used as its clusterID, and as the name of its folder under render --out.
 	// +required
 	Name string `json:"name"`
 
 	TenantSetSpec `json:",inline"`
 }
 
-// TenantCluster puts a tenant on the cluster of that name. It may set any field of a tenant but clusters and file.
+// TenantCluster puts a tenant on the cluster of that name. It can override any field of the tenant except clusters and
+// file.
 type TenantCluster Tenant

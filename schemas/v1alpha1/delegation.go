@@ -16,28 +16,29 @@ type TenantDocument struct {
 	metav1.TypeMeta `json:",inline"`
 	// +required
 	metav1.ObjectMeta `json:"metadata"`
-	// Only the fields that the TenantSet delegates may be set.
+	// The team's values. Only the fields that the TenantSet lists in delegate may be set.
 	Spec DelegatedSettings `json:"spec,omitzero"`
 }
 
-// DelegatedSettings is the fields of a tenant that can be delegated. Those that
-// say which namespaces, data and fences are the tenant's never can.
+// DelegatedSettings is the fields of a tenant that a team can be allowed to set. Fields that decide which namespaces
+// and data belong to the tenant, or whether it is isolated, cannot be delegated.
 type DelegatedSettings struct {
-	// Who administers the tenant's namespaces. Adds to those in the TenantSet.
+	// Who gets the admin role in the tenant's namespaces, in addition to the admins in the TenantSet.
 	Admins []Subject `json:"admins,omitempty"`
-	// Who may read the tenant's namespaces, Secrets apart. Adds to those in the TenantSet.
+	// Who can read everything but Secrets in the tenant's namespaces, in addition to the viewers in the TenantSet.
 	Viewers []Subject `json:"viewers,omitempty"`
-	// The releases that serve the tenant's namespaces, with their tuning and patches.
+	// The operators that the tenant's namespaces use, by their names in spec.operators, with any settings and patches.
 	Operators []OperatorChoice `json:"operators,omitempty"`
 	// The hard limits of each namespace's ResourceQuota.
 	Quota corev1.ResourceList `json:"quota,omitempty"`
 	// Patches for the objects inside the tenant's namespaces.
 	Patches []Patch `json:"patches,omitempty"`
-	// More labels for a Namespace that the TenantSet owns.
+	// Extra labels for the Namespace object. They apply only with namespaceOwner: TenantSet.
 	NamespaceLabels map[string]string `json:"namespaceLabels,omitempty"`
-	// Annotations for a Namespace that the TenantSet owns.
+	// Annotations for the Namespace object. They apply only with namespaceOwner: TenantSet.
 	NamespaceAnnotations map[string]string `json:"namespaceAnnotations,omitempty"`
-	// Manifests to make in each namespace, of the kinds that its admins may write. Adds to those in the TenantSet.
+	// Extra objects to create in each namespace, in addition to those in the TenantSet. They must be of kinds that the
+	// admin role may write.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Objects []runtime.RawExtension `json:"objects,omitempty"`
 

@@ -2,11 +2,12 @@ package v1alpha1
 
 // Delivery is the GitOps tool that applies the output. Set one of argocd and flux.
 type Delivery struct {
-	// Begins the name of every delivery object. Default: the set's name, for Argo CD after clusterID and a dot.
+	// The prefix for the names of the generated Argo CD or Flux objects. Default: the TenantSet's name. For Argo CD, the
+	// clusterID and a dot come before it.
 	Name string `json:"name,omitempty"`
-	// Gives each unit an Argo CD Application.
+	// Generates an Argo CD Application for each tenant, and one for the shared objects.
 	ArgoCD *ArgoCD `json:"argocd,omitempty"`
-	// Gives each unit a Flux Kustomization.
+	// Generates a Flux Kustomization for each tenant, and one for the shared objects.
 	Flux *Flux `json:"flux,omitempty"`
 }
 
@@ -15,27 +16,28 @@ type ArgoCD struct {
 	// The Git repository.
 	// +required
 	RepoURL string `json:"repoURL"`
-	// The tree's folder in the repository, or with plugin the TenantSet's folder. It may hold $(tenantset.cluster).
+	// The folder in the repository that render --out writes to. With plugin, the folder of the TenantSet instead. It may
+	// contain $(tenantset.cluster).
 	// +required
 	Path string `json:"path"`
 	// A branch, tag or commit. Default: HEAD.
 	Revision string `json:"revision,omitempty"`
-	// The tenants' cluster. Default: the one that Argo CD runs in.
+	// The cluster that Argo CD applies the output to. Default: the one that Argo CD runs in.
 	Destination ArgoCDDestination `json:"destination,omitzero"`
 	// Argo CD's own namespace. Default: argocd.
 	Namespace string `json:"namespace,omitempty"`
-	// Renders in Argo CD, through the tenantset plugin, in place of a committed tree.
+	// Has Argo CD render the TenantSet with the tenantset plugin, so that you commit no rendered manifests.
 	Plugin bool `json:"plugin,omitempty"`
-	// Whether Argo CD deletes what a unit no longer holds. Default: true for a tree, false for the plugin.
+	// Whether Argo CD deletes objects that are no longer in the output. Default: true, or false with plugin.
 	Prune *bool `json:"prune,omitempty"`
-	// NAMESPACE:NAME of the ServiceAccount that applies the units where Argo CD's impersonation is on. Default, while a
-	// tenant has apps: Argo CD's application controller, or in another cluster kube-system:argocd-manager.
+	// The ServiceAccount, as NAMESPACE:NAME, that applies the output when Argo CD's impersonation is on. If any tenant
+	// has apps, the default is Argo CD's application controller, or kube-system:argocd-manager for a remote cluster.
 	ServiceAccount string `json:"serviceAccount,omitempty"`
 }
 
 // ArgoCDDestination is a cluster that Argo CD knows. Set one of name and server.
 type ArgoCDDestination struct {
-	// The cluster's name in Argo CD. It may hold $(tenantset.cluster).
+	// The cluster's name in Argo CD. It may contain $(tenantset.cluster).
 	Name string `json:"name,omitempty"`
 	// The URL of the cluster's API server.
 	Server string `json:"server,omitempty"`
@@ -46,36 +48,36 @@ const LocalCluster = "https://kubernetes.default.svc"
 
 // Flux is where Flux finds the tree.
 type Flux struct {
-	// The source that holds the tree.
+	// The Flux source that contains the rendered manifests.
 	// +required
 	SourceRef FluxSource `json:"sourceRef"`
-	// The tree's folder in the source. It may hold $(tenantset.cluster).
+	// The folder in that source that render --out writes to. It may contain $(tenantset.cluster).
 	// +required
 	Path string `json:"path"`
-	// Where the Kustomizations live. Default: flux-system.
+	// The namespace of the generated Kustomizations. Default: flux-system.
 	Namespace string `json:"namespace,omitempty"`
 	// How often Flux corrects drift. Default: 10m.
 	Interval string `json:"interval,omitempty"`
-	// The ServiceAccount that Flux applies as, where it is not allowed to use its own.
+	// The ServiceAccount that Flux impersonates to apply the output. Set it if Flux is not allowed to use its own.
 	ServiceAccountName string `json:"serviceAccountName,omitempty"`
 }
 
 // FluxSource names a Flux source.
 type FluxSource struct {
-	// Default: GitRepository.
+	// The source's kind. Default: GitRepository.
 	// +kubebuilder:validation:Enum=GitRepository;OCIRepository;Bucket
 	Kind string `json:"kind,omitempty"`
 	// The source's name.
 	// +required
 	Name string `json:"name"`
-	// Default: that of the Kustomizations.
+	// The source's namespace. Default: the namespace of the Kustomizations.
 	Namespace string `json:"namespace,omitempty"`
 }
 
 // FormerEtcd is a place in etcd that a namespace leaves on purpose.
 type FormerEtcd struct {
-	// The cluster that it was on.
+	// The name of the etcd cluster that the namespace used before.
 	Cluster string `json:"cluster,omitempty"`
-	// The root_prefix that it had, or the cluster's prefix that this lay under.
+	// The root_prefix that the namespace had before, or the prefix of the spec.etcd entry that it was under.
 	Prefix string `json:"prefix,omitempty"`
 }

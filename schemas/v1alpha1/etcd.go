@@ -5,34 +5,36 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// EtcdCluster is an etcd that ModelMesh namespaces can use: one that exists, one that the set runs for
-// them all, or a dedicated one for each.
+// EtcdCluster is an etcd that ModelMesh namespaces can use: an existing one (endpoints), a shared one that the
+// TenantSet runs (managed), or one in each namespace (dedicated).
 type EtcdCluster struct {
 	// The name by which tenants choose it.
 	// +required
 	Name string `json:"name"`
 	// An existing cluster's client URLs, each with its port.
 	Endpoints []string `json:"endpoints,omitempty"`
-	// The name in the servers' certificates, if it is not the endpoints' own.
+	// The name in the servers' certificates, if it differs from the host names in endpoints.
 	ServerName string `json:"serverName,omitempty"`
-	// The PEM certificates by which tenants trust the servers. Default: ca.crt from their credentials.
+	// The CA certificates, as PEM, that tenants use to verify the servers. Default: the ca.crt that comes with their
+	// credentials.
 	CABundle string `json:"caBundle,omitempty"`
-	// A namespace's root_prefix is <prefix>/<namespace>. Default: tenants.
+	// Where the namespaces' keys go. ModelMesh's root_prefix for a namespace is <prefix>/<namespace>. Default: tenants.
 	Prefix string `json:"prefix,omitempty"`
-	// Who makes the etcd users. Default: TenantSet.
+	// Who creates the etcd users: generated Jobs (TenantSet) or the etcd's owner (External). Default: TenantSet.
 	Users EtcdUsers `json:"users,omitempty"`
-	// The Secret in the admin namespace with ca.crt, and either tls.crt and tls.key or username and password.
+	// The Secret with etcd's root credentials, which you create in the admin namespace. It holds ca.crt, and either
+	// tls.crt and tls.key or username and password.
 	AdminSecretRef *NameReference `json:"adminSecretRef,omitempty"`
 	// Lets the Jobs turn etcd's authentication on. That locks out every client that has no user.
 	EnableAuth bool `json:"enableAuth,omitempty"`
-	// Where tenants' credentials come from: exactly one of its fields.
+	// Where tenants' credentials come from. Set exactly one of its fields.
 	Credentials *EtcdCredentials `json:"credentials,omitempty"`
-	// How pods are restarted when their credentials change, since ModelMesh never rereads them. Required with
-	// endpoints. With managed the default is Reloader.
+	// How ModelMesh is restarted when its credentials change, because it reads them only at startup. Required with
+	// endpoints. With managed, the default is Reloader.
 	Restart Restart `json:"restart,omitempty"`
 	// Runs an etcd in each namespace that chooses this entry.
 	Dedicated *DedicatedEtcd `json:"dedicated,omitempty"`
-	// Runs one etcd that the namespaces which choose this entry share.
+	// Runs one etcd, which is shared by all namespaces that choose this entry.
 	Managed *ManagedEtcd `json:"managed,omitempty"`
 }
 
@@ -59,14 +61,15 @@ type EtcdCredentials struct {
 
 // CertManagerCredentials has cert-manager issue client certificates.
 type CertManagerCredentials struct {
-	// A ClusterIssuer for this set's client certificates alone.
+	// The ClusterIssuer for the client certificates. No other TenantSet may use it.
 	// +required
 	IssuerRef IssuerReference `json:"issuerRef"`
 	// The ServiceAccount of cert-manager's controller. Default: cert-manager in cert-manager.
 	ServiceAccount *ServiceAccountReference `json:"serviceAccount,omitempty"`
-	// Namespaces that may order any certificate from the issuer, root's included, as the admin namespace may.
+	// Namespaces that may request any certificate from the issuer, including one for root. The admin namespace always
+	// may.
 	ExemptNamespaces []string `json:"exemptNamespaces,omitempty"`
-	// Logs in with this password, which External Secrets adds. The certificate then serves only for TLS.
+	// A password to log in with, which External Secrets adds to the Secret. The certificate is then used only for TLS.
 	Password *StoredPassword `json:"password,omitempty"`
 }
 
@@ -93,36 +96,37 @@ type ServiceAccountReference struct {
 
 // ExternalSecretCredentials has External Secrets read a certificate, a password or both.
 type ExternalSecretCredentials struct {
-	// The store for the values that name none of their own.
+	// The secret store for every value below that has no secretStoreRef of its own.
 	SecretStoreRef *SecretStoreReference `json:"secretStoreRef,omitempty"`
 	// How often the store is read, such as 15m. Default: 1h.
 	RefreshInterval string `json:"refreshInterval,omitempty"`
-	// The CA of etcd's servers. Left out, caBundle or else the system's CAs are trusted.
+	// The CA that signs etcd's server certificates. Default: caBundle, or the system's CAs if that is not set.
 	CA *StoredValue `json:"ca,omitempty"`
 	// The client certificate. Without a password, its common name must be _<namespace>.
 	Certificate *StoredValue `json:"certificate,omitempty"`
 	// The certificate's key, as unencrypted PKCS #8.
 	PrivateKey *StoredValue `json:"privateKey,omitempty"`
-	// Logs in with this password instead of the certificate's name.
+	// A password to log in with, instead of the certificate's common name.
 	Password *StoredPassword `json:"password,omitempty"`
 }
 
 // StoredValue is one value in a secret store. In key and property, $(NAMESPACE)
 // stands for the namespace's name and $(ROTATION) for its etcd.rotation.
 type StoredValue struct {
-	// The store, if not the common one.
+	// The secret store for this value. Default: the secretStoreRef of externalSecret.
 	SecretStoreRef *SecretStoreReference `json:"secretStoreRef,omitempty"`
 	// The entry in the store, such as etcd/$(NAMESPACE).
 	// +required
 	Key string `json:"key"`
-	// The part of the entry, if it has several.
+	// The property to read, if the entry has several.
 	Property string `json:"property,omitempty"`
 }
 
 // StoredPassword is a password that both a tenant and its Job read.
 type StoredPassword struct {
 	StoredValue `json:",inline"`
-	// The store through which the admin namespace reads it. Default: the same name as the tenant's.
+	// The secret store through which the Job in the admin namespace reads the password. Default: a store with the same
+	// name as the tenant's.
 	AdminSecretStoreRef *SecretStoreReference `json:"adminSecretStoreRef,omitempty"`
 }
 
@@ -131,14 +135,15 @@ type SecretStoreReference struct {
 	// The store's name.
 	// +required
 	Name string `json:"name"`
-	// Default: SecretStore, one in each namespace.
+	// The store's kind. Default: SecretStore, which means that each namespace needs its own.
 	// +kubebuilder:validation:Enum=SecretStore;ClusterSecretStore
 	Kind string `json:"kind,omitempty"`
 }
 
 // ExistingSecretCredentials leaves each namespace's Secret to someone else.
 type ExistingSecretCredentials struct {
-	// Where in the admin namespace the Job finds the user's password. Left out, the user logs in by certificate.
+	// The Secret in the admin namespace from which the Job reads the user's password. Omit it if the user logs in with a
+	// certificate.
 	PasswordSecretRef *SecretKeyReference `json:"passwordSecretRef,omitempty"`
 }
 
@@ -147,7 +152,7 @@ type SecretKeyReference struct {
 	// The Secret's name, such as etcd-$(NAMESPACE).
 	// +required
 	Name string `json:"name"`
-	// Default: password.
+	// The key in that Secret. Default: password.
 	Key string `json:"key,omitempty"`
 }
 
@@ -177,33 +182,34 @@ type DedicatedEtcd struct {
 
 // EtcdStorage is the volume of one member.
 type EtcdStorage struct {
-	// At least 1Gi. The database may fill a quarter of it. Default: 2Gi, and for a managed etcd 4Gi.
+	// The volume's size, at least 1Gi. The database may fill a quarter of it. Default: 2Gi, or 4Gi for a managed etcd.
 	Size *resource.Quantity `json:"size,omitempty"`
-	// Default: the cluster's default class.
+	// The volume's StorageClass. Default: the cluster's default StorageClass.
 	ClassName string `json:"className,omitempty"`
 }
 
 // EtcdResources is the compute resources of one member.
 type EtcdResources struct {
-	// What the scheduler sets aside.
+	// The container's resource requests.
 	Requests corev1.ResourceList `json:"requests,omitempty"`
-	// The most that it may use.
+	// The container's resource limits.
 	Limits corev1.ResourceList `json:"limits,omitempty"`
 }
 
 // EtcdChoice places a namespace on an etcd.
 type EtcdChoice struct {
-	// A name from spec.etcd. Default: its only entry, if that is managed.
+	// The name of an entry in spec.etcd. You can omit it if spec.etcd has only one entry, and that entry is managed.
 	Cluster string `json:"cluster,omitempty"`
-	// The namespace's whole root_prefix, to keep one that it already has.
+	// The namespace's complete root_prefix. Set it to keep a prefix that the namespace already uses.
 	Prefix string `json:"prefix,omitempty"`
-	// Takes over a prefix that already holds keys, or that another role covers.
+	// Uses the prefix even if it already holds keys, or if another etcd role has access to it.
 	Adopt *bool `json:"adopt,omitempty"`
-	// Says that a change of cluster or prefix is meant. The data stays where it was.
+	// The namespace's previous etcd cluster or prefix. Set it to confirm that you mean to change them. No keys are
+	// copied.
 	MovedFrom FormerEtcd `json:"movedFrom,omitzero"`
-	// The user that goes with the password, where users are External. Default: _<namespace>.
+	// The etcd user name that goes with the password, on an etcd with users: External. Default: _<namespace>.
 	User string `json:"user,omitempty"`
-	// Raise it to renew the namespace's credentials now and run its Job again.
+	// A counter. Increase it to replace the namespace's credentials now, and to run its Job again.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=99999
 	Rotation *int32 `json:"rotation,omitempty"`

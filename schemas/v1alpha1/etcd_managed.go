@@ -1,6 +1,6 @@
 package v1alpha1
 
-// ManagedEtcd is a shared etcd that the set itself runs, in the admin namespace. Its members and storage cannot change
+// ManagedEtcd is a shared etcd that the TenantSet runs in the admin namespace. Its replicas and storage cannot change
 // once it exists.
 type ManagedEtcd struct {
 	// The number of members: 1, 3 or 5. Default: 3.
@@ -13,9 +13,9 @@ type ManagedEtcd struct {
 	CompactionRetention string `json:"compactionRetention,omitempty"`
 	// Replaces each member's requests and limits.
 	Resources *EtcdResources `json:"resources,omitempty"`
-	// Saves snapshots on a schedule. Left out, none is taken.
+	// Saves snapshots on a schedule. By default none are taken.
 	Snapshots *EtcdSnapshots `json:"snapshots,omitempty"`
-	// Where cert-manager runs, if not as its chart installs it.
+	// Where cert-manager runs, if that differs from the defaults of its Helm chart.
 	CertManager CertManagerInstall `json:"certManager,omitzero"`
 }
 
@@ -26,7 +26,7 @@ type EtcdSnapshots struct {
 	ClaimName string `json:"claimName"`
 	// The time between two snapshots: 1h, 2h, 3h, 4h, 6h, 8h, 12h or 24h. Default: 6h.
 	Interval string `json:"interval,omitempty"`
-	// How many of the newest snapshots stay. Default: 28.
+	// How many snapshots to keep. Default: 28.
 	// +kubebuilder:validation:Minimum=1
 	Keep int32 `json:"keep,omitempty"`
 }
@@ -35,8 +35,8 @@ type EtcdSnapshots struct {
 type CertManagerInstall struct {
 	// The ServiceAccount of cert-manager's controller. Default: cert-manager in cert-manager.
 	ServiceAccount *ServiceAccountReference `json:"serviceAccount,omitempty"`
-	// Where cert-manager reads the Secrets of ClusterIssuers, and so where etcd's CA is kept. Default: the
-	// ServiceAccount's namespace.
+	// The namespace from which cert-manager reads the Secrets of ClusterIssuers. etcd's CA for clients is stored there.
+	// Default: the namespace of serviceAccount.
 	ClusterResourceNamespace string `json:"clusterResourceNamespace,omitempty"`
 }
 

@@ -1,12 +1,12 @@
 package v1alpha1
 
-// Guardrails is the admission policies that keep a tenant's own admins from lifting its fences.
+// Guardrails is the admission policies that stop a tenant's admins from undoing its isolation.
 type Guardrails struct {
 	// Enforce refuses a request that breaks a guardrail. Warn admits it, with a warning and an entry in the audit log.
 	// +required
 	Mode GuardrailMode `json:"mode"`
-	// The images, without a tag, that Istio's injector gives its containers. Default: proxyv2 in Istio's own registries,
-	// and in their mirrors.
+	// The images of the containers that Istio injects, without a tag. Default: proxyv2 from Istio's own registries and
+	// their mirrors.
 	IstioImages []string `json:"istioImages,omitempty"`
 }
 
@@ -20,15 +20,15 @@ const (
 	WarnOfGuardrails  GuardrailMode = "Warn"
 )
 
-// Allow is what guardrails let a tenant use. Of each list, the nearest replaces the others.
+// Allow is what guardrails let a tenant use. For each list, the most specific one replaces the others.
 type Allow struct {
-	// The hosts that routes may claim: a name, or all names with an ending, as in *.fraud.example.com or
-	// *-fraud.example.com. No two tenants may have a host in common. Default: none.
+	// The host names that the tenant's Ingresses and other routes may use. An entry is an exact name, or a wildcard such
+	// as *.fraud.example.com or *-fraud.example.com. The entries of two tenants must not overlap. Default: none.
 	Hosts []string `json:"hosts,omitempty"`
 	// The types that a Service may have. Default: ClusterIP.
 	ServiceTypes []ServiceType `json:"serviceTypes,omitempty"`
-	// Where images may come from: a registry, or a registry and a path. The TenantSet's own images need no entry.
-	// Default: anywhere.
+	// The registries that images may come from, each optionally with a path. The images in the generated objects are
+	// always allowed. Default: any registry.
 	Registries []string `json:"registries,omitempty"`
 	// The StorageClasses that a claim may have. Default: any.
 	StorageClasses []string `json:"storageClasses,omitempty"`

@@ -2,19 +2,20 @@ package v1alpha1
 
 // Mesh is the cluster's service mesh, and the platform's workloads that call tenants' pods.
 type Mesh struct {
-	// Sidecar emits Istio policies. Default: None.
+	// Set it to Sidecar if the cluster runs Istio with sidecars, to generate Istio policies as well as NetworkPolicies.
+	// Default: None.
 	Mode MeshMode `json:"mode,omitempty"`
-	// The mesh's trust domain, with which principals begin. Default: cluster.local.
+	// Istio's trust domain, the first part of every workload's principal. Default: cluster.local.
 	TrustDomain string `json:"trustDomain,omitempty"`
-	// Whether Istio rewrites preStop hooks, as it does from 1.25. False opens Knative's drain port to the kubelet.
-	// Default: true.
+	// Whether Istio rewrites preStop hooks, as it does from 1.25. If false, the kubelet is allowed to call Knative's
+	// drain port. Default: true.
 	RewritesHooks *bool `json:"rewritesHooks,omitempty"`
-	// The ingress gateway. Default: the pods labelled istio: ingressgateway in istio-system, as
+	// The ingress gateway. Default: the pods labelled istio: ingressgateway in istio-system, with the ServiceAccount
 	// istio-ingressgateway-service-account.
 	IngressGateway Workload `json:"ingressGateway,omitzero"`
-	// Where Kubeflow's own controllers and pipelines run. Default: kubeflow.
+	// The namespace of Kubeflow's own controllers and pipelines. Default: kubeflow.
 	KubeflowNamespace string `json:"kubeflowNamespace,omitempty"`
-	// The cluster's Knative install. Left out, no rule mentions Knative.
+	// The cluster's Knative install. If you omit it, no policies are generated for Knative.
 	Knative *Knative `json:"knative,omitempty"`
 }
 
@@ -29,46 +30,49 @@ const (
 	Ambient MeshMode = "Ambient"
 )
 
-// Workload is some pods of the platform's. NetworkPolicy knows them by namespace and labels, the mesh by
-// ServiceAccount.
+// Workload identifies pods of a platform component. NetworkPolicies match them by namespace and labels, and Istio
+// policies by ServiceAccount.
 type Workload struct {
 	// The pods' namespace.
 	Namespace string `json:"namespace,omitempty"`
 	// Labels that the pods carry.
 	PodLabels map[string]string `json:"podLabels,omitempty"`
-	// The ServiceAccount whose identity they present in the mesh.
+	// The pods' ServiceAccount, by which Istio identifies them.
 	ServiceAccount string `json:"serviceAccount,omitempty"`
 }
 
 // Knative is the cluster's Knative Serving install.
 type Knative struct {
-	// Whether Knative's own pods have sidecars. Without them only NetworkPolicy fences a model. Default: true with mode
-	// Sidecar.
+	// Whether Knative's own pods have sidecars. If they do not, only NetworkPolicy protects the models. Default: true if
+	// mesh.mode is Sidecar.
 	Meshed *bool `json:"meshed,omitempty"`
-	// Who may call a model through the activator and the cluster-local gateway.
+	// Which tenants may call models through Knative's activator and cluster-local gateway. None allows no tenant.
+	// OwnTenantBestEffort lets each tenant call its own models through the activator, and may not stop a crafted request.
+	// AnyTenant lets every tenant call every tenant's Knative models.
 	// +required
 	LocalCalls LocalCalls `json:"localCalls"`
-	// Where Knative Serving runs. Default: knative-serving.
+	// The namespace of Knative Serving. Default: knative-serving.
 	Namespace string `json:"namespace,omitempty"`
-	// The activator. Default: the pods labelled app: activator, as activator.
+	// Knative's activator. Default: the pods labelled app: activator, with the ServiceAccount activator.
 	Activator Workload `json:"activator,omitzero"`
-	// The autoscaler. Default: the pods labelled app: autoscaler, as controller.
+	// Knative's autoscaler. Default: the pods labelled app: autoscaler, with the ServiceAccount controller.
 	Autoscaler Workload `json:"autoscaler,omitzero"`
-	// The cluster-local gateway. Default: the ingress gateway's pods; for a namespace that Kubeflow owns, Kubeflow's
-	// cluster-local-gateway.
+	// Knative's cluster-local gateway. Default: the ingress gateway's pods. For a namespace that Kubeflow owns, the
+	// default is Kubeflow's cluster-local-gateway.
 	LocalGateway *LocalGateway `json:"localGateway,omitempty"`
-	// What the NetworkPolicies on the activator and the local gateway do with those pods' other ports. Default: Open; in a
-	// set with a namespace that Kubeflow owns, Closed for all pods but the ingress gateway's, with the metrics ports open
-	// to spec.defaults.monitoring.
+	// Whether the generated NetworkPolicies open or close the ports of the activator and the local gateway that carry no
+	// model traffic. Default: Open. If Kubeflow owns any namespace, the default is to close them on all pods but the
+	// ingress gateway's, and to leave the metrics ports open to spec.defaults.monitoring.
 	OtherPorts OtherPorts `json:"otherPorts,omitempty"`
-	// The cluster's DNS domain, with which a model's host name ends. Default: cluster.local.
+	// The cluster's DNS domain, the last part of a model's host name. Default: cluster.local.
 	ClusterDomain string `json:"clusterDomain,omitempty"`
-	// Namespaces that are no tenant's and may use the activator and the local gateway freely. They can call every tenant's
-	// Knative models.
+	// Non-tenant namespaces that may use the activator and the local gateway. They can call every tenant's Knative
+	// models.
 	ExemptNamespaces []string `json:"exemptNamespaces,omitempty"`
 }
 
-// LocalGateway is the gateway behind Knative's cluster-local addresses. What is left out is the ingress gateway's.
+// LocalGateway is the gateway that serves Knative's cluster-local addresses. Omitted fields default to those of the
+// ingress gateway.
 type LocalGateway struct {
 	Workload `json:",inline"`
 	// The pod ports on which it takes cluster-local calls. Default: 8081 and 8444.
@@ -93,8 +97,8 @@ const (
 // +kubebuilder:validation:Maximum=65535
 type Port int32
 
-// OtherPorts is Open, to everyone, even where a NetworkPolicy of the cluster's had closed them, or
-// Closed, to all whom no NetworkPolicy of the cluster's admits.
+// OtherPorts is what happens to the ports that carry no model traffic. Open allows everyone, even if another
+// NetworkPolicy had closed them. Closed allows only what other NetworkPolicies allow.
 // +kubebuilder:validation:Enum=Open;Closed
 type OtherPorts string
 

@@ -7,22 +7,24 @@ import (
 
 // Operator is a named release: one operator, at one version, with its settings.
 type Operator struct {
-	// The name by which tenants choose the release. No generated name derives from it.
+	// The name by which tenants choose this release of the operator. It appears in no generated object's name.
 	// +required
 	Name string `json:"name"`
 	// Which operator this is: a built-in profile, or any name for your own. Default: the release's name.
 	ProfileName string `json:"profile,omitempty"`
-	// External means that a cluster-wide operator serves the tenants: only roles and policies are emitted. Default:
-	// Namespaced.
+	// Namespaced runs a copy of the operator for each tenant. External means that you installed it cluster-wide, so only
+	// roles and policies are generated. Default: Namespaced.
 	Install Install `json:"install,omitempty"`
-	// Upstream's cluster-wide install: a file or folder, relative to the TenantSet.
+	// The path of the operator's cluster-wide manifests: a file, a folder or a kustomization, relative to the TenantSet.
 	Source string `json:"source,omitempty"`
-	// Lets the release run beside another of its profile, taking only the objects labelled with this id.
+	// Lets this release run in the same namespace as another release of the operator. It then handles only the objects
+	// that are labelled with this ID.
 	InstanceID string `json:"instanceID,omitempty"`
-	// Where releases bring different CRDs of one name, true marks the one whose CRDs are installed. False leaves this
-	// release's CRDs out.
+	// Whether this release's CRDs are installed. If several releases contain different versions of a CRD, set it to true
+	// on the one to use. False leaves this release's CRDs out.
 	OwnsCRDs *bool `json:"ownsCRDs,omitempty"`
-	// Says that you may use versions whose licence restricts use, such as Seldon Core from 1.18, and ends the warning.
+	// Confirms that you accept the restrictive licence of this version, such as that of Seldon Core from 1.18, and
+	// silences the warning.
 	LicenseAccepted bool `json:"licenseAccepted,omitempty"`
 
 	Tuning  `json:",inline"`
@@ -41,7 +43,7 @@ const (
 
 // OperatorChoice picks a release for a namespace, and may tune it.
 type OperatorChoice struct {
-	// A name from spec.operators.
+	// The name of an entry in spec.operators.
 	// +required
 	Name string `json:"name"`
 	// Patches for the objects of this copy of the operator.
@@ -50,11 +52,12 @@ type OperatorChoice struct {
 	Tuning `json:",inline"`
 }
 
-// Tuning is what a release sets for all of its copies and a tenant for its own.
+// Tuning is the settings of an operator. On a release they apply to every tenant, and on a tenant to that tenant only.
 type Tuning struct {
-	// The image tag. It replaces the controller's tag on every image that has it.
+	// The tag of the controller's image. Other images of the operator that have the same tag are changed too.
 	Version string `json:"version,omitempty"`
-	// Tenant runs one controller, in the first namespace that chooses the release, for all that do. Default: Namespace.
+	// Namespace runs a controller in each namespace. Tenant runs one for all of a tenant's namespaces, in the first one
+	// that uses the release. Default: Namespace.
 	ControllerPer ControllerPer `json:"controllerPer,omitempty"`
 	// The number of pods of each controller.
 	// +kubebuilder:validation:Minimum=0
@@ -68,7 +71,7 @@ type Tuning struct {
 	Runtimes []Runtime `json:"runtimes,omitempty"`
 	// Environment variables for the controller.
 	Env map[string]string `json:"env,omitempty"`
-	// The operator's own settings, merged into its ConfigMap. A null removes a key.
+	// The operator's own settings, which are merged into its ConfigMap. Set a key to null to remove it.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Settings *runtime.RawExtension `json:"settings,omitempty"`
 }
@@ -85,9 +88,9 @@ const (
 
 // Resources is a container's requests and limits.
 type Resources struct {
-	// What the scheduler reserves.
+	// The container's resource requests.
 	Requests corev1.ResourceList `json:"requests,omitempty"`
-	// What the container may use at most.
+	// The container's resource limits.
 	Limits corev1.ResourceList `json:"limits,omitempty"`
 }
 
@@ -108,7 +111,7 @@ type Runtime struct {
 	// The runtime's name.
 	// +required
 	Name string `json:"name"`
-	// The runtime's spec, merged over the operator's own runtime of this name if there is one.
+	// The runtime's spec. If the operator already has a runtime with this name, the two are merged.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Spec *runtime.RawExtension `json:"spec,omitempty"`
 }

@@ -5,15 +5,15 @@ type PodGroup struct {
 	// The group's name. It replaces a built-in group of that name.
 	// +required
 	Name string `json:"name"`
-	// Labels that its pods carry, and no others.
+	// Labels that select these pods and no other pods.
 	// +required
 	PodLabels map[string]string `json:"podLabels"`
-	// A label that all its pods carry, each with a value of its own. With mesh.mode None they are selected by it in place
-	// of podLabels. Istio cannot select that way.
+	// The key of a label that all these pods have, with different values. With mesh.mode None, the pods are selected by
+	// this key instead of by podLabels. Istio cannot select by a key alone.
 	LabelKey string `json:"labelKey,omitempty"`
-	// Says that the profile keeps sidecars out of these pods, so that only NetworkPolicy guards them.
+	// Set it if these pods never have a sidecar, so that only NetworkPolicy protects them.
 	OutsideMesh bool `json:"outsideMesh,omitempty"`
-	// What the pods serve to callers other than the tenant's own meshed pods.
+	// The ports that must be opened, and for whom. The tenant's own pods need no entry if they have sidecars.
 	Serves []ServedPorts `json:"serves,omitempty"`
 }
 
@@ -25,9 +25,10 @@ type ServedPorts struct {
 	// Who calls them.
 	// +required
 	To []CallerKind `json:"to"`
-	// Limits the platform's callers to GET on this path, where the pods have sidecars.
+	// Limits callers from platform components to GET requests for this path. It is enforced only if the pods have
+	// sidecars.
 	Path string `json:"path,omitempty"`
-	// Says that the ports exist only under Knative.
+	// Set it if these ports exist only when the pods run on Knative.
 	Knative bool `json:"knative,omitempty"`
 }
 

@@ -2,9 +2,9 @@ package v1alpha1
 
 import "k8s.io/apimachinery/pkg/runtime"
 
-// Profile is what an install's YAML cannot say about its operator. A built-in
-// profile is these fields; a release's own lists add to it and its other values win.
-// Values may hold $(tenantset.namespace), which becomes each copy's namespace.
+// Profile is the facts about an operator that cannot be read from its manifests. A built-in profile consists of these
+// fields. Lists on a release are added to the built-in ones, and its other values override them. In a value,
+// $(tenantset.namespace) is replaced with the namespace of each copy of the operator.
 type Profile struct {
 	// How the operator is told which namespaces to watch.
 	Watch *Watch `json:"watch,omitempty"`
@@ -12,72 +12,79 @@ type Profile struct {
 	SetFlags []Assignment `json:"setFlags,omitempty"`
 	// Flags to remove from controllers, with their values.
 	RemoveFlags []string `json:"removeFlags,omitempty"`
-	// Variables to set on controllers. A tenant cannot change them.
+	// Environment variables to set on the controllers. A tenant cannot override them.
 	SetEnv []Assignment `json:"setEnv,omitempty"`
-	// Patches for the install, applied before it is scoped. They target upstream's kinds and names.
+	// Patches for the operator's manifests. They are applied before the manifests are limited to a namespace, so they
+	// target the original kinds and names.
 	Patches []Patch `json:"patches,omitempty"`
-	// Objects of the install to leave out.
+	// Objects in the operator's manifests to leave out.
 	Drop []ObjectReference `json:"drop,omitempty"`
-	// Objects that the install lacks. They are scoped with it.
+	// Objects to add to the operator's manifests. They are limited to a namespace like the rest.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Objects []runtime.RawExtension `json:"objects,omitempty"`
-	// Objects of the install that every watched namespace needs, not only the controller's.
+	// Objects in the operator's manifests that must exist in every watched namespace, and not only where the controller
+	// runs.
 	PerNamespace []ObjectReference `json:"perNamespace,omitempty"`
-	// Cluster-scoped resources that each copy may read, as resource.group: nodes, storageclasses.storage.k8s.io.
+	// Cluster-scoped resources that each tenant's copy of the operator may read, written as resource.group. For example:
+	// nodes, storageclasses.storage.k8s.io.
 	ClusterReads []string `json:"clusterReads,omitempty"`
-	// ClusterRoles that the operator's code names. They are installed once, unrenamed.
+	// ClusterRoles whose names are fixed in the operator's code. They are installed once for the cluster, under the same
+	// names.
 	KeepClusterRoles []string `json:"keepClusterRoles,omitempty"`
-	// Put before the name of every object, for an install whose names collide with another's.
+	// A prefix for the name of every object. Use it if the operator's names collide with another operator's.
 	NamePrefix string `json:"namePrefix,omitempty"`
-	// Has cert-manager issue the webhook certificate, for an operator that would make its own.
+	// Has cert-manager issue the webhook's certificate. Use it for an operator that would otherwise generate its own.
 	WebhookCertificate *WebhookCertificate `json:"webhookCertificate,omitempty"`
-	// The Service, outside every tenant, that converts the CRDs' versions.
+	// The Service of the CRDs' conversion webhook, which you run once, outside all tenants' namespaces.
 	ConversionService *ConversionService `json:"conversionService,omitempty"`
-	// Silences the one warning that lists the rights that the operator runs without, whatever it lists. acceptedWarnings
-	// is more exact.
+	// Silences the "runs without" warning, which lists the permissions that the operator loses, whatever it lists. Prefer
+	// acceptedWarnings, which is more precise.
 	Reviewed bool `json:"reviewed,omitempty"`
-	// Warnings about the install that you have read, each by the name that its message gives. Any other still shows.
+	// Warnings about the operator's manifests to silence. Each warning's message gives the name to list here.
 	AcceptedWarnings []string `json:"acceptedWarnings,omitempty"`
-	// The Namespace label that keeps a cluster-wide install of this operator out.
+	// The Namespace label that makes a cluster-wide install of this operator ignore the namespace.
 	FenceLabel string `json:"fenceLabel,omitempty"`
-	// Says that a cluster-wide install destroys namespaced ones, so that they cannot share a cluster.
+	// Set it if a cluster-wide install of the operator deletes the objects of per-namespace ones, so that the two cannot
+	// run in one cluster.
 	Exclusive bool `json:"exclusive,omitempty"`
-	// Says that the operator cannot be namespaced, so that it is always External.
+	// Set it if the operator cannot be limited to a namespace. Its install is then always External.
 	ExternalOnly bool `json:"externalOnly,omitempty"`
-	// Says that each copy needs the model-serving-etcd Secret.
+	// Set it if the operator needs the Secret model-serving-etcd in each namespace.
 	UsesEtcd bool `json:"usesEtcd,omitempty"`
-	// How copies with an instanceID share a namespace.
+	// How several releases of the operator, each with its own instanceID, divide up the objects in one namespace.
 	Instances *Instances `json:"instances,omitempty"`
-	// The resources that admins and viewers get rights on, as resource.group. The install's namespaced CRDs are added.
+	// The resources that admins and viewers get permissions on, written as resource.group. The namespaced CRDs in the
+	// operator's manifests are included automatically.
 	CustomResources []string `json:"customResources,omitempty"`
-	// Where settings go.
+	// The ConfigMap that the settings field is written to.
 	SettingsIn *SettingsPlace `json:"settingsIn,omitempty"`
-	// What kind of object a runtime is.
+	// The API kind of the objects in the runtimes field.
 	RuntimeKind *RuntimeKind `json:"runtimeKind,omitempty"`
 	// Changes that apply only under a condition.
 	Options []Option `json:"options,omitempty"`
 	// The pods that the operator creates, and the ports on which they serve.
 	Pods []PodGroup `json:"pods,omitempty"`
-	// Where the cluster-wide controller of an External release runs, if it calls those pods. Give serviceAccount only if
-	// it has a sidecar.
+	// With install: External, the pods of the cluster-wide controller. Set it if the controller calls the pods that it
+	// creates. Give serviceAccount only if the controller has a sidecar.
 	ExternalController *Workload `json:"externalController,omitempty"`
 }
 
-// Watch is the switch that confines an operator. Set one of flag, booleanFlag, env and configMap.
+// Watch is the option that limits an operator to some namespaces. Set one of flag, booleanFlag, env and configMap.
 type Watch struct {
 	// A flag that takes the namespace.
 	Flag string `json:"flag,omitempty"`
 	// A flag with no value that confines the operator to its own namespace.
 	BooleanFlag string `json:"booleanFlag,omitempty"`
-	// A variable that takes the namespace.
+	// An environment variable that takes the namespace.
 	Env string `json:"env,omitempty"`
-	// A line in a ConfigMap that takes the namespace.
+	// A setting in a ConfigMap that takes the namespace.
 	ConfigMap *WatchLine `json:"configMap,omitempty"`
-	// Says that the switch takes several namespaces, separated by commas.
+	// Set it if the option accepts several namespaces, separated by commas.
 	List bool `json:"list,omitempty"`
 	// The workloads that are controllers. Default: every Deployment and StatefulSet.
 	Workloads []string `json:"workloads,omitempty"`
-	// The controller's container. Default: the pod's default container, or "manager", or the first that is no proxy.
+	// The controller's container. Default: the pod's default container, or else the one named "manager", or else the
+	// first that is not a proxy.
 	Container string `json:"container,omitempty"`
 }
 
@@ -89,9 +96,11 @@ type WatchLine struct {
 	// The setting's name. In YAML or JSON it may be a path, with dots between the keys.
 	// +required
 	Setting string `json:"setting"`
-	// The ConfigMap's keys whose text gets a "setting: value" line. Left out, the setting is itself a key.
+	// The keys of the ConfigMap that hold a configuration file with this setting. Omit it if the setting is itself a key
+	// of the ConfigMap.
 	Files []string `json:"files,omitempty"`
-	// Those of the files that only look like YAML, and whose reader would keep the quotes around a name such as "123".
+	// The entries of files in which the value must not be quoted. List a file that only looks like YAML, and whose parser
+	// would keep the quotes around a name such as "123".
 	Unquoted []string `json:"unquoted,omitempty"`
 }
 
@@ -100,7 +109,7 @@ type Assignment struct {
 	// The flag, with its dashes, or the variable.
 	// +required
 	Name string `json:"name"`
-	// The value. A flag without one is written bare.
+	// The value. Omit it for a flag that takes none.
 	Value string `json:"value,omitempty"`
 	// The workload to change. Default: every controller.
 	Workload string `json:"workload,omitempty"`
@@ -131,7 +140,7 @@ type WebhookCertificate struct {
 
 // ConversionService is a conversion webhook that you run once for the cluster.
 type ConversionService struct {
-	// The Service's namespace, which is no tenant's.
+	// The Service's namespace. It must not belong to a tenant.
 	// +required
 	Namespace string `json:"namespace"`
 	// The Service's name.
@@ -144,15 +153,15 @@ type ConversionService struct {
 
 // Instances is how several copies of an operator divide one namespace.
 type Instances struct {
-	// The label that gives an object to the copy with that id.
+	// The label whose value is the instanceID of the release that handles an object.
 	// +required
 	Label string `json:"label"`
-	// The variable that tells a controller its id.
+	// The environment variable that tells a controller its instanceID.
 	// +required
 	Env string `json:"env"`
 	// The flag that names the leader election lock, which must differ between copies.
 	LockFlag string `json:"lockFlag,omitempty"`
-	// Objects whose names the operator fixes, so that all copies use one.
+	// Objects whose names are fixed in the operator's code. All releases in a namespace share one of each.
 	Common []ObjectReference `json:"common,omitempty"`
 }
 
@@ -161,7 +170,8 @@ type SettingsPlace struct {
 	// The ConfigMap's name.
 	// +required
 	ConfigMap string `json:"configMap"`
-	// The key that holds them as YAML. Left out, each setting is a key of its own, as text or JSON.
+	// The key of the ConfigMap that holds all settings as a YAML file. If you omit it, each setting is a separate key,
+	// with text or JSON as its value.
 	File string `json:"file,omitempty"`
 	// The setting that takes the image pull Secrets of the pods that the operator creates.
 	PullSecrets string `json:"pullSecrets,omitempty"`
@@ -175,15 +185,15 @@ type RuntimeKind struct {
 	// The namespaced kind.
 	// +required
 	Kind string `json:"kind"`
-	// The cluster-scoped kind, whose objects in an install become namespaced ones.
+	// The cluster-scoped kind. Objects of this kind in the operator's manifests are converted to the namespaced kind.
 	ClusterKind string `json:"clusterKind,omitempty"`
 }
 
 // Option changes a copy of an operator under a condition. Set one of when and whenEnv.
 type Option struct {
-	// The circumstance in which it applies.
+	// The condition under which the option applies.
 	When Condition `json:"when,omitempty"`
-	// A variable of the controller. The option applies where it is "true".
+	// The name of one of the controller's environment variables. The option applies if its value is "true".
 	WhenEnv string `json:"whenEnv,omitempty"`
 	// Variables to set on controllers.
 	Env map[string]string `json:"env,omitempty"`

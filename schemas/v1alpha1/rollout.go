@@ -2,19 +2,21 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// Rollout gives one release to the tenants that chose another, where all of its conditions hold.
+// Rollout moves tenants from one release of an operator to another. A tenant is moved if it meets all of the rollout's
+// conditions.
 type Rollout struct {
-	// The release that tenants chose, or that another rollout gave them.
+	// The release to move tenants away from. That includes tenants which another rollout has moved to it.
 	// +required
 	From string `json:"from"`
-	// The release that they get in its place, of the same profile.
+	// The release to move them to. It must have the same profile.
 	// +required
 	To string `json:"to"`
 	// Only on these clusters. Default: all.
 	Clusters []string `json:"clusters,omitempty"`
 	// Only the tenants whose labels match. Default: all.
 	Selector *metav1.LabelSelector `json:"selector,omitempty"`
-	// Only about this share of the tenants, by a hash of each one's name. Raising it only adds tenants. Default: 100.
+	// The approximate percentage of tenants to move, chosen by a hash of their names. Increasing it never moves a tenant
+	// back. Default: 100.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100
 	Percent *int32 `json:"percent,omitempty"`

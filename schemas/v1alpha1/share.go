@@ -2,26 +2,28 @@ package v1alpha1
 
 // NetworkSettings is what a namespace opens beyond what its operators need.
 type NetworkSettings struct {
-	// Workloads that are opened on purpose to callers outside the tenant.
+	// The tenant's pods that callers outside the tenant may reach.
 	Shares []Share `json:"shares,omitempty"`
 	// The Prometheus servers that may scrape the metrics ports of models and controllers. Give serviceAccount only for one
 	// that scrapes over the mesh's mTLS.
 	Monitoring []Workload `json:"monitoring,omitempty"`
-	// The tenant's meshed pods, such as a MinIO, that its own pods must reach without a sidecar: ModelMesh's runtimes,
-	// Jobs, and init containers unless Istio uses native sidecars.
+	// The tenant's pods with sidecars, such as a MinIO, that must accept plaintext from its pods without one. Those
+	// callers are ModelMesh's runtimes, Jobs, and init containers unless Istio uses native sidecars.
 	ModelStores []ModelStore `json:"modelStores,omitempty"`
 }
 
-// Share opens some pods to some callers, in the mesh and on the network. Set operator, or podLabels and ports.
+// Share lets callers outside the tenant reach some of its pods, in both NetworkPolicy and Istio. Set operator, or
+// podLabels and ports.
 type Share struct {
-	// The share's name, from which its policies' names derive.
+	// The share's name. It becomes part of the names of its policies.
 	// +required
 	Name string `json:"name"`
-	// The operator whose models are shared, by profile or release. It gives the pods and the ports.
+	// The operator whose models are shared, as the name of a profile or a release. It provides the defaults for podLabels
+	// and ports.
 	Operator string `json:"operator,omitempty"`
-	// Labels that select the pods, in place of all of the operator's.
+	// Labels that select the pods to share. Default: all of the operator's model pods.
 	PodLabels map[string]string `json:"podLabels,omitempty"`
-	// The pods' ports, in place of the operator's inference ports.
+	// The pods' ports to open. Default: the operator's inference ports.
 	Ports []Port `json:"ports,omitempty"`
 	// Also opens ports that carry a management API, such as ModelMesh's gRPC port.
 	Management bool `json:"management,omitempty"`
@@ -34,21 +36,21 @@ type Share struct {
 type Recipient struct {
 	// Another tenant.
 	Tenant string `json:"tenant,omitempty"`
-	// Which of that tenant's namespaces may call. Default: the one named as the tenant.
+	// Which of that tenant's namespaces may call. Default: the one with the tenant's name.
 	Namespaces []string `json:"namespaces,omitempty"`
-	// Any one namespace.
+	// A namespace, whether or not it belongs to a tenant.
 	Namespace string `json:"namespace,omitempty"`
 	// Admits only this ServiceAccount of the namespace. It needs sidecars at both ends.
 	ServiceAccount string `json:"serviceAccount,omitempty"`
-	// The ingress gateway, and so whoever it routes for.
+	// The ingress gateway, and therefore anyone whose requests it routes.
 	Gateway bool `json:"gateway,omitempty"`
-	// False admits callers that have no sidecar, so that only NetworkPolicy guards the ports. Default: true.
+	// Set it to false if the caller has no sidecar. Only NetworkPolicy then protects the ports. Default: true.
 	Meshed *bool `json:"meshed,omitempty"`
 }
 
-// ModelStore is pods of the tenant's that accept its other pods' plaintext.
+// ModelStore is some of the tenant's pods that accept plaintext connections from its other pods.
 type ModelStore struct {
-	// The store's name, from which its policies' names derive.
+	// The store's name. It becomes part of the names of its policies.
 	// +required
 	Name string `json:"name"`
 	// Labels that select its pods.

@@ -10,17 +10,18 @@ type Tenant struct {
 	// The tenant's name, a DNS label. "shared" and "delivery" are reserved.
 	// +required
 	Name string `json:"name"`
-	// The tenant's namespaces. Default: one, named as the tenant.
+	// The tenant's namespaces. Default: one namespace with the tenant's name.
 	Namespaces []Namespace `json:"namespaces,omitempty"`
-	// Default: Active.
+	// Active runs everything. Staged prepares a migration, and starts no controller. Retired removes controllers,
+	// credentials and access, and keeps the data. Default: Active.
 	State State `json:"state,omitempty"`
-	// The name that this tenant had before. Says that the rename is meant.
+	// The tenant's previous name. Set it to confirm a rename.
 	RenamedFrom string `json:"renamedFrom,omitempty"`
-	// The file with the tenant's Tenant document, relative to the TenantSet. It must then be in the input. Default:
-	// <name>.yaml, <name>.tenant.yaml, tenant-<name>.yaml or <name>/tenant.yaml, beside the TenantSet or in tenants/ or
-	// teams/, if there is one.
+	// The path of the tenant's Tenant document, relative to the TenantSet. If you set it, the file must be in the input.
+	// By default tenantset looks for <name>.yaml, <name>.tenant.yaml, tenant-<name>.yaml or <name>/tenant.yaml, next to
+	// the TenantSet or in tenants/ or teams/.
 	File string `json:"file,omitempty"`
-	// The fields that the tenant's Tenant document may set, in place of spec.delegate.
+	// The fields that this tenant's Tenant document may set. It replaces spec.delegate.
 	Delegate []DelegatedField `json:"delegate,omitempty"`
 
 	TenantSettings `json:",inline"`
@@ -28,27 +29,30 @@ type Tenant struct {
 
 // TenantSettings is what defaults, a class and a tenant can all set.
 type TenantSettings struct {
-	// A name from spec.classes. A tenant has one class at a time, and a class cannot name another.
+	// The name of an entry in spec.classes. A tenant has only one class, and a class cannot inherit from another.
 	Class string `json:"class,omitempty"`
-	// The tenant's labels, for selectors and placeholders. They are put on no object.
+	// Labels for use in rollout selectors and placeholders. They are not added to any Kubernetes object.
 	Labels map[string]string `json:"labels,omitempty"`
-	// The only clusters that the tenant is on, each with the fields that differ there. Default: all of spec.clusters.
+	// The clusters that the tenant is on. Each entry can override the tenant's fields for that cluster. Default: all of
+	// spec.clusters.
 	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Clusters []TenantCluster `json:"clusters,omitempty"`
-	// Who administers the tenant's namespaces. Adds to the defaults.
+	// Who gets the admin role in the tenant's namespaces. The lists of defaults, class and tenant are combined.
 	Admins []Subject `json:"admins,omitempty" layers:"add"`
-	// Who may read the tenant's namespaces, Secrets apart. Adds to the defaults.
+	// Who can read everything but Secrets in the tenant's namespaces. The lists of defaults, class and tenant are
+	// combined.
 	Viewers []Subject `json:"viewers,omitempty" layers:"add"`
-	// Open emits no network or mesh fences, for moving in. Default: Enforced.
+	// Enforced blocks traffic from outside the tenant. Open generates no such policies, and is meant for a migration.
+	// Default: Enforced.
 	Isolation Isolation `json:"isolation,omitempty"`
 	// Patches for the objects inside the tenant's namespaces.
 	Patches []Patch `json:"patches,omitempty"`
-	// Manifests to make once for the tenant, outside its namespaces, or entries {source: PATH}. Layers add up, and the
-	// nearer wins by kind and name.
+	// Extra objects to create once for the tenant, outside its namespaces. An entry is a manifest or {source: PATH}. The
+	// lists of defaults, class and tenant are combined. If two have the same kind and name, the more specific one wins.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	ClusterObjects []runtime.RawExtension `json:"clusterObjects,omitempty" layers:"add"`
-	// The team's own Git repositories, which the GitOps tool applies with an admin's rights and no more.
+	// The team's own Git repositories. The GitOps tool applies them with only the permissions of a tenant's admin.
 	Apps []App `json:"apps,omitempty"`
 
 	NamespaceSettings `json:",inline"`
@@ -59,9 +63,10 @@ type Namespace struct {
 	// The namespace's name.
 	// +required
 	Name string `json:"name"`
-	// Default: the tenant's state.
+	// The state of this namespace alone. Default: the tenant's state.
 	State State `json:"state,omitempty"`
-	// The tenant that had this namespace. Says that a move is meant; remove it once the move has synced.
+	// The tenant that this namespace belonged to before. Set it to confirm a move, and remove it once the move has
+	// synced.
 	MovingFrom string `json:"movingFrom,omitempty"`
 
 	NamespaceSettings `json:",inline"`
@@ -69,25 +74,28 @@ type Namespace struct {
 
 // NamespaceSettings is what defaults, a tenant and a namespace can all set.
 type NamespaceSettings struct {
-	// The releases that serve the namespace. May be left out where spec.operators has one entry.
+	// The operators that the namespace uses, by their names in spec.operators. You can omit it if spec.operators has only
+	// one entry.
 	Operators []OperatorChoice `json:"operators,omitempty"`
-	// Where ModelMesh keeps the namespace's state.
+	// The etcd, and the prefix in it, where ModelMesh keeps the namespace's model registry.
 	Etcd EtcdChoice `json:"etcd,omitzero"`
 	// The hard limits of each namespace's ResourceQuota.
 	Quota corev1.ResourceList `json:"quota,omitempty"`
 	// Who creates the Namespace object. Default: TenantSet.
 	NamespaceOwner NamespaceOwner `json:"namespaceOwner,omitempty"`
-	// More labels for a Namespace that the TenantSet owns.
+	// Extra labels for the Namespace object. They apply only with namespaceOwner: TenantSet.
 	NamespaceLabels map[string]string `json:"namespaceLabels,omitempty"`
-	// Annotations for a Namespace that the TenantSet owns.
+	// Annotations for the Namespace object. They apply only with namespaceOwner: TenantSet.
 	NamespaceAnnotations map[string]string `json:"namespaceAnnotations,omitempty"`
-	// Says that a Namespace which someone else owns carries the label that keeps a cluster-wide operator out.
+	// Confirms that you have added the label that makes a cluster-wide operator ignore this namespace. Needed only if
+	// someone else manages the Namespace object.
 	FenceLabelSet *bool `json:"fenceLabelSet,omitempty"`
 	// What the namespace's pods may call. Default: anything.
 	Egress Egress `json:"egress,omitzero"`
 	// What guardrails let the namespace use.
 	Allow Allow `json:"allow,omitzero"`
-	// Manifests to make in each namespace, or entries {source: PATH}. Layers add up, and the nearer wins by kind and name.
+	// Extra objects to create in each namespace. An entry is a manifest or {source: PATH}. The lists of defaults, class,
+	// tenant and namespace are combined. If two have the same kind and name, the more specific one wins.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Objects []runtime.RawExtension `json:"objects,omitempty" layers:"add"`
 
@@ -96,20 +104,20 @@ type NamespaceSettings struct {
 
 // Subject is a user, a group or a ServiceAccount.
 type Subject struct {
-	// What the name stands for.
+	// The kind of subject, as in a RoleBinding.
 	// +required
 	// +kubebuilder:validation:Enum=User;Group;ServiceAccount
 	Kind string `json:"kind"`
 	// The name as the API server knows it.
 	// +required
 	Name string `json:"name"`
-	// A ServiceAccount's namespace. Default: the namespace where the right is given.
+	// A ServiceAccount's namespace. Default: the namespace of the RoleBinding.
 	Namespace string `json:"namespace,omitempty"`
 }
 
-// State is where a tenant or namespace is in its life. Staged makes the etcd
-// user and nothing that a running cluster-wide controller owns. Retired removes
-// controllers, credentials and access, and keeps namespaces, fences and data.
+// State is the lifecycle stage of a tenant or namespace. Staged creates the etcd user, and nothing that a running
+// cluster-wide controller manages. Retired removes controllers, credentials and access, and keeps namespaces,
+// default-deny policies and data.
 // +kubebuilder:validation:Enum=Active;Staged;Retired
 type State string
 
@@ -131,7 +139,7 @@ const (
 	OwnedByKubeflow  NamespaceOwner = "Kubeflow"
 )
 
-// Isolation is whether a tenant's namespaces are fenced.
+// Isolation is whether traffic from outside a tenant is blocked.
 // +kubebuilder:validation:Enum=Enforced;Open
 type Isolation string
 

@@ -22,37 +22,39 @@ type TenantSet struct {
 
 // TenantSetSpec is the operators and etcd clusters on offer, and the tenants that use them.
 type TenantSetSpec struct {
-	// Names this Kubernetes cluster. Required with a shared etcd, which records whose each prefix is. With clusters,
-	// each one's name takes its place.
+	// A unique name for this Kubernetes cluster. Required with a shared etcd that you run, which uses it to record who
+	// owns each prefix. If you set clusters, each cluster's name is used instead.
 	ClusterID string `json:"clusterID,omitempty"`
-	// The Kubernetes clusters, each with the fields of spec that differ on it. Left out, the set describes one cluster.
+	// The Kubernetes clusters. Each entry can override fields of spec for that cluster. Omit it if you have only one
+	// cluster.
 	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Clusters []Cluster `json:"clusters,omitempty"`
-	// OpenShift leaves out every fixed user id. Default: Kubernetes.
+	// With OpenShift, fixed user IDs are removed from all pods, so that OpenShift can assign them. Default: Kubernetes.
 	Platform Platform `json:"platform,omitempty"`
-	// Where etcd Jobs and etcd's admin credentials live. Default: tenantset-<name>.
+	// The namespace for the etcd Jobs, etcd's admin credentials and any managed etcd. Default: tenantset-<name>.
 	AdminNamespace string `json:"adminNamespace,omitempty"`
-	// The name that this TenantSet had before. Says that the rename is meant.
+	// The TenantSet's previous name. Set it to confirm a rename.
 	RenamedFrom string `json:"renamedFrom,omitempty"`
 	// Where images come from.
 	Images Images `json:"images,omitzero"`
-	// The named operator releases that tenants choose from.
+	// The operators that tenants can choose from. Each entry is a release: one operator at one version, with its
+	// settings.
 	Operators []Operator `json:"operators,omitempty"`
 	// Moves tenants from one release to another, a few at a time.
 	Rollouts []Rollout `json:"rollouts,omitempty"`
-	// The etcd clusters that ModelMesh namespaces choose from. Left out, each gets a dedicated etcd.
+	// The etcd clusters that ModelMesh namespaces can choose from. If you omit it, each namespace gets a dedicated etcd.
 	Etcd []EtcdCluster `json:"etcd,omitempty"`
-	// The service mesh. Left out, nothing of Istio's is emitted.
+	// The cluster's service mesh and gateways. If you omit it, no Istio objects are generated.
 	Mesh Mesh `json:"mesh,omitzero"`
-	// The cluster's network, as far as denying egress needs to know it.
+	// Facts about the cluster's network that egress policies need.
 	Network Network `json:"network,omitzero"`
-	// Admission policies that keep tenants' own admins from lifting the fences. Left out, there are none.
+	// Admission policies that stop tenants' admins from undoing their isolation. By default there are none.
 	Guardrails *Guardrails `json:"guardrails,omitempty"`
 	// The Argo CD or Flux objects that apply the output.
 	Delivery *Delivery `json:"delivery,omitempty"`
-	// Values for every tenant. The nearer value wins: namespace, the tenant's entry for the cluster, tenant, class, the
-	// cluster's defaults, these.
+	// Default values for every tenant. They are overridden, in this order, by the cluster's defaults, the class, the
+	// tenant, the tenant's entry for the cluster, and the namespace.
 	Defaults TenantSettings `json:"defaults,omitzero"`
 	// Named groups of values, such as sizes, that tenants choose from.
 	Classes []Class `json:"classes,omitempty"`
@@ -77,7 +79,8 @@ const (
 type Images struct {
 	// The tenantset image, which the etcd Jobs run. Required once there is a Job.
 	TenantSet string `json:"tenantset,omitempty"`
-	// Rewrites every image, those inside ConfigMaps and variables too. The longest match wins.
+	// Rewrites the name of every image, including those in ConfigMaps and environment variables. The longest matching
+	// entry wins.
 	Mirrors []Mirror `json:"mirrors,omitempty"`
 	// Secrets for pulling images. They must exist in each namespace.
 	PullSecrets []NameReference `json:"pullSecrets,omitempty"`
@@ -88,7 +91,7 @@ type Mirror struct {
 	// A registry, or a registry and a path. An image that names no registry is from docker.io.
 	// +required
 	From string `json:"from"`
-	// What stands in its place.
+	// The registry, or registry and path, to use instead.
 	// +required
 	To string `json:"to"`
 }

@@ -32,7 +32,7 @@ func (c *converter) defineClusters() {
 	}
 	c.definitions[specName+partialSuffix] = partialSpec
 	c.definitions["cluster"] = entryLike(partialSpec,
-		"The cluster's name, which is its clusterID and the folder of its tree.", "clusters", "tenants")
+		"The cluster's name. It is its clusterID, and the name of its folder under render --out.", "clusters", "tenants")
 	partialSet := copyOf(c.definitions["TenantSet"])
 	partialSet.Properties["spec"] = reference(specName + partialSuffix)
 	c.definitions["TenantSet"+partialSuffix] = partialSet

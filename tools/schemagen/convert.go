@@ -55,13 +55,13 @@ func (c *converter) addKind(apiVersion, kind string, props *apiextensions.JSONSc
 	root.Properties["kind"] = oneString(kind, "The kind of document.")
 	texts := &jsonSchema{Type: "string"}
 	root.Properties["metadata"] = &jsonSchema{
-		Type: "object", Description: "Holds the name, a DNS label. Labels and annotations are for hosts.",
+		Type: "object", Description: "The name, and any labels and annotations for tools such as kustomize and kpt.",
 		Required: []string{"name"}, AdditionalProperties: false,
 		Properties: map[string]*jsonSchema{
 			"name":        {Type: "string", Description: "The name, a DNS label."},
-			"namespace":   {Type: "string", Description: "Ignored. Some hosts set it."},
-			"labels":      {Type: "object", AdditionalProperties: texts, Description: "For hosts. Not copied to the output."},
-			"annotations": {Type: "object", AdditionalProperties: texts, Description: "For hosts. Not copied to the output."},
+			"namespace":   {Type: "string", Description: "Ignored. Tools such as kustomize may set it."},
+			"labels":      {Type: "object", AdditionalProperties: texts, Description: "Not copied to the output."},
+			"annotations": {Type: "object", AdditionalProperties: texts, Description: "Not copied to the output."},
 		},
 	}
 	c.definitions[kind] = root

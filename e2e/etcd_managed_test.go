@@ -277,7 +277,7 @@ func (r *managedRun) checkRestores(t *testing.T) {
 	harness.Must(t, os.Remove(filepath.Join(dir, "snapshot.db")))
 	r.neighbour.checkWrites(t, "after the snapshot")
 	r.main.loseVolumes(t, 0, 1)
-	r.main.awaitLog(t, 0, "these do not: etcd-main-2")
+	r.main.awaitLog(t, 0, "these are not: etcd-main-2")
 	r.main.runPage(t, dir, salvageBlock)
 	r.main.runPage(t, dir, restoreBlock)
 

@@ -58,7 +58,7 @@ func (r *response) chooseItems(earlier earlierOutput, sources sources, partial b
 		case isInput && !isLocal(item.Object):
 			report(true, "would be applied with the package", "annotate it with "+tree.LocalConfig+`: "true"`)
 		case !isLocal(item.Object) && r.plan.Fleet.TenantOwning(item) != "":
-			report(false, "would be applied, and lies in a file that a tenant's team may write",
+			report(false, "would be applied, but is in a file that a tenant's team can edit",
 				"keep only the Tenant document there")
 		case sources.hold(item, r.plan.Fleet):
 			if !r.inPackage {

@@ -75,14 +75,14 @@ With --only, show a tenant's values instead, each with the place and the line wh
 func checkDescribedTenants(cmd *cobra.Command, only []string, format string) error {
 	for _, name := range only {
 		if name == manifest.SharedUnit || name == manifest.DeliveryUnit {
-			return fmt.Errorf("--only names %s, which is no tenant and has no layers; name a tenant", name)
+			return fmt.Errorf("--only names %s, which is not a tenant; name a tenant", name)
 		}
 	}
 	switch {
 	case cmd.Flags().Changed("only") && len(only) == 0:
 		return errors.New("--only is empty; name a tenant, or leave the flag out")
 	case len(only) > 0 && format == "mermaid":
-		return errors.New("--only has no picture; use --format text or json")
+		return errors.New("--only has no diagram; use --format text or json")
 	}
 	return nil
 }

@@ -149,7 +149,8 @@ func verifyEtcd(cmd *cobra.Command, session *etcd.Session, target etcd.Target) (
 // eachEtcd goes on after a cluster that fails, since the others do not depend on it.
 func eachEtcd(cmd *cobra.Command, targets []etcd.Target, work func(*etcd.Session, etcd.Target) diag.Problems) error {
 	if len(targets) == 0 {
-		fmt.Fprintln(cmd.OutOrStdout(), "nothing to do: no such namespace is on an etcd whose users this TenantSet makes")
+		fmt.Fprintln(cmd.OutOrStdout(),
+			"nothing to do: none of the selected namespaces is on an etcd whose users this TenantSet manages")
 	}
 	var all diag.Problems
 	for _, target := range targets {

@@ -83,7 +83,7 @@ func (f *etcdFlags) targets(cmd *cobra.Command, args []string) ([]etcd.Target, e
 	misplaced, message := []string{"cluster", "only", "passwords-dir"}, "needs a PATH"
 	if len(args) > 0 {
 		misplaced = []string{"set", "renamed-from", "namespace", "prefix", "password-file", "adopt"}
-		message = "does not go with a PATH, where the TenantSet says it"
+		message = "cannot be used with a PATH, since the TenantSet provides this value"
 	}
 	for _, flag := range misplaced {
 		if cmd.Flags().Changed(flag) {

@@ -30,10 +30,10 @@ func (f *etcdFlags) fleetTargets(resolved *fleet.Fleet) []etcd.Target {
 	}
 	if f.cluster != "" && !slices.Contains(names, f.cluster) {
 		f.Fail(flagPath("cluster"), diag.Suggest(f.cluster, names, "use a name from spec.etcd"),
-			"the TenantSet makes users on no etcd named %q", f.cluster)
+			"the TenantSet does not manage the users of any etcd named %q", f.cluster)
 	}
 	if len(targets) > 1 && (f.config.Endpoints != nil || f.config.ServerName != "") {
-		f.Fail(flagPath("cluster"), "choose the one that they are for",
+		f.Fail(flagPath("cluster"), "name the etcd that they apply to",
 			"is required with --endpoints or --server-name, since there are several etcds")
 	}
 	if f.adminDir == "" && len(targets) > 1 {

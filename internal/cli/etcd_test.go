@@ -67,7 +67,7 @@ func TestEtcdCommandsOnAWholeTenantSet(t *testing.T) {
 	f.run("apply --dry-run --only e", 0, "east/e: add user _e\n", "east: 1 namespace, 5 changes to make (dry run)\n")
 	f.run("verify --cluster east", 1, "drift: east/e: still to do: add user _e\n")
 	f.run("apply", 2, "east: 1 namespace, 5 changes made\n",
-		"error: west/w: user _w must be made, and its password is not known")
+		"error: west/w: user _w must be created, but its password was not given")
 	f.run("apply --passwords-dir "+f.passwords, 0, "east: 1 namespace, 0 changes made\n", "west/w: add user _w\n")
 	f.run("verify", 0, "east: 1 namespace, 0 findings\n", "west: 1 namespace, 0 findings\n")
 	f.run("verify --passwords-dir "+etcdtest.Mount(t, map[string][]byte{"w": []byte("new s3cret")}), 1,

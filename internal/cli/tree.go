@@ -73,7 +73,7 @@ func warnOfStrays(cmd *cobra.Command, dir string, changes []tree.Change) (others
 		}
 		warnings = append(warnings, diag.Problem{
 			Warning: true, File: filepath.Join(dir, filepath.FromSlash(change.File)),
-			Message: "is no part of the TenantSet's output, and lies where a GitOps tool would apply it",
+			Message: "is not part of the TenantSet's output, but is in a place where a GitOps tool would apply it",
 			Remedy:  "delete it, or move it out of the tree",
 		})
 	}

@@ -13,7 +13,7 @@ func (c *checklist) addGuardrails(resolved *fleet.Fleet) {
 	}
 	c.add(true, "a GitOps tool that may write ValidatingAdmissionPolicies and their bindings")
 	c.add(true,
-		"cluster-wide rights for each controller that writes the set's objects, or guardrails take it for a tenant")
+		"cluster-wide rights for each controller that writes the generated objects, or guardrails treat it as a tenant")
 	c.add(resolved.Mesh().Sidecars && resolved.Spec.Guardrails.IstioImages == nil,
 		"Istio's proxyv2 image from Istio's own registries or their mirrors, or else guardrails.istioImages")
 	for namespace := range resolved.Namespaces() {
@@ -22,7 +22,7 @@ func (c *checklist) addGuardrails(resolved *fleet.Fleet) {
 			return len(choice.Release.Pods) > 0 && choice.Release.ExternalOnly
 		})
 		c.add(servesModels,
-			"host names for models, as Knative and KServe make them, that are cluster-local or in allow.hosts")
+			"Knative and KServe set up to give models host names that are cluster-local or in allow.hosts")
 		c.add(namespace.Allow.Registries != nil,
 			"the images that webhooks and cluster-wide operators add to pods, in allow.registries")
 		c.add(namespace.Allow.StorageClasses != nil,

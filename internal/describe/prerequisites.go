@@ -53,7 +53,8 @@ func (c *checklist) addPlatform(resolved *fleet.Fleet, found *inventory) {
 	c.add(found.kinds.Has(schema.GroupKind{Group: "networking.k8s.io", Kind: "NetworkPolicy"}),
 		"a network plugin that enforces NetworkPolicy")
 	c.add(found.usesGroup("cilium.io"), "Cilium, with its DNS proxy for egress by host name")
-	c.add(found.usesGroup("k8s.ovn.org"), "OVN-Kubernetes, with EgressFirewall and, for a host with a star, DNSNameResolver")
+	c.add(found.usesGroup("k8s.ovn.org"),
+		"OVN-Kubernetes, with EgressFirewall and, for a host with a wildcard, DNSNameResolver")
 	c.add(found.usesGroup("cert-manager.io"), "cert-manager, with its CA injector")
 	c.add(found.usesGroup("external-secrets.io"), "External Secrets Operator")
 	c.add(found.usesGroup("monitoring.coreos.com"), "Prometheus Operator's CRDs")
@@ -67,7 +68,7 @@ func (c *checklist) addPlatform(resolved *fleet.Fleet, found *inventory) {
 	case delivery == nil:
 	case delivery.Flux != nil:
 		c.add(true, "Flux, with the %s %s", delivery.Flux.SourceRef.Kind, delivery.Flux.SourceRef.Name)
-		c.add(true, "kustomize-plugin/flux in Flux's install, so that it applies fences before workloads")
+		c.add(true, "kustomize-plugin/flux in Flux's install, so that it applies policies before workloads")
 	default:
 		c.add(true, "Argo CD 3.2 or later, with a repository Secret of type git for %s", delivery.ArgoCD.RepoURL)
 		c.add(delivery.ArgoCD.Plugin, "the tenantset plugin in Argo CD's repo-server")
@@ -163,7 +164,8 @@ func (c *checklist) addNamespaces(resolved *fleet.Fleet) {
 	external, profiles := owned[v1alpha1.OwnedExternally], owned[v1alpha1.OwnedByKubeflow]
 	c.add(len(external) > 0, "namespaces that someone else creates: %s", strings.Join(external, ", "))
 	c.add(len(toInject) > 0,
-		"sidecar injection, without which no mesh policy holds, in the namespaces %s", strings.Join(toInject, ", "))
+		"sidecar injection, without which Istio's policies have no effect, in the namespaces %s",
+		strings.Join(toInject, ", "))
 	c.add(len(profiles) > 0, "Kubeflow Profiles: %s", strings.Join(profiles, ", "))
 	for _, label := range slices.Sorted(maps.Keys(labelled)) {
 		c.add(true, "the label %s on the namespaces %s", label, strings.Join(labelled[label], ", "))
@@ -173,7 +175,7 @@ func (c *checklist) addNamespaces(resolved *fleet.Fleet) {
 // addNamed adds the objects that the output names and does not hold.
 func (c *checklist) addNamed(resolved *fleet.Fleet, found *inventory) {
 	for _, store := range sets.List(found.secretStores) {
-		c.add(true, "the %s, in reach of each namespace that reads from it", store)
+		c.add(true, "the %s, available to each namespace that reads from it", store)
 	}
 	for _, class := range sets.List(found.storageClasses) {
 		c.add(class == "", "a default StorageClass")

@@ -145,9 +145,10 @@ func (r Requests) write(p *page) {
 	p.costTable(append(rows, costRow{"total", r.Total})...)
 	if r.Total.Unsized > 0 {
 		fmt.Fprintf(p,
-			"  Too low: no CPU or no memory is requested by a container in %s.\n", count(int(r.Total.Unsized), "pod"))
+			"  These figures are too low: a container lacks a CPU or memory request in %s.\n",
+			count(int(r.Total.Unsized), "pod"))
 	}
-	fmt.Fprintln(p, "  Models, sidecars and Jobs come on top.")
+	fmt.Fprintln(p, "  Models, sidecars and Jobs are not included.")
 	if saving := r.EtcdSaving; saving != nil {
 		p.heading("A shared etcd would cost less")
 		p.costTable(costRow{"now: an etcd in " + count(saving.Namespaces, "namespace"), saving.Dedicated},

@@ -103,7 +103,7 @@ func (a applier) planGrant(ctx context.Context, t Tenant, found *state, password
 	addUser := replaceUser || !found.hasUser
 	if addUser && t.Login == ByPassword && t.Password == "" {
 		return nil, refuse("give it in a file, with --password-file or --passwords-dir",
-			"user %s must be made, and its password is not known", t.user())
+			"user %s must be created, but its password was not given", t.user())
 	}
 
 	steps := a.revokeExtraRights(t, found)

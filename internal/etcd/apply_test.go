@@ -173,7 +173,7 @@ func TestPasswords(t *testing.T) {
 			etcdtest.Denied(t, client, "tenants/ab")
 		}
 	}
-	s.refuses("password is not known", prod, etcd.Options{}, withPassword(tenant("a"), ""))
+	s.refuses("password was not given", prod, etcd.Options{}, withPassword(tenant("a"), ""))
 
 	changes := s.apply(withPassword(tenant("a"), `first "s3cret"`))
 	logsIn(`first "s3cret"`, true)

@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-const otherOwnerRemedy = "if that is this set's earlier name, put it in spec.renamedFrom; " +
-	"otherwise its owner must let go first, with `tenantset etcd revoke --release`"
+const otherOwnerRemedy = "if that is this TenantSet's earlier name, put it in spec.renamedFrom; " +
+	"otherwise its owner must first run `tenantset etcd revoke --release`"
 
 // checkUser refuses a user or role that this owner did not make.
 func (a applier) checkUser(t Tenant, found *state) error {
-	const remedy = "tenantset changes only what it made: delete it in etcd, or place the namespace on another etcd"
+	const remedy = "tenantset changes only what it created: delete it in etcd, or place the namespace on another etcd"
 	switch was := found.record(t); {
 	case was != nil && !a.owner.holds(was):
 		return refuse(otherOwnerRemedy, "user %s has another owner: %v", t.user(), was)
@@ -26,7 +26,7 @@ func (a applier) checkUser(t Tenant, found *state) error {
 func (a applier) checkPrefix(t Tenant, found *state) error {
 	for _, r := range append([]*record{found.ofPrefix}, found.nested...) {
 		if r != nil && (!a.owner.holds(r) || r.Namespace != t.Namespace) {
-			return refuse("choose another prefix, or have its owner let go with `tenantset etcd revoke --release`",
+			return refuse("choose another prefix, or have its owner run `tenantset etcd revoke --release`",
 				"prefix %s/ has another owner: %v has %s/", t.Prefix, r, r.Prefix)
 		}
 	}

@@ -121,8 +121,8 @@ func (s *Session) explainLogin(err error) error {
 		return fmt.Errorf("the admin %q is not root; use root's credentials, or give that user the root role", name)
 	case errors.Is(err, rpctypes.ErrUserEmpty):
 		return fmt.Errorf(
-			"etcd does not take the admin certificate's name %q for a user; "+
-				"it needs https and --client-cert-auth, or else username and password", name)
+			"etcd does not accept the admin certificate's name %q as a user name; it needs https and --client-cert-auth, "+
+				"or else username and password", name)
 	case isFailedLogin(err):
 		return fmt.Errorf("etcd refuses the password of the admin %q", name)
 	default:

@@ -167,7 +167,7 @@ func (r *resolver) resolveArgoAccount(argo *v1alpha1.ArgoCD, at *diag.Path) {
 		r.Fail(at, "write it like argocd:argocd-application-controller",
 			"%.80q is not a namespace, a colon and a name", argo.ServiceAccount)
 	case r.owners[namespace] != nil:
-		r.Fail(at, "use a ServiceAccount of the platform's",
+		r.Fail(at, "use a ServiceAccount outside the tenants' namespaces",
 			"%s belongs to tenant %s, whose admins could then apply anything", namespace, r.owners[namespace].Name)
 	}
 }

@@ -66,14 +66,15 @@ func (r *resolver) checkClusterList() {
 		r.Fail(diag.Spec("clusters"), "list at least one, or leave the field out", "is empty")
 	case spec.Clusters != nil && spec.ClusterID != "":
 		r.Fail(diag.Spec("clusterID"), "remove it, and keep its value as the name of that cluster",
-			"does not go with spec.clusters, where each name is a clusterID")
+			"cannot be used with spec.clusters, since each cluster's name is its clusterID")
 	}
 	names := r.newNames("cluster")
 	for i, cluster := range spec.Clusters {
 		at := diag.Spec("clusters").Index(i)
 		names.claim(at.Child("name"), cluster.Name)
 		if slices.Contains([]string{manifest.SharedUnit, manifest.DeliveryUnit, manifest.TenantsFolder}, cluster.Name) {
-			r.Fail(at.Child("name"), "choose another name", "%q is reserved for a folder of a tree", cluster.Name)
+			r.Fail(at.Child("name"), "choose another name",
+				"%q is reserved for a folder in the rendered output", cluster.Name)
 		}
 		if cluster.ClusterID != "" && cluster.ClusterID != cluster.Name {
 			r.Fail(at.Child("clusterID"), "remove it, or give the cluster this name",

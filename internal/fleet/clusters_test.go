@@ -104,7 +104,7 @@ credentials: {existingSecret: {}}}], clusters: [{name: a}, {name: b}], `
 		etcd("etcd.example.com") + "tenants: [{name: t, " + onA + "}, {name: u, etcd: {prefix: tenants/t/u}, " +
 			onB + "}]": "keys under tenants/t",
 
-		two + "clusterID: a": "spec.clusterID: does not go with spec.clusters",
+		two + "clusterID: a": "spec.clusterID: cannot be used with spec.clusters",
 		two + "delivery: {flux: {sourceRef: {name: f}, path: p}}": "would all apply one tree",
 		two + "delivery: {flux: {sourceRef: {name: f}}}":          "flux.path: is required; add it (clusters a, b)",
 

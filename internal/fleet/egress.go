@@ -53,7 +53,7 @@ func (r *resolver) denyEgress(planner netplan.EgressPlanner, namespace *Resolved
 	if namespace.Tenant.Isolation == v1alpha1.Open {
 		_, at := nearest(namespace.Layers, func(s *settings) v1alpha1.EgressDefault { return s.Egress.Default })
 		r.WarnOnce(at.Child("egress", "default"), "set isolation: Enforced on that tenant, or egress: {default: Allow}",
-			"has no effect on tenant %s, since isolation: Open emits no fences", namespace.Tenant.Name)
+			"has no effect on tenant %s, since isolation: Open generates no policies", namespace.Tenant.Name)
 	}
 	if namespace.Fenced() {
 		namespace.Network.Egress = planner.Plan(netplan.EgressRequest{

@@ -42,7 +42,7 @@ func (r *resolver) checkDestination(to v1alpha1.Destination, path *diag.Path, ca
 	case countSet(to.CIDR != "", to.Hosts != nil, to.Namespace != "", to.Tenant != "", to.Internet) != 1:
 		r.Fail(path, "set exactly one of cidr, hosts, namespace, tenant and internet", "must name one destination")
 	case to.PodLabels != nil && to.Namespace == "" && to.Tenant == "":
-		r.Fail(path.Child("podLabels"), "remove it", "goes only with namespace or tenant")
+		r.Fail(path.Child("podLabels"), "remove it", "can be used only with namespace or tenant")
 	case to.CIDR != "":
 		r.checkCIDR(path.Child("cidr"), to.CIDR)
 	case to.Hosts != nil:
@@ -71,14 +71,14 @@ func (r *resolver) checkCIDR(path *diag.Path, text string) {
 	case prefix != prefix.Masked():
 		one := netip.PrefixFrom(prefix.Addr(), prefix.Addr().BitLen())
 		r.Fail(path, "write "+prefix.Masked().String()+" for the range, or "+one.String()+" for the one address",
-			"%s has bits set beyond its length, and network plugins read that differently", text)
+			"%s has bits set beyond its prefix length, and network plugins disagree on what that means", text)
 	}
 }
 
 func (r *resolver) checkEgressHosts(path *diag.Path, hosts []string) {
 	if r.fleet.Spec.Network.Plugin == "" {
 		r.Fail(path, "set spec.network.plugin to Cilium or OVN if the cluster has it, or else use cidr or internet",
-			"needs network.plugin, since a NetworkPolicy knows no host names")
+			"needs network.plugin, since a NetworkPolicy cannot match host names")
 	}
 	if len(hosts) == 0 {
 		r.Fail(path, "list at least one", "is empty")
@@ -86,7 +86,8 @@ func (r *resolver) checkEgressHosts(path *diag.Path, hosts []string) {
 	for i, host := range hosts {
 		inCluster := strings.HasSuffix(host, ".svc") || strings.HasSuffix(host, ".svc.cluster.local")
 		if r.check(egressHost, path.Index(i), host) && inCluster {
-			r.Fail(path.Index(i), "use namespace and podLabels", "%s is a Service, which no plugin opens by name", host)
+			r.Fail(path.Index(i), "use namespace and podLabels",
+				"%s is a Service, and no network plugin can allow a Service by its host name", host)
 		}
 	}
 }
@@ -99,7 +100,7 @@ func (r *resolver) checkCalledTenant(path *diag.Path, name string, callers []*Re
 	tenant := r.fleet.Tenant(name)
 	if tenant == nil {
 		known := namesOf(r.fleet.Tenants, func(tenant *ResolvedTenant) string { return tenant.Name })
-		r.Fail(path, diag.Suggest(name, known, "use namespace for pods that are no tenant's"),
+		r.Fail(path, diag.Suggest(name, known, "use namespace for pods that do not belong to a tenant"),
 			"no tenant is named %.80q", name)
 		return
 	}

@@ -64,7 +64,7 @@ func (r *resolver) resolveEtcdClusters() {
 	lacksOwner := func(c v1alpha1.EtcdCluster) bool { return c.HasJobs() && r.fleet.EtcdOwnerID(&c) == "" }
 	if slices.ContainsFunc(r.fleet.Spec.Etcd, lacksOwner) {
 		r.Fail(diag.Spec("clusterID"), "give this Kubernetes cluster a name that no other has, such as prod-eu",
-			"is required with a shared etcd, which records whose each prefix is")
+			"is required with a shared etcd, which uses it to record who owns each prefix")
 	}
 }
 
@@ -103,8 +103,9 @@ func (r *resolver) checkRestart(cluster *v1alpha1.EtcdCluster, path *diag.Path) 
 
 func (r *resolver) checkEndpoints(path *diag.Path, endpoints []string) {
 	if len(endpoints) == 0 {
-		r.Fail(path, "list the client URLs, or set managed: {} to have the set run a shared etcd, "+
-			"or dedicated: {} for an etcd in each namespace", "is required")
+		r.Fail(path,
+			"list the client URLs, or set managed: {} to have the TenantSet run a shared etcd, "+
+				"or dedicated: {} for an etcd in each namespace", "is required")
 	}
 	scheme := ""
 	for i, endpoint := range endpoints {

@@ -69,7 +69,7 @@ func (r *resolver) resolveCertManager(cluster *v1alpha1.EtcdCluster, path *diag.
 	}
 	if strings.HasPrefix(issuer.Name, EtcdSecretName+"-") || strings.Contains(issuer.Name, "selfsigned") {
 		r.Fail(issuerPath.Child("name"), "give the issuer a name of its own, such as etcd-clients",
-			"the guard restricts every issuer named %s, and tenants' own issuers have such names", issuer.Name)
+			"the admission policy for this issuer would restrict every issuer named %s, including tenants' own", issuer.Name)
 	}
 	given.ServiceAccount = cmp.Or(given.ServiceAccount, defaultCertManager())
 	r.check(dnsLabel, path.Child("serviceAccount", "namespace"), given.ServiceAccount.Namespace)
@@ -88,7 +88,8 @@ func (r *resolver) resolveExternalSecret(cluster *v1alpha1.EtcdCluster, path *di
 	if (given.Certificate == nil) != (given.PrivateKey == nil) {
 		r.Fail(path, "give both or neither", "certificate and privateKey go together")
 	} else if given.Certificate == nil && given.Password == nil {
-		r.Fail(path, "give certificate and privateKey, or password, or all three", "names nothing to log in with")
+		r.Fail(path, "give certificate and privateKey, or password, or all three",
+			"has neither a certificate nor a password to log in with")
 	}
 	if given.CA != nil && cluster.CABundle != "" {
 		r.Fail(path.Child("ca"), "keep one of them", "is given beside caBundle")

@@ -111,7 +111,7 @@ func (r *resolver) resolveManagedEtcd(cluster *v1alpha1.EtcdCluster, path *diag.
 func (r *resolver) checkBesideManaged(cluster *v1alpha1.EtcdCluster, path *diag.Path) {
 	if cluster.Endpoints != nil {
 		r.Fail(path.Child("endpoints"),
-			"remove endpoints to have the set run this etcd, or remove managed to use the one that exists",
+			"remove endpoints to have the TenantSet run this etcd, or remove managed to use the one that exists",
 			"is given beside managed")
 	}
 	if cluster.Dedicated != nil {
@@ -184,10 +184,12 @@ func (r *resolver) checkManagedEtcds() {
 	for _, etcd := range r.fleet.ManagedEtcds {
 		install, path := etcd.Cluster.Managed.CertManager, etcd.At.Child("managed", "certManager")
 		if namespace := install.ServiceAccount.Namespace; r.owners[namespace] != nil {
-			r.Fail(path.Child("serviceAccount", "namespace"), "run cert-manager in a namespace that is no tenant's",
-				"%s belongs to a tenant, which could act as cert-manager and order root's certificate", namespace)
+			r.Fail(path.Child("serviceAccount", "namespace"),
+				"run cert-manager in a namespace that does not belong to a tenant",
+				"%s belongs to a tenant, which could act as cert-manager and request a certificate for etcd's root user",
+				namespace)
 		} else if namespace := install.ClusterResourceNamespace; r.owners[namespace] != nil {
-			r.Fail(path.Child("clusterResourceNamespace"), "use a namespace that is no tenant's",
+			r.Fail(path.Child("clusterResourceNamespace"), "use a namespace that does not belong to a tenant",
 				"%s belongs to a tenant, which could read the key of etcd's CA", namespace)
 		}
 		for i := range r.fleet.Spec.Etcd {

@@ -136,12 +136,13 @@ func (r *resolver) checkEtcdHost(cluster *v1alpha1.EtcdCluster, at *diag.Path, t
 			continue
 		}
 		if len(tenants) > 1 || !tenants.Has(host.Name) {
-			r.Fail(path, "run a shared etcd in a namespace that is no tenant's",
-				"is in a namespace of tenant %s, whose admins control it and whose fences keep other tenants out", host.Name)
+			r.Fail(path, "run a shared etcd in a namespace that does not belong to a tenant",
+				"is in a namespace of tenant %s, whose admins control it and whose network policies keep other tenants out",
+				host.Name)
 		} else if cluster.HasJobs() && host.Isolation == v1alpha1.Enforced {
 			r.Warn(path,
 				"admit namespace "+r.fleet.Spec.AdminNamespace+" with a NetworkPolicy of your own, or set users: External",
-				"is in a namespace of tenant %s, whose fences keep the etcd Job out", host.Name)
+				"is in a namespace of tenant %s, whose network policies keep the etcd Job out", host.Name)
 		}
 		return
 	}
@@ -154,13 +155,15 @@ func (r *resolver) checkIssuerGuard(index int) {
 		return
 	}
 	if account := given.ServiceAccount; account != nil && r.owners[account.Namespace] != nil {
-		r.Fail(path.Child("serviceAccount", "namespace"), "run cert-manager in a namespace that is no tenant's",
-			"%s belongs to a tenant, which could act as cert-manager and order root's certificate", account.Namespace)
+		r.Fail(path.Child("serviceAccount", "namespace"),
+			"run cert-manager in a namespace that does not belong to a tenant",
+			"%s belongs to a tenant, which could act as cert-manager and request a certificate for etcd's root user",
+			account.Namespace)
 	}
 	for i, namespace := range given.ExemptNamespaces {
 		if r.owners[namespace] != nil {
 			r.Fail(path.Child("exemptNamespaces").Index(i), "remove it",
-				"%s belongs to a tenant, which could then order root's certificate", namespace)
+				"%s belongs to a tenant, which could then request a certificate for etcd's root user", namespace)
 		}
 	}
 	for _, earlier := range r.fleet.Spec.Etcd[:index] {
@@ -171,7 +174,7 @@ func (r *resolver) checkIssuerGuard(index int) {
 		}
 		if *other.ServiceAccount != *given.ServiceAccount || !slices.Equal(other.ExemptNamespaces, given.ExemptNamespaces) {
 			r.Fail(path, "give both the same serviceAccount and exemptNamespaces",
-				"shares its issuer, and so its guard, with etcd %s", earlier.Name)
+				"shares its issuer, and so the issuer's admission policy, with etcd %s", earlier.Name)
 		}
 	}
 }
@@ -198,7 +201,7 @@ func (r *resolver) checkPrefixOverlap(placed []*ResolvedNamespace) {
 		if i == 0 || inner.servers != outer.servers || !strings.HasPrefix(inner.keys, outer.keys) {
 			outer = inner
 		} else if inner.namespace != outer.namespace {
-			r.Fail(inner.path.Child("etcd", "prefix"), "give each namespace a prefix that lies inside no other",
+			r.Fail(inner.path.Child("etcd", "prefix"), "choose prefixes so that none is inside another",
 				"the prefix %s of namespace %s overlaps %s of namespace %s",
 				inner.keys, inner.namespace, outer.keys, outer.namespace)
 		}

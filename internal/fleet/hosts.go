@@ -59,7 +59,8 @@ func (r *resolver) checkEtcdNames(cluster *v1alpha1.EtcdCluster, at *diag.Path, 
 		address, _ := netip.ParseAddr(host)
 		switch service, lacksNamespace := withoutNamespace(host); {
 		case host == "localhost" || address.IsLoopback() || address.IsUnspecified():
-			r.Warn(at, "give the Service's full name, like etcd.NAMESPACE.svc", "%s is each pod itself, and not the etcd", host)
+			r.Warn(at, "give the Service's full name, like etcd.NAMESPACE.svc",
+				"%s would make each pod connect to itself, and not to etcd", host)
 		// The one namespace on an etcd may well be the one that runs it.
 		case lacksNamespace && (cluster.HasJobs() || namespaces > 1):
 			scheme, _, _ := strings.Cut(endpoint, "://")
@@ -83,7 +84,7 @@ func (r *resolver) checkPlatformOwners() {
 			r.Fail(at, remedy, "%s belongs to tenant %s, whose admins could then %s", namespace, owner.Name, power)
 		}
 	}
-	const moveOne = "give the tenant another namespace, or use a namespace of the platform's here"
+	const moveOne = "give the tenant another namespace, or use a non-tenant namespace here"
 	const rewriteAll = "change what every tenant gets"
 	if delivery, at := r.fleet.Spec.Delivery, diag.Spec("delivery"); delivery != nil && delivery.Flux != nil {
 		refuse(at.Child("flux", "sourceRef", "namespace"), delivery.Flux.SourceRef.Namespace, moveOne, rewriteAll)

@@ -14,7 +14,7 @@ func (r *resolver) defaultMesh() {
 	mesh := &r.fleet.Spec.Mesh
 	mesh.Mode = cmp.Or(mesh.Mode, v1alpha1.NoMesh)
 	if mesh.Mode == v1alpha1.Ambient {
-		r.Fail(diag.Spec("mesh", "mode"), "use Sidecar, or None to fence with NetworkPolicy alone",
+		r.Fail(diag.Spec("mesh", "mode"), "use Sidecar, or None to isolate tenants with NetworkPolicy alone",
 			"ambient mode is not supported: ztunnel drops or widens every rule on a path, a host or a header")
 		mesh.Mode = v1alpha1.Sidecar
 	}
@@ -37,7 +37,7 @@ func (r *resolver) checkNamespacesDiffer() {
 	admitting, caller := r.owners["sa"], r.owners["ns"]
 	if r.fleet.Mesh().Identity && admitting != nil && caller != nil && admitting != caller {
 		r.Fail(caller.At, "rename one of the two namespaces",
-			"has the namespace ns, whose pods Istio also takes for those of tenant %s's namespace sa", admitting.Name)
+			"has the namespace ns, whose pods Istio would mistake for those of tenant %s's namespace sa", admitting.Name)
 	}
 }
 
@@ -70,8 +70,8 @@ func (r *resolver) checkWorkload(workload v1alpha1.Workload, path *diag.Path) {
 // checkPlatformNamespace checks a namespace whose pods every tenant's fences let through.
 func (r *resolver) checkPlatformNamespace(path *diag.Path, name string) {
 	if tenant := r.owners[name]; r.check(dnsLabel, path, name) && tenant != nil {
-		r.Fail(path, "name a namespace of the platform's, or open chosen workloads to that tenant with shares",
-			"%s belongs to tenant %s, which would get through other tenants' fences", name, tenant.Name)
+		r.Fail(path, "name a non-tenant namespace, or open chosen workloads to that tenant with shares",
+			"%s belongs to tenant %s, which could then call other tenants' pods", name, tenant.Name)
 	}
 }
 

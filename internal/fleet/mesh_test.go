@@ -57,7 +57,7 @@ func TestMeshProblems(t *testing.T) {
 		{name: "that name where no host counts", spec: knative("None") + "tenants: [{name: local}]"},
 		{
 			name: "names that Istio confuses",
-			spec: knative("None") + "tenants: [{name: sa}, {name: ns}]", failure: "also takes for",
+			spec: knative("None") + "tenants: [{name: sa}, {name: ns}]", failure: "would mistake for",
 		},
 		{name: "one of those names", spec: knative("None") + "tenants: [{name: sa}]"},
 		{name: "too many for one unit", spec: knative("OwnTenantBestEffort") + resolved, failure: "more than 1500"},
@@ -67,7 +67,7 @@ func TestMeshProblems(t *testing.T) {
 			spec: "operators: [{name: kserve}], mesh: {knative: {meshed: true, localCalls: None}}, tenants: [{name: a}]",
 		},
 		{
-			name: "account without a mesh", failure: "knows no ServiceAccounts",
+			name: "account without a mesh", failure: "cannot match ServiceAccounts",
 			spec: "operators: [{name: kserve}], " + sharing("with: [{namespace: b, serviceAccount: api}]"),
 		},
 	} {

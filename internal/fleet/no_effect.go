@@ -19,14 +19,16 @@ type conditional struct {
 
 func conditionals() []conditional {
 	isOurs := func(n *ResolvedNamespace) bool { return n.Owner == v1alpha1.OwnedByTenantSet }
-	const notOurs, askOwner = "the TenantSet owns no Namespace that it covers", "have the Namespaces' owner set them"
+	const notOurs, askOwner = "the TenantSet owns none of the Namespaces that it applies to",
+		"have the Namespaces' owner set them"
 	return []conditional{{
 		field: []string{"etcd"},
 		isSet: func(s *settings) bool { return s.Etcd != v1alpha1.EtcdChoice{MovedFrom: s.Etcd.MovedFrom} },
 		works: func(n *ResolvedNamespace) bool {
 			return slices.ContainsFunc(n.Operators, func(o *ResolvedOperator) bool { return o.Release.UsesEtcd })
 		},
-		reason: "no namespace that it covers has an operator that uses etcd", remedy: "remove it, or choose such a release",
+		reason: "none of the namespaces that it applies to has an operator that uses etcd",
+		remedy: "remove it, or choose such a release",
 	}, {
 		field:  []string{"etcd", "adopt"},
 		isSet:  func(s *settings) bool { return s.Etcd.Adopt != nil && *s.Etcd.Adopt },
@@ -36,7 +38,7 @@ func conditionals() []conditional {
 		field: []string{"quota"}, outerOnly: true,
 		isSet:  func(s *settings) bool { return len(s.Quota) > 0 },
 		works:  func(n *ResolvedNamespace) bool { return n.Owner != v1alpha1.OwnedByKubeflow },
-		reason: "Kubeflow owns the quota of every namespace that it covers",
+		reason: "Kubeflow owns the quota of every namespace that it applies to",
 		remedy: "set it in the Profiles' resourceQuotaSpec",
 	}, {
 		field: []string{"namespaceLabels"}, outerOnly: true, works: isOurs, reason: notOurs, remedy: askOwner,

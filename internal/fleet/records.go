@@ -81,7 +81,7 @@ func (r *resolver) checkMoves() {
 			r.Fail(path, "remove renamedFrom; to take over one of its namespaces, set movingFrom on that",
 				"there is still a tenant named %s", former)
 		case successors[former] != "":
-			r.Fail(path, "keep one", "tenant %s says too that it was %s", successors[former], former)
+			r.Fail(path, "keep one", "tenant %s also has renamedFrom: %s", successors[former], former)
 		default:
 			successors[former] = tenant.Name
 		}

@@ -46,7 +46,8 @@ func (r *resolver) checkInstall(release *Release) {
 	builtinNames := slices.Sorted(maps.Keys(r.builtins))
 	switch {
 	case !isBuiltin && !described:
-		r.Fail(at.Child("profile"), diag.Suggest(release.ProfileName, builtinNames, "give a source and a watch switch"),
+		r.Fail(at.Child("profile"), diag.Suggest(release.ProfileName, builtinNames,
+			"set source and watch, which describe the operator"),
 			"there is no built-in profile %q", release.ProfileName)
 	case release.Install == v1alpha1.External:
 		if release.Source != "" || len(release.Patches) > len(release.Builtin.Patches) || release.InstanceID != "" {
@@ -55,13 +56,14 @@ func (r *resolver) checkInstall(release *Release) {
 		}
 	case release.Source == "" && !release.Builtin.HasInstall:
 		r.Fail(at.Child("source"), "save upstream's install in the repository and give its path",
-			"the %s profile brings no install", release.ProfileName)
+			"the %s profile has no built-in manifests", release.ProfileName)
 	case release.Watch == nil:
-		remedy := "name the flag or variable that confines it, or install it once and use install: External"
+		remedy := "name the flag or variable that limits it to a namespace, or install it once and use install: External"
 		if meant := diag.Closest(release.ProfileName, builtinNames); meant != "" {
 			remedy = "set profile: " + meant + ", or " + remedy
 		}
-		r.Fail(at.Child("watch"), remedy, "%s has no watch switch, so every copy would act on all namespaces", release.Source)
+		r.Fail(at.Child("watch"), remedy,
+			"%s has no watch field, so every tenant's copy would act on all namespaces", release.Source)
 	}
 	if strings.Contains(release.Source, ":") || strings.Contains(release.Source, `\`) || path.IsAbs(release.Source) {
 		r.Fail(at.Child("source"), "save the install in the repository and give a relative path with forward slashes",
@@ -69,7 +71,7 @@ func (r *resolver) checkInstall(release *Release) {
 	}
 	if r.checkIfGiven(dnsLabel, at.Child("instanceID"), release.InstanceID) && release.Instances == nil {
 		r.Fail(at.Child("instanceID"), "remove it, or describe how in the instances field",
-			"%s cannot divide a namespace between copies", release.ProfileName)
+			"%s cannot run more than once in a namespace", release.ProfileName)
 	}
 }
 
@@ -188,8 +190,8 @@ func (r *resolver) checkSharedCluster() {
 				"a cluster-wide %s deletes the objects of the copy in namespace %s", release.ProfileName, namespace)
 		}
 		if service := release.ConversionService; service != nil && r.owners[service.Namespace] != nil {
-			r.Fail(release.At.Child("conversionService", "namespace"), "run it in a namespace of the platform's",
-				"%s is a tenant's, which would see every other tenant's objects", service.Namespace)
+			r.Fail(release.At.Child("conversionService", "namespace"), "run it in a non-tenant namespace",
+				"%s belongs to a tenant, which would see every other tenant's objects", service.Namespace)
 		}
 	}
 }

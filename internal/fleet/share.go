@@ -60,10 +60,10 @@ func (r *resolver) checkRecipient(with v1alpha1.Recipient, path *diag.Path) {
 	case countSet(with.Tenant != "", with.Namespace != "", with.Gateway) != 1:
 		r.Fail(path, "set exactly one of tenant, namespace and gateway", "must name one caller")
 	case with.Namespaces != nil && with.Tenant == "":
-		r.Fail(path.Child("namespaces"), "give each namespace an entry of its own", "goes only with tenant")
+		r.Fail(path.Child("namespaces"), "give each namespace an entry of its own", "can be used only with tenant")
 	case with.ServiceAccount != "" && with.Namespace == "":
 		r.Fail(path.Child("serviceAccount"),
-			"name its namespace instead of a tenant or the gateway", "goes only with namespace")
+			"name its namespace instead of a tenant or the gateway", "can be used only with namespace")
 	case with.Tenant != "":
 		r.checkRecipientTenant(with, path)
 	case with.Namespace != "":
@@ -76,7 +76,7 @@ func (r *resolver) checkRecipient(with v1alpha1.Recipient, path *diag.Path) {
 	if !r.fleet.Mesh().Identity || with.Anonymous() {
 		r.Fail(path.Child("serviceAccount"),
 			"remove it to share with the whole namespace, or give the caller a sidecar under mesh.mode: Sidecar",
-			"cannot be enforced without a mesh identity, since NetworkPolicy knows no ServiceAccounts")
+			"cannot be enforced without a mesh identity, since a NetworkPolicy cannot match ServiceAccounts")
 	}
 }
 
@@ -89,7 +89,7 @@ func (r *resolver) checkRecipientTenant(with v1alpha1.Recipient, path *diag.Path
 	tenant := r.fleet.Tenant(with.Tenant)
 	if tenant == nil {
 		known := namesOf(r.fleet.Tenants, func(tenant *ResolvedTenant) string { return tenant.Name })
-		r.Fail(path.Child("tenant"), diag.Suggest(with.Tenant, known, "use namespace for a caller that is no tenant"),
+		r.Fail(path.Child("tenant"), diag.Suggest(with.Tenant, known, "use namespace for a caller that is not a tenant"),
 			"no tenant is named %.80q", with.Tenant)
 		return
 	}

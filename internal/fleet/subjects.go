@@ -45,7 +45,7 @@ func (r *resolver) checkSubject(subject v1alpha1.Subject, path *diag.Path, tenan
 			return
 		}
 		if owner := r.owners[subject.Namespace]; owner != nil && owner.Name != tenant {
-			r.Fail(namespace, "use a ServiceAccount of the tenant's own or of the platform's",
+			r.Fail(namespace, "use a ServiceAccount from this tenant's namespaces, or from a non-tenant namespace",
 				"a ServiceAccount of tenant %s may not have rights in another tenant", owner.Name)
 		}
 	case subject.Namespace != "":

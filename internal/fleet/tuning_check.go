@@ -13,7 +13,7 @@ func (r *resolver) checkTuning(release *Release, tuning v1alpha1.Tuning, path *d
 	if release.Install == v1alpha1.External {
 		if !reflect.ValueOf(tuning).IsZero() {
 			r.Fail(path, "set these on the cluster-wide install",
-				"%s is External, so its version, resources and settings are not ours to set", release.Name)
+				"%s is External, so the TenantSet cannot set its version, resources or settings", release.Name)
 		}
 		return
 	}
@@ -21,12 +21,13 @@ func (r *resolver) checkTuning(release *Release, tuning v1alpha1.Tuning, path *d
 		r.checkVersion(release, tuning, path)
 	}
 	if tuning.ControllerPer == v1alpha1.PerTenant && release.Watch != nil && !release.Watch.List {
-		r.Fail(path.Child("controllerPer"), "use Namespace, or set watch.list if the switch does take a list",
+		r.Fail(path.Child("controllerPer"),
+			"use Namespace, or set watch.list if the operator does accept a list of namespaces",
 			"a %s controller cannot watch several namespaces", release.ProfileName)
 	}
 	if tuning.Settings != nil && release.SettingsIn == nil {
 		r.Fail(path.Child("settings"), "use env or patches, or name the ConfigMap in settingsIn",
-			"%s has no place for settings", release.ProfileName)
+			"%s has no ConfigMap for settings", release.ProfileName)
 	}
 	r.checkSettingKeys(release, tuning, path)
 	if tuning.Runtimes != nil && release.RuntimeKind == nil {

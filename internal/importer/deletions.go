@@ -36,12 +36,12 @@ func (m *importer) findObjectsToDelete() {
 				"and delete it after the move. Keep its CRDs.", c.ID, c.Name, c.Namespace)
 	}
 	for _, c := range m.conflicting {
-		m.notes.add(deleteFirst, "%s, which ours cannot take over in place: %s", c.ID, c.deletion())
+		m.notes.add(deleteFirst, "%s, which the generated one cannot take over in place: %s", c.ID, c.deletion())
 	}
 	for _, kind := range []string{"ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"} {
 		for _, configuration := range m.all(admissionv1.GroupName, kind) {
 			if webhooks := manifest.Items(configuration.node, "webhooks"); slices.ContainsFunc(webhooks, m.isReplaced) {
-				reason := "whose place a webhook for each namespace takes"
+				reason := "which is replaced by a webhook for each namespace"
 				if slices.ContainsFunc(webhooks, isUnscoped) {
 					reason = "which is called for every namespace, and blocks them all once its operator is gone"
 				}

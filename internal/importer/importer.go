@@ -76,8 +76,8 @@ func Import(documents []manifest.Document, options Options) (Result, error) {
 	}
 	m.spec.Defaults.Isolation = v1alpha1.Open
 	m.notes.add(afterwards,
-		"Tenants move in without network or mesh fences. "+
-			"Declare their shares, then remove `isolation: Open` from spec.defaults.")
+		"The imported tenants are not isolated yet: they get no network or mesh policies. Declare their shares, "+
+			"then remove `isolation: Open` from spec.defaults.")
 	for _, name := range slices.Sorted(maps.Keys(m.tenants)) {
 		m.spec.Tenants = append(m.spec.Tenants, *m.tenants[name])
 	}

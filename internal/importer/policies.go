@@ -92,9 +92,10 @@ func (m *importer) noteTenantsPolicies() {
 		m.all(networkingv1.GroupName, "NetworkPolicy"), m.all("security.istio.io", "AuthorizationPolicy"),
 	) {
 		if m.tenants[policy.Namespace] != nil {
-			m.notes.addFor(policy.Namespace, afterwards, "your %s objects stay, and ours add to what they allow. Ours open "+
-				"each operator's webhook port, and without `isolation: Open` also admit the tenant's own pods and its "+
-				"operators' callers, even where yours keep them out.", policy.Kind)
+			m.notes.addFor(policy.Namespace, afterwards,
+				"your %s objects stay, and the generated policies add to what they allow. "+
+					"Those open each operator's webhook port, and without `isolation: Open` also admit the tenant's own pods "+
+					"and its operators' callers, even where yours keep them out.", policy.Kind)
 		}
 	}
 }

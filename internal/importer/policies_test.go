@@ -22,5 +22,5 @@ func TestAnImportOpensTheActivatorToNoTenantThatTheDumpKeepsOff(t *testing.T) {
 		run(t, profile("red"), policy("knative-serving", open)).
 			says("localCalls: OwnTenantBestEffort", "opens the activator to every tenant")
 	}
-	run(t, profile("red"), policy("red", "podSelector: {}")).says("In red: your NetworkPolicy objects stay, and ours add")
+	run(t, profile("red"), policy("red", "podSelector: {}")).says("In red: your NetworkPolicy objects stay, and the")
 }

@@ -84,7 +84,7 @@ func (d *delegation) checkFile(document manifest.Document, tenant *v1alpha1.Tena
 	if file != "" && !d.isTenantsFile(file, tenant) {
 		wanted := cmp.Or(tenant.File, "tenants/"+tenant.Name+".yaml")
 		d.Fail(at, "move the document to "+wanted+" beside the TenantSet, or name this file in the tenant's `file` there",
-			"this is not tenant %s's file, so it may not fill that tenant in", tenant.Name)
+			"this is not tenant %s's file, so it may not set that tenant's values", tenant.Name)
 		return
 	}
 	if first, repeated := d.filledBy[tenant.Name]; repeated {

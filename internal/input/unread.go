@@ -38,7 +38,7 @@ func (s *Set) ignoredFiles(given string) (warnings diag.Problems) {
 			warn("holds a Tenant document that is not read", "give the folder "+dir+" as PATH")
 			return warnings
 		case holdsTenant:
-			warn("is a link to another tenant's file, and fills in nothing", "give the tenant a file of its own")
+			warn("is a link to another tenant's file, and sets no values", "give the tenant a file of its own")
 		// Beside the TenantSet, a file of whole objects may have a tenant's name by chance.
 		case err != nil, slices.ContainsFunc(documents, lacksKind), isInTeamsFolder(name):
 			warn("is named as a tenant's file, and is ignored because it holds no Tenant document",

@@ -220,7 +220,7 @@ func (p *Planner) activatorRoutes() []ActivatorRoute {
 func (p *Planner) checkPlanSize(count, limit int, what string) bool {
 	if count > limit {
 		p.FailOnce(diag.Spec("mesh", "knative", "localCalls"),
-			"use None, whose policies do not grow, or list a caller that is no tenant in exemptNamespaces",
+			"use None, whose policies do not grow, or list a non-tenant caller in exemptNamespaces",
 			"needs more than %d %s, which is too much to apply as one unit", limit, what)
 	}
 	return count <= limit

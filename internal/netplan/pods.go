@@ -71,7 +71,8 @@ func (p *Planner) platformCallers(kinds []v1alpha1.CallerKind, namespace *Namesp
 			callers = append(callers, Callers(*release.ExternalController)...)
 		case kind == v1alpha1.ToOperator && release.Install == v1alpha1.External:
 			p.WarnOnce(release.At.Child("externalController"), "give the controller's namespace and podLabels",
-				"is left out, so the fences keep the cluster-wide %s from the pods that it must call", release.ProfileName)
+				"is left out, so the tenants' policies block the cluster-wide %s from the pods that it must call",
+				release.ProfileName)
 		case mesh.Knative == nil:
 		case kind == v1alpha1.ToActivator:
 			callers = append(callers, Caller{Workload: mesh.Knative.Activator, Anonymous: !*mesh.Knative.Meshed})

@@ -54,10 +54,10 @@ func (c *Catalog) misplacedInNamespace(listed Listed) (fault, remedy string) {
 func (c *Catalog) misplacedInCluster(listed Listed) (fault, remedy string) {
 	switch id := manifest.IDOf(listed.Object); {
 	case kinds.Of(listed.Object) == "Namespace":
-		return "would be a tenant's namespace without fences", "list it in the tenant's namespaces"
+		return "would be a tenant's namespace with no isolation policies", "list it in the tenant's namespaces"
 	case id.Namespace == "" && c.scopeOf(id) == kinds.Namespaced:
 		return "is of a namespaced kind, and names no namespace",
-			"list it under objects, or name a namespace of the platform's"
+			"list it under objects, or name a non-tenant namespace"
 	case id.Namespace == "":
 	case c.scopeOf(id) == kinds.ClusterScoped:
 		return "is cluster-scoped, and names a namespace", "remove metadata.namespace"
@@ -87,7 +87,7 @@ func (c *Catalog) check(listed Listed, found *diag.Collector) {
 		found.Fail(listed.At, "name the verbs that it needs",
 			"%s would let the tenant give itself any right on its Namespace, through escalate or bind", name)
 	case access != "":
-		found.Fail(listed.At, "remove that", "%s would give the tenant the node, through %s", name, access)
+		found.Fail(listed.At, "remove that", "%s would give the tenant access to the node, through %s", name, access)
 	}
 }
 

@@ -104,7 +104,8 @@ func (c *Catalog) fillList(
 			}
 			id := manifest.IDOf(listed.Object)
 			if first, repeated := filled[id]; repeated {
-				found.Fail(at, "keep one; to change it for some tenants, list it again in a nearer layer",
+				found.Fail(at,
+					"keep one; to change it for some tenants, list it again on their class, or on the tenant or namespace",
 					"%s is already listed at %s", nameOf(template), first.At)
 			}
 			filled[id] = listed

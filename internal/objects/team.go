@@ -92,7 +92,8 @@ func (c *Catalog) checkTeamsRights(
 			nameOf(object), schema.GroupKind{Group: id.Group, Kind: id.Kind})
 	case kind == "Pod":
 		found.Fail(at, "use a Deployment or a Job",
-			"a team may not write %s, since admission would judge it by the rights of the GitOps tool", nameOf(object))
+			"a team may not write %s, since admission control would check it with the GitOps tool's rights, not the team's",
+			nameOf(object))
 	case evasion != "":
 		found.Fail(at, remedy, "a team may not write %s, since %s", nameOf(object), evasion)
 	case kind == "Role" && !covers(held, rbac.Rules...):
@@ -102,7 +103,7 @@ func (c *Catalog) checkTeamsRights(
 			"a team may not write %s, since %s %s may have rights that an admin lacks",
 			nameOf(object), rbac.RoleRef.Kind, rbac.RoleRef.Name)
 	case key != "":
-		found.Fail(at, "remove it", "a team may not set %s on %s, since that steers the platform's GitOps tool",
+		found.Fail(at, "remove it", "a team may not set %s on %s, since that controls the platform's GitOps tool",
 			key, nameOf(object))
 	}
 }

@@ -33,7 +33,7 @@ func (c *Catalog) evadesGuardrails(listed Listed) (reason, remedy string) {
 				"use one of: " + strings.Join(allow.StorageClasses, ", ")
 		}
 	default:
-		return "the guardrails would not judge it when the GitOps tool applies it",
+		return "the guardrails would not check it when the GitOps tool applies it",
 			"apply it yourself, or from a repository in the tenant's apps"
 	}
 	return "", ""

@@ -104,7 +104,7 @@ func (c *compiler) checkRepeatable(object *yaml.RNode) {
 	}
 	// A Role loses its rules on cluster-scoped kinds in a later pass.
 	if access := kinds.NodeAccess(object); access != "" && kinds.Of(object) != "Role" {
-		c.refuse(object, "uses "+access+", which would give each tenant the node",
+		c.refuse(object, "uses "+access+", which would give each tenant access to the node",
 			"remove that with a patch, list the object under drop, or install the operator once and use install: External")
 	}
 }

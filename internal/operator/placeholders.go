@@ -98,7 +98,7 @@ func (c *compiler) checkPlaceholders() {
 	}
 	for _, object := range c.shared {
 		if hasPlaceholder(object) {
-			c.refuse(object, "has a placeholder, but is one for the cluster and has no tenant's namespace",
+			c.refuse(object, "has a placeholder, but is shared by the whole cluster and belongs to no tenant's namespace",
 				"remove the placeholder, or list the object under drop")
 		}
 	}

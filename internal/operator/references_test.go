@@ -69,7 +69,7 @@ func TestWatchSwitch(t *testing.T) {
 			want: wants{"ConfigMap b/config": {"watched_namespace:b"}},
 		},
 		"no switch is refused": {
-			spec: "operators: [{name: widgets, source: install}], tenants: [{name: a}]", refusal: "has no watch switch",
+			spec: "operators: [{name: widgets, source: install}], tenants: [{name: a}]", refusal: "has no watch field",
 		},
 		"a tenant cannot set it": {
 			spec: "operators: [{name: widgets, source: install, watch: {env: W}}], tenants: [{name: a, " +
@@ -286,7 +286,7 @@ func TestTuning(t *testing.T) {
 		"a runtime on the node": {
 			spec: "operators: [{name: modelmesh}], tenants: [{name: a, operators: [{name: modelmesh, " +
 				"runtimes: [{name: x, spec: {volumes: [{name: v, hostPath: {path: /}}]}}]}]}]",
-			refusal: "runtimes[0].spec: would give the tenant the node",
+			refusal: "runtimes[0].spec: would give the tenant access to the node",
 		},
 		"a request above its limit": {
 			spec: tenant + "operators: [{name: widgets, resources: {limits: {cpu: 1m}}}]}]", refusal: "above its limit",

@@ -113,7 +113,7 @@ func (u *tuner) chooseRuntimes() {
 			u.checkRuntime(path, object)
 		}
 		if access := kinds.NodeAccess(object); access != "" {
-			u.Fail(path.Child("spec"), "remove that", "would give the tenant the node, through %s", access)
+			u.Fail(path.Child("spec"), "remove that", "would give the tenant access to the node, through %s", access)
 		}
 		u.objects = append(u.objects, objectTemplate{object: object})
 	}

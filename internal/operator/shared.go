@@ -33,11 +33,11 @@ func (c *compiler) shareCRD(crd *yaml.RNode) {
 		manifest.Delete(node, "spec", "conversion")
 	default:
 		c.refuse(crd,
-			"has a conversion webhook, of which a cluster has one, "+
+			"has a conversion webhook, and a CRD has only one for the whole cluster, "+
 				"so one tenant's copy would see and block every tenant's objects",
 			"run that webhook once and name it in conversionService, or install the CRDs elsewhere and set ownsCRDs: false")
 	}
-	c.share(crd, "CRDs are one for the cluster")
+	c.share(crd, "a CRD exists once for the whole cluster")
 }
 
 // SharedObject is an object that the cluster has once, and the release whose it is.
@@ -90,7 +90,7 @@ func sharedObjects(templates []*Template) ([]SharedObject, diag.Problems) {
 		if conflicting != nil {
 			found.FailOnce(conflicting.Release.At.Child("ownsCRDs"),
 				"set ownsCRDs: true on exactly one of them, usually the newer",
-				"%s and %s bring different forms of %s, and a cluster has one",
+				"%s and %s bring different forms of %s, and a cluster can have only one",
 				chosen.Owner.Release.Name, conflicting.Release.Name, id)
 		}
 		shared = append(shared, chosen)

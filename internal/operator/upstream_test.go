@@ -115,7 +115,7 @@ func TestRealInstallsThatCannotBeCopiedAreRefused(t *testing.T) {
 		"opentelemetry": {
 			"watch: {env: WATCH_NAMESPACE}", "CustomResourceDefinition opentelemetrycollectors.opentelemetry.io",
 		},
-		"kserve":         {"profile: mine", "has no watch switch"},
+		"kserve":         {"profile: mine", "has no watch field"},
 		"cloudnative-pg": {"watch: {env: WATCH_NAMESPACE}", "gets its CA from the operator"},
 	} {
 		install := readFile(t, testenv.Upstream(t, "operators/"+operator+"/install.slim.yaml"))

@@ -95,7 +95,7 @@ func (c *compiler) containersFor(assignment v1alpha1.Assignment, path *diag.Path
 		}
 	}
 	if len(found) == 0 && !assignment.Optional {
-		c.Fail(path, "name a workload and a container that the install has", "%s has no container to go to", assignment.Name)
+		c.Fail(path, "name a workload and a container that the install has", "%s matches no container", assignment.Name)
 	}
 	return found
 }

@@ -39,7 +39,7 @@ func (c *compiler) expandWildcards(role *yaml.RNode, rules []rbacv1.PolicyRule) 
 			continue
 		}
 		c.recordPart(role, describeRule(rule), Narrowed,
-			"its writes are spelt out, since the wildcard would reach the Namespace itself")
+			"the writable resources are listed, since the wildcard would include the Namespace itself")
 		add := func(groups, resources, verbs []string) {
 			if len(groups) > 0 && len(verbs) > 0 {
 				expanded = append(expanded,

@@ -102,7 +102,7 @@ func forbidden(before, after *yaml.RNode) (harm, remedy string) {
 		return "would let the tenant give itself any right on its Namespace, through escalate or bind in",
 			"name the verbs that it needs"
 	case access != "":
-		return "would give the tenant the node, through " + access + " in", "remove that from the patch"
+		return "would give the tenant access to the node, through " + access + " in", "remove that from the patch"
 	}
 	return "", ""
 }

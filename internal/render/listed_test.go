@@ -93,7 +93,7 @@ func TestListedObjectsAreRefused(t *testing.T) {
 		{"objects", listed("kueue.x-k8s.io/v1", "ClusterQueue", "a", ""), "seems to be cluster-scoped"},
 		{"objects", listed(rbacVersion, "ClusterRole", "a", ""), "is cluster-scoped"},
 		{"objects", listed("v1", "Secret", "a", "data: {a: YQ==}"), "holds secret data"},
-		{"objects", listed("v1", "Pod", "a", pod), "would give the tenant the node, through hostPID"},
+		{"objects", listed("v1", "Pod", "a", pod), "would give the tenant access to the node, through hostPID"},
 		{"objects", role("rbac.authorization.k8s.io", "roles", "escalate"), "through escalate or bind"},
 		{"objects", networkPolicy("tenantset", ""), "collides with the NetworkPolicy tenantset that tenantset makes"},
 		{"objects", certificate, "Certificate own collides with the Secret"},
@@ -105,7 +105,7 @@ func TestListedObjectsAreRefused(t *testing.T) {
 		{"clusterObjects", configMap("a, namespace: blue"), "a namespace of tenant blue"},
 		{"clusterObjects", configMap("a, namespace: tenantset-ml"), "beside etcd's admin credentials"},
 		{"clusterObjects", configMap("$(tenantset.namespace), namespace: a"), "is made once for the tenant"},
-		{"clusterObjects", listed("v1", "Namespace", "more", ""), "without fences"},
+		{"clusterObjects", listed("v1", "Namespace", "more", ""), "with no isolation policies"},
 		{"clusterObjects", listed("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration",
 			"seldon-validating-webhook-configuration-blue", ""), "collides with that of the release seldon-core in blue"},
 	} {
@@ -133,12 +133,12 @@ func TestATeamGetsOnlyItsAdminsRights(t *testing.T) {
 	for team, want := range map[string]string{
 		limitRange("9Ti"): "does not cover the kind LimitRange",
 		listed("external-secrets.io/v1", "ExternalSecret", "a", ""): "does not cover the kind ExternalSecret",
-		listed("v1", "Pod", "a", ""):                                "by the rights of the GitOps tool",
+		listed("v1", "Pod", "a", ""):                                "with the GitOps tool's rights",
 		role("", "resourcequotas", "delete"):                        "grants rights that an admin may lack",
 		binding("RoleBinding", "a", "ClusterRole", "other", person): "ClusterRole other may have rights",
 		binding("RoleBinding", "a", "Role", "absent", person):       "Role absent may have rights",
 		"{source: a.yaml}": "cannot read other files",
-		listed("v1", "ConfigMap", "a, annotations: {argocd.argoproj.io/hook: PreSync}", ""): "steers the platform's",
+		listed("v1", "ConfigMap", "a, annotations: {argocd.argoproj.io/hook: PreSync}", ""): "controls the platform's",
 	} {
 		checkRefused(t, withTeam(platform, "objects: ["+team+"]"), want)
 	}
@@ -167,8 +167,8 @@ func TestATeamsObjectsCannotEvadeGuardrails(t *testing.T) {
 	for _, test := range [][2]string{
 		{service("NodePort"), "allow.serviceTypes lacks NodePort"},
 		{claim(), "names no class that allow.storageClasses lists"},
-		{networkPolicy("out", "egress: [{}]"), "the guardrails would not judge it"},
-		{listed("machinelearning.seldon.io/v1", "SeldonDeployment", "a", ""), "the guardrails would not judge it"},
+		{networkPolicy("out", "egress: [{}]"), "the guardrails would not check it"},
+		{listed("machinelearning.seldon.io/v1", "SeldonDeployment", "a", ""), "the guardrails would not check it"},
 	} {
 		checkRefused(t, guarded("objects: ["+test[0]+"]"), test[1])
 	}

@@ -84,7 +84,8 @@ func (g *guard) checkSet(before []manifest.Record) bool {
 	for _, record := range before {
 		if now.Set != "" && record.Set != now.Set && record.Set != now.RenamedFrom {
 			g.Fail(diag.NewPath("metadata", "name"),
-				"if it was renamed, set spec.renamedFrom: "+record.Set+"; if it is another set, give it a folder of its own",
+				"if it was renamed, set spec.renamedFrom: "+record.Set+
+					"; if it is another TenantSet, give it a folder of its own",
 				"the set is named %s, and the earlier output is that of %s", now.Set, record.Set)
 			return false
 		}
@@ -174,16 +175,16 @@ func (g *guard) checkTransfer(formerUnit, unit string, was manifest.NamespaceRec
 			"namespace %s is with tenant %s already, and would go to the unit of %s", was.Name, unit, now.unit)
 	case !inOrder && !unitStays:
 		// A unit whose folder is gone prunes nothing, so one commit will do.
-		g.Fail(now.At, "if that is meant, set movingFrom: "+formerUnit+" on the namespace",
+		g.Fail(now.At, "if that is intended, set movingFrom: "+formerUnit+" on the namespace",
 			"namespace %s would move from tenant %s to %s", was.Name, formerUnit, cmp.Or(now.MovingTo, now.unit))
 	case !inOrder:
 		g.Fail(now.At,
-			"if that is meant, set movingFrom: "+unit+" on the namespace, and remove that once "+unit+" has synced",
+			"if that is intended, set movingFrom: "+unit+" on the namespace, and remove that once "+unit+" has synced",
 			"namespace %s would move from tenant %s to %s at once, and %s could prune it first",
 			was.Name, formerUnit, now.unit, formerUnit)
 	case was.State != now.State && (now.unit != formerUnit || was.MovingTo != "" || now.MovingTo != ""):
 		g.Fail(below(now.At, "state"), "finish the rename or the move, and change the state in a later commit",
-			"namespace %s would become %s while it changes hands, when nothing of it is pruned", was.Name, now.State)
+			"namespace %s would become %s during a rename or a move, when none of its objects is pruned", was.Name, now.State)
 	}
 }
 
@@ -203,7 +204,7 @@ func (g *guard) checkEtcd(was, now manifest.NamespaceRecord) {
 		needed = "prefix: " + from.Prefix
 	}
 	if needed != "" {
-		g.Fail(below(now.At, "etcd"), "undo the change, or say that it is meant with `etcd: {movedFrom: {"+needed+"}}`",
+		g.Fail(below(now.At, "etcd"), "undo the change, or confirm it with `etcd: {movedFrom: {"+needed+"}}`",
 			"namespace %s would leave its data behind at %s and use %s", was.Name, describePlace(from), describePlace(to))
 	}
 }

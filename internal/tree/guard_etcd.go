@@ -47,7 +47,7 @@ func (g *guard) checkManagedEtcd(was, now manifest.ManagedEtcdRecord) {
 	if was.CANamespace != now.CANamespace {
 		g.Fail(below(now.At, "certManager"),
 			"set clusterResourceNamespace: "+was.CANamespace+", and have cert-manager use it",
-			"the CA of etcd %s would be made anew in %s, and its members and tenants trust the one in %s",
+			"the CA of etcd %s would be recreated in %s, and its members and tenants trust the one in %s",
 			was.Name, now.CANamespace, was.CANamespace)
 	}
 }

@@ -95,7 +95,7 @@ func TestGuard(t *testing.T) {
 		"a rename that retires": {nil, edits{
 			fraud, "{name: risk, renamedFrom: fraud, state: Retired, namespaces: [{name: fraud}]}",
 		},
-			"spec.tenants[0].namespaces[0].state: namespace fraud would become Retired while it changes hands"},
+			"spec.tenants[0].namespaces[0].state: namespace fraud would become Retired during a rename or a move"},
 
 		"a move at once": {
 			nil, moved, "spec.tenants[0].namespaces[1]: namespace dev would move from tenant search to fraud at once",

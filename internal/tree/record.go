@@ -15,7 +15,7 @@ const (
 	LocalConfig = "config.kubernetes.io/local-config"
 )
 
-const restoreRemedy = "restore it from Git, since it says what a render could lose"
+const restoreRemedy = "restore it from Git, since render needs it to detect a lost tenant"
 
 type storedRecord struct {
 	APIVersion string `json:"apiVersion"`

@@ -174,7 +174,7 @@ func (c *comparison) deleteUnwanted(unit string, wanted map[string]bool) {
 			continue
 		}
 		if link := c.obstacle(file); link != "" {
-			c.refuse(link, "is a symbolic link, through which tenantset deletes nothing", "put what it leads to in its place")
+			c.refuse(link, "is a symbolic link, through which tenantset deletes nothing", "replace the link with its target")
 		}
 		c.changes = append(c.changes, Change{Deleted, file})
 	}

@@ -55,7 +55,7 @@ func TestWhatCannotDoWhatItSaysGetsAWarning(t *testing.T) {
 		"a member without a namespace": {
 			operators: modelMesh, spec: onEtcd("https://etcd-0.etcd:2379"), warning: "https://etcd-0.etcd.NAMESPACE.svc:2379",
 		},
-		"loopback":              {operators: modelMesh, spec: onEtcd("https://127.0.0.1:2379"), warning: "each pod itself"},
+		"loopback":              {operators: modelMesh, spec: onEtcd("https://127.0.0.1:2379"), warning: "connect to itself"},
 		"a Service's full name": {operators: modelMesh, spec: onEtcd("https://etcd.storage:2379")},
 	})
 }

@@ -88,7 +88,7 @@ func TestAClusterBeginsOnlyWhenTheOthersSayThatTheyHaveNoData(t *testing.T) {
 				return access
 			})
 			test.prepare(t, other)
-			want := "these do not: b"
+			want := "these are not: b"
 			if test.wantsStart {
 				want = "no-etcd"
 			}

@@ -91,7 +91,8 @@ func (m *Member) requireOthersEmpty(ctx context.Context) error {
 		}
 	}
 	if len(silent) > 0 {
-		return fmt.Errorf("a new cluster begins only when all other members run with an empty volume, and these do not: %s",
+		return fmt.Errorf(
+			"a new cluster is created only when all other members are running with an empty volume, and these are not: %s",
 			strings.Join(silent, ", "))
 	}
 	return nil

@@ -51,6 +51,7 @@ func guardrailParameters() []guardrailParameter {
 		{"istioImages", guardedNamespace.istioImages},
 		{"storageClasses", guardedNamespace.storageClasses},
 		{"priorityClasses", guardedNamespace.priorityClasses},
+		{"capabilities", func(n guardedNamespace) []string { return n.Allow.Capabilities }},
 		{"workloads", func(n guardedNamespace) []string { return n.objectsThat(isScalable) }},
 		{"filledByOthers", func(n guardedNamespace) []string { return n.objectsThat(isFilledByOthers) }},
 		{"operatorResources", guardedNamespace.operatorResources},
@@ -132,8 +133,7 @@ func (n guardedNamespace) unfenced() (directions []string) {
 // paths returns the prefixes that Seldon and KServe give the namespace's models on a shared gateway.
 func (n guardedNamespace) paths() []string {
 	paths := []string{"/seldon/" + n.Name + "/", "/publishers/" + n.Name + "/"}
-	// These begin other tenants' paths, or those of the inference APIs that a gateway routes by header.
-	if !slices.Contains([]string{"seldon", "publishers", "v1", "v2"}, n.Name) {
+	if n.OwnsPathOfItsName() {
 		paths = append(paths, "/"+n.Name+"/")
 	}
 	return paths

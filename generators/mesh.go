@@ -22,7 +22,7 @@ func meshPolicies(s namespaceScope) []*yaml.RNode {
 	}
 	openings := slices.DeleteFunc(slices.Clone(s.openings), func(o netplan.Opening) bool { return o.OutsideMesh })
 	objects := []*yaml.RNode{
-		peerAuthentication(s.meta(fenceName), nil, nil),
+		peerAuthentication(s.meta(fenceName), nil, strict, nil),
 		authorizationPolicy(s.meta(fenceName), nil, allow, meshRule{From: []meshFrom{{meshSource{Namespaces: s.admitted}}}}),
 	}
 	if s.namespace.Owner == v1alpha1.OwnedByKubeflow {
@@ -42,7 +42,7 @@ func meshPolicies(s namespaceScope) []*yaml.RNode {
 
 // allowGrant names no source where a caller has no identity. NetworkPolicy then tells it from others.
 func allowGrant(mesh *v1alpha1.Mesh, grant netplan.Grant) meshRule {
-	operation := meshOperation{Ports: portTexts(grant.Ports)}
+	operation := meshOperation{Ports: portTexts(grant.Ports), NotPorts: portTexts(grant.ExceptPorts)}
 	if grant.Path != "" {
 		operation.Methods, operation.Paths = []string{"GET"}, []string{grant.Path}
 	}
@@ -65,8 +65,18 @@ func allowGrant(mesh *v1alpha1.Mesh, grant netplan.Grant) meshRule {
 // Istio applies only the oldest policy that selects a pod, so each also
 // carries the ports of every other opening that may lead to one of its pods.
 func plaintextExceptions(s namespaceScope, openings []netplan.Opening) []*yaml.RNode {
-	plaintext := slices.DeleteFunc(slices.Clone(openings),
-		func(opening netplan.Opening) bool { return len(opening.PlaintextPorts()) == 0 })
+	var plaintext, wide []netplan.Opening
+	for _, opening := range openings {
+		if opening.TakesPlaintextWidely() {
+			wide = append(wide, opening)
+		}
+	}
+	for _, opening := range openings {
+		covers := func(other netplan.Opening) bool { return other.Covers(opening) }
+		if opening.TakesPlaintextWidely() || len(opening.PlaintextPorts()) > 0 && !slices.ContainsFunc(wide, covers) {
+			plaintext = append(plaintext, opening)
+		}
+	}
 	var objects []*yaml.RNode
 	for i, opening := range plaintext {
 		samePods := func(other netplan.Opening) bool {
@@ -81,7 +91,12 @@ func plaintextExceptions(s namespaceScope, openings []netplan.Opening) []*yaml.R
 				ports = append(ports, other.PlaintextPorts()...)
 			}
 		}
-		objects = append(objects, peerAuthentication(s.meta(policyName(opening.Name)), opening.PodLabels, ports))
+		mode := strict
+		// On the ports that such an opening leaves out, the AuthorizationPolicies still ask for an identity.
+		if slices.ContainsFunc(wide, opening.MayShareAPod) {
+			mode, ports = permissive, nil
+		}
+		objects = append(objects, peerAuthentication(s.meta(policyName(opening.Name)), opening.PodLabels, mode, ports))
 	}
 	return objects
 }

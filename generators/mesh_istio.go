@@ -67,6 +67,9 @@ const (
 
 	allow = "ALLOW"
 	deny  = "DENY"
+
+	strict     = "STRICT"
+	permissive = "PERMISSIVE"
 )
 
 func authorizationPolicy(meta metav1.ObjectMeta, pods labels.Set, action string, rules ...meshRule) *yaml.RNode {
@@ -74,11 +77,11 @@ func authorizationPolicy(meta metav1.ObjectMeta, pods labels.Set, action string,
 	return kinds.CustomObject(istioAPIVersion, "AuthorizationPolicy", meta, spec)
 }
 
-// peerAuthentication requires mTLS on every port but the given ones.
-func peerAuthentication(meta metav1.ObjectMeta, podLabels map[string]string, plaintext []v1alpha1.Port) *yaml.RNode {
-	spec := authenticationSpec{workloadSelector{podLabels}, mtlsMode{"STRICT"}, map[v1alpha1.Port]mtlsMode{}}
+// peerAuthentication sets the mode of mTLS on every port but the given ones, which take plaintext.
+func peerAuthentication(meta metav1.ObjectMeta, pods labels.Set, mode string, plaintext []v1alpha1.Port) *yaml.RNode {
+	spec := authenticationSpec{workloadSelector{pods}, mtlsMode{mode}, map[v1alpha1.Port]mtlsMode{}}
 	for _, port := range plaintext {
-		spec.Ports[port] = mtlsMode{"PERMISSIVE"}
+		spec.Ports[port] = mtlsMode{permissive}
 	}
 	return kinds.CustomObject(istioAPIVersion, "PeerAuthentication", meta, spec)
 }

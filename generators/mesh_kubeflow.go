@@ -17,8 +17,12 @@ import (
 func denyProfilePaths(s namespaceScope, openings []netplan.Opening) *yaml.RNode {
 	paths := []string{"/healthz", "/metrics", "/wait-for-drain"}
 	callers := map[v1alpha1.Port][]netplan.Caller{}
+	var onOtherPorts []netplan.Caller
 	for _, opening := range openings {
 		for _, grant := range opening.Grants {
+			if len(grant.ExceptPorts) > 0 {
+				onOtherPorts = append(onOtherPorts, grant.Callers...)
+			}
 			for _, port := range grant.Ports {
 				callers[port] = append(callers[port], grant.Callers...)
 			}
@@ -26,9 +30,9 @@ func denyProfilePaths(s namespaceScope, openings []netplan.Opening) *yaml.RNode 
 	}
 	ports := slices.Sorted(maps.Keys(callers))
 	texts := portTexts(ports)
-	rules := []meshRule{newMeshRule(deniedSources(s, nil), meshOperation{NotPorts: texts, Paths: paths})}
+	rules := []meshRule{newMeshRule(deniedSources(s, onOtherPorts), meshOperation{NotPorts: texts, Paths: paths})}
 	for i, port := range ports {
-		source := deniedSources(s, callers[port])
+		source := deniedSources(s, slices.Concat(callers[port], onOtherPorts))
 		same := slices.IndexFunc(rules[1:], func(r meshRule) bool { return reflect.DeepEqual(r.From[0].Source, source) })
 		if same < 0 {
 			same = len(rules) - 1

@@ -15,7 +15,7 @@ import (
 
 const (
 	quotaName          = "tenantset"
-	enforcePodSecurity = "pod-security.kubernetes.io/enforce"
+	enforcePodSecurity = fleet.EnforcePodSecurityLabel
 	warnPodSecurity    = "pod-security.kubernetes.io/warn"
 )
 
@@ -48,6 +48,10 @@ func namespaceLabels(s namespaceScope) map[string]string {
 		mode = warnPodSecurity
 	}
 	labels := podSecurityLabels(s.fleet, mode)
+	// Pod Security knows no exception for a capability, so guardrails enforce the rest of its level in its place.
+	if len(s.namespace.Allow.Capabilities) > 0 && s.fleet.Spec.Platform != v1alpha1.OpenShift {
+		labels[enforcePodSecurity], labels[warnPodSecurity] = "privileged", "baseline"
+	}
 	// Istio's label for injection would override a choice of revision.
 	if s.fleet.Mesh().Sidecars && s.namespace.State != v1alpha1.Staged && s.namespace.Labels["istio.io/rev"] == "" {
 		labels["istio-injection"] = "enabled"

@@ -798,6 +798,14 @@ spec:
                       type: array
                     allow:
                       properties:
+                        capabilities:
+                          items:
+                            enum:
+                            - IPC_LOCK
+                            - NET_RAW
+                            - SYS_RAWIO
+                            type: string
+                          type: array
                         hosts:
                           items:
                             type: string
@@ -1665,6 +1673,14 @@ spec:
                     type: array
                   allow:
                     properties:
+                      capabilities:
+                        items:
+                          enum:
+                          - IPC_LOCK
+                          - NET_RAW
+                          - SYS_RAWIO
+                          type: string
+                        type: array
                       hosts:
                         items:
                           type: string
@@ -3295,6 +3311,13 @@ spec:
                             type: string
                           outsideMesh:
                             type: boolean
+                          plaintextExcept:
+                            items:
+                              format: int32
+                              maximum: 65535
+                              minimum: 1
+                              type: integer
+                            type: array
                           podLabels:
                             additionalProperties:
                               type: string
@@ -3325,6 +3348,7 @@ spec:
                                     - Peers
                                     - Shares
                                     - ManagementShares
+                                    - GatewayShares
                                     type: string
                                   type: array
                               required:
@@ -3953,6 +3977,8 @@ spec:
                       required:
                       - secretName
                       type: object
+                    writesRoutes:
+                      type: boolean
                   required:
                   - name
                   type: object
@@ -4034,6 +4060,14 @@ spec:
                       type: array
                     allow:
                       properties:
+                        capabilities:
+                          items:
+                            enum:
+                            - IPC_LOCK
+                            - NET_RAW
+                            - SYS_RAWIO
+                            type: string
+                          type: array
                         hosts:
                           items:
                             type: string
@@ -4239,6 +4273,14 @@ spec:
                         properties:
                           allow:
                             properties:
+                              capabilities:
+                                items:
+                                  enum:
+                                  - IPC_LOCK
+                                  - NET_RAW
+                                  - SYS_RAWIO
+                                  type: string
+                                type: array
                               hosts:
                                 items:
                                   type: string

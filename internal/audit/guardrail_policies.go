@@ -19,6 +19,8 @@ type hazard struct {
 	operations      []string
 	// fields is what a policy's CEL must mention to count as a check of it. Audit does not evaluate that CEL.
 	fields []string
+	// through is the resources from which a cluster-wide controller copies such an object unchecked.
+	through []rbac.Request
 
 	// candidates is the policies that mention the fields and have a rule for the resource.
 	candidates []*admissionPolicy
@@ -30,6 +32,8 @@ func newHazards() []*hazard {
 	write := func(harm, group, resource string, fields ...string) *hazard {
 		return &hazard{harm: harm, group: group, resource: resource, operations: []string{"CREATE", "UPDATE"}, fields: fields}
 	}
+	routes := write("claiming any host with an HTTPRoute", "gateway.networking.k8s.io", "httproutes", "hostnames")
+	routes.through = []rbac.Request{{Verb: "create", Group: "serving.kserve.io", Resource: "llminferenceservices"}}
 	return []*hazard{
 		write("running a pod that reaches the node", "", "pods", "hostPath", "privileged"),
 		{harm: "deleting a NetworkPolicy", group: networking, resource: "networkpolicies", operations: []string{"DELETE"}},
@@ -37,7 +41,7 @@ func newHazards() []*hazard {
 		write("adding an AuthorizationPolicy that admits anyone", "security.istio.io", "authorizationpolicies", "source"),
 		write("taking traffic with a Service's externalIPs", "", "services", "externalIPs"),
 		write("claiming any host with an Ingress", networking, "ingresses", "host"),
-		write("claiming any host with an HTTPRoute", "gateway.networking.k8s.io", "httproutes", "hostnames"),
+		routes,
 		write("claiming any host with a VirtualService", "networking.istio.io", "virtualservices", "hosts"),
 		write("claiming any host with a Route", "route.openshift.io", "routes", "host"),
 	}
@@ -46,7 +50,7 @@ func newHazards() []*hazard {
 func (h *hazard) isGranted(roles []*rbac.Role) bool {
 	request := rbac.Request{Verb: strings.ToLower(h.operations[0]), Group: h.group, Resource: h.resource}
 	return slices.ContainsFunc(roles, func(role *rbac.Role) bool {
-		return h.granted.get(role, func() bool { return role.Allows(request) })
+		return h.granted.get(role, func() bool { return role.Allows(request) || slices.ContainsFunc(h.through, role.Allows) })
 	})
 }
 

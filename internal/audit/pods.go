@@ -28,6 +28,7 @@ func (a *auditor) checkPods() {
 					"%s has %s, so whoever controls it reaches the node and the other tenants' pods there", object, way)
 			}
 		}
+		a.checkAllowedCapabilities(namespace)
 		switch level := namespace.Labels[enforceLabel]; {
 		case level == "baseline" || level == "restricted" || namespace.Object == nil || isOnOpenShift(namespace):
 		case a.guardrails.keepsOffNode(namespace):
@@ -42,6 +43,18 @@ func (a *auditor) checkPods() {
 		a.warn(podSecurityOff, unenforced[0].Object.At(nil),
 			"whoever may create a pod in %s can mount the node's /, since no Pod Security level is enforced there",
 			someOf(unenforced))
+	}
+}
+
+// checkAllowedCapabilities shows an exception that was made on purpose, for each namespace that has it.
+func (a *auditor) checkAllowedCapabilities(namespace *cluster.Namespace) {
+	holder := guardrailParameters(namespace)
+	if holder == nil {
+		return
+	}
+	if allowed := parameter(holder, "capabilities"); len(allowed) > 0 {
+		a.record(draft{rule: podCapabilities, at: holder.At(nil), intended: "allow.capabilities"},
+			"pods in %s may add %s, which Pod Security's level baseline forbids", namespace.Name, strings.Join(allowed, ", "))
 	}
 }
 
@@ -95,6 +108,12 @@ func modelPodSpecs(object *cluster.Object) (specs []*yaml.Node) {
 		return []*yaml.Node{
 			object.Get("spec", "predictor"), object.Get("spec", "transformer"), object.Get("spec", "explainer"),
 		}
+	case "serving.kserve.io/LLMInferenceService", "serving.kserve.io/LLMInferenceServiceConfig":
+		return []*yaml.Node{
+			object.Get("spec", "template"), object.Get("spec", "worker"),
+			object.Get("spec", "prefill", "template"), object.Get("spec", "prefill", "worker"),
+			object.Get("spec", "router", "scheduler", "template"),
+		}
 	case "serving.knative.dev/Service":
 		return []*yaml.Node{object.Get("spec", "template", "spec")}
 	case "machinelearning.seldon.io/SeldonDeployment":
@@ -119,9 +138,10 @@ func wayToNode(spec *yaml.Node) (way string, at *yaml.Node) {
 			return fmt.Sprintf("the hostPath %q", manifest.Text(volume, "hostPath", "path")), volume
 		}
 	}
+	ownUsers := manifest.Text(spec, "hostUsers") == "false"
 	for _, list := range [...]string{"containers", "initContainers", "ephemeralContainers"} {
 		for _, container := range manifest.Items(spec, list) {
-			if way := containersWayToNode(container); way != "" {
+			if way := containersWayToNode(container, ownUsers); way != "" {
 				return way + " in the container " + manifest.Text(container, "name"), container
 			}
 		}
@@ -129,7 +149,8 @@ func wayToNode(spec *yaml.Node) (way string, at *yaml.Node) {
 	return "", nil
 }
 
-func containersWayToNode(container *yaml.Node) string {
+// containersWayToNode is told whether the pod has a user namespace, in which the kernel does not count SYS_RAWIO.
+func containersWayToNode(container *yaml.Node, ownUsers bool) string {
 	context := manifest.Get(container, "securityContext")
 	if cluster.IsTrue(manifest.Text(context, "privileged")) {
 		return "privileged: true"
@@ -140,7 +161,7 @@ func containersWayToNode(container *yaml.Node) string {
 		}
 	}
 	for _, capability := range manifest.Texts(context, "capabilities", "add") {
-		if reachesNode(capability) {
+		if reachesNode(capability) && (!ownUsers || capability != "SYS_RAWIO") {
 			return "the capability " + capability
 		}
 	}

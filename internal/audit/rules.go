@@ -202,7 +202,7 @@ func Rules() []*Rule {
 		meshIntended, meshUnjudged,
 		networkUnfenced, networkOtherTenant, networkHost, networkCutOff, networkEgressLifted, networkReopened,
 		networkIntended, networkUnjudged,
-		podNodeAccess, podSecurityOff,
+		podNodeAccess, podSecurityOff, podCapabilities,
 		routeOtherTenant, routeCatchAll, routeMeshHost, routeExternalIP,
 		guardrailMissing, guardrailWarnOnly, guardrailNotEnforced, guardrailParametersWrong,
 		collisionObject, collisionNamespace, collisionSecret, collisionIssuer, collisionKnative, collisionLive,

@@ -11,6 +11,9 @@ var (
 			"Namespace that is no TenantSet's enforces the level privileged, since the cluster may have a default level.",
 		"set guardrails: {mode: Enforce} in the TenantSet, " +
 			"or label the Namespace pod-security.kubernetes.io/enforce=baseline"}
+	podCapabilities = &Rule{"pod-capabilities", Warning,
+		"A TenantSet lets a namespace's pods add capabilities beyond Pod Security's level baseline.",
+		"remove them from allow.capabilities once no workload needs them"}
 
 	routeOtherTenant = &Rule{"route-other-tenant", Error,
 		"Routes of two tenants claim the same requests on one gateway. It is a warning on a TenantSet's own object, " +

@@ -42,6 +42,11 @@ func virtualService(name, spec string) string {
 	return custom("networking.istio.io/v1", "VirtualService", name, spec)
 }
 
+func languageModel(hostUsers string) string {
+	return custom("serving.kserve.io/v1alpha2", "LLMInferenceService", "a/llm", "{prefill: {worker: {hostUsers: "+hostUsers+
+		", containers: [{name: main, securityContext: {capabilities: {add: [IPC_LOCK, SYS_RAWIO, NET_RAW]}}}]}}}")
+}
+
 func egressMutations() []mutationCase {
 	// The fence's rules are: the tenant, DNS, NodeLocal DNS, the API server, istiod and etcd.
 	closing := func(rule string) mutation {
@@ -79,6 +84,9 @@ func podMutations() []mutationCase {
 			pod("ephemeralContainers: [{name: c, securityContext: {capabilities: {add: [SYS_ADMIN]}}}]")},
 		{"a model's volume", "error pod-node-access: InferenceService",
 			add(object("InferenceService", "a/m", "spec: {predictor: {volumes: [{hostPath: {path: /}}]}}"))},
+		{"a language model's workers", "error pod-node-access: SYS_RAWIO", add(languageModel("true"))},
+		{"capabilities on purpose", "warning pod-capabilities: may add IPC_LOCK, NET_RAW",
+			guarded("allow: {capabilities: [NET_RAW, IPC_LOCK]}")},
 		{"in a released tree", "warning pod-node-access", set(seldonPods, "spec template spec hostIPC", "true")},
 		{"sidecars leave Pod Security off", "warning pod-security-off: a or 2 other namespaces", all()},
 		{"privileged namespace", "error pod-security-off", add(object("Namespace",
@@ -124,7 +132,7 @@ func TestOrdinaryWorkHasNoNewFinding(t *testing.T) {
 				"initContainers: [{name: istio-init, securityContext: {capabilities: {add: [NET_ADMIN]}}}]"),
 			"NS", name))
 	}
-	report := run(t, all(denyingEgress(), add(objects.String()))(t, nil))
+	report := run(t, all(denyingEgress(), add(objects.String()+languageModel("false")))(t, nil))
 	for _, finding := range report.Findings {
 		isNew := slices.Contains([]string{"pod-node-access", "network-cut-off", "network-egress-lifted"}, finding.Rule)
 		if isNew || strings.HasPrefix(finding.Rule, "route-") {

@@ -3,7 +3,10 @@ package describe
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
 // addGuardrails adds what guardrails take for granted about the rest of the cluster.
@@ -19,10 +22,21 @@ func (c *checklist) addGuardrails(resolved *fleet.Fleet) {
 	for namespace := range resolved.Namespaces() {
 		// The routes of such an operator's models need a host.
 		servesModels := slices.ContainsFunc(namespace.Operators, func(choice *fleet.ResolvedOperator) bool {
-			return len(choice.Release.Pods) > 0 && choice.Release.ExternalOnly
+			return len(choice.Release.Pods) > 0 && choice.Release.ExternalOnly && !choice.Release.WritesRoutes
 		})
 		c.add(servesModels,
 			"Knative and KServe set up to give models host names that are cluster-local or in allow.hosts")
+		writesRoutes := func(choice *fleet.ResolvedOperator) bool { return choice.Release.WritesRoutes }
+		gateway := resolved.Spec.Mesh.IngressGateway
+		c.add(slices.ContainsFunc(namespace.Operators, writesRoutes),
+			"a Gateway for the models' routes that authenticates its callers, with pods labelled %s in the namespace %s, "+
+				"or else mesh.ingressGateway", labels.Set(gateway.PodLabels), gateway.Namespace)
+		if len(namespace.Allow.Capabilities) > 0 {
+			c.add(namespace.Owner != v1alpha1.OwnedByTenantSet,
+				"no Pod Security level enforced on the namespace %s, for its allow.capabilities", namespace.Name)
+			c.add(resolved.Spec.Platform == v1alpha1.OpenShift,
+				"SecurityContextConstraints that grant what allow.capabilities lists")
+		}
 		c.add(namespace.Allow.Registries != nil,
 			"the images that webhooks and cluster-wide operators add to pods, in allow.registries")
 		c.add(namespace.Allow.StorageClasses != nil,

@@ -58,6 +58,7 @@ func (c *comparison) run(sharedRolesChanged bool) {
 	if sharedRolesChanged || c.touchesRBAC() {
 		c.compareRights()
 	}
+	c.compareCapabilities()
 	c.comparePaths()
 	c.compareEgress()
 	c.pairJobs()

@@ -14,6 +14,8 @@ import (
 // Allowed is a namespace's `allow`, with its placeholders filled. No entry has a space in it.
 type Allowed struct {
 	Hosts, ServiceTypes []string
+	// Capabilities is empty unless guardrails are enforced, since they then stand in for Pod Security.
+	Capabilities []string
 	// These are nil where any is allowed.
 	Registries, StorageClasses, PriorityClasses []string
 }
@@ -75,6 +77,7 @@ func allowLists() []allowList {
 
 // resolveGuardrails works out what each namespace is allowed.
 func (r *resolver) resolveGuardrails() {
+	r.checkRouteWriters()
 	guardrails := r.fleet.Spec.Guardrails
 	if guardrails == nil {
 		return
@@ -94,6 +97,7 @@ func (r *resolver) resolveGuardrails() {
 		if types, _ := nearestList(namespace.Layers, serviceTypesOf); types != nil {
 			namespace.Allow.ServiceTypes = types
 		}
+		r.resolveCapabilities(namespace)
 	}
 	r.checkHostsHaveOneOwner()
 }
@@ -112,6 +116,7 @@ func serviceTypesOf(s *settings) []string {
 // checkAllow checks a layer's `allow` as written. An entry with a placeholder is judged once it is filled.
 func (r *resolver) checkAllow(layer Layer) {
 	at, isSet := layer.At.Child("allow"), layer.Settings.Allow.ServiceTypes != nil
+	isSet = isSet || layer.Settings.Allow.Capabilities != nil
 	for _, list := range allowLists() {
 		entries := list.written(layer.Settings)
 		isSet = isSet || entries != nil

@@ -79,6 +79,9 @@ func (r *resolver) checkPods(profile v1alpha1.Profile, path *diag.Path) {
 		if group.LabelKey != "" {
 			r.checkLabels(at.Child("labelKey"), map[string]string{group.LabelKey: ""})
 		}
+		if group.PlaintextExcept != nil {
+			r.checkCount(at.Child("plaintextExcept"), len(group.PlaintextExcept), 1)
+		}
 		r.checkCount(at.Child("serves"), len(group.Serves), 0)
 		for j, served := range group.Serves {
 			entry := at.Child("serves").Index(j)

@@ -35,8 +35,9 @@ type Opening struct {
 // Grant is callers and the ports that they may call.
 type Grant struct {
 	Callers []Caller
-	// Ports is sorted. It is empty only in an opening that is OutsideMesh, where it means all.
-	Ports []v1alpha1.Port
+	// Ports is sorted. If it is empty, the grant is for all but ExceptPorts. Only a grant to Local callers has those,
+	// and only one in an opening that is OutsideMesh has neither.
+	Ports, ExceptPorts []v1alpha1.Port
 	// Path, if set, limits the mesh's rule to GET on it.
 	Path string
 }
@@ -96,7 +97,15 @@ func (g Grant) TakesPlaintext() bool {
 	return slices.ContainsFunc(g.Callers, func(caller Caller) bool { return caller.Anonymous })
 }
 
-// PlaintextPorts returns the ports that the opening gives to callers without an identity.
+// TakesPlaintextWidely reports whether callers without an identity get all ports but a few.
+func (o Opening) TakesPlaintextWidely() bool {
+	return !o.OutsideMesh && slices.ContainsFunc(o.Grants, func(grant Grant) bool { return len(grant.ExceptPorts) > 0 })
+}
+
+// Covers reports whether all pods behind another opening are behind this one too.
+func (o Opening) Covers(other Opening) bool { return hasAll(other.PodLabels, o.PodLabels) }
+
+// PlaintextPorts returns the ports that the opening names for callers without an identity.
 func (o Opening) PlaintextPorts() []v1alpha1.Port {
 	var ports []v1alpha1.Port
 	for _, grant := range o.Grants {
@@ -118,6 +127,15 @@ func Union[T cmp.Ordered](lists ...[]T) []T {
 func mayOverlap(a, b map[string]string) bool {
 	for key, value := range a {
 		if other, both := b[key]; both && other != value {
+			return false
+		}
+	}
+	return true
+}
+
+func hasAll(labels, wanted map[string]string) bool {
+	for key, value := range wanted {
+		if own, has := labels[key]; !has || own != value {
 			return false
 		}
 	}

@@ -43,6 +43,10 @@ func (p *Planner) newPodOpenings(namespace *Namespace) []Opening {
 					scraped.grant(Callers(namespace.Monitoring...), served.Ports, served.Path)
 				}
 			}
+			if len(group.PlaintextExcept) > 0 {
+				peers := []Caller{{Anonymous: true, Local: true}}
+				needed.Grants = append(needed.Grants, Grant{Callers: peers, ExceptPorts: Union(group.PlaintextExcept)})
+			}
 			if len(portsFor(group, v1alpha1.ToActivator, p.Mesh)) > 0 {
 				needed.Intent = p.Mesh.Knative.Intent()
 			}
@@ -109,13 +113,14 @@ func openModelStores(stores []v1alpha1.ModelStore) []Opening {
 
 // openToKubeflow lets through the network what the Profile's own AuthorizationPolicy
 // then judges. Notebooks, pipelines and Katib choose their ports, so it names none.
-// It leaves out the operators' pods that have no sidecar to judge a call, such as ModelMesh's.
+// It leaves out the operators' pods that have no sidecar to judge a call, such as ModelMesh's, or one that admits most.
 func openToKubeflow(mesh *v1alpha1.Mesh, namespace *Namespace) Opening {
 	except := map[string][]string{}
 	for _, release := range namespace.Releases {
 		for _, group := range release.Pods {
+			unguarded := release.opening("", group).OutsideMesh || len(group.PlaintextExcept) > 0
 			// A selector cannot exclude a combination of labels.
-			if release.opening("", group).OutsideMesh && len(group.PodLabels) == 1 {
+			if unguarded && len(group.PodLabels) == 1 {
 				for key, value := range group.PodLabels {
 					except[key] = Union(append(except[key], value))
 				}

@@ -67,13 +67,17 @@ func RecipientNamespaces(with v1alpha1.Recipient) []string {
 // shareOpenings opens the operator's pod groups, or the one selection that stands in their place.
 func shareOpenings(share v1alpha1.Share, releases []Release, callers []Caller, mesh *v1alpha1.Mesh) []Opening {
 	var groups []Opening
-	allPorts := share.Ports
+	var allGatewayPorts []v1alpha1.Port
+	allPorts, gateway := share.Ports, gatewayCallers(share, mesh)
 	for _, release := range releases {
 		for _, group := range release.Pods {
 			opening, ports := release.opening("share."+share.Name+"."+group.Name, group), sharedPorts(share, group, mesh)
+			gatewayPorts := portsFor(group, v1alpha1.ToGatewayShares, mesh)
 			opening.grant(callers, ports, "")
+			opening.grant(gateway, gatewayPorts, "")
 			if !slices.ContainsFunc(groups, func(other Opening) bool { return other.Name == opening.Name }) {
 				groups, allPorts = append(groups, opening), slices.Concat(allPorts, ports)
+				allGatewayPorts = append(allGatewayPorts, gatewayPorts...)
 			}
 		}
 	}
@@ -81,8 +85,19 @@ func shareOpenings(share v1alpha1.Share, releases []Release, callers []Caller, m
 		inMesh := len(groups) == 0 || slices.ContainsFunc(groups, func(group Opening) bool { return !group.OutsideMesh })
 		groups = []Opening{{Name: "share." + share.Name, PodLabels: share.PodLabels, OutsideMesh: !inMesh}}
 		groups[0].grant(callers, allPorts, "")
+		groups[0].grant(gateway, allGatewayPorts, "")
 	}
 	return slices.DeleteFunc(groups, Opening.grantsNothing)
+}
+
+// gatewayCallers returns who gets a profile's GatewayShares ports: nobody, where the share lists ports of its own.
+func gatewayCallers(share v1alpha1.Share, mesh *v1alpha1.Mesh) (callers []Caller) {
+	for _, with := range share.With {
+		if with.Gateway && share.Ports == nil {
+			callers = append(callers, recipientCallers(with, mesh)...)
+		}
+	}
+	return callers
 }
 
 func sharedPorts(share v1alpha1.Share, group v1alpha1.PodGroup, mesh *v1alpha1.Mesh) []v1alpha1.Port {
@@ -117,11 +132,21 @@ func (p *Planner) checkSharedPods(namespace *Namespace, share v1alpha1.Share, op
 				p.FailOnce(opening.source.Child("with"), "remove serviceAccount to share with the whole namespace",
 					"names a ServiceAccount, which cannot be enforced: the pods of %s are outside the mesh", profile)
 			}
+			if namesAccount(share) && (named || hasAll(opening.PodLabels, group.PodLabels)) &&
+				takesPlaintextOn(group, opening.Grants[0].Ports) {
+				p.FailOnce(opening.source.Child("with"), "remove serviceAccount to share with the whole namespace",
+					"names a ServiceAccount, which cannot be enforced: the pods of %s take plaintext on that port", profile)
+			}
 			if mesh.Knative != nil && opens(portsFor(group, v1alpha1.ToActivator, mesh)) {
 				p.shareThroughActivator(namespace, share, opening.source)
 			}
 		}
 	}
+}
+
+func takesPlaintextOn(group v1alpha1.PodGroup, ports []v1alpha1.Port) bool {
+	isOpen := func(port v1alpha1.Port) bool { return !slices.Contains(group.PlaintextExcept, port) }
+	return len(group.PlaintextExcept) > 0 && slices.ContainsFunc(ports, isOpen)
 }
 
 func namesAccount(s v1alpha1.Share) bool {

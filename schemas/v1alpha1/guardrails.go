@@ -34,7 +34,15 @@ type Allow struct {
 	StorageClasses []string `json:"storageClasses,omitempty"`
 	// The PriorityClasses that a pod may have. Default: any.
 	PriorityClasses []string `json:"priorityClasses,omitempty"`
+	// The capabilities that a container may add beyond Pod Security's level baseline, as multi-node serving does. The
+	// guardrails then enforce the rest of that level in its place. Default: none.
+	Capabilities []Capability `json:"capabilities,omitempty"`
 }
+
+// Capability is a Linux capability. SYS_RAWIO would reach the node's devices, so only a pod with hostUsers: false may
+// add it.
+// +kubebuilder:validation:Enum=IPC_LOCK;NET_RAW;SYS_RAWIO
+type Capability string
 
 // ServiceType is the type of a Service.
 // +kubebuilder:validation:Enum=ClusterIP;NodePort;LoadBalancer;ExternalName

@@ -13,6 +13,9 @@ type PodGroup struct {
 	LabelKey string `json:"labelKey,omitempty"`
 	// Set it if these pods never have a sidecar, so that only NetworkPolicy protects them.
 	OutsideMesh bool `json:"outsideMesh,omitempty"`
+	// Set it if the pods call each other by IP, on ports that vary. If they have sidecars, every port except these then
+	// accepts plaintext, and only NetworkPolicy protects it.
+	PlaintextExcept []Port `json:"plaintextExcept,omitempty"`
 	// The ports that must be opened, and for whom. The tenant's own pods need no entry if they have sidecars.
 	Serves []ServedPorts `json:"serves,omitempty"`
 }
@@ -36,7 +39,8 @@ type ServedPorts struct {
 // Kubelet is a preStop hook that Istio does not rewrite. Monitoring is the tenant's monitoring entries.
 // Operator is the cluster-wide controller of an External release. Peers is the tenant's own pods where they
 // call without an identity. Shares is whoever a share names, and ManagementShares only where it sets management.
-// +kubebuilder:validation:Enum=Activator;Autoscaler;Gateways;Kubelet;Monitoring;Operator;Peers;Shares;ManagementShares
+// GatewayShares is the ingress gateway, where a share names it.
+// +kubebuilder:validation:Enum={Activator,Autoscaler,Gateways,Kubelet,Monitoring,Operator,Peers,Shares,ManagementShares,GatewayShares}
 type CallerKind string
 
 // The kinds of caller.
@@ -50,4 +54,5 @@ const (
 	ToPeers            CallerKind = "Peers"
 	ToShares           CallerKind = "Shares"
 	ToManagementShares CallerKind = "ManagementShares"
+	ToGatewayShares    CallerKind = "GatewayShares"
 )

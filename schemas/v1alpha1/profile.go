@@ -49,6 +49,9 @@ type Profile struct {
 	Exclusive bool `json:"exclusive,omitempty"`
 	// Set it if the operator cannot be limited to a namespace. Its install is then always External.
 	ExternalOnly bool `json:"externalOnly,omitempty"`
+	// Set it if the operator writes any route that a tenant's resource asks for, by default for the path /NAMESPACE/. It
+	// is then refused without guardrails.
+	WritesRoutes bool `json:"writesRoutes,omitempty"`
 	// Set it if the operator needs the Secret model-serving-etcd in each namespace.
 	UsesEtcd bool `json:"usesEtcd,omitempty"`
 	// How several releases of the operator, each with its own instanceID, divide up the objects in one namespace.

@@ -16,20 +16,25 @@ variables:
     expression: |-
       size(variables.spec.?parentRefs.orValue([])) > 0 && !has(variables.spec.useDefaultGateways) &&
       variables.spec.parentRefs.all(parent, parent.?group == optional.of('') && parent.?kind == optional.of('Service'))
-  # KServe also routes by a header that names the model. Of two headers with one name, a gateway reads the first.
+  # KServe also routes by a header that names the model, on all paths or on those of the inference APIs.
+  # Neither the path nor the header may be another tenant's, even if the other is the tenant's own.
   - name: keepsToOwnPaths
     expression: |-
       request.kind.kind == 'HTTPRoute' && size(variables.spec.?rules.orValue([])) > 0 &&
       variables.spec.rules.all(rule, size(rule.?matches.orValue([])) > 0 && rule.matches.all(match,
         match.?path.type.orValue('') in ['PathPrefix', 'Exact'] &&
-          variables.paths.exists(own, (match.path.value + '/').startsWith(own)) ||
-        [match.?headers.orValue([]).filter(h, h.name.lowerAscii() == 'x-gateway-model-name')].all(named,
-          size(named) == 1 && named[0].?type.orValue('Exact') == 'Exact' &&
-          named[0].value.startsWith('publishers/' + request.namespace + '/'))))
+        [match.?headers.orValue([]).filter(h, h.name.lowerAscii() == 'x-gateway-model-name')].all(models,
+          models.all(model, model.?type.orValue('Exact') == 'Exact' && model.value.startsWith(variables.ownModels)) &&
+          (variables.paths.exists(own, (match.path.value + '/').startsWith(own)) ||
+           size(models) > 0 && match.path.value.matches('^/(v[12](/.*)?)?$')))))
+  - name: ownModels
+    expression: "'publishers/' + request.namespace + '/'"
 validations:
   - expression: size(variables.foreignHosts) == 0 || variables.isAppliedFromGit
     messageExpression: "'The host ' + variables.foreignHosts[0] + ' is not allowed. ' + variables.allowedHostsText"
   - expression: |-
       size(variables.claimedHosts) > 0 || variables.isForServices || variables.keepsToOwnPaths ||
       variables.isAppliedFromGit
-    messageExpression: variables.allowedPathsText
+    messageExpression: |-
+      variables.allowedPathsText + ' The header X-Gateway-Model-Name must be exact and begin with ' +
+      variables.ownModels + '. With it, the path may also be / or under /v1 or /v2.'

@@ -1,5 +1,5 @@
 # No pod reaches the node, whoever creates it. These are the checks of Pod Security's level baseline, which cannot
-# make an exception for Istio's init container.
+# make an exception for Istio's init container or for allow.capabilities.
 #
 # Every pod waits for this, and the API server copies the pod for each policy and for its match conditions. So all
 # checks of pods are one policy without any. It also works out every message, needed or not, so those stay simple.
@@ -54,10 +54,16 @@ variables:
         'net.ipv4.tcp_fin_timeout', 'net.ipv4.tcp_keepalive_intvl', 'net.ipv4.tcp_keepalive_probes',
         'net.ipv4.tcp_keepalive_time', 'net.ipv4.tcp_rmem', 'net.ipv4.tcp_wmem']))
 
-  - name: capabilities
+  - name: baselineCapabilities
     expression: |-
       ['AUDIT_WRITE', 'CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'MKNOD', 'NET_BIND_SERVICE', 'SETFCAP',
        'SETGID', 'SETPCAP', 'SETUID', 'SYS_CHROOT']
+  # SYS_RAWIO opens the node's I/O ports, and file capabilities give it even to a program that is not root and may not
+  # gain privileges. Only a user namespace makes it harmless. A server without that feature drops hostUsers before this.
+  - name: extraCapabilities
+    expression: |-
+      variables.capabilities.filter(name,
+        name in ['IPC_LOCK', 'NET_RAW'] || name == 'SYS_RAWIO' && !variables.spec.?hostUsers.orValue(true))
   # It runs Istio's program and nothing of the tenant's: no command, hook or probe, no file over the image's own,
   # and no variable that has a program load one. Other admission plugins mount tokens into every container.
   - name: hasIstiosInit
@@ -99,10 +105,12 @@ validations:
       Security's level baseline allows is allowed. Only guardrails.mode in the TenantSet changes that.
   - expression: |-
       variables.keepsSpec || variables.containers.all(c, c.name == 'istio-init' && variables.hasIstiosInit ||
-        c.?securityContext.capabilities.add.orValue([]).all(name, name in variables.capabilities))
+        c.?securityContext.capabilities.add.orValue([]).all(name,
+          name in variables.baselineCapabilities || name in variables.extraCapabilities))
     message: >-
-      A container may add only the capabilities of Pod Security's level baseline. Istio's unchanged init container may
-      add NET_ADMIN and NET_RAW, if guardrails.istioImages in the TenantSet has its image.
+      A container may add only the capabilities of Pod Security's level baseline, and those of allow.capabilities in the
+      TenantSet. SYS_RAWIO would reach the node, so leave it out of capabilities.add, or else set hostUsers: false too.
+      Istio's unchanged init container may add NET_ADMIN and NET_RAW, if guardrails.istioImages has its image.
   - expression: variables.keepsSpec || !variables.hasForeignImage
     messageExpression: |-
       'An image is not allowed. Allowed registries: ' +

@@ -27,5 +27,8 @@ func drawAllow(t *rapid.T, l *layer) {
 		Registries:      maybe(t, []string{"registry.example.com/" + drawPlaceholder(t)}),
 		StorageClasses:  maybe(t, []string{oneOf(t, "no", "1e3", drawPlaceholder(t))}),
 		PriorityClasses: maybe(t, []string{"batch", "010"}),
+		Capabilities: rarely(t, []v1alpha1.Capability{
+			"IPC_LOCK", oneOf[v1alpha1.Capability](t, "NET_RAW", "SYS_RAWIO"),
+		}),
 	})
 }

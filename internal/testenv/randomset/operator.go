@@ -21,11 +21,29 @@ func drawReleases(t *rapid.T, set *v1alpha1.TenantSet) {
 	if second != first {
 		set.Spec.Operators = append(set.Spec.Operators, operators[second](t)...)
 	}
+	drawRouteWriters(t, set)
 	for i := range set.Spec.Operators {
 		if release := &set.Spec.Operators[i]; !isExternal(*release) && rarely(t, true) {
 			release.Tuning = drawTuning(t, *release)
 		}
 	}
+}
+
+// drawRouteWriters has cluster-wide operators write routes, where guardrails let them.
+func drawRouteWriters(t *rapid.T, set *v1alpha1.TenantSet) {
+	for i := range set.Spec.Operators {
+		switch release := &set.Spec.Operators[i]; {
+		case set.Spec.Guardrails == nil:
+		case release.Name == "kserve":
+			release.ProfileName = maybe(t, "kserve-llm")
+		case release.ExternalOnly:
+			release.WritesRoutes = maybe(t, true)
+		}
+	}
+}
+
+func writesRoutes(release v1alpha1.Operator) bool {
+	return release.WritesRoutes || release.ProfileName == "kserve-llm"
 }
 
 func modelMeshReleases(t *rapid.T) []v1alpha1.Operator {

@@ -138,8 +138,10 @@ func drawPods(t *rapid.T, name string) []v1alpha1.PodGroup {
 		OutsideMesh: rarely(t, true),
 		Serves:      []v1alpha1.ServedPorts{{Ports: []v1alpha1.Port{7000}, To: []v1alpha1.CallerKind{v1alpha1.ToShares}}},
 	}
+	group.PlaintextExcept = rarely(t, []v1alpha1.Port{7000, 7001})
 	for _, served := range []v1alpha1.ServedPorts{
 		{Ports: []v1alpha1.Port{7001}, To: []v1alpha1.CallerKind{v1alpha1.ToManagementShares, v1alpha1.ToOperator}},
+		{Ports: []v1alpha1.Port{7004}, To: []v1alpha1.CallerKind{v1alpha1.ToGatewayShares}},
 		{Ports: []v1alpha1.Port{7002}, To: []v1alpha1.CallerKind{v1alpha1.ToPeers}},
 		{Ports: []v1alpha1.Port{7003}, To: []v1alpha1.CallerKind{v1alpha1.ToMonitoring}, Path: "/metrics"},
 		{Ports: []v1alpha1.Port{8012}, To: []v1alpha1.CallerKind{v1alpha1.ToActivator, v1alpha1.ToGateways}, Knative: true},

@@ -42,6 +42,9 @@ func Tenant(t *rapid.T, set *v1alpha1.TenantSet) v1alpha1.Tenant {
 	take := func(names ...string) {
 		free = slices.DeleteFunc(free, func(name string) bool { return slices.Contains(names, name) })
 	}
+	if slices.ContainsFunc(set.Spec.Operators, writesRoutes) {
+		take("seldon") // Its path would begin those of Seldon's models.
+	}
 	var others []string
 	for _, other := range set.Spec.Tenants {
 		others = append(others, other.Name)

@@ -188,6 +188,10 @@ linters:
           files: ["${config-path}/internal/status/**", "!$test"]
           allow: [*diag, *manifest, *v1alpha1, *input, *fleet, *kinds, *operator, *render, *tree, *audit,
             tenantset.dev/tenantset/internal/describe, &live tenantset.dev/tenantset/internal/live]
+        scaffold:
+          <<: *layer
+          files: ["${config-path}/internal/scaffold/**", "!$test"]
+          allow: [*diag, *manifest, *v1alpha1, *input, *fleet, *render]
         schemas:
           <<: *layer
           files: ["${config-path}/schemas/*.go", "!$test"]
@@ -196,6 +200,7 @@ linters:
           <<: *layer
           files: ["${config-path}/internal/cli/**", "!$test"]
           allow: [*diag, *manifest, &schemas tenantset.dev/tenantset/schemas, *fleet, *render, *tree,
+            tenantset.dev/tenantset/internal/scaffold,
             &fn tenantset.dev/tenantset/fn, *audit, &describe tenantset.dev/tenantset/internal/describe,
             &diff tenantset.dev/tenantset/internal/diff, *etcd, *live, tenantset.dev/tenantset/internal/status,
             &importer tenantset.dev/tenantset/internal/importer]

@@ -1,6 +1,6 @@
 .DEFAULT_GOAL := help
 
-# Only e2e and lint need more than Go. scripts/install-programs.sh puts that here.
+# Only dist, e2e and lint need more than Go. scripts/install-programs.sh puts that here.
 export TENANTSET_PROGRAMS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tenantset/programs
 export CGO_ENABLED ?= 0
 
@@ -8,24 +8,36 @@ MODULES := $(dir $(wildcard go.mod */go.mod e2e/*/go.mod))
 GOLANGCI_LINT := $(TENANTSET_PROGRAMS)/bin/golangci-lint
 ENGINE ?= docker
 IMAGE ?= tenantset:dev
+# What dist builds, as in: make dist TARGETS=linux_amd64
+TARGETS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
 # More flags for go test, as in: make e2e TESTFLAGS='-v -run Webhook'
 TESTFLAGS ?=
 # Flags for tools/bench, as in: make bench BENCHFLAGS='-rows patch'
 BENCHFLAGS ?=
 
+STAMP = $(shell scripts/version.sh)
+VERSION = $(word 1,$(STAMP))
+COMMIT = $(word 2,$(STAMP))
+CLI := tenantset.dev/tenantset/internal/cli
+
 # $(call each,COMMAND) runs a command in every Go module.
 each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
 
-.PHONY: help build image test e2e bench lint vet format generate check-generated check-api
+.PHONY: help build image dist test e2e bench lint vet format generate check-generated check-api
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/tenantset
-	go build -o bin/tenantset ./cmd/tenantset
+	go build -ldflags='-X $(CLI).stampedVersion=$(VERSION) -X $(CLI).stampedCommit=$(COMMIT)' \
+		-o bin/tenantset ./cmd/tenantset
 
 image: ## Build the container image IMAGE with ENGINE, docker or podman
-	$(ENGINE) build --tag $(IMAGE) .
+	$(ENGINE) build --build-arg VERSION=$(VERSION) --build-arg COMMIT=$(COMMIT) --tag $(IMAGE) .
+
+dist: ## Build a release for TARGETS into dist/: archives, Debian packages, SBOMs, the image and checksums
+	scripts/install-programs.sh dist
+	PATH='$(TENANTSET_PROGRAMS)/bin':"$$PATH" scripts/dist.sh $(TARGETS)
 
 test: ## Run the tests that need only Go
 	go test $(TESTFLAGS) ./...

@@ -6,28 +6,26 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"tenantset.dev/tenantset/e2e/harness"
-	"tenantset.dev/tenantset/internal/testenv"
 )
 
 const imageBinary = "usr/local/bin/tenantset"
 
-func TestImageIsOneStaticBinaryForEachArchitecture(t *testing.T) {
+// checkReleasedImages loads each architecture's image from a release's OCI archive.
+func checkReleasedImages(t *testing.T, release release) {
 	podman := suite.Podman(t)
+	settings := func(image string) string {
+		return podman.Output(t, "image", "inspect", "--format={{json .Config}}", image)
+	}
 	for architecture, machine := range map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64} {
 		t.Run(architecture, func(t *testing.T) {
-			image := suite.Image(t)
-			if architecture != runtime.GOARCH {
-				image += "-" + architecture
-				podman.Build(t, testenv.Root(t), image, architecture)
-			}
+			archive := "oci-archive:" + release.file("image.oci.tar")
+			image := strings.TrimSpace(podman.Output(t, "pull", "--quiet", "--arch="+architecture, archive))
 			config := podman.Output(t, "image", "inspect", "--format={{.Os}}/{{.Architecture}} {{.Config.User}}", image)
 			if want := "linux/" + architecture + " 65534:65534\n"; config != want {
 				t.Errorf("platform and user: got %q, want %q", config, want)
@@ -38,7 +36,7 @@ func TestImageIsOneStaticBinaryForEachArchitecture(t *testing.T) {
 			if !slices.Equal(got, want) {
 				t.Fatalf("files: got %q, want %q", got, want)
 			}
-			binary, err := elf.NewFile(strings.NewReader(files[imageBinary]))
+			binary, err := elf.NewFile(strings.NewReader(files[imageBinary].text))
 			harness.Must(t, err)
 			if binary.Machine != machine {
 				t.Errorf("the binary is for %v", binary.Machine)
@@ -46,28 +44,22 @@ func TestImageIsOneStaticBinaryForEachArchitecture(t *testing.T) {
 			if slices.ContainsFunc(binary.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
 				t.Error("the binary is linked dynamically")
 			}
+			if architecture != runtime.GOARCH {
+				return
+			}
+
+			// The Dockerfile's build is of another checkout, with another path, times and umask, and in a container.
+			// So this shows that a commit always gives the same binary, and that what other tests run is what is released.
+			for name, file := range imageFiles(t, podman, suite.Image(t)) {
+				if file != files[name] {
+					t.Errorf("%s differs from the one that the Dockerfile gives", name)
+				}
+			}
+			if got, want := settings(image), settings(suite.Image(t)); got != want {
+				t.Errorf("the image's settings are\n%s\nand the Dockerfile's\n%s", got, want)
+			}
+			release.checkVersion(t, podman.Output(t, "run", "--rm", "--network=none", image, "--version"))
 		})
-	}
-}
-
-func TestImageIsReproducible(t *testing.T) {
-	// Another checkout: other path, times and umask, and none of the files that the build has no use for.
-	checkout := t.TempDir()
-	root := testenv.Root(t)
-	names := harness.Command{Dir: root}.Output(t, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	for name := range strings.SplitSeq(strings.TrimSuffix(names, "\x00"), "\x00") {
-		source := filepath.Join(root, name)
-		if info, err := os.Lstat(source); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(name, "docs/") {
-			harness.Must(t, os.Chmod(harness.WriteFile(t, checkout, name, harness.ReadFile(t, source)), 0o600))
-		}
-	}
-
-	podman := suite.Podman(t)
-	const again = "localhost/tenantset:again"
-	podman.Build(t, checkout, again, runtime.GOARCH)
-	id := func(image string) string { return podman.Output(t, "image", "inspect", "--format={{.Id}}", image) }
-	if first, second := id(suite.Image(t)), id(again); first != second {
-		t.Errorf("two builds gave the images %s and %s", first, second)
 	}
 }
 
@@ -100,12 +92,17 @@ spec:
   tenants: [{name: fraud}]
 `
 
+type imageFile struct {
+	mode int64
+	text string
+}
+
 // imageFiles returns the regular files of an image by their path.
-func imageFiles(t *testing.T, podman *harness.Podman, image string) map[string]string {
+func imageFiles(t *testing.T, podman *harness.Podman, image string) map[string]imageFile {
 	t.Helper()
 	container := strings.TrimSpace(podman.Output(t, "create", image))
 	defer podman.Output(t, "rm", container)
-	files := map[string]string{}
+	files := map[string]imageFile{}
 	archive := tar.NewReader(strings.NewReader(podman.Output(t, "export", container)))
 	for {
 		header, err := archive.Next()
@@ -116,7 +113,7 @@ func imageFiles(t *testing.T, podman *harness.Podman, image string) map[string]s
 		if header.Typeflag == tar.TypeReg {
 			data, err := io.ReadAll(archive)
 			harness.Must(t, err)
-			files[header.Name] = string(data)
+			files[header.Name] = imageFile{header.Mode, string(data)}
 		}
 	}
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the programs that `make lint` or `make e2e` needs, unless they are there already.
+# Installs the programs that `make lint`, `make dist` or `make e2e` needs, unless they are there already.
 # Pinned programs come from conda-forge and go into the user's cache; the others are Debian's.
 set -euo pipefail
 
@@ -7,6 +7,8 @@ set -euo pipefail
 prefix=${TENANTSET_PROGRAMS:-${XDG_CACHE_HOME:-$HOME/.cache}/tenantset/programs}
 
 lint_packages=(golangci-lint=2.12.2)
+dist_packages=(goreleaser=2.11.2 syft=1.44.0 jq=1.8.2)
+example_packages=(actionlint=1.7.12)
 e2e_packages=(
 	kubernetes-server=1.34.3 kubernetes-client=1.34.3 kustomize=5.8.1 kubernetes-helm=4.2.0 etcd=3.4.16
 	coredns=1.8.4 argocd-cli=3.4.3 redis-server=8.8.0
@@ -88,15 +90,18 @@ case ${1:-} in
 lint)
 	from_conda_forge "${lint_packages[@]}"
 	;;
+dist)
+	from_conda_forge "${dist_packages[@]}"
+	;;
 e2e)
 	command -v kpt >/dev/null ||
 		fail "kpt is not on PATH, and neither conda-forge nor Debian has it; install it as https://kpt.dev describes"
-	from_conda_forge "${e2e_packages[@]}"
-	from_debian podman runc ip:iproute2 git
+	from_conda_forge "${e2e_packages[@]}" "${dist_packages[@]}" "${example_packages[@]}"
+	from_debian podman runc ip:iproute2 git curl
 	unpack_from_debian "${node_packages[@]}"
 	mermaid_from_npm
 	;;
 *)
-	fail "usage: $0 lint|e2e"
+	fail "usage: $0 lint|dist|e2e"
 	;;
 esac

@@ -3,6 +3,8 @@ module tenantset.dev/tenantset/tools
 go 1.26.0
 
 require (
+	github.com/opencontainers/go-digest v1.0.0
+	github.com/opencontainers/image-spec v1.1.1
 	golang.org/x/exp v0.0.0-20260410095643-746e56fc9e2f
 	golang.org/x/tools v0.49.0
 	k8s.io/apiextensions-apiserver v0.37.0

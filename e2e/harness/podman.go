@@ -73,19 +73,21 @@ func (s *Suite) Image(t testing.TB) string {
 	t.Helper()
 	return s.image.get(t, "the image", func() string {
 		const name = "localhost/tenantset:e2e"
-		s.Podman(t).Build(t, testenv.Root(t), name, runtime.GOARCH)
+		s.Podman(t).build(t, testenv.Root(t), name)
 		return name
 	})
 }
 
-// Build builds the Dockerfile in dir for one architecture, with no network.
-func (p *Podman) Build(t testing.TB, dir, name, architecture string) {
+// build builds the Dockerfile in dir as `make image` does, but with no network.
+func (p *Podman) build(t testing.TB, dir, name string) {
 	t.Helper()
 	// The build cannot download, so every module that it needs must be in the cache.
 	Command{Dir: dir}.Output(t, "go", "list", "-deps", "./cmd/tenantset")
 	folders := strings.Split(Command{}.Output(t, "go", "env", "GOROOT", "GOMODCACHE", "GOCACHE"), "\n")
-	p.Output(t, "build", "--pull-never", "--network=none", "--layers=false", "--timestamp=0",
-		"--platform=linux/"+architecture, "--build-arg=GO_IMAGE="+goImage,
+	stamp := strings.Fields(Command{}.Output(t, filepath.Join(dir, "scripts", "version.sh")))
+	p.Output(t, "build", "--pull-never", "--network=none", "--layers=false", "--timestamp=0", "--identity-label=false",
+		"--platform=linux/"+runtime.GOARCH, "--build-arg=GO_IMAGE="+goImage,
+		"--build-arg=VERSION="+stamp[0], "--build-arg=COMMIT="+stamp[1],
 		// podman 4.3 takes the target's platform for the builder's.
 		"--build-arg=BUILDPLATFORM=linux/"+runtime.GOARCH,
 		"--volume="+folders[0]+":/goroot:ro", "--volume="+folders[1]+":/gomodcache:ro", "--volume="+folders[2]+":/gocache",

@@ -24,6 +24,7 @@ import (
 // another program has "<!-- run by TestName -->" above it. Here only the block's
 // tenantset commands and flags are checked, and that the test exists: not that it
 // reads the page, so one that has its own copy of the commands can drift from it.
+// A block that no test can run has the line "*Not tested: WHY*" above it.
 func TestDocs(t *testing.T) {
 	root := testenv.Root(t)
 	tests := testNames(t, root)
@@ -58,7 +59,7 @@ func checkBlock(t *testing.T, block block, root, dir string, tests map[string]bo
 	switch {
 	case block.coveredBy != "" && !tests[block.coveredBy]:
 		return fmt.Errorf("there is no test %s", block.coveredBy)
-	case block.coveredBy != "":
+	case block.coveredBy != "", block.untested:
 		return checkCommandLines(block.text)
 	case block.language == "yaml":
 		return checkExample(block.text, dir)

@@ -11,13 +11,16 @@ type block struct {
 	language, text string
 	// coveredBy is the test named by a "<!-- run by TestName -->" line just above the block.
 	coveredBy string
+	// untested says that the line just above tells the reader so, and why.
+	untested bool
 	// output is the text or mermaid block that follows it with nothing in between.
 	output string
 }
 
 var (
-	fenceLine   = regexp.MustCompile("^( *)(`{3,})(\\w*)\\s*$")
-	coveredLine = regexp.MustCompile(`^\s*<!-- run by (\S+) -->\s*$`)
+	fenceLine    = regexp.MustCompile("^( *)(`{3,})(\\w*)\\s*$")
+	untestedLine = regexp.MustCompile(`^\s*\*Not tested: .+\*$`)
+	coveredLine  = regexp.MustCompile(`^\s*<!-- run by (\S+) -->\s*$`)
 )
 
 func blocksOf(page string) []block {
@@ -28,7 +31,7 @@ func blocksOf(page string) []block {
 		switch last := len(blocks) - 1; {
 		case fence == "" && match != nil:
 			indent, fence = match[1], match[2]
-			opened := block{line: i + 1, language: match[3]}
+			opened := block{line: i + 1, language: match[3], untested: untestedLine.MatchString(above)}
 			if covered := coveredLine.FindStringSubmatch(above); covered != nil {
 				opened.coveredBy = covered[1]
 			}

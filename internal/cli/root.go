@@ -2,13 +2,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"io"
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -22,9 +19,6 @@ const (
 	exitFindings = 1
 	exitFailed   = 2
 )
-
-//go:embed starter.yaml
-var starter string
 
 // errFindings ends a command that did its job and has printed findings or differences.
 var errFindings = errors.New("findings or differences")
@@ -66,7 +60,7 @@ func NewRootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-		printing("init", "Print a commented starter TenantSet", starter),
+		newInitCommand(),
 		newRenderCommand(),
 		newArgoCDCommand(),
 		newValidateCommand(),
@@ -81,14 +75,6 @@ func NewRootCommand() *cobra.Command {
 	)
 	runAsFunction(root)
 	return root
-}
-
-// version is the module version that Go stamped on the binary: a tag, or a commit's pseudo-version.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return cmp.Or(info.Main.Version, "(devel)")
-	}
-	return "(devel)"
 }
 
 // printing returns a command that prints a fixed text.

@@ -103,7 +103,7 @@ func (a *auditor) checkUser(c *connection, isOnlyClient bool) {
 			"whoever can run a pod in %s can read %s and log in to a shared etcd as root", s.namespace, s)
 	case user == "" && !opaque:
 		a.record(draft{rule: etcdNoCredentials, at: at, warnOnly: isOnlyClient && s.source().Set() == ""},
-			"%s reaches an etcd outside the tenant with no user, so nothing holds it to its prefix", s)
+			"%s reaches an etcd outside the tenant with no user, so nothing limits it to its prefix", s)
 	case opaque || strings.HasPrefix(user, fetched):
 		a.warn(etcdUnjudged, at, "the input does not show which etcd user the credentials of %s belong to", s)
 	}

@@ -67,12 +67,12 @@ func (a *auditor) reportUnguarded(unguarded map[*hazard][]*cluster.Namespace) {
 			namespaces, harms = open, append(harms, h.harm)
 		} else if len(open) > 0 {
 			a.record(draft{rule: guardrailMissing, at: a.tenancy.placeOf(open[0]), variant: h.harm},
-				"no admission policy keeps the people of %s from %s", someOf(open), h.harm)
+				"no admission policy keeps the admins of %s from %s", someOf(open), h.harm)
 		}
 	}
 	if namespaces != nil {
 		a.report(guardrailMissing, a.tenancy.placeOf(namespaces[0]),
-			"no admission policy keeps the people of %s from %s", someOf(namespaces), strings.Join(harms, ", or "))
+			"no admission policy keeps the admins of %s from %s", someOf(namespaces), strings.Join(harms, ", or "))
 	}
 }
 

@@ -19,9 +19,9 @@ func guardrailMutations() []mutationCase {
 	broken := func(how mutation) mutation { return all(guarded("egress: {default: Deny}"), how) }
 	return []mutationCase{
 		{"no guardrails", "warning guardrail-missing: a or b from deleting a NetworkPolicy", all()},
-		{"a namespace loses its label", "warning guardrail-missing: people of a from",
+		{"a namespace loses its label", "warning guardrail-missing: admins of a from",
 			broken(set("Namespace a", "metadata labels tenantset.dev/guardrails", "null"))},
-		{"routes through KServe", "warning guardrail-missing: people of a from claiming any host with an HTTPRoute",
+		{"routes through KServe", "warning guardrail-missing: admins of a from claiming any host with an HTTPRoute",
 			set("Role a/tenantset-admin", "rules +",
 				"{apiGroups: [serving.kserve.io], resources: [llminferenceservices], verbs: [create]}")},
 		{"mode Warn", "warning guardrail-warn-only", withSpec("guardrails: {mode: Warn}", "")},

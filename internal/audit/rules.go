@@ -24,13 +24,13 @@ var (
 		"select the tenant's namespaces by kubernetes.io/metadata.name, and check the rules and the objectSelector"}
 	webhookEditableLabel = &Rule{"webhook-editable-label", Error,
 		"A tenant's webhook chooses namespaces by a label that can be edited.",
-		"select on kubernetes.io/metadata.name, which the API server keeps true"}
+		"select on kubernetes.io/metadata.name, which the API server sets and nobody can edit"}
 	webhookServiceMissing = &Rule{"webhook-service-missing", Error,
 		"A webhook's Service, its port or its pods are gone, so every call to it fails.",
 		"delete the configuration if its operator is gone; otherwise restore the Service, or add it to the input"}
 	webhookSharedIntoTenant = &Rule{"webhook-shared-into-tenant", Error,
 		"A CRD's conversion, an APIService or the CA of either comes from a tenant's namespace.",
-		"serve it from a namespace of the platform's, or remove the reference if nothing uses it"}
+		"serve it from a non-tenant namespace, or remove the reference if nothing uses it"}
 	webhookSelfRegistered = &Rule{"webhook-self-registered", Error,
 		"A tenant's Seldon operator registers its own webhook, which matches every namespace.",
 		"run it without --create-resources, and apply a scoped configuration"}
@@ -45,7 +45,7 @@ var (
 		"A tenant's identity has rights over the whole cluster, beyond those that Kubernetes gives every ServiceAccount.",
 		"bind the role with a RoleBinding in the tenant's own namespaces"}
 	rbacOutsideNamespace = &Rule{"rbac-outside-namespace", Error,
-		"A tenant's identity has rights in a namespace of the platform's.",
+		"A tenant's identity has rights in a non-tenant namespace.",
 		"remove the subject from the binding"}
 	rbacNamespaceLabels = &Rule{"rbac-namespace-labels", Error,
 		"A tenant can edit its own Namespace, whose labels policies and operators trust. " +
@@ -53,7 +53,7 @@ var (
 		"remove update and patch on namespaces, and escalate and bind, from the role; a wildcard includes them"}
 	rbacSharedPerson = &Rule{"rbac-shared-person", Warning,
 		"One user or group is a declared member of several tenants, or is bound in all of three or more.",
-		"check that this is meant: whoever it is can carry data between them"}
+		"check that this is intended: that user or group can carry data between them"}
 	rbacUnknownRole = &Rule{"rbac-unknown-role", Error,
 		"A binding names a role that is neither in the input nor built in. " +
 			"It is a warning where a RoleBinding confines the role to the tenant.",
@@ -85,8 +85,9 @@ var (
 		"Two namespaces have equal or nested prefixes on one etcd.",
 		"give each a root_prefix that neither equals nor encloses another"}
 	etcdUnguardedIssuer = &Rule{"etcd-unguarded-issuer", Error,
-		"No guard is proved to keep a tenant from having the issuer of etcd's client certificates sign any name. It is a " +
-			"warning where a guard that is not a TenantSet's leaves only host names, usages or the lifetime free.",
+		"A tenant may be able to get an etcd client certificate for any name, " +
+			"since audit found no admission policy that prevents it. It is a warning if a policy of your own restricts all " +
+			"but host names, usages or the lifetime.",
 		"use a ClusterIssuer with a ValidatingAdmissionPolicy that ties commonName to the namespace, lists the fields " +
 			"that a Certificate may have and admits only cert-manager's CertificateRequests; " +
 			"check one that audit cannot read by hand, and waive the finding"}
@@ -101,7 +102,7 @@ var (
 		"A webhook's certificate lacks the name of its Service.",
 		"add SERVICE.NAMESPACE.svc to dnsNames"}
 	secretCAInjection = &Rule{"secret-ca-injection", Error,
-		"A webhook trusts another CA than that of the certificate which its pods serve.",
+		"A webhook does not trust the CA of the certificate that its pods serve.",
 		"point cert-manager.io/inject-ca-from at the Certificate whose Secret the pods mount"}
 
 	meshOtherTenant = &Rule{"mesh-other-tenant", Error,
@@ -130,7 +131,7 @@ var (
 		"set mesh-compatibility-mode: enabled in Knative's config-network, " +
 			"on Kubeflow add a Sidecar with egress */* to Knative's namespace, and add both to the input"}
 	meshIntended = &Rule{"mesh-intended", Warning,
-		"A policy says that it opens a tenant's pods on purpose, to callers that are no tenant.",
+		"A policy says that it opens a tenant's pods on purpose, to callers that are not tenants.",
 		"check that it is still wanted; calls through an ingress gateway need end-user authentication"}
 	meshUnjudged = &Rule{"mesh-unjudged", Error,
 		"The answer depends on ambient mode, a CUSTOM policy, a waypoint, an address, a token or a missing Namespace. " +
@@ -138,28 +139,31 @@ var (
 		"add what is missing to the input, or check it by hand and waive the finding"}
 
 	networkUnfenced = &Rule{"network-unfenced", Error,
-		"No NetworkPolicy isolates a pod that nothing else guards. It is a warning where the input has nothing in the " +
-			"namespace, or has neither its pods nor any tenant's NetworkPolicy.",
+		"No NetworkPolicy isolates a pod that nothing else guards. " +
+			"It is a warning where the input has nothing in the namespace, " +
+			"or has neither its pods nor any tenant's NetworkPolicy.",
 		"add a NetworkPolicy with an empty podSelector that admits the tenant's own namespaces"}
 	networkOtherTenant = &Rule{"network-other-tenant", Error,
-		"A NetworkPolicy lets another tenant reach a pod that nothing else guards. " +
-			"A webhook's port is exempt, since the API server is no pod.",
-		"give the rule a from that selects namespaces by kubernetes.io/metadata.name"}
+		"A NetworkPolicy lets another tenant reach a pod that nothing else guards. A webhook's port is exempt, " +
+			"since no pod selector can match the API server.",
+		"add a from field to the rule that selects namespaces by kubernetes.io/metadata.name"}
 	networkHost = &Rule{"network-host", Error,
-		"A tenant's pod uses the node's network, where no policy holds.",
+		"A tenant's pod uses the node's network, where no policy applies.",
 		"remove hostNetwork"}
 	networkCutOff = &Rule{"network-cut-off", Error,
 		"A policy keeps an operator from the API server, DNS, its etcd, istiod or its own pods, or the API server from " +
 			"its webhook. It is a warning unless a TenantSet denies the namespace's egress, and always for a webhook.",
 		"allow that call in the policy; to limit a tenant's egress, use egress in the TenantSet, which keeps these open"}
 	networkEgressLifted = &Rule{"network-egress-lifted", Error,
-		"A TenantSet denies a namespace's egress, and another policy or a change to its own lets pods call more.",
+		"A TenantSet denies a namespace's egress, and another policy, or a change to the generated one, " +
+			"lets pods call more.",
 		"remove that rule, and list the destination in the tenant's egress.to"}
 	networkReopened = &Rule{"network-reopened", Warning,
-		"A TenantSet's guard on the activator or a local gateway opens ports that another NetworkPolicy keeps closed.",
+		"A TenantSet's NetworkPolicy on the activator or a local gateway opens ports that another NetworkPolicy " +
+			"keeps closed.",
 		"set mesh.knative.otherPorts: Closed, once the cluster's own policies admit all that those pods need"}
 	networkIntended = &Rule{"network-intended", Warning,
-		"A NetworkPolicy says that it opens a tenant's pods on purpose, to callers that are no tenant.",
+		"A NetworkPolicy says that it opens a tenant's pods on purpose, to callers that are not tenants.",
 		"check that it is still wanted"}
 	networkUnjudged = &Rule{"network-unjudged", Error,
 		"The answer depends on pods' addresses, on a missing Namespace's labels, or on a network plugin's own kind of " +
@@ -179,10 +183,10 @@ var (
 		"Two TenantSets take etcd certificates from one issuer.",
 		"give each set a ClusterIssuer of its own"}
 	collisionKnative = &Rule{"collision-knative", Error,
-		"Two TenantSets guard one Knative install, and each shuts the other's tenants out or lets its own in.",
+		"Two TenantSets put policies on one Knative install, and each shuts the other's tenants out or lets its own in.",
 		"keep all tenants of one Knative install in one TenantSet"}
 	collisionLive = &Rule{"collision-live", Warning,
-		"An object in a dump differs from its file. Both are judged, unless a TenantSet is about to take the object over.",
+		"An object in a dump differs from its file. Both are checked, unless a TenantSet is about to take the object over.",
 		"apply the file, or correct it"}
 	collisionNoNamespace = &Rule{"collision-no-namespace", Warning,
 		"Objects name no namespace, so audit had to guess where they go.",

@@ -5,10 +5,11 @@ var (
 	podNodeAccess = &Rule{"pod-node-access", Error,
 		"A tenant's pod or model has hostPID, hostIPC, a hostPath, a hostPort, a privileged container or a capability " +
 			"that reaches the node. It is a warning on a TenantSet's own object.",
-		"remove that field, or run the workload in a namespace of the platform's"}
+		"remove that field, or run the workload in a non-tenant namespace"}
 	podSecurityOff = &Rule{"pod-security-off", Error,
-		"Neither Pod Security nor an admission policy keeps a tenant's pods off the node. It is a warning unless a " +
-			"Namespace that is no TenantSet's enforces the level privileged, since the cluster may have a default level.",
+		"Neither Pod Security nor an admission policy keeps a tenant's pods off the node. " +
+			"It is a warning unless a Namespace that no TenantSet manages enforces the level privileged, " +
+			"since the cluster may have a default level.",
 		"set guardrails: {mode: Enforce} in the TenantSet, " +
 			"or label the Namespace pod-security.kubernetes.io/enforce=baseline"}
 	podCapabilities = &Rule{"pod-capabilities", Warning,
@@ -30,7 +31,7 @@ var (
 		"remove externalIPs, and use a route or a LoadBalancer"}
 
 	guardrailMissing = &Rule{"guardrail-missing", Warning,
-		"A tenant's people may lift their fences or claim another tenant's traffic, " +
+		"A tenant's admins can undo its isolation or claim another tenant's traffic, " +
 			"and no ValidatingAdmissionPolicy checks those requests.",
 		"set guardrails: {mode: Enforce} in the TenantSet; if a webhook such as Kyverno's refuses them, waive the finding"}
 	guardrailWarnOnly = &Rule{"guardrail-warn-only", Warning,
@@ -41,6 +42,6 @@ var (
 			"It is a warning where the input has none of the policies.",
 		"apply the TenantSet's shared unit as it was rendered, and add it to the input"}
 	guardrailParametersWrong = &Rule{"guardrail-parameters", Error,
-		"The guardrails' parameters give a tenant another's namespace or hosts, or let it lift its egress fence.",
+		"The guardrails' parameters give a tenant another's namespace or hosts, or let it remove its egress limits.",
 		"apply the tenant's unit as it was rendered; between two TenantSets, keep their allow.hosts apart"}
 )

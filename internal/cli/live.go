@@ -27,7 +27,7 @@ type liveFlags struct {
 func addLiveFlags(cmd *cobra.Command) *liveFlags {
 	f := &liveFlags{connectionFlags: addConnectionFlags(cmd)}
 	cmd.Flags().BoolVar(&f.isOn, "live", false,
-		"read the running cluster, but for its Secrets' values, in place of a PATH or beside it")
+		"read the running cluster, instead of or in addition to PATH; the values of Secrets are not read")
 	checkPaths := cmd.Args
 	cmd.Args = func(cmd *cobra.Command, paths []string) error {
 		for _, name := range []string{"kubeconfig", "context", "request-timeout"} {

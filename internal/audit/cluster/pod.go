@@ -64,7 +64,7 @@ func (p Pod) PortNumber(port string) int {
 func (p Pod) String() string {
 	switch {
 	case p.Namespace == "":
-		return "a caller that is no pod"
+		return "a caller that is not a pod"
 	case p.Object != nil && p.Object.Kind == "Pod":
 		return p.Object.String()
 	case p.Object != nil:

@@ -95,7 +95,7 @@ func (e Endpoint) isOutside() bool {
 // outside takes a host name to have a public address, unless the endpoint gives one.
 func (e Endpoint) outside() (cluster.Pod, Outside, error) {
 	host := strings.ToLower(strings.TrimSuffix(e.Name, "."))
-	problem := diag.Problem{Field: "--to", Message: fmt.Sprintf("%.80q is no namespace, host name or address", e.Name)}
+	problem := diag.Problem{Field: "--to", Message: fmt.Sprintf("%.80q is not a namespace, host name or address", e.Name)}
 	switch address, err := netip.ParseAddr(cmp.Or(e.Name, e.IP)); {
 	case err == nil:
 		return cluster.Pod{IP: address.Unmap().WithZone("").String()}, Outside{}, nil

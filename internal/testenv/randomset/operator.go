@@ -88,7 +88,7 @@ func drawOperatorChoices(t *rapid.T, l *layer) {
 		choice := v1alpha1.OperatorChoice{Name: release.Name}
 		if !isExternal(release) && rarely(t, true) {
 			choice.Tuning = drawTuning(t, release)
-			choice.Patches = maybe(t, []v1alpha1.Patch{drawMarkingPatch(t, l.tenant)})
+			choice.Patches = maybe(t, []v1alpha1.Patch{drawMarkingPatch(t, l.tenant, "example.com/chosen-for")})
 		}
 		l.settings.Operators = append(l.settings.Operators, choice)
 	}

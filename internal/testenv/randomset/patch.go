@@ -15,12 +15,15 @@ const PatchMark = "example.com/patched-by"
 
 func drawPatches(t *rapid.T, l *layer) {
 	if l.tenantSettings != nil && rarely(t, true) {
-		patch := drawMarkingPatch(t, l.tenant)
-		// The patch may move to a Tenant document. A team may not patch every kind that the defaults list, nor
-		// replace the mark that the defaults put on an operator's Role.
-		defaults := l.set.Spec.Defaults
+		patch := drawMarkingPatch(t, l.tenant, "example.com/for")
+		// The patch may move to a Tenant document. A team may not patch every kind that an outer layer lists, nor
+		// replace the mark that such a layer puts on an operator's Role.
 		isPatched := func(choice v1alpha1.OperatorChoice) bool { return len(choice.Patches) > 0 }
-		isLimited := len(defaults.Objects) > 0 || slices.ContainsFunc(defaults.Operators, isPatched)
+		limits := func(outer v1alpha1.Class) bool {
+			return len(outer.Objects) > 0 || slices.ContainsFunc(outer.Operators, isPatched)
+		}
+		isLimited := limits(v1alpha1.Class{TenantSettings: l.set.Spec.Defaults}) ||
+			slices.ContainsFunc(l.set.Spec.Classes, limits)
 		if l.tenant != "" && isLimited && patch.Target != nil {
 			patch.Target.Kind = "Deployment"
 		}
@@ -28,9 +31,10 @@ func drawPatches(t *rapid.T, l *layer) {
 	}
 }
 
-// drawMarkingPatch is optional, since a tenant that is not active has few objects.
-func drawMarkingPatch(t *rapid.T, mark string) v1alpha1.Patch {
-	annotations := fmt.Sprintf("{%s: %q, example.com/for: %s}", PatchMark, mark, drawPlaceholder(t))
+// drawMarkingPatch is optional, since a tenant that is not active has few objects. It fills the annotation note
+// with a placeholder; patches that can meet on one object use different ones.
+func drawMarkingPatch(t *rapid.T, mark, note string) v1alpha1.Patch {
+	annotations := fmt.Sprintf("{%s: %q, %s: %s}", PatchMark, mark, note, drawPlaceholder(t))
 	merge := "metadata: {annotations: " + annotations + "}"
 	patch := oneOf(t,
 		v1alpha1.Patch{Target: &v1alpha1.PatchTarget{}, Patch: merge},

@@ -60,7 +60,7 @@ func role(s namespaceScope, name string, resources []schema.GroupResource, verbs
 		names := netplan.Union(byGroup[group])
 		rules = append(rules, rbacv1.PolicyRule{APIGroups: []string{group}, Resources: names, Verbs: verbs})
 	}
-	return kinds.Object(&rbacv1.Role{ObjectMeta: s.meta(name), Rules: rules})
+	return kinds.Object(&rbacv1.Role{ObjectMeta: s.meta(name), Rules: append(rules, queueReading(s.fleet)...)})
 }
 
 func bindings(s namespaceScope, ownRole, builtinRole string, people []v1alpha1.Subject) []*yaml.RNode {

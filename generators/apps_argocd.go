@@ -67,6 +67,10 @@ func (a argoFleet) teamProject(tenant *fleet.ResolvedTenant) argoProject {
 		NamespaceResourceBlacklist: refusedToApps(),
 		DestinationServiceAccounts: syncingAs(appsAccount),
 	}
+	if a.hasGPUPools {
+		project.NamespaceResourceBlacklist = append(project.NamespaceResourceBlacklist,
+			metav1.GroupKind{Group: manifest.KueueGroup, Kind: "*"})
+	}
 	for _, app := range tenant.Apps {
 		if !slices.Contains(project.SourceRepos, app.RepoURL) {
 			project.SourceRepos = append(project.SourceRepos, app.RepoURL)

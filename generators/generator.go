@@ -59,6 +59,7 @@ func (g *Generator) Shared() *manifest.Unit {
 	for _, etcd := range g.fleet.ManagedEtcds {
 		unit.Add(etcd.Name, managedEtcdObjects(g.fleet, etcd)...)
 	}
+	unit.Add(manifest.GPUComponent, sharedGPUObjects(g.fleet)...)
 	unit.Add("policies", sharedPolicies(g.fleet)...)
 	addGuardrails(unit, g.fleet)
 	return g.markSetUnit(unit)

@@ -59,6 +59,9 @@ func addGuardrails(unit *manifest.Unit, resolved *fleet.Fleet) {
 	files, _ := fs.Glob(guardrailFiles, "guardrails/policies/*.yaml") // The pattern is well formed.
 	for _, file := range files {
 		topic := strings.TrimSuffix(path.Base(file), ".yaml")
+		if strings.HasPrefix(topic, gpuTopicPrefix) && len(resolved.GPUPools) == 0 {
+			continue
+		}
 		name := "tenantset-" + resolved.Name + ".guardrail-" + topic
 		unit.Add("guardrail-"+topic, kinds.Object(guardrailPolicy(resolved, name, readGuardrailFile(file), common)))
 		for _, binding := range guardrailBindings(resolved, name) {

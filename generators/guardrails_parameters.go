@@ -52,6 +52,8 @@ func guardrailParameters() []guardrailParameter {
 		{"storageClasses", guardedNamespace.storageClasses},
 		{"priorityClasses", guardedNamespace.priorityClasses},
 		{"capabilities", func(n guardedNamespace) []string { return n.Allow.Capabilities }},
+		{"gpuResources", guardedNamespace.gpuResources},
+		{"gpuPools", guardedNamespace.gpuPools},
 		{"workloads", func(n guardedNamespace) []string { return n.objectsThat(isScalable) }},
 		{"filledByOthers", func(n guardedNamespace) []string { return n.objectsThat(isFilledByOthers) }},
 		{"operatorResources", guardedNamespace.operatorResources},

@@ -44,6 +44,7 @@ func (g *Generator) Draft(tenant *fleet.ResolvedTenant) (*Draft, diag.Problems) 
 	for _, namespace := range tenant.Namespaces {
 		g.revokeFormerControllers(draft, namespace, &problems)
 	}
+	draft.Unit.Add(manifest.GPUComponent, clusterQueues(g.fleet, tenant)...)
 	draft.labels = manifest.Map()
 	manifest.SetText(draft.labels, g.fleet.Name, manifest.SetLabel)
 	manifest.SetText(draft.labels, tenant.Name, manifest.TenantLabel)
@@ -85,6 +86,7 @@ func (g *Generator) addNamespace(draft *Draft, namespace *fleet.ResolvedNamespac
 	draft.add(namespace, "network", networkPolicies(s))
 	draft.add(namespace, "egress", egressPolicies(s))
 	draft.add(namespace, "mesh", meshPolicies(s))
+	draft.add(namespace, manifest.GPUComponent, gpuObjects(s))
 	draft.add(namespace, "etcd", etcdObjects(s))
 	for _, made := range copies {
 		draft.add(namespace, g.Template(made.choice.Release).Component(), made.Objects)

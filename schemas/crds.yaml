@@ -928,6 +928,27 @@ spec:
                       type: object
                     fenceLabelSet:
                       type: boolean
+                    gpus:
+                      items:
+                        properties:
+                          guaranteed:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                          max:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                          pool:
+                            type: string
+                        required:
+                        - pool
+                        type: object
+                      type: array
                     isolation:
                       enum:
                       - Enforced
@@ -1803,6 +1824,27 @@ spec:
                     type: object
                   fenceLabelSet:
                     type: boolean
+                  gpus:
+                    items:
+                      properties:
+                        guaranteed:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        max:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        pool:
+                          type: string
+                      required:
+                      - pool
+                      type: object
+                    type: array
                   isolation:
                     enum:
                     - Enforced
@@ -2927,6 +2969,43 @@ spec:
                       - TenantSet
                       - External
                       type: string
+                  required:
+                  - name
+                  type: object
+                type: array
+              gpuPools:
+                items:
+                  properties:
+                    name:
+                      type: string
+                    nodeLabels:
+                      additionalProperties:
+                        type: string
+                      type: object
+                    resource:
+                      type: string
+                    size:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    tolerations:
+                      items:
+                        properties:
+                          effect:
+                            type: string
+                          key:
+                            type: string
+                          operator:
+                            type: string
+                          tolerationSeconds:
+                            format: int64
+                            type: integer
+                          value:
+                            type: string
+                        type: object
+                      type: array
                   required:
                   - name
                   type: object
@@ -4208,6 +4287,27 @@ spec:
                       type: boolean
                     file:
                       type: string
+                    gpus:
+                      items:
+                        properties:
+                          guaranteed:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                          max:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                          pool:
+                            type: string
+                        required:
+                        - pool
+                        type: object
+                      type: array
                     isolation:
                       enum:
                       - Enforced

@@ -28,10 +28,14 @@ func crdFiles(group string) []string {
 		"generators.external-secrets.io": {"crds/external-secrets.yaml"},
 		"k8s.ovn.org":                    {"serving-crds/egressfirewalls.yaml"},
 		"kubeflow.org":                   {"crds/kubeflow-profile.yaml"},
-		"kustomize.toolkit.fluxcd.io":    {"crds/flux.yaml"},
-		"machinelearning.seldon.io":      {"seldon/crd.yaml"},
-		"security.istio.io":              {"crds/istio.yaml"},
-		"source.toolkit.fluxcd.io":       {"crds/flux.yaml"},
+		"kueue.x-k8s.io": {
+			"serving-crds/clusterqueues.yaml", "serving-crds/cohorts.yaml", "serving-crds/localqueues.yaml",
+			"serving-crds/resourceflavors.yaml",
+		},
+		"kustomize.toolkit.fluxcd.io": {"crds/flux.yaml"},
+		"machinelearning.seldon.io":   {"seldon/crd.yaml"},
+		"security.istio.io":           {"crds/istio.yaml"},
+		"source.toolkit.fluxcd.io":    {"crds/flux.yaml"},
 		"serving.kserve.io": {
 			modelMesh + "servingruntimes.yaml", modelMesh + "clusterservingruntimes.yaml",
 			modelMesh + "predictors.yaml", modelMesh + "inferenceservices.yaml",

@@ -58,3 +58,10 @@ variables:
     expression: |-
       'A route without a host may match only plain paths under ' + variables.paths.join(', ') + '. ' +
       variables.allowedHostsText
+
+  # The pools' resources that a pod requests. The policy defines podSpec. An extended resource always has a limit.
+  - name: gpus
+    expression: |-
+      variables.gpuResources.filter(gpu,
+        (variables.podSpec.containers + variables.podSpec.?initContainers.orValue([])).exists(c,
+          string(c.?resources.?limits[?gpu].orValue('0')) != '0'))

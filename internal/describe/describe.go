@@ -31,6 +31,7 @@ func Plan(plan *render.Plan) (*Report, error) {
 		Inactive:      inactiveOf(resolved),
 		Releases:      releasesOf(plan),
 		Etcd:          etcdsOf(resolved),
+		GPUPools:      gpuPoolsOf(resolved),
 		Requests:      found.requests(),
 		Images:        sets.List(found.images),
 		Prerequisites: orEmpty(prerequisites(plan, found)),

@@ -32,6 +32,7 @@ func prerequisites(plan *render.Plan, found *inventory) []string {
 		}
 	}
 	list.addGuardrails(plan.Fleet)
+	list.addGPUs(plan.Fleet)
 	list.addEtcd(plan.Fleet)
 	list.addNamespaces(plan.Fleet)
 	list.addNamed(plan.Fleet, found)

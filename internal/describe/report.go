@@ -28,6 +28,8 @@ type Report struct {
 	// Classes is the tenants of each class.
 	Classes  map[string][]string `json:"classes"`
 	Rollouts []Rollout           `json:"rollouts"`
+	// GPUPools is left out of a set that has none.
+	GPUPools []GPUPool `json:"gpuPools,omitempty"`
 }
 
 // Release is an entry of spec.operators.

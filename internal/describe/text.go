@@ -47,6 +47,7 @@ func (r *Report) Text(emphasize func(string) string) string {
 	}
 	r.writePlacement(p)
 	r.writeClasses(p)
+	r.writeGPUs(p)
 	r.Requests.write(p)
 	if len(r.Images) > 0 {
 		p.heading("Images")

@@ -40,7 +40,9 @@ func (c *comparison) reportValues(o object) {
 	}
 	switch o.id.Kind {
 	case "ResourceQuota":
-		report(everyReport, "the limits", assignments(o.get("spec", "hard")))
+		if !isGPUCeiling(o) {
+			report(everyReport, "the limits", assignments(o.get("spec", "hard")))
+		}
 	case "LimitRange":
 		report(completeReport, "the limits", itemsOnlyIn(manifest.Items(o.get("spec", "limits")), nil))
 	case "Namespace":

@@ -13,6 +13,7 @@ type section int
 
 const (
 	deletions section = iota
+	gpuQuota
 	newRights
 	newPaths
 	egressPaths
@@ -23,7 +24,8 @@ const (
 
 func (s section) String() string {
 	return [...]string{
-		"Deletions", "New rights", "New paths between tenants", "Egress", "Restarts", "Additions", "Other changes",
+		"Deletions", "GPU quota", "New rights", "New paths between tenants", "Egress", "Restarts", "Additions",
+		"Other changes",
 	}[s]
 }
 

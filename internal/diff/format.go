@@ -16,8 +16,8 @@ const (
 	// maxInline is how many tenants are named on a change's own line, and maxMembers how many below it.
 	maxInline  = 3
 	maxMembers = 10
-	// maxSectionBytes keeps seven sections within the 65,536 characters of a GitHub comment.
-	maxSectionBytes = 9000
+	// maxSectionBytes keeps nine sections within the 65,536 characters of a GitHub comment.
+	maxSectionBytes = 7000
 
 	noChanges   = "No differences.\n"
 	lossesTitle = "Refused: this would lose tenants or their data"

@@ -31,6 +31,8 @@ type comparison struct {
 	rightsReported bool
 	// egressReported is the namespaces in which lines on egress stand for the changes to the fence's rules.
 	egressReported map[string]bool
+	// gpusReported is the units in which lines on pools stand for the changes to the queue's quotas.
+	gpusReported map[string]bool
 }
 
 func (o objects) sorted() []object {
@@ -61,6 +63,7 @@ func (c *comparison) run(sharedRolesChanged bool) {
 	c.compareCapabilities()
 	c.comparePaths()
 	c.compareEgress()
+	c.compareGPUs()
 	c.pairJobs()
 	c.reportRemoved()
 	c.reportAdded()
@@ -189,7 +192,7 @@ func (c *comparison) reportByKind(all objects, in section, format string, limit 
 }
 
 func (c *comparison) reportChanged(was, now object) {
-	var restarting, other []edit
+	var restarting, ofGPUs, other []edit
 	for _, found := range edits(was.YNode(), now.YNode()) {
 		isGrant := found.path.isIn("rules") || found.path.isIn("subjects")
 		switch path := found.path; {
@@ -199,6 +202,9 @@ func (c *comparison) reportChanged(was, now object) {
 			now.id.Kind == "NetworkPolicy" && path.isIn("spec", "egress"):
 		case now.id.Kind == "Secret" && !path.isIn("metadata"):
 			other = append(other, edit{path: path, what: "changes"})
+		case c.isReportedAsGPUs(now, path):
+		case concernsGPUs(now, path):
+			ofGPUs = append(ofGPUs, found)
 		case restartsPods(now.id.Kind, path):
 			found.path = path.below("spec", "template")
 			restarting = append(restarting, found)
@@ -207,6 +213,7 @@ func (c *comparison) reportChanged(was, now object) {
 		}
 	}
 	c.reportEdits(now, restarts, phrasef("%s restarts:", c.nameOf(now)), restarting)
+	c.reportEdits(now, gpuQuota, phrasef("%s:", c.nameOf(now)), ofGPUs)
 	c.reportEdits(now, others, phrasef("%s:", c.nameOf(now)), other)
 }
 

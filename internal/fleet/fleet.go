@@ -32,6 +32,8 @@ type Fleet struct {
 	Defaults Layers
 	// ManagedEtcds is sorted by name.
 	ManagedEtcds []*ManagedEtcd
+	// GPUPools is sorted by name.
+	GPUPools []*GPUPool
 	// LocalCalls is empty without Knative.
 	LocalCalls netplan.LocalCallPlan
 	// Warnings is what Load found that does not stop a render.
@@ -78,6 +80,8 @@ type ResolvedTenant struct {
 	Isolation       v1alpha1.Isolation
 	Patches         []v1alpha1.Patch
 	Apps            []ResolvedApp
+	// GPUs is in the order written, without the entries that give none. A retired tenant has none.
+	GPUs []GPUQuota
 	// Namespaces is in the order written.
 	Namespaces []*ResolvedNamespace
 	// Layers is where its values come from.

@@ -143,7 +143,10 @@ func (r *resolver) nearestChoices(layers Layers) ([]v1alpha1.OperatorChoice, *di
 	}
 	switch releases := r.fleet.Releases; len(releases) {
 	case 0:
-		r.Fail(diag.Spec("operators"), "list at least one, such as {name: modelmesh}", "has no releases")
+		// Plain Jobs on GPUs need no operator.
+		if len(r.fleet.Spec.GPUPools) == 0 {
+			r.Fail(diag.Spec("operators"), "list at least one, such as {name: modelmesh}", "has no releases")
+		}
 	case 1:
 		return []v1alpha1.OperatorChoice{{Name: releases[0].Name}}, diag.Spec("operators")
 	default:

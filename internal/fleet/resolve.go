@@ -41,6 +41,7 @@ func resolve(set *input.Set, builtins map[string]BuiltinProfile) *resolver {
 	r.resolveNetwork()
 	r.resolveEgress()
 	r.resolveGuardrails()
+	r.resolveGPUs()
 	r.checkSubjects()
 	r.checkSharedCluster()
 	r.checkEtcdPlacements()

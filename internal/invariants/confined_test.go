@@ -72,6 +72,9 @@ func checkTenantObject(t *rapid.T, o object, own []string, adminNamespace string
 	case kind == "ClusterRole" || kind == "ClusterRoleBinding":
 		checkClusterReads(t, o, own)
 		return aClusterRead
+	case kind == "ClusterQueue":
+		checkClusterQueue(t, o, own)
+		return aClusterQueue
 	case strings.HasPrefix(o.GetName(), randomset.ClusterObjectPrefix):
 		return aClusterObject
 	case o.GetNamespace() == adminNamespace && o.GroupVersionKind().Group != rbacv1.GroupName:
@@ -80,6 +83,25 @@ func checkTenantObject(t *rapid.T, o object, own []string, adminNamespace string
 		t.Fatalf("%s is outside %v", o, own)
 	}
 	return ""
+}
+
+// checkClusterQueue wants no selector, which selects nothing, or one that names only the tenant's namespaces.
+func checkClusterQueue(t *rapid.T, o object, own []string) {
+	selector := decode[struct {
+		Spec struct {
+			NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector"`
+		} `json:"spec"`
+	}](t, o).Spec.NamespaceSelector
+	if selector != nil && !selectsOnly(selector, own) {
+		t.Fatalf("%s of %v selects %v", o, own, selector)
+	}
+}
+
+func selectsOnly(selector *metav1.LabelSelector, own []string) bool {
+	return slices.ContainsFunc(selector.MatchExpressions, func(requirement metav1.LabelSelectorRequirement) bool {
+		return requirement.Key == corev1.LabelMetadataName && requirement.Operator == metav1.LabelSelectorOpIn &&
+			!slices.ContainsFunc(requirement.Values, func(name string) bool { return !slices.Contains(own, name) })
+	})
 }
 
 func checkClusterReads(t *rapid.T, o object, own []string) {
@@ -98,11 +120,7 @@ func checkClusterReads(t *rapid.T, o object, own []string) {
 }
 
 func checkWebhook(t *rapid.T, webhook admissionv1.ValidatingWebhook, own []string) {
-	onlyOwn := func(requirement metav1.LabelSelectorRequirement) bool {
-		return requirement.Key == corev1.LabelMetadataName && requirement.Operator == metav1.LabelSelectorOpIn &&
-			!slices.ContainsFunc(requirement.Values, func(name string) bool { return !slices.Contains(own, name) })
-	}
-	if webhook.NamespaceSelector == nil || !slices.ContainsFunc(webhook.NamespaceSelector.MatchExpressions, onlyOwn) {
+	if webhook.NamespaceSelector == nil || !selectsOnly(webhook.NamespaceSelector, own) {
 		t.Fatalf("webhook %s of %v selects %v", webhook.Name, own, webhook.NamespaceSelector)
 	}
 	if !slices.Contains(own, webhook.ClientConfig.Service.Namespace) {
@@ -122,7 +140,7 @@ func checkDelegation(t *rapid.T, base *rendering) {
 		"namespaceLabels: {a: b}", "namespaceAnnotations: {a: b}", "monitoring: []", "modelStores: []",
 		"namespaces: [{name: more}]", "state: Retired", "etcd: {adopt: true}", "isolation: Open",
 		"egress: {default: Allow}", "namespaceOwner: External", "delegate: [admins]", "objects: []", "clusterObjects: []",
-		"apps: []",
+		"apps: []", "gpus: []",
 	}).Draw(t, "setting")
 	tenant := v1alpha1.Tenant{Name: "zz", Delegate: []v1alpha1.DelegatedField{"viewers"}}
 	dir := write(t, withTenants(base.set, append(slices.Clone(base.set.Spec.Tenants), tenant)...))

@@ -52,12 +52,13 @@ const (
 	anAdminSecret   = "a use of etcd's admin Secret"
 	aTenantsSecret  = "a Secret that the tenant fills"
 	aClusterObject  = "one of clusterObjects"
+	aClusterQueue   = "a ClusterQueue"
 	aMovedNamespace = "a namespace that another tenant's unit holds"
 )
 
 func sortsToSee() []string {
 	return []string{
 		aBinding, aWebhook, aClusterRead, anAdminObject, aPatchedObject, aSecretValue, anAdminSecret, aTenantsSecret,
-		aMovedNamespace, aClusterObject,
+		aMovedNamespace, aClusterObject, aClusterQueue,
 	}
 }

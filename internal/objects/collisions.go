@@ -89,10 +89,14 @@ func (c *Catalog) generatedOwners(setUnits []*manifest.Unit) map[manifest.ID]str
 	return owners
 }
 
-// isReservedName knows the policies that tenants have on shared workloads, and the Applications that Argo CD makes.
+// isReservedName knows the policies that tenants have on shared workloads, their ClusterQueues, and the Applications
+// that Argo CD makes.
 func (c *Catalog) isReservedName(id manifest.ID) bool {
 	if slices.Contains([]string{"NetworkPolicy", "AuthorizationPolicy"}, id.Kind) {
 		return strings.HasPrefix(id.Name, "tenantset.")
+	}
+	if id.Group == manifest.KueueGroup && id.Kind == "ClusterQueue" {
+		return len(c.fleet.GPUPools) > 0 && strings.HasPrefix(id.Name, "tenantset-"+c.fleet.Name+".")
 	}
 	delivery := c.fleet.Spec.Delivery
 	return delivery != nil && id.Kind == "Application" && strings.HasPrefix(id.Name, delivery.Name+".")

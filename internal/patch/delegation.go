@@ -46,6 +46,8 @@ func (t *tenantPatcher) undelegated(change Change) (what, remedy string) {
 		return "", ""
 	case component == "objects":
 		return "objects are", askThePlatform + ", or to delegate objects"
+	case component == manifest.GPUComponent:
+		return "GPU quota is", askThePlatform
 	case kind == "ResourceQuota" || kind == "LimitRange":
 		return "the quota is", askThePlatform + ", or to delegate quota and leave it out of the tenant's entry"
 	case kind == "Role" || kind == "RoleBinding":

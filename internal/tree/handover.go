@@ -101,6 +101,10 @@ func (g *guard) escapesPruning(was manifest.Record, object *yaml.RNode) bool {
 	case strings.HasSuffix(id.Kind, "RoleBinding") && len(manifest.Items(object.YNode(), "subjects")) == 0:
 		// It grants nothing.
 		return false
+	case id.Group == manifest.KueueGroup && id.Kind == "ClusterQueue" &&
+		manifest.Get(object.YNode(), "spec", "namespaceSelector") == nil:
+		// It serves no namespace, and so has no GPUs.
+		return false
 	case manifest.Annotation(object, manifest.FluxApplyAnnotation) == manifest.FluxIfNotPresent:
 		// It holds the tenant's data, and is meant to stay.
 		return false

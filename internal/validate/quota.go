@@ -25,6 +25,9 @@ func (c *tenantCheck) checkQuotas(namespace *fleet.ResolvedNamespace) {
 		}
 	}
 	for _, object := range objects {
+		if manifest.IDOf(object).Name == manifest.GPUCeilingName && len(c.fleet.GPUPools) > 0 {
+			continue // checkGPUs covers it.
+		}
 		// A quota with a scope counts only some pods.
 		if node := object.YNode(); manifest.Text(node, "kind") == "ResourceQuota" &&
 			manifest.Get(node, "spec", "scopes") == nil && manifest.Get(node, "spec", "scopeSelector") == nil {

@@ -94,6 +94,7 @@ func (v Validator) Tenant(tenant *fleet.ResolvedTenant, unit *manifest.Unit, cha
 		c.checkAnnotationSize(namespace)
 		c.checkFilledPatches(namespace)
 		c.checkQuotas(namespace)
+		c.checkGPUs(namespace)
 	}
 	return c.Problems
 }

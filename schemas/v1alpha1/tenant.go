@@ -54,6 +54,8 @@ type TenantSettings struct {
 	ClusterObjects []runtime.RawExtension `json:"clusterObjects,omitempty" layers:"add"`
 	// The team's own Git repositories. The GitOps tool applies them with only the permissions of a tenant's admin.
 	Apps []App `json:"apps,omitempty"`
+	// The tenant's GPUs, by pool, in the order in which Kueue tries the pools. The nearest list replaces the others.
+	GPUs []GPUQuota `json:"gpus,omitempty"`
 
 	NamespaceSettings `json:",inline"`
 }

@@ -51,6 +51,8 @@ type TenantSetSpec struct {
 	Network Network `json:"network,omitzero"`
 	// Admission policies that stop tenants' admins from undoing their isolation. By default there are none.
 	Guardrails *Guardrails `json:"guardrails,omitempty"`
+	// The kinds of GPU that tenants share through Kueue. Once there is one, a tenant has only those that its gpus lists.
+	GPUPools []GPUPool `json:"gpuPools,omitempty"`
 	// The Argo CD or Flux objects that apply the output.
 	Delivery *Delivery `json:"delivery,omitempty"`
 	// Default values for every tenant. They are overridden, in this order, by the cluster's defaults, the class, the

@@ -26,6 +26,7 @@ func layerSteps() []func(*rapid.T, *layer) {
 		drawEtcdChoice,
 		drawNamespaceObject,
 		drawAllow,
+		drawGPUs,
 		drawShares,
 		drawEgress,
 		drawMonitoringAndStores,

@@ -21,6 +21,7 @@ func setSteps() []func(*rapid.T, *v1alpha1.TenantSet) {
 		drawMesh,
 		drawNetwork,
 		drawGuardrails,
+		drawGPUPools,
 		drawEtcdClusters,
 		drawReleases,
 		drawRollouts,

@@ -84,11 +84,11 @@ func TestTextCannotEscapeIntoCEL(t *testing.T) {
 func TestGuardrailsDoNotGrowWithTheFleet(t *testing.T) {
 	texts := map[string]bool{}
 	for _, count := range []int{1, 30} {
-		tenants := "  tenants:\n"
+		var tenants strings.Builder
 		for i := range count {
-			tenants += fmt.Sprintf("    - {name: t%d, operators: [], allow: {hosts: [t%[1]d.example.com]}}\n", i)
+			fmt.Fprintf(&tenants, "    - {name: t%d, operators: [], allow: {hosts: [t%[1]d.example.com]}}\n", i)
 		}
-		plan, err := planGuarded(t, tenants)
+		plan, err := planGuarded(t, "  tenants:\n"+tenants.String())
 		testenv.Must(t, err)
 		texts[sharedText(t, plan)] = true
 	}

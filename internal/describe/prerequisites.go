@@ -53,7 +53,8 @@ func (c *checklist) addPlatform(resolved *fleet.Fleet, found *inventory) {
 	c.add(found.kinds.Has(schema.GroupKind{Group: "networking.k8s.io", Kind: "NetworkPolicy"}),
 		"a network plugin that enforces NetworkPolicy")
 	c.add(found.usesGroup("cilium.io"), "Cilium, with its DNS proxy for egress by host name")
-	c.add(found.usesGroup("k8s.ovn.org"), "OVN-Kubernetes, with EgressFirewall and, for a host with a star, DNSNameResolver")
+	c.add(found.usesGroup("k8s.ovn.org"),
+		"OVN-Kubernetes, with EgressFirewall and, for a host with a star, DNSNameResolver")
 	c.add(found.usesGroup("cert-manager.io"), "cert-manager, with its CA injector")
 	c.add(found.usesGroup("external-secrets.io"), "External Secrets Operator")
 	c.add(found.usesGroup("monitoring.coreos.com"), "Prometheus Operator's CRDs")

@@ -20,10 +20,11 @@ func TestANewTenantsQuotaIsShown(t *testing.T) {
 }
 
 func TestACompleteReportCutsNothing(t *testing.T) {
-	annotations := "long: " + strings.Repeat("x", 300) + "end"
+	entries := []string{"long: " + strings.Repeat("x", 300) + "end"}
 	for i := range 30 {
-		annotations += fmt.Sprintf(", key%02d: value%02[1]d", i)
+		entries = append(entries, fmt.Sprintf("key%02d: value%02[1]d", i))
 	}
+	annotations := strings.Join(entries, ", ")
 	report := compare(t, side(t, kserve+"  tenants: [{name: a}]"),
 		side(t, kserve+"  tenants: [{name: a, namespaceAnnotations: {"+annotations+"}}]"))
 	for _, complete := range []bool{false, true} {

@@ -55,7 +55,7 @@ func TestDefragmentTakesTurnsAndStopsWhileAMemberIsDown(t *testing.T) {
 	}
 
 	config := s.config(s.Secret(t, "root"))
-	config.Endpoints = []string{s.Endpoints[0], s.Endpoints[1], "https://"+testenv.ReserveAddress(t)}
+	config.Endpoints = []string{s.Endpoints[0], s.Endpoints[1], "https://" + testenv.ReserveAddress(t)}
 	config.Timeout = 3 * time.Second
 	session, err := etcd.Connect(t.Context(), config)
 	testenv.Must(t, err)

@@ -65,7 +65,8 @@ func TestLayersWinInTheirOrder(t *testing.T) {
 }
 
 func TestAClusterCanCompleteAndUndoSpec(t *testing.T) {
-	fleets, problems := loadClusters(t, `  operators: [{name: modelmesh, settings: {enableAccessLogging: true, podsPerRuntime: 1}}]
+	fleets, problems := loadClusters(t, `  operators:
+    - {name: modelmesh, settings: {enableAccessLogging: true, podsPerRuntime: 1}}
   delivery: {argocd: {repoURL: git.example.com/f, plugin: true}}
   clusters:
     - {name: a, delivery: {argocd: {path: $(tenantset.set)/$(tenantset.cluster), plugin: false}}}

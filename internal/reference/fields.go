@@ -34,7 +34,7 @@ func fieldReference(root *input.Schema) string {
 		{v1alpha1.TenantSetKind, reflect.TypeFor[v1alpha1.TenantSet](), root.Definitions[v1alpha1.TenantSetKind], ""},
 		{"Tenant document", reflect.TypeFor[v1alpha1.TenantDocument](), root.Definitions[v1alpha1.TenantKind], ""},
 	}}
-	for i := 0; i < len(page.sections); i++ {
+	for i := 0; i < len(page.sections); i++ { //nolint:intrange // A section adds those of its fields.
 		section := page.sections[i]
 		fmt.Fprintf(&text, "\n## %s\n\n", section.title)
 		if section.path != "" {

@@ -78,6 +78,7 @@ func auditDump(t *testing.T, server *harness.Cluster) {
 kind: TenantSet
 metadata: {name: dumped}
 spec:
+  guardrails: {mode: Enforce}
   mesh: {mode: Sidecar}
   operators: [{name: seldon, profile: seldon-core}]
   tenants:

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tenantset.dev/tenantset/e2e/harness"
 	"tenantset.dev/tenantset/internal/testenv"
@@ -119,10 +121,37 @@ func removeAdminFromBlockedTenant(t *testing.T, flux *fluxController) {
 	step(nobody, false)
 }
 
+// fewReplicas is a rule of the cluster's own, which validate cannot know.
+const fewReplicas = `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: few-replicas}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [serving.kserve.io], apiVersions: ["*"], resources: [servingruntimes], operations: [CREATE]}
+  validations: [{expression: "object.spec.?replicas.orValue(0) < 10"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: few-replicas}
+spec: {policyName: few-replicas, validationActions: [Deny]}
+`
+
 // No pod runs on this cluster, so no Deployment, StatefulSet or Certificate of the tenant ever becomes healthy.
 func TestArgoCDTakesCommitsWhileAnApplyFails(t *testing.T) {
 	cluster := harness.StartCluster(t, harness.Options{})
 	cluster.InstallCRDs(t, "cert-manager.io", "serving.kserve.io")
+	cluster.Apply(t, harness.Parse(t, fewReplicas)...)
+	harness.Eventually(t, "the cluster's policy holds", func() error {
+		runtime := harness.ParseOne(t, `{apiVersion: serving.kserve.io/v1alpha1, kind: ServingRuntime,
+  metadata: {name: probe, namespace: default}, spec: {replicas: 99, containers: [{name: a}]}}`)
+		err := cluster.Client.Create(t.Context(), runtime, client.DryRunAll)
+		if err == nil || !strings.Contains(err.Error(), "few-replicas") {
+			return fmt.Errorf("a runtime with 99 replicas gives %w", err)
+		}
+		return nil
+	})
 	fleet := newArgoFleet(t, suite.StartArgoCD(t, cluster), "failing", withTree)
 	set := func(admins, replicas string) string {
 		return tenantSetOf("failing", "delivery: "+fleet.delivery()+`
@@ -134,12 +163,11 @@ tenants:
 	}
 	alice, secrets := harness.User("alice"), harness.Access{Verb: "get", Resource: "secrets", Namespace: "fraud"}
 
-	// The server refuses the runtime, whose replicas must be a number.
-	fleet.commit(set("{kind: User, name: alice}", "many"))
+	fleet.commit(set("{kind: User, name: alice}", "99"))
 	fleet.awaitError("fraud")
 	awaitAllowed(t, cluster, alice, secrets, true)
 
-	fleet.commit(set("", "many"))
+	fleet.commit(set("", "99"))
 	awaitAllowed(t, cluster, alice, secrets, false)
 
 	fleet.sync(set("", "3"), "fraud")

@@ -83,10 +83,10 @@ func TestLanguageModelTenants(t *testing.T) {
 		check(t, controller, "llm-code", ownModelRoutes()...)
 	})
 	t.Run("the manual's services", func(t *testing.T) {
-		services, routes := servicesOfPage(t, "kserve-llm.md")
+		services, routes := servicesIn(t, testenv.ManualPage(t, "kserve-llm.md")+testenv.ManualPage(t, "llm-gpus.md"))
 		check(t, admin, "llm-chat", services...)
 		check(t, controller, "llm-chat", routes...)
-		if len(services) != 2 || len(routes) != 1 {
+		if len(services) != 4 || len(routes) != 1 {
 			t.Errorf("found %d services and %d routes", len(services), len(routes))
 		}
 	})
@@ -133,11 +133,11 @@ func checkRightsOnLanguageModels(t *testing.T, cluster *harness.Cluster) {
 	}
 }
 
-// servicesOfPage returns a page's LLMInferenceServices, and the routes that KServe makes of those that have rules.
-func servicesOfPage(t *testing.T, page string) (services, routes []attempt) {
+// servicesIn returns the pages' LLMInferenceServices, and the routes that KServe makes of those that have rules.
+func servicesIn(t *testing.T, pages string) (services, routes []attempt) {
 	t.Helper()
 	blocks := regexp.MustCompile("(?s)```yaml\n(apiVersion: serving.kserve.io/.*?)```")
-	for _, block := range blocks.FindAllStringSubmatch(testenv.ManualPage(t, page), -1) {
+	for _, block := range blocks.FindAllStringSubmatch(pages, -1) {
 		text := strings.ReplaceAll(block[1], "value: /chat/", "value: /NS/")
 		service := harness.ParseOne(t, text)
 		services = append(services, create(service.GetName(), "", text))

@@ -43,7 +43,7 @@ linters:
             - {pkg: k8s.io/apiserver, desc: only the e2e module may depend on it}
             - {pkg: sigs.k8s.io/controller-runtime, desc: only the e2e module may depend on it}
             - {pkg: github.com/fluxcd, desc: only the e2e module may depend on it}
-          allow: [github.com/fluxcd/cli-utils/pkg/kstatus/status$]
+          allow: [github.com/fluxcd/cli-utils/pkg/kstatus/status$, github.com/fluxcd/pkg/envsubst]
         offline:
           list-mode: lax
           files: ["!${config-path}/e2e/**", "!${config-path}/tools/**", "!${config-path}/internal/live/**"]
@@ -156,12 +156,16 @@ linters:
           allow: [*diag, *manifest, *v1alpha1, *input, *fleet, *netplan, *kinds, *certmanager, *operator, *patch,
             &validate tenantset.dev/tenantset/internal/validate, *placeholder,
             &objects tenantset.dev/tenantset/internal/objects]
+        gitops:
+          <<: *layer
+          files: ["${config-path}/internal/gitops/**", "!$test"]
+          allow: [*diag, *manifest, *input, *source, *audit, &tree tenantset.dev/tenantset/internal/tree]
         render:
           <<: *layer
           files: ["${config-path}/internal/render/**", "!$test"]
           allow: [*diag, *manifest, *v1alpha1, *input, *fleet, *source, *objects,
             *operator, &generators tenantset.dev/tenantset/generators, *patch, *validate, *audit,
-            &tree tenantset.dev/tenantset/internal/tree]
+            *tree, tenantset.dev/tenantset/internal/gitops]
         fn:
           <<: *layer
           files: ["${config-path}/fn/**", "!$test"]

@@ -8,15 +8,22 @@ import (
 )
 
 // JoinClusters makes one report of those of several clusters, by name. A finding that several have stands once, and
-// the counts are sums. A note stays only if all have it, since a waiver may be for one cluster.
-func JoinClusters(reports map[string]Report) Report {
+// the counts are sums. A note stays only if all have it, since a waiver may be for one cluster. It is an error if no
+// cluster has a tenant, or none has a namespace that a glob of the flags matches.
+func JoinClusters(reports map[string]Report) (Report, error) {
 	if report, isUnnamed := reports[""]; isUnnamed {
-		return report
+		return report, nil
 	}
-	joined := Report{Findings: []Finding{}, Clusters: slices.Sorted(maps.Keys(reports))}
+	joined, objects := Report{Findings: []Finding{}}, 0
 	indexOf := map[[6]any]int{}
-	for i, name := range joined.Clusters {
+	for _, name := range slices.Sorted(maps.Keys(reports)) {
 		report := reports[name]
+		joined.Unseen, objects = JoinUnseen(joined.Unseen, report.Unseen), objects+report.Objects
+		if report.Tenants == 0 {
+			joined.WithoutTenants = append(joined.WithoutTenants, name)
+			continue
+		}
+		joined.Clusters = append(joined.Clusters, name)
 		joined.Tenants, joined.Objects = joined.Tenants+report.Tenants, joined.Objects+report.Objects
 		for _, finding := range report.Findings {
 			key := [6]any{finding.Rule, finding.Severity, finding.Message, finding.File, finding.Line, finding.Object}
@@ -27,15 +34,18 @@ func JoinClusters(reports map[string]Report) Report {
 				first.Clusters = append(first.Clusters, name)
 			}
 		}
-		if i == 0 {
+		if len(joined.Clusters) == 1 {
 			joined.Notes = report.Notes
 		}
 		joined.Notes = slices.DeleteFunc(joined.Notes, func(note diag.Problem) bool {
 			return !slices.Contains(report.Notes, note)
 		})
 	}
+	if joined.Tenants == 0 {
+		return joined, noTenantIn(objects)
+	}
 	sortFindings(joined.Findings)
-	return joined
+	return joined, slices.DeleteFunc(slices.Clone(joined.Notes), func(note diag.Problem) bool { return note.Warning }).Err()
 }
 
 // Text returns the message, with the clusters that it is about if the input tells any apart.

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -11,9 +12,7 @@ import (
 
 func (a *auditor) checkCollisions(all secrets) {
 	for _, pair := range a.index.Duplicates {
-		a.report(collisionObject, pair.Second.At(nil),
-			"%s is also defined at %s: the last apply wins, and either source's prune deletes it",
-			pair.Second, location(pair.First))
+		a.checkDuplicate(pair.First, pair.Second)
 	}
 	for _, pair := range a.index.Replaced {
 		a.checkReplaced(pair.First, pair.Second)
@@ -33,6 +32,26 @@ func (a *auditor) checkCollisions(all secrets) {
 			"%d objects, such as %s %s, name no namespace and were judged as if in default",
 			len(unplaced), unplaced[0].Kind, unplaced[0].Name)
 	}
+}
+
+func (a *auditor) checkDuplicate(first, second *cluster.Object) {
+	if strings.Contains(second.Name, "${") {
+		return // The variable may make two names of it.
+	}
+	one, two := a.origins[first.Source], a.origins[second.Source]
+	found, other, doubt := draft{rule: collisionObject, at: second.At(nil)}, location(first), ""
+	if one.BuiltBy != "" {
+		other += ", as " + one.BuiltBy + " builds it"
+	}
+	if found.warnOnly = a.mayBeApart(first, second); found.warnOnly {
+		doubt = "if one cluster gets both, "
+	}
+	// Two sources that overlap are one cause, however many objects they share.
+	found.cause = strings.Join([]string{
+		collisionObject.ID, cmp.Or(one.BuiltBy, first.File), cmp.Or(two.BuiltBy, second.File),
+	}, " ")
+	a.record(found, "%s is also defined at %s: %sthe last apply wins, and either source's prune deletes it",
+		second, other, doubt)
 }
 
 // checkKnativeClaims finds two sets that guard the same pods outside their tenants.
@@ -69,23 +88,30 @@ func (a *auditor) checkReplaced(live, file *cluster.Object) {
 
 func (a *auditor) checkWriters(s *secret) {
 	pairs := append(s.sealedConflicts(), s.otherWriters...)
-	exclusive := s.isOwnedByExternal()
+	exclusive := s.isOwnedByExternal() && !isWrittenOnce(s.external)
 	if exclusive && s.certificate != nil {
 		pairs = append(pairs, cluster.Pair{First: s.certificate, Second: s.external})
 	}
 	if declared := s.declared; declared != nil && !declared.Live {
 		text := declared.Text("data", "tls.crt") + declared.Text("stringData", "tls.crt")
 		overwrites := text != "" && !declared.Merged
-		if exclusive {
+		isPlaceholder := declared.Set() == "" && declared.Get("data") == nil && declared.Get("stringData") == nil
+		if exclusive && !isPlaceholder {
 			pairs = append(pairs, cluster.Pair{First: s.external, Second: declared})
 		} else if s.certificate != nil && overwrites {
 			pairs = append(pairs, cluster.Pair{First: s.certificate, Second: declared})
 		}
 	}
 	for _, pair := range pairs {
-		a.report(collisionSecret, pair.Second.At(nil),
+		a.record(draft{rule: collisionSecret, at: pair.Second.At(nil), warnOnly: a.mayBeApart(pair.First, pair.Second)},
 			"%s and %s (%s) both write %s, and each undoes the other", pair.Second, pair.First, location(pair.First), s)
 	}
+}
+
+// isWrittenOnce reports an ExternalSecret that only gives a Secret its first values, as when it restores a certificate.
+func isWrittenOnce(external *cluster.Object) bool {
+	interval := external.Text("spec", "refreshInterval")
+	return external.Text("spec", "refreshPolicy") == "CreatedOnce" || interval != "" && strings.Trim(interval, "0hms") == ""
 }
 
 // hasMoreRules reports a live policy that has rules where the file has none.

@@ -1,12 +1,12 @@
 package audit
 
 import (
-	"fmt"
-
 	"cmp"
+	"fmt"
 	"slices"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
+	"tenantset.dev/tenantset/internal/audit/rbac"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -37,8 +37,16 @@ type Finding struct {
 	Intended string `json:"intended,omitempty"`
 	// Waiver is the reason why it was waived.
 	Waiver string `json:"waiver,omitempty"`
+	// BuiltBy is the kustomization or application that changed the object after File defined it.
+	BuiltBy string `json:"builtBy,omitempty"`
+	// Count is the number of places with this cause, and Others has all of them but this one. Grouped sets both.
+	Count  int          `json:"count,omitempty"`
+	Others []Occurrence `json:"others,omitempty"`
 
 	object *cluster.Object
+	// cause is the same for findings that one change would end, and harm is greater for a worse one.
+	cause string
+	harm  int
 }
 
 // draft is a finding without its message.
@@ -50,6 +58,10 @@ type draft struct {
 	// warnOnly makes a warning of what the rule takes for an error, where the input may just be incomplete.
 	warnOnly bool
 	intended string
+	// right is what an identity may do, if that is the finding.
+	right *rbac.Request
+	// cause and remedy replace the usual ones.
+	cause, remedy string
 }
 
 type findingKey struct {
@@ -84,9 +96,10 @@ func (a *auditor) record(found draft, format string, args ...any) {
 	}
 	object := found.at.Object
 	a.findings[i] = Finding{
-		Rule: found.rule.ID, Severity: severity, Message: fmt.Sprintf(format, args...), Remedy: found.rule.Remedy,
-		File: object.File, Line: found.at.Line, Object: object.String(), Tenant: a.tenancy.ownerOf(object).name,
-		Intended: found.intended, object: object,
+		Rule: found.rule.ID, Severity: severity, Message: fmt.Sprintf(format, args...),
+		Remedy: cmp.Or(found.remedy, found.rule.Remedy), File: object.File, Line: found.at.Line, Object: object.String(),
+		Tenant: a.tenancy.ownerOf(object).name, Intended: found.intended, BuiltBy: a.origins[object.Source].BuiltBy,
+		object: cmp.Or(object.Maker, object), cause: found.cause, harm: harmOf(found.rule, found.right),
 	}
 }
 

@@ -30,7 +30,7 @@ func (a *auditor) checkGuardrails() {
 					gaps = append(gaps, gap)
 				}
 			}
-		} else if namespace.Labels[capsuleLabel] == "" { // Capsule's own webhooks judge these requests.
+		} else if a.tenancy.capsule.tenantOf[namespace.Name] == "" { // Capsule's own webhooks judge these requests.
 			for _, h := range a.guardrails.hazards {
 				if h != a.guardrails.nodeAccess && h.isGranted(grants[namespace.Name]) && !a.guardrails.stops(h, namespace) {
 					unguarded[h] = append(unguarded[h], namespace)

@@ -3,9 +3,13 @@ package audit
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/audit/reach"
+	"tenantset.dev/tenantset/internal/manifest"
 )
 
 // checkNetwork asks who reaches the ports of a pod that no sidecar guards.
@@ -76,15 +80,48 @@ func (a *auditor) reportIngress(t *target, call reach.Call, ingress reach.Ingres
 	default:
 		// An input with no pods and no policies may be a dump of other kinds.
 		isPartial := !t.anyTenantHasPolicy && len(t.namespace.Pods) == 0 && !isGenerated(t.namespace)
-		found.warnOnly = isPartial || len(t.namespace.Objects) == 0
+		doubt := a.otherFence(t.namespace)
+		found.warnOnly = isPartial || len(t.namespace.Objects) == 0 || doubt != ""
 		found.rule, found.at = networkUnfenced, a.tenancy.placeOf(t.namespace)
-		a.record(found, "%s: no NetworkPolicy isolates it, and %s", a.describeCall(call), why)
+		a.record(found, "%s: no NetworkPolicy isolates it, and %s%s", a.describeCall(call), why, doubt)
 	}
 	policies := a.reach.PoliciesOf(t.Pod, reach.Allow)
 	if a.reach.Bypass(call) != "" && len(policies) > 0 && call.Protocol == reach.TCP {
 		found.rule, found.at, found.warnOnly = meshNoSidecar, policies[0].Object.At(nil), false
 		a.record(found, "%s although %s selects it, since %s", a.describeCall(call), policies[0].Object, why)
 	}
+}
+
+// otherFence ends a sentence with what may isolate a namespace although audit cannot tell, or returns "".
+func (a *auditor) otherFence(namespace *cluster.Namespace) string {
+	if isGenerated(namespace) {
+		return "" // A TenantSet promises a NetworkPolicy.
+	}
+	return a.otherFences.get(namespace.Name, func() string {
+		everywhere := a.otherFences.get("", func() string { return describeFence(a.index.Objects, "") })
+		if fence := cmp.Or(describeFence(namespace.Objects, namespace.Name), everywhere); fence != "" {
+			return fence
+		}
+		isPartial := func(object *cluster.Object) bool { return a.origins[object.Source].IsPartial }
+		if slices.ContainsFunc(namespace.Objects, isPartial) || namespace.Object == nil && a.hasGaps {
+			return "; the policy may be in what was not built"
+		}
+		return ""
+	})
+}
+
+// describeFence finds a network plugin's policy on ingress, or a rule of Kyverno's that generates NetworkPolicies.
+func describeFence(objects []*cluster.Object, namespace string) string {
+	generates := func(rule *yaml.Node) bool { return manifest.Text(rule, "generate", "kind") == "NetworkPolicy" }
+	for _, object := range objects {
+		isPlugins := object.GroupKind() != cluster.NetworkPolicies && strings.HasSuffix(object.Kind, "NetworkPolicy") &&
+			cmp.Or(object.Get("spec", "ingress"), object.Get("spec", "ingressDeny"), object.Get("specs")) != nil
+		isKyvernos := object.Group == "kyverno.io" && slices.ContainsFunc(object.Items("spec", "rules"), generates)
+		if object.Namespace == namespace && (isPlugins || isKyvernos) {
+			return "; " + object.String() + " may, and was not evaluated"
+		}
+	}
+	return ""
 }
 
 // checkReopened finds a guard whose rule for everyone undoes the cluster's own policies, since NetworkPolicies add up.

@@ -31,7 +31,7 @@ func (a *auditor) checkPods() {
 		a.checkAllowedCapabilities(namespace)
 		switch level := namespace.Labels[enforceLabel]; {
 		case level == "baseline" || level == "restricted" || namespace.Object == nil || isOnOpenShift(namespace):
-		case a.guardrails.keepsOffNode(namespace):
+		case a.guardrails.keepsOffNode(namespace), !a.tenancy.inInput(namespace):
 		case level == "privileged":
 			a.reportOnRendered(podSecurityOff, namespace.Object.At(nil),
 				"whoever may create a pod in %s can mount the node's /, since its Pod Security level is privileged", namespace.Name)

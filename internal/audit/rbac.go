@@ -1,10 +1,11 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
-	"cmp"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/audit/rbac"
@@ -32,14 +33,20 @@ type roleUse struct {
 // person is a user or a group with rights in tenants' namespaces.
 type person struct {
 	// first is the binding that ties the person to a tenant: a declared one if there is any.
-	first           *rbac.Binding
-	declared, bound map[tenant]bool
+	first    *rbac.Binding
+	declared map[tenant]bool
+	// bound has the bindings in each tenant, and order those tenants as they were met.
+	bound map[tenant][]*rbac.Binding
+	order []tenant
 }
 
 func (a *auditor) checkRBAC() {
 	c := &rbacCheck{auditor: a, public: rbac.Public(), tenants: a.tenancy.count(), people: map[rbac.Subject]*person{}}
 	for _, binding := range a.rbac.Bindings {
 		c.notePeople(binding)
+	}
+	for subject, known := range c.people {
+		c.findHome(subject, known)
 	}
 	labelUse := a.describeTrustedLabel()
 	for _, binding := range a.rbac.Bindings {
@@ -66,10 +73,12 @@ func (c *rbacCheck) notePeople(binding *rbac.Binding) {
 		}
 		known := c.people[subject]
 		if known == nil {
-			known = &person{first: binding, declared: map[tenant]bool{}, bound: map[tenant]bool{}}
+			known = &person{first: binding, declared: map[tenant]bool{}, bound: map[tenant][]*rbac.Binding{}}
 			c.people[subject] = known
 		}
-		known.bound[owner] = true
+		if known.bound[owner] = append(known.bound[owner], binding); len(known.bound[owner]) == 1 {
+			known.order = append(known.order, owner)
+		}
 		if isDeclared(binding) {
 			if len(known.declared) == 0 {
 				known.first = binding
@@ -77,6 +86,25 @@ func (c *rbacCheck) notePeople(binding *rbac.Binding) {
 			known.declared[owner] = true
 		}
 	}
+}
+
+// findHome ties a person whom no tool declares to the tenant that it is named after, or else has most bindings in.
+// Its bindings elsewhere are the ones to report.
+func (c *rbacCheck) findHome(subject rbac.Subject, p *person) {
+	if len(p.declared) > 0 {
+		return
+	}
+	sharedName := func(t tenant) int {
+		if strings.Contains(subject.Name, t.name) || strings.HasPrefix(t.name, subject.Name) {
+			return min(len(t.name), len(subject.Name))
+		}
+		return 0
+	}
+	home := slices.MaxFunc(p.order, func(x, y tenant) int {
+		const shortest = 3 // A letter or two are in any name.
+		return cmp.Or(max(sharedName(x), shortest-1)-max(sharedName(y), shortest-1), len(p.bound[x])-len(p.bound[y]))
+	})
+	p.first = p.bound[home][0]
 }
 
 // isPlatformUser reports someone who is in every tenant. With only two tenants, a tool must have declared both.
@@ -102,27 +130,45 @@ func (c *rbacCheck) checkSubject(binding *rbac.Binding, subject rbac.Subject) {
 		c.record(draft{rule: rbacSharedPerson, at: known.first.At(nil), variant: who},
 			"%s has rights in all %d tenants", who, c.tenants)
 	default:
-		c.checkGrant(binding, who+", who is bound in "+known.first.Namespace+",", subject, c.isPlatformUser(known))
+		c.checkGrant(binding, who+", who is bound in "+c.tenancy.describe(known.first.Namespace)+",", subject, c.isPlatformUser(known))
 	}
 }
 
 // checkGrant judges a binding that names a tenant's identity outside that tenant.
 func (c *rbacCheck) checkGrant(binding *rbac.Binding, who string, subject rbac.Subject, isPlatformUser bool) {
 	found := draft{rule: rbacOutsideNamespace, at: binding.At(binding.Get("subjects")), warnOnly: isPlatformUser}
-	where := "in " + binding.Namespace
+	where := "in " + c.tenancy.describe(binding.Namespace)
 	if binding.Namespace == "" {
 		found.rule, where = rbacCluster, "over the whole cluster"
 	} else if c.tenancy.has(binding.Namespace) {
 		found.rule = rbacOtherTenant
 	}
+	// One identity is one cause, however many bindings name it.
+	if subject.Namespace() == "" && !subject.IsEveryone() {
+		found.cause = found.rule.ID + " " + subject.String()
+		if found.rule != rbacOtherTenant {
+			found.cause = "platform " + subject.String()
+		}
+		found.remedy = found.rule.Remedy + "; if it is the platform's own, pass --trust " +
+			strings.Replace(subject.String(), " ", ":", 1)
+	} else {
+		found.cause = found.rule.ID + " " + c.withoutTenants(subject, binding)
+	}
 	use := roleUse{binding.Role, binding.Namespace == ""}
 	request := c.riskiest.get(use, func() *rbac.Request { return c.riskiestRequest(use) })
 	switch role := binding.Role; {
 	case role == nil || request == nil && role.Aggregates && len(role.Rules) == 0:
-		found.rule = rbacUnknownRole
+		// In another tenant's namespace, any right is one too many. Elsewhere the role may only publish something.
+		mayBeHarmless := found.rule != rbacOtherTenant || subject.IsEveryone()
+		found.warnOnly = found.warnOnly || mayBeHarmless && c.hasGaps && c.mayLack(binding.Object)
+		found.rule, found.remedy, found.cause = rbacUnknownRole, "", rbacUnknownRole.ID+" "+binding.RoleRef.String()
 		c.record(found,
 			"%s holds %s %s, by %s, and the input does not say what that role allows", who, binding.RoleRef, where, binding)
+	case request != nil && subject.Namespace() != "" && isOnlyItself(role, subject):
 	case request != nil:
+		found.right = request
+		// Capsule's webhooks hold an owner to the tenant's own namespaces.
+		found.warnOnly = found.warnOnly || request.Resource == "namespaces" && strings.HasPrefix(binding.RoleRef.Name, capsuleRoles)
 		if request.IsRead() {
 			found.intended = cmp.Or(intent(binding.Object), intent(role.Object))
 			// Clusters publish a few named objects to all, such as kube-public's cluster-info.
@@ -133,15 +179,33 @@ func (c *rbacCheck) checkGrant(binding *rbac.Binding, who string, subject rbac.S
 	}
 }
 
+// isOnlyItself reports a role by which an account impersonates itself, as Flux does behind Capsule's proxy.
+func isOnlyItself(role *rbac.Role, account rbac.Subject) bool {
+	return !slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
+		return !slices.Equal(rule.Verbs, []string{"impersonate"}) || !slices.Equal(rule.Resources, []string{"users"}) ||
+			!slices.Equal(rule.ResourceNames, []string{account.Name})
+	})
+}
+
+// withoutTenants is the same for an account's bindings, or else for the copies that one base or default makes of a
+// binding for each tenant's account.
+func (c *rbacCheck) withoutTenants(subject rbac.Subject, binding *rbac.Binding) string {
+	if binding.Set() == "" && c.origins[binding.Source].BuiltBy == "" || subject.IsEveryone() {
+		return subject.String()
+	}
+	return strings.Replace(subject.String(), subject.Namespace(), "*", 1)
+}
+
 // riskiestRequest returns the worst thing that a role allows, or nil if it
 // allows nothing that every ServiceAccount may not do anyway.
 func (c *rbacCheck) riskiestRequest(use roleUse) (riskiest *rbac.Request) {
 	if use.role == nil {
 		return nil
 	}
+	highest := -1
 	for _, request := range use.role.Requests() {
-		if c.takesEffect(request, use.clusterWide) && (riskiest == nil || risk(request) > risk(*riskiest)) {
-			riskiest = &request
+		if rank := risk(request); rank > highest && c.takesEffect(request, use.clusterWide) {
+			riskiest, highest = &request, rank
 		}
 	}
 	return riskiest
@@ -155,20 +219,6 @@ func (c *rbacCheck) takesEffect(request rbac.Request, clusterWide bool) bool {
 	resource := cluster.Resource{Group: request.Group, Name: name}
 	isOwnNamespace := resource == cluster.Resource{Name: "namespaces"}
 	return request.Path == "" && (c.index.ScopeOf(resource) != cluster.ClusterScoped || isOwnNamespace)
-}
-
-// risk ranks requests. Each trait outweighs all of those after it.
-func risk(request rbac.Request) int {
-	rank := 0
-	for _, hasTrait := range [...]bool{
-		!request.IsRead(), request.Resource == "*", request.Resource == "secrets",
-		request.Name == "", request.Verb == "*", request.Verb == "get",
-	} {
-		if rank *= 2; hasTrait {
-			rank++
-		}
-	}
-	return rank
 }
 
 // checkNamespaceEdits judges a binding in a tenant's namespace by the one cluster-scoped
@@ -223,7 +273,7 @@ func (a *auditor) describeTrustedLabel() string {
 		for _, policy := range a.reach.NetworkPolicies(namespace.Name) {
 			for _, rule := range policy.Rules[reach.Ingress] {
 				for _, peer := range rule.Peers {
-					if key := peer.Namespaces.EditableKey(); key != "" {
+					if key := peer.Namespaces.EditableKey(); key != "" && key != capsuleLabel { // Capsule guards its own.
 						return ", as " + rule.String() + " trusts " + key
 					}
 				}

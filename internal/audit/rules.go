@@ -56,7 +56,8 @@ var (
 		"check that this is intended: that user or group can carry data between them"}
 	rbacUnknownRole = &Rule{"rbac-unknown-role", Error,
 		"A binding names a role that is neither in the input nor built in. " +
-			"It is a warning where a RoleBinding confines the role to the tenant.",
+			"It is a warning where a RoleBinding confines the role to the tenant. Where part of a repository was not " +
+			"built, it is an error only in another tenant's namespace.",
 		"add the role to the input: kubectl get clusterroles,roles -A -o yaml"}
 
 	controllerConflict = &Rule{"controller-conflict", Error,
@@ -141,7 +142,8 @@ var (
 	networkUnfenced = &Rule{"network-unfenced", Error,
 		"No NetworkPolicy isolates a pod that nothing else guards. " +
 			"It is a warning where the input has nothing in the namespace, " +
-			"or has neither its pods nor any tenant's NetworkPolicy.",
+			"or has neither its pods nor any tenant's NetworkPolicy. It is also one where a network plugin, Kyverno or " +
+			"something that was not built may isolate the pod.",
 		"add a NetworkPolicy with an empty podSelector that admits the tenant's own namespaces"}
 	networkOtherTenant = &Rule{"network-other-tenant", Error,
 		"A NetworkPolicy lets another tenant reach a pod that nothing else guards. A webhook's port is exempt, " +
@@ -171,7 +173,7 @@ var (
 		"select peers by kubernetes.io/metadata.name, or check it by hand"}
 
 	collisionObject = &Rule{"collision-object", Error,
-		"Two sources define one object.",
+		"Two sources define one object. It is a warning where nothing in the repository puts both on one cluster.",
 		"define it once, or give each its own name"}
 	collisionNamespace = &Rule{"collision-namespace", Error,
 		"Two tenants, or two TenantSets, claim one namespace.",

@@ -56,10 +56,31 @@ func (all secrets) at(namespace, name string) *secret {
 }
 
 func (s *secret) writtenBy(slot **cluster.Object, writer *cluster.Object) {
-	if *slot != nil && (*slot).ID != writer.ID {
+	if *slot != nil && (*slot).ID != writer.ID && !mergeOwnKeys(*slot, writer) {
 		s.otherWriters = append(s.otherWriters, cluster.Pair{First: *slot, Second: writer})
 	}
 	*slot = writer
+}
+
+// mergeOwnKeys reports ExternalSecrets that each add keys of their own to a Secret.
+func mergeOwnKeys(writers ...*cluster.Object) bool {
+	written := map[string]*cluster.Object{}
+	for _, writer := range writers {
+		if writer.Text("spec", "target", "creationPolicy") != "Merge" || writer.Get("spec", "dataFrom") != nil {
+			return false
+		}
+		keys := manifest.TextMap(writer.Node, "spec", "target", "template", "data")
+		for _, entry := range writer.Items("spec", "data") {
+			keys[manifest.Text(entry, "secretKey")] = ""
+		}
+		for key := range keys {
+			if written[key] != nil {
+				return false
+			}
+			written[key] = writer
+		}
+	}
+	return true
 }
 
 func (s *secret) supply(keys ...string) {

@@ -85,7 +85,8 @@ func (t *tenancy) nextLabels() map[string]string {
 	for key, value := range labels {
 		switch {
 		case key == manifest.SetLabel:
-		case key == manifest.TenantLabel || key == capsuleLabel || value == first.Name || value == owner.name:
+		case key == manifest.TenantLabel || key == capsuleLabel || key == fluxLabel ||
+			value == first.Name || value == owner.name:
 			labels[key] = nextTenantName
 		case alone && (strings.Contains(key, "/") || key == "istio-injection"):
 			// With no second tenant to compare, a tool's label is taken to be everyone's.
@@ -107,7 +108,15 @@ func (t *tenancy) podIn(namespace string) string {
 	if t.synthetic[namespace] {
 		return "a pod in a new namespace such as " + namespace
 	}
-	return "a pod in " + namespace
+	return "a pod in " + t.describe(namespace)
+}
+
+// describe names a namespace in a message.
+func (t *tenancy) describe(namespace string) string {
+	if t.capsule.standIns[namespace] {
+		return "any namespace of tenant " + t.of[namespace].name
+	}
+	return namespace
 }
 
 // isSyntheticOnlyMatch reports a synthetic caller that fits a pattern which otherwise matches only the callee's own

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -14,7 +15,7 @@ import (
 )
 
 const (
-	capsuleLabel  = "capsule.clastix.io/tenant"
+	fluxLabel     = "toolkit.fluxcd.io/tenant"
 	partOfLabel   = "app.kubernetes.io/part-of"
 	kubeflowValue = "kubeflow-profile"
 )
@@ -30,12 +31,17 @@ type tenant struct {
 // namespaceTenant is the tenant that consists of one namespace.
 func namespaceTenant(name string) tenant { return tenant{marker: "namespace", name: name} }
 
+func capsuleTenant(name string) tenant { return tenant{marker: "capsule", name: name} }
+
 func (t tenant) exists() bool { return t != tenant{} }
 
 // tenancy says which tenant each namespace belongs to, and finds tenants' namespaces by name and by label.
 type tenancy struct {
-	index *cluster.Index
-	of    map[string]tenant
+	index   *cluster.Index
+	of      map[string]tenant
+	capsule capsule
+	// unmatched has a problem for each glob of the flags that matches no namespace.
+	unmatched diag.Problems
 	// namespaces holds the audited ones by name, then the neighbours, and last the synthetic ones.
 	namespaces   []*cluster.Namespace
 	auditedCount int
@@ -52,21 +58,35 @@ type tenancy struct {
 	samePattern map[string][]*cluster.Namespace
 }
 
-func findTenants(index *cluster.Index, options Options) (*tenancy, error) {
+// errNoTenant is for one cluster of several, which need not have tenants.
+var errNoTenant = errors.New("no tenant")
+
+func noTenantIn(objects int) diag.Problem {
+	return diag.Problem{
+		Message: fmt.Sprintf("no tenant found in %d objects", objects),
+		Remedy: "name the tenants' namespaces with --tenants or --tenant, or give their Namespace objects if tenantset, " +
+			"Flux, Kubeflow or Capsule labels them",
+	}
+}
+
+func findTenants(index *cluster.Index, capsule capsule, options Options) (*tenancy, error) {
 	t := &tenancy{
 		index: index, of: map[string]tenant{}, synthetic: map[string]bool{}, samePattern: map[string][]*cluster.Namespace{},
-		byLabel: map[[2]string][]*cluster.Namespace{}, byKey: map[string][]*cluster.Namespace{},
+		byLabel: map[[2]string][]*cluster.Namespace{}, byKey: map[string][]*cluster.Namespace{}, capsule: capsule,
 	}
 	t.addMarked()
-	if err := t.addNamed(options.Tenants); err != nil {
-		return nil, err
+	problems := t.addGroups(options.Groups)
+	t.addNamed(options.Tenants)
+	if !options.OneOfSeveral {
+		problems = append(problems, t.unmatched...)
 	}
-	if len(t.of) == 0 {
-		return nil, diag.Problem{
-			Message: fmt.Sprintf("no tenant found in %d objects", len(index.Objects)),
-			Remedy: "name the tenants' namespaces with --tenants, or give their Namespace objects if tenantset, " +
-				"Kubeflow or Capsule labels them",
-		}
+	switch {
+	case len(problems) > 0:
+		return nil, problems
+	case len(t.of) == 0 && options.OneOfSeveral:
+		return nil, errNoTenant
+	case len(t.of) == 0:
+		return nil, noTenantIn(len(index.Objects))
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.of)) {
 		t.add(index.Namespace(name), t.of[name])
@@ -77,10 +97,13 @@ func findTenants(index *cluster.Index, options Options) (*tenancy, error) {
 	return t, nil
 }
 
-// addMarked finds the namespaces that tenantset, Kubeflow or Capsule marks as a tenant's.
+// addMarked finds the namespaces that tenantset, Flux, Kubeflow or Capsule marks as a tenant's.
 func (t *tenancy) addMarked() {
 	for _, profile := range t.index.Of(cluster.Profiles) {
 		t.of[profile.Name] = namespaceTenant(profile.Name)
+	}
+	for namespace, name := range t.capsule.tenantOf {
+		t.of[namespace] = capsuleTenant(name)
 	}
 	for _, namespace := range t.index.Namespaces() {
 		if marked := t.marked(namespace); marked.exists() {
@@ -130,12 +153,34 @@ func (t *tenancy) marked(namespace *cluster.Namespace) tenant {
 	switch {
 	case len(markers) > 0:
 		return labelledTenant(markers[0])
-	case namespace.Labels[capsuleLabel] != "":
-		return tenant{marker: "capsule", name: namespace.Labels[capsuleLabel]}
+	case t.capsule.tenantOf[namespace.Name] != "":
+		return capsuleTenant(t.capsule.tenantOf[namespace.Name])
 	case namespace.Labels[partOfLabel] == kubeflowValue:
 		return namespaceTenant(namespace.Name)
 	}
+	// Where Flux and Capsule are used together, one name is one tenant.
+	if name := fluxTenant(namespace); t.index.Get(cluster.CapsuleTenants, "", name) != nil {
+		return capsuleTenant(name)
+	} else if name != "" {
+		return tenant{marker: "flux", name: name}
+	}
 	return tenant{}
+}
+
+// fluxTenant reads the label that flux create tenant puts on a Namespace, and on the ServiceAccount in it.
+func fluxTenant(namespace *cluster.Namespace) string {
+	if namespace.Name == "flux-system" || strings.HasPrefix(namespace.Name, "kube-") {
+		return ""
+	}
+	if namespace.Object != nil {
+		return namespace.Labels[fluxLabel]
+	}
+	for _, object := range namespace.Objects {
+		if object.Kind == "ServiceAccount" && object.Label(fluxLabel) != "" {
+			return object.Label(fluxLabel)
+		}
+	}
+	return ""
 }
 
 func isAdminNamespace(namespace *cluster.Namespace) bool {
@@ -174,23 +219,6 @@ func isPolicyOnSomePods(object *cluster.Object) bool {
 	return object.Group == cluster.AuthorizationPolicies.Group && hasLabels("selector") || hasLabels("podSelector")
 }
 
-func (t *tenancy) addNamed(patterns []string) error {
-	var problems diag.Problems
-	for _, pattern := range patterns {
-		names := t.matching(strings.TrimSpace(pattern))
-		if len(names) == 0 {
-			problems = append(problems, diag.Problem{
-				Field: "--tenants", Message: fmt.Sprintf("no tenant found: %q matches no namespace of the input", pattern),
-				Remedy: "give namespaces' names, or globs such as 'team-*'",
-			})
-		}
-		for _, name := range names {
-			t.of[name] = cmp.Or(t.of[name], namespaceTenant(name))
-		}
-	}
-	return problems.Err()
-}
-
 func (t *tenancy) matching(pattern string) (names []string) {
 	if pattern != "" && !strings.ContainsAny(pattern, "*?[") {
 		return []string{pattern}
@@ -215,15 +243,18 @@ func (t *tenancy) count() int {
 	return len(distinct)
 }
 
-// inInput is false for a namespace that only --tenants names.
+// inInput is false for a namespace that only --tenants names, or that stands for those of a Capsule Tenant.
 func (t *tenancy) inInput(namespace *cluster.Namespace) bool {
+	if t.capsule.standIns[namespace.Name] {
+		return false
+	}
 	return t.index.HasNamespace(namespace.Name) || t.index.Get(cluster.Profiles, "", namespace.Name) != nil
 }
 
 // noteAbsent warns of each namespace that only --tenants names.
 func (t *tenancy) noteAbsent() (notes diag.Problems) {
 	for _, namespace := range t.audited() {
-		if !t.inInput(namespace) {
+		if !t.inInput(namespace) && t.capsule.tenantOf[namespace.Name] == "" {
 			notes = append(notes, diag.Problem{
 				Warning: true, Field: "--tenants", Remedy: "check the name, or give its manifests",
 				Message: fmt.Sprintf("the input holds nothing of namespace %q, so it was tried only as a caller", namespace.Name),

@@ -19,7 +19,7 @@ func (a *auditor) checkWebhookService(webhook *admission.Webhook, owner tenant) 
 		// A platform's Service may be left out of a dump, or name no namespace, as in Helm's output.
 		isServer := func(o *cluster.Object) bool { return o.Kind == cluster.Services.Kind && o.Name == server.Name }
 		lacksNamespace := slices.ContainsFunc(a.index.WithoutNamespace, isServer)
-		mayExist := !owner.exists() && (lacksNamespace || !a.index.Has(cluster.Services))
+		mayExist := !owner.exists() && (lacksNamespace || !a.index.Has(cluster.Services)) || a.mayLack(webhook.Object)
 		a.record(draft{rule: webhookServiceMissing, at: webhook.Place, warnOnly: mayExist},
 			"%s calls Service %s/%s, which is not in the input", webhook, server.Namespace, server.Name)
 	case service.Text("spec", "type") == "ExternalName":
@@ -42,11 +42,13 @@ func (a *auditor) checkWebhookCertificate(webhook *admission.Webhook, owner tena
 			a.record(draft{rule: secretCAInjection, at: webhook.Place, warnOnly: !generated},
 				"%s has neither a caBundle nor an annotation that injects one", webhook)
 		}
+	case certificate == nil && webhook.Object.Annotation("service.beta.openshift.io/inject-cabundle") == "true":
+		// OpenShift injects the CA, and cert-manager's annotation is left over from upstream.
 	case namespace != webhook.Server.Namespace && (a.tenancy.of[namespace] != owner || certificate == nil):
 		a.report(secretCAInjection, webhook.Place,
 			"%s calls %s but trusts the CA of Certificate %s", webhook, webhook.Server.Host(), source)
 	case certificate == nil:
-		mayExist := !generated && !a.index.Has(cluster.Certificates)
+		mayExist := !generated && !a.index.Has(cluster.Certificates) || a.mayLack(webhook.Object)
 		a.record(draft{rule: secretCAInjection, at: webhook.Place, warnOnly: mayExist},
 			"%s takes its CA from Certificate %s, which is not in the input", webhook, source)
 	default:

@@ -75,6 +75,7 @@ func (q *reachFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	format.Unseen(cmd.ErrOrStderr(), applied[0].Unseen)
 	q.Mesh.TrustDomain = cmp.Or(q.Mesh.TrustDomain, applied[0].TrustDomain)
 	answer, err := reach.Ask(applied[0].Documents, q.Question)
 	if err != nil {

@@ -12,6 +12,11 @@ import (
 // Files lists what a PATH stands for: itself, or the YAML and JSON files under it in lexical order.
 // Hidden files and folders are left out. Symbolic links are followed, and a file with several names is listed once.
 func Files(path string) ([]string, error) {
+	return FilesDespite(path, func(string) bool { return false })
+}
+
+// FilesDespite is Files, but goes on past a broken link or an unreadable folder whose name is unwanted.
+func FilesDespite(path string, isUnwanted func(name string) bool) ([]string, error) {
 	if path == Stdin {
 		return []string{path}, nil
 	}
@@ -26,7 +31,7 @@ func Files(path string) ([]string, error) {
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
-	walk := folderWalk{root: root, seen: map[string]bool{}}
+	walk := folderWalk{root: root, seen: map[string]bool{}, isUnwanted: isUnwanted}
 	err = walk.folder(path, root)
 	const separator = string(filepath.Separator)
 	slices.SortFunc(walk.files, func(a, b string) int {
@@ -37,9 +42,10 @@ func Files(path string) ([]string, error) {
 
 // folderWalk is the state of one call of Files. Its root and what it has seen are absolute paths without links.
 type folderWalk struct {
-	root  string
-	seen  map[string]bool
-	files []string
+	root       string
+	seen       map[string]bool
+	files      []string
+	isUnwanted func(name string) bool
 }
 
 func (w *folderWalk) folder(name, resolved string) error {
@@ -58,7 +64,7 @@ func (w *folderWalk) folder(name, resolved string) error {
 		} else {
 			err = w.visit(inner, filepath.Join(resolved, entry.Name()), entry.IsDir())
 		}
-		if err != nil {
+		if err != nil && !w.isUnwanted(inner) {
 			return err
 		}
 	}

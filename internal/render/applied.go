@@ -6,9 +6,13 @@ import (
 	"path/filepath"
 	"slices"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/audit"
 	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/fleet"
+	"tenantset.dev/tenantset/internal/gitops"
 	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/source"
@@ -21,44 +25,66 @@ type Applied struct {
 	Documents []manifest.Document
 	// TrustDomain is that of the first TenantSet that has one.
 	TrustDomain string
+	// Origins and Unseen are those of the whole input.
+	Origins map[*yaml.RNode]audit.Origin
+	Unseen  audit.Unseen
 }
 
 // ReadApplied reads the input of audit and reach, for each chosen cluster.
 // The warnings are those of the valid TenantSets, even if another one is an error.
 func ReadApplied(
-	paths []string, stdin io.Reader, choice fleet.Choice,
+	paths, exclude []string, stdin io.Reader, choice fleet.Choice,
 ) (all []Applied, warnings diag.Problems, _ error) {
 	pool := manifest.NewPool()
-	documents, err := input.ReadManifests(paths, stdin, pool)
+	files, err := gitops.Read(paths, stdin, exclude, pool)
 	if err != nil {
 		return nil, nil, err
 	}
-	var sets, others []manifest.Document
-	for _, document := range documents {
-		if input.IsTenantSet(document) {
-			sets = append(sets, document)
-		} else {
-			others = append(others, document)
-		}
+	trees, folders := treeFinder{}, files.Clusters()
+	allSets, others := splitSets(files.All())
+	clusters := trees.clustersIn(allSets, others, choice.Name)
+	// One folder tells nothing apart. A lone name is kept only to be chosen.
+	isOneFolder := len(folders) == 1 && clusters.Len() == 0 && choice.Name == ""
+	if !isOneFolder {
+		clusters.Insert(folders...)
 	}
-	trees := treeFinder{}
-	clusters := trees.clustersIn(sets, others, choice.Name)
 	names, err := chooseAmong(clusters, choice)
-	found := diag.Collector{Problems: diag.ProblemsOf(err)}
+	found, warnings := diag.Collector{Problems: diag.ProblemsOf(err)}, files.Warnings
 	for _, name := range names {
-		applied := Applied{Cluster: name, Documents: trees.onCluster(others, name, clusters)}
-		warnings = append(warnings, applied.addOutput(sets, pool, &found)...)
+		folder := name
+		if isOneFolder {
+			folder = folders[0]
+		}
+		sets, others := splitSets(files.On(folder))
+		applied := Applied{
+			Cluster: name, Documents: trees.onCluster(others, name, clusters), Origins: files.Origins, Unseen: files.Unseen,
+		}
+		warnings = append(warnings, applied.addOutput(sets, len(allSets) > 1, pool, &found)...)
 		all = append(all, applied)
 	}
 	return all, warnings.JoinClusters(), found.Problems.JoinClusters().Err()
 }
 
+// splitSets reuses the slice that it is given.
+func splitSets(documents []manifest.Document) (sets, others []manifest.Document) {
+	others = slices.DeleteFunc(documents, func(document manifest.Document) bool {
+		isSet := input.IsTenantSet(document)
+		if isSet {
+			sets = append(sets, document)
+		}
+		return isSet
+	})
+	return sets, others
+}
+
 // addOutput adds what the sets render for the cluster to the files' documents, and returns the sets' warnings.
-func (a *Applied) addOutput(sets []manifest.Document, pool *manifest.Pool, found *diag.Collector) diag.Problems {
+func (a *Applied) addOutput(
+	sets []manifest.Document, several bool, pool *manifest.Pool, found *diag.Collector,
+) diag.Problems {
 	var rendered []manifest.Document
 	var warnings diag.Problems
 	for _, set := range sets {
-		in := inputOf(set, a.Documents, len(sets) > 1)
+		in := inputOf(set, a.Documents, several)
 		if listed := input.ClusterNames(set); slices.Contains(listed, a.Cluster) {
 			in.Cluster.Name = a.Cluster
 		} else if len(listed) > 0 {

@@ -71,7 +71,7 @@ func chooseAmong(clusters sets.Set[string], choice fleet.Choice) ([]string, erro
 	switch {
 	case choice.Name != "" && !clusters.Has(choice.Name):
 		return nil, diag.Problem{
-			Field: choice.Way, Message: "the input has no TenantSet or tree of a cluster named " + choice.Name,
+			Field: choice.Way, Message: "the input has no cluster named " + choice.Name,
 			Remedy: diag.Suggest(choice.Name, names, "leave the flag out"),
 		}
 	case choice.Name != "":

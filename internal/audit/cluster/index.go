@@ -160,6 +160,19 @@ func (x *Index) add(object *Object) {
 	}
 }
 
+// AddMade adds an object that a controller makes of another. Its node may hold parts of the maker's.
+// It is not among Objects, and does not declare its namespace.
+func (x *Index) AddMade(maker *Object, kind Kind, namespace string, node *yaml.Node) {
+	id := manifest.ID{Group: kind.Group, Kind: kind.Kind, Namespace: namespace, Name: maker.Name}
+	made := &Object{ID: id, File: maker.File, Source: maker.Source, Maker: maker}
+	node.Line = maker.Node.Line
+	made.setNode(node)
+	x.byKind[kind] = append(x.byKind[kind], made)
+	if declared := x.namespaces[namespace]; declared != nil {
+		declared.Objects = append(declared.Objects, made)
+	}
+}
+
 func (x *Index) declare(name string) *Namespace {
 	x.namespaces[name] = x.Namespace(name)
 	return x.namespaces[name]

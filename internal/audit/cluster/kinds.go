@@ -13,6 +13,7 @@ import (
 
 const (
 	rbacGroup      = "rbac.authorization.k8s.io"
+	capsuleGroup   = "capsule.clastix.io"
 	admissionGroup = "admissionregistration.k8s.io"
 )
 
@@ -46,29 +47,42 @@ var (
 	ServingRuntimes       = Kind{"serving.kserve.io", "ServingRuntime"}
 	InferenceServices     = Kind{"serving.kserve.io", "InferenceService"}
 	Profiles              = Kind{"kubeflow.org", "Profile"}
+	CapsuleTenants        = Kind{capsuleGroup, "Tenant"}
+	CapsuleOwners         = Kind{capsuleGroup, "TenantOwner"}
+	CapsuleResources      = Kind{capsuleGroup, "GlobalTenantResource"}
 )
 
-// isMisspelt reports what looks like a kind on which a verdict rests, and is not quite one.
+// verdictKinds are those on which a verdict rests.
+var verdictKinds = []Kind{
+	Namespaces, Secrets, Roles, RoleBindings, ClusterRoles, ClusterRoleBindings, ValidatingWebhooks, MutatingWebhooks,
+	NetworkPolicies, AuthorizationPolicies, PeerAuthentications,
+}
+
+// otherKinds are the rest that audit reads. Other groups have kinds of these names too.
+var otherKinds = []Kind{
+	Services, ConfigMaps, LimitRanges, AdmissionPolicies, AdmissionBindings, CRDs, APIServices, CiliumPolicies,
+	EgressFirewalls, Sidecars, Certificates, ClusterIssuers, ExternalSecrets, SealedSecrets, ServingRuntimes,
+	InferenceServices, Profiles, CapsuleTenants, {"", "Pod"}, {"", "ServiceAccount"}, {"apps", "Deployment"},
+	{"apps", "StatefulSet"}, {"apps", "DaemonSet"}, {"apps", "ReplicaSet"}, {"batch", "Job"}, {"batch", "CronJob"},
+	{"networking.k8s.io", "Ingress"}, {"networking.istio.io", "VirtualService"}, {"route.openshift.io", "Route"},
+	{"gateway.networking.k8s.io", "HTTPRoute"}, {"gateway.networking.k8s.io", "GRPCRoute"},
+}
+
+// IsReadKind reports whether audit reads a kind of that name, in any group and any case.
+func IsReadKind(name string) bool {
+	hasName := func(known Kind) bool { return strings.EqualFold(known.Kind, name) }
+	return slices.ContainsFunc(verdictKinds, hasName) || slices.ContainsFunc(otherKinds, hasName)
+}
+
+// isMisspelt reports what looks like a kind that audit reads, and is not quite one.
 func isMisspelt(kind Kind) bool {
-	for _, known := range [...]Kind{
-		Namespaces, Secrets, Roles, RoleBindings, ClusterRoles, ClusterRoleBindings, ValidatingWebhooks, MutatingWebhooks,
-		NetworkPolicies, AuthorizationPolicies, PeerAuthentications,
-	} {
-		// OpenShift's own group is another way to write RBAC.
-		near := kind.Group == known.Group || kind.Group == "" || kind.Group == "authorization.openshift.io"
+	for _, known := range verdictKinds {
+		near := kind.Group == known.Group || kind.Group == "" || kind.Group == openShiftRBAC
 		if kind != known && near && strings.EqualFold(kind.Kind, known.Kind) {
 			return true
 		}
 	}
-	// Other groups have kinds of these names too.
-	for _, known := range [...]Kind{
-		Services, ConfigMaps, LimitRanges, AdmissionPolicies, AdmissionBindings, CRDs, APIServices, CiliumPolicies,
-		EgressFirewalls, Sidecars, Certificates, ClusterIssuers, ExternalSecrets, SealedSecrets, ServingRuntimes,
-		InferenceServices, Profiles, {"", "Pod"}, {"", "ServiceAccount"}, {"apps", "Deployment"}, {"apps", "StatefulSet"},
-		{"apps", "DaemonSet"}, {"apps", "ReplicaSet"}, {"batch", "Job"}, {"batch", "CronJob"},
-		{"networking.k8s.io", "Ingress"}, {"networking.istio.io", "VirtualService"}, {"route.openshift.io", "Route"},
-		{"gateway.networking.k8s.io", "HTTPRoute"}, {"gateway.networking.k8s.io", "GRPCRoute"},
-	} {
+	for _, known := range otherKinds {
 		if kind != known && kind.Group == known.Group && strings.EqualFold(kind.Kind, known.Kind) {
 			return true
 		}
@@ -116,6 +130,7 @@ var knownGroups = map[string]string{
 	"storage.k8s.io":               "StorageClass CSIDriver CSINode VolumeAttachment VolumeAttributesClass",
 
 	"bitnami.com":               "",
+	capsuleGroup:                "Tenant TenantOwner GlobalTenantResource CapsuleConfiguration ResourcePool GlobalProxySettings",
 	"cert-manager.io":           "ClusterIssuer",
 	"external-secrets.io":       "ClusterSecretStore ClusterExternalSecret ClusterPushSecret",
 	"flink.apache.org":          "",

@@ -27,6 +27,10 @@ type Object struct {
 	Live bool
 	// Merged marks a file's object that also has the labels and keys of its live copy.
 	Merged bool
+	// Converted marks an object of OpenShift's own API for RBAC.
+	Converted bool
+	// Maker is set on an object that is in no file. It is the one from which a controller makes this one.
+	Maker *Object
 
 	// The checks ask for labels and annotations more often than for anything else.
 	labels, annotations *yaml.Node
@@ -36,6 +40,9 @@ func (o *Object) setNode(node *yaml.Node) {
 	metadata := manifest.Get(node, "metadata")
 	o.Node, o.labels, o.annotations = node, manifest.Get(metadata, "labels"), manifest.Get(metadata, "annotations")
 }
+
+// String names the object, or its Maker, which is the one that the user can find.
+func (o *Object) String() string { return cmp.Or(o.Maker, o).ID.String() }
 
 // GroupKind returns the object's API group and kind.
 func (o *Object) GroupKind() Kind { return Kind{o.Group, o.Kind} }
@@ -130,10 +137,11 @@ func newObject(document manifest.Document) (*Object, error) {
 	}
 	object := &Object{ID: manifest.IDOf(document.Object), File: document.File, Source: document.Object}
 	object.setNode(node)
+	object.convertOpenShift()
 	metadata := manifest.Get(node, "metadata")
 	object.Name = cmp.Or(object.Name, manifest.Text(metadata, "generateName"))
 	switch {
-	case object.Kind == "" && metadata == nil, isToolConfig(object):
+	case object.Kind == "" && metadata == nil, isToolConfig(object.GroupKind()):
 		return nil, nil
 	case object.Kind == "" || manifest.Text(node, "apiVersion") == "":
 		return nil, problemAt(document, nil, "lacks apiVersion or kind", "give both")
@@ -143,9 +151,7 @@ func newObject(document manifest.Document) (*Object, error) {
 	case object.Name == "":
 		return nil, problemAt(document, nil, object.Kind+" lacks metadata.name", "give it a name")
 	}
-	for _, serverField := range [...]string{"uid", "resourceVersion", "creationTimestamp", "managedFields"} {
-		object.Live = object.Live || manifest.Get(metadata, serverField) != nil
-	}
+	object.Live = IsLive(node)
 	return object, nil
 }
 
@@ -168,15 +174,6 @@ func checkKeys(document manifest.Document) error {
 func problemAt(document manifest.Document, node *yaml.Node, message, remedy string) error {
 	line := manifest.LineOf(document.Object.YNode(), node)
 	return diag.Problem{File: document.File, Line: line, Message: message, Remedy: remedy}
-}
-
-// isToolConfig reports a file that steers a tool and never reaches a cluster.
-func isToolConfig(o *Object) bool {
-	switch o.Group {
-	case "kustomize.config.k8s.io", "kpt.dev", strings.TrimSuffix(manifest.MarkPrefix, "/"):
-		return true
-	}
-	return o.Kind == "Kustomization" && o.Group == ""
 }
 
 // repeatedKey finds what a missing "---" leaves: one object that hides another.

@@ -19,22 +19,43 @@ func Text(out io.Writer, report audit.Report) error {
 	for _, finding := range report.Findings {
 		message := fmt.Sprintf("%s [%s] %s", finding.Severity, finding.Rule, finding.Text())
 		fmt.Fprintln(w, printable(diag.Problem{File: finding.File, Line: finding.Line, Message: message}.Error()))
+		writePlaces(w, finding)
 		switch {
 		case finding.Waiver != "":
 			fmt.Fprintf(w, "  waived: %s\n", printable(finding.Waiver))
 		case finding.Intended != "":
 			fmt.Fprintf(w, "  intended: %s\n", printable(finding.Intended))
 		default:
-			fmt.Fprintf(w, "  remedy: %s\n", finding.Remedy)
+			fmt.Fprintf(w, "  remedy: %s\n", printable(finding.Remedy))
 		}
 	}
+	Unseen(w, report.Unseen)
 	errors := len(report.Errors())
 	if len(report.Clusters) > 0 {
 		fmt.Fprintf(w, "%s, ", count(len(report.Clusters), "cluster"))
 	}
-	fmt.Fprintf(w, "%s, %s: %s, %s\n", count(report.Tenants, "tenant"), count(report.Objects, "object"),
-		count(errors, "error"), count(len(report.Findings)-errors, "warning"))
+	fmt.Fprintf(w, "%s, %s: %s, %s%s\n", count(report.Tenants, "tenant"), count(report.Objects, "object"),
+		count(errors, "error"), count(len(report.Findings)-errors, "warning"), summaryOf(report.Unseen))
 	return w.Flush()
+}
+
+// maxExamples is how many more places of one cause the text shows.
+const maxExamples = 3
+
+func writePlaces(w io.Writer, finding audit.Finding) {
+	if finding.BuiltBy != "" {
+		fmt.Fprintf(w, "  built by: %s\n", printable(finding.BuiltBy))
+	}
+	if len(finding.Others) > 0 {
+		fmt.Fprintf(w, "  the same cause is in %d places:\n", finding.Count)
+	}
+	for i, other := range finding.Others {
+		if i == maxExamples {
+			fmt.Fprintf(w, "    and %d more\n", len(finding.Others)-i)
+			break
+		}
+		fmt.Fprintf(w, "    %s\n", printable(diag.Problem{File: other.File, Line: other.Line, Message: other.Message}.Error()))
+	}
 }
 
 // printable keeps text from the input from adding a line or sending escape codes to the terminal.

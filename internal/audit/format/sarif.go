@@ -22,7 +22,19 @@ type sarifRun struct {
 			Rules []sarifRule `json:"rules"`
 		} `json:"driver"`
 	} `json:"tool"`
-	Results []sarifResult `json:"results"`
+	Results     []sarifResult     `json:"results"`
+	Invocations []sarifInvocation `json:"invocations,omitempty"`
+}
+
+// sarifInvocation says what was not audited.
+type sarifInvocation struct {
+	Successful    bool                `json:"executionSuccessful"`
+	Notifications []sarifNotification `json:"toolExecutionNotifications"`
+}
+
+type sarifNotification struct {
+	Level   audit.Severity `json:"level"`
+	Message sarifText      `json:"message"`
 }
 
 type sarifText struct {
@@ -44,6 +56,8 @@ type sarifResult struct {
 	Level        audit.Severity     `json:"level"`
 	Message      sarifText          `json:"message"`
 	Locations    []sarifLocation    `json:"locations"`
+	Related      []sarifLocation    `json:"relatedLocations,omitempty"`
+	Count        int                `json:"occurrenceCount,omitempty"`
 	Suppressions []sarifSuppression `json:"suppressions,omitempty"`
 }
 
@@ -80,7 +94,11 @@ func SARIF(out io.Writer, report audit.Report) error {
 	for _, finding := range report.Findings {
 		result := sarifResult{
 			RuleID: finding.Rule, RuleIndex: indexes[finding.Rule], Level: finding.Severity,
-			Message: sarifText{finding.Text() + "; " + finding.Remedy}, Locations: []sarifLocation{locationOf(finding)},
+			Message:   sarifText{finding.Text() + "; " + finding.Remedy},
+			Locations: []sarifLocation{locationOf(finding.File, finding.Line, finding.Object)},
+		}
+		for _, other := range finding.Others {
+			result.Related, result.Count = append(result.Related, locationOf(other.File, other.Line, other.Object)), finding.Count
 		}
 		if finding.Intended != "" {
 			result.Message.Text = finding.Text() + "; intended: " + finding.Intended
@@ -90,17 +108,24 @@ func SARIF(out io.Writer, report audit.Report) error {
 		}
 		run.Results = append(run.Results, result)
 	}
+	var notifications []sarifNotification
+	for _, line := range unseenLines(report.Unseen, len(report.NotBuilt)) {
+		notifications = append(notifications, sarifNotification{audit.Warning, sarifText{line}})
+	}
+	if notifications != nil {
+		run.Invocations = []sarifInvocation{{Successful: true, Notifications: notifications}}
+	}
 	return writeIndented(out,
 		sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
 }
 
-func locationOf(finding audit.Finding) sarifLocation {
+func locationOf(file string, line int, object string) sarifLocation {
 	var location sarifLocation
-	uri := url.URL{Path: filepath.ToSlash(finding.File)}
-	if filepath.IsAbs(finding.File) {
+	uri := url.URL{Path: filepath.ToSlash(file)}
+	if filepath.IsAbs(file) {
 		uri.Scheme = "file"
 	}
-	location.Physical.Artifact.URI, location.Physical.Region.StartLine = uri.String(), finding.Line
-	location.Logical[0].Name = finding.Object
+	location.Physical.Artifact.URI, location.Physical.Region.StartLine = uri.String(), line
+	location.Logical[0].Name = object
 	return location
 }

@@ -45,8 +45,9 @@ func (r *Role) Requests() []Request {
 // IsRead reports a request that changes nothing and shows no Secret.
 func (r Request) IsRead() bool {
 	if r.Verb == "create" {
-		return r.Group == "authentication.k8s.io" && r.Resource == "tokenreviews" ||
-			r.Group == "authorization.k8s.io" && r.Resource == "subjectaccessreviews"
+		// One rule often names both groups and both resources.
+		return (r.Group == "authentication.k8s.io" || r.Group == "authorization.k8s.io") &&
+			(r.Resource == "tokenreviews" || r.Resource == "subjectaccessreviews")
 	}
 	// A GET of these subresources opens a stream that does much more than read.
 	_, subresource, _ := strings.Cut(r.Resource, "/")

@@ -47,7 +47,7 @@ tenants:
 		output += result.Stdout
 	}
 	for _, want := range []string{
-		"requests.cpu", "deployment.apps/modelmesh-controller", "deployment.apps/seldon-controller-manager",
+		"Used  Hard", "deployment.apps/modelmesh-controller", "deployment.apps/seldon-controller-manager",
 		"secret/storage-config created", "inferenceservice.serving.kserve.io/iris created",
 		"seldondeployment.machinelearning.seldon.io/iris created",
 	} {

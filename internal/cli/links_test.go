@@ -120,6 +120,20 @@ func TestDocsIndexListsEveryPage(t *testing.T) {
 	}
 }
 
+var namedTest = regexp.MustCompile(`\bTest[A-Z]\w+|\w+_test\.go`)
+
+func TestDocsForUsersNameNoTest(t *testing.T) {
+	t.Parallel()
+	for _, page := range allPages(t) {
+		if filepath.Base(filepath.Dir(page)) == "contributing" {
+			continue
+		}
+		if names := namedTest.FindAllString(outlineOf(t, page).prose, -1); names != nil {
+			t.Errorf("%s names %v; say what is tested in docs/reference/tested.md", page, names)
+		}
+	}
+}
+
 var namedPage = regexp.MustCompile(`\bdocs/[\w/-]+\.md\b`)
 
 // Messages and comments name pages too, and a move of the page would leave them behind.

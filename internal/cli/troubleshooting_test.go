@@ -17,7 +17,7 @@ import (
 // be part of one message that results, with "..." for what it leaves out.
 func TestDocsTroubleshootingQuotesRealMessages(t *testing.T) {
 	t.Parallel()
-	messages := slices.Concat(inputMessages(t), treeMessages(t), guardrailMessages(t), etcdMessages(t))
+	messages := slices.Concat(inputMessages(t), treeMessages(t), etcdMessages(t), guardrailMessages(t))
 	quotes := 0
 	for _, block := range blocksOf(testenv.ManualPage(t, "troubleshooting.md")) {
 		if block.language != "text" || block.coveredBy != "" {
@@ -91,7 +91,7 @@ spec:
 
 // guardrailMessages returns the texts of the rendered policies. The end-to-end tests see the API server send them.
 func guardrailMessages(t *testing.T) []string {
-	output := linesOfRun(t, 0, "", "render", filepath.Join(testenv.Root(t), "fixtures", "guardrails"), "--only", "shared")
+	output := linesOfRun(t, 0, "", "render", filepath.Join(testenv.Root(t), "fixtures", "llm-gpus"), "--only", "shared")
 	documents, err := manifest.Parse("output", []byte(strings.Join(output, "\n")))
 	testenv.Must(t, err)
 	var messages []string

@@ -43,8 +43,9 @@ func virtualService(name, spec string) string {
 }
 
 func languageModel(hostUsers string) string {
-	return custom("serving.kserve.io/v1alpha2", "LLMInferenceService", "a/llm", "{prefill: {worker: {hostUsers: "+hostUsers+
-		", containers: [{name: main, securityContext: {capabilities: {add: [IPC_LOCK, SYS_RAWIO, NET_RAW]}}}]}}}")
+	return custom("serving.kserve.io/v1alpha2", "LLMInferenceService", "a/llm",
+		"{prefill: {worker: {hostUsers: "+hostUsers+", containers: [{name: main, "+
+			"securityContext: {capabilities: {add: [IPC_LOCK, SYS_RAWIO, NET_RAW]}}}]}}}")
 }
 
 func egressMutations() []mutationCase {

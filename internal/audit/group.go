@@ -76,9 +76,18 @@ func (a *auditor) causeOf(f *Finding) string {
 			return "*"
 		}
 		for _, name := range own {
-			text = strings.ReplaceAll("-"+text+"-", "-"+name+"-", "-*-")
-			text = text[1 : len(text)-1]
+			text = withoutName(text, name)
 		}
 		return text
+	})
+}
+
+// withoutName puts a star for a name wherever it is a word, or a part of one between dashes.
+func withoutName(text, name string) string {
+	if !strings.Contains(text, name) {
+		return text
+	}
+	return word.ReplaceAllStringFunc(text, func(whole string) string {
+		return strings.Trim(strings.ReplaceAll("-"+whole+"-", "-"+name+"-", "-*-"), "-")
 	})
 }

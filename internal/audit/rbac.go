@@ -143,16 +143,10 @@ func (c *rbacCheck) checkGrant(binding *rbac.Binding, who string, subject rbac.S
 	} else if c.tenancy.has(binding.Namespace) {
 		found.rule = rbacOtherTenant
 	}
-	// One identity is one cause, however many bindings name it.
-	if subject.Namespace() == "" && !subject.IsEveryone() {
-		found.cause = found.rule.ID + " " + subject.String()
-		if found.rule != rbacOtherTenant {
-			found.cause = "platform " + subject.String()
-		}
+	found.variant, found.cause = causeOfGrant(found.rule, binding, subject)
+	if found.variant == "person" {
 		found.remedy = found.rule.Remedy + "; if it is the platform's own, pass --trust " +
 			strings.Replace(subject.String(), " ", ":", 1)
-	} else {
-		found.cause = found.rule.ID + " " + c.withoutTenants(subject, binding)
 	}
 	use := roleUse{binding.Role, binding.Namespace == ""}
 	request := c.riskiest.get(use, func() *rbac.Request { return c.riskiestRequest(use) })
@@ -187,13 +181,18 @@ func isOnlyItself(role *rbac.Role, account rbac.Subject) bool {
 	})
 }
 
-// withoutTenants is the same for an account's bindings, or else for the copies that one base or default makes of a
-// binding for each tenant's account.
-func (c *rbacCheck) withoutTenants(subject rbac.Subject, binding *rbac.Binding) string {
-	if binding.Set() == "" && c.origins[binding.Source].BuiltBy == "" || subject.IsEveryone() {
-		return subject.String()
+// causeOfGrant makes one cause of a person's rights, however many bindings give them, and one of the copies that a
+// base or a default makes of an account's binding. A binding gets a finding for each sort of subject.
+func causeOfGrant(rule *Rule, binding *rbac.Binding, subject rbac.Subject) (sort, cause string) {
+	switch home := subject.Namespace(); {
+	case subject.IsEveryone():
+		return "everyone", rule.ID + " " + subject.String() + " " + binding.RoleRef.Name
+	case home != "":
+		return "account", rule.ID + " " + withoutName(subject.String()+" "+binding.RoleRef.Name, home)
+	case rule == rbacOtherTenant:
+		return "person", rule.ID + " " + subject.String()
 	}
-	return strings.Replace(subject.String(), subject.Namespace(), "*", 1)
+	return "person", "platform " + subject.String()
 }
 
 // riskiestRequest returns the worst thing that a role allows, or nil if it

@@ -34,9 +34,9 @@ type application struct {
 
 // isApplication reports an object whose own objects are elsewhere.
 func isApplication(document manifest.Document) bool {
-	id := manifest.IDOf(document.Object)
-	return isFluxKustomization(document) ||
-		id.Group == "argoproj.io" && (id.Kind == "Application" || id.Kind == "ApplicationSet")
+	kind := manifest.Text(document.Object.YNode(), "kind")
+	return kind == "Kustomization" && isFluxKustomization(document) ||
+		(kind == "Application" || kind == "ApplicationSet") && manifest.IDOf(document.Object).Group == "argoproj.io"
 }
 
 func isFluxKustomization(document manifest.Document) bool {
@@ -47,7 +47,7 @@ func isFluxKustomization(document manifest.Document) bool {
 // applicationsOf returns the applications that an object stands for, and what it installs that cannot be built.
 func (r *reader) applicationsOf(o object, s *scope) (applications []application, gaps []audit.Gap) {
 	id, node := manifest.IDOf(o.Object), o.Object.YNode()
-	if isDelivery(o) || o.from.isDump && cluster.IsLive(node) {
+	if isDelivery(o.Document) || o.from.isDump && cluster.IsLive(node) {
 		return nil, nil // A tree's units are read where they lie, and a dump has the objects themselves.
 	}
 	switch id.Group + "/" + id.Kind {
@@ -68,8 +68,8 @@ func (r *reader) applicationsOf(o object, s *scope) (applications []application,
 var unitFolder = regexp.MustCompile(`(^|/)(shared|delivery(/groups/.)?|tenants/[^/]+)$`)
 
 // isDelivery reports the objects by which a TenantSet has its own units applied, as opposed to a tenant's apps.
-func isDelivery(o object) bool {
-	if manifest.Label(o.Object, manifest.SetLabel) == "" || !isApplication(o.Document) {
+func isDelivery(o manifest.Document) bool {
+	if manifest.Label(o.Object, manifest.SetLabel) == "" || !isApplication(o) {
 		return false
 	}
 	spec := manifest.Get(o.Object.YNode(), "spec")

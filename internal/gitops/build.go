@@ -36,6 +36,8 @@ type buildResult struct {
 type output struct {
 	objects []object
 	gaps    []audit.Gap
+	// uses counts how often each base was added.
+	uses map[*kustomization]int
 }
 
 // expand returns the objects of some resources, with an application's own changes applied. by says where those are.
@@ -61,7 +63,13 @@ func (r *reader) concatenate(out *output, resources []resource, s *scope) {
 		case k == nil:
 			item.file.err = cmp.Or(item.file.err, item.file.ifApplied)
 			out.objects = append(out.objects, objectsOf(item.file)...)
+		case out.uses[k] == 2:
+			// Twice shows the collision, and more could double with each level of bases.
 		case k.isList:
+			if out.uses == nil {
+				out.uses = map[*kustomization]int{}
+			}
+			out.uses[k]++
 			first := len(out.objects)
 			r.concatenate(out, k.resources, s)
 			for i := first; i < len(out.objects) && len(k.gaps) > 0; i++ {

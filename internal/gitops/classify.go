@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"bytes"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,18 +26,20 @@ var (
 	yttLine = regexp.MustCompile(`(?m)^#@|: #@ `)
 )
 
-// classify keeps a file's manifests, or says why it has none. A file that is meant as a manifest and cannot be
-// parsed gets an error, and so does anything unreadable that the user named.
-func (f *file) classify(data []byte, documents []manifest.Document, err error) {
-	if f.isKustomization() && err == nil && !slices.ContainsFunc(documents, isFluxKustomization) {
+// markup is what a file's text has of templates.
+type markup struct{ isYtt, hasBraces bool }
+
+func markupIn(data []byte) markup {
+	return markup{bytes.Contains(data, []byte("#@")) && yttLine.Match(data), bytes.Contains(data, []byte("{{"))}
+}
+
+// classify keeps a file's manifests, or says why it has none.
+func (f *file) classify(documents []manifest.Document, marks markup) {
+	if f.isKustomization() && !slices.ContainsFunc(documents, isFluxKustomization) {
 		f.documents = documents
 		return
 	}
-	if err != nil {
-		f.classifyUnparsed(data, err)
-		return
-	}
-	if f.name != manifest.StdinName && isTemplate(data, documents) {
+	if f.name != manifest.StdinName && (marks.isYtt || marks.hasBraces && isTemplate(documents)) {
 		f.skipped = audit.SkippedTemplate
 		return
 	}
@@ -50,6 +53,7 @@ func (f *file) classify(data []byte, documents []manifest.Document, err error) {
 			f.ifApplied = cluster.Check(document)
 		case cluster.IsManifest(document), f.named && document.Object.YNode().Kind != yaml.MappingNode:
 			f.documents = append(f.documents, document)
+			f.hasApplication = f.hasApplication || isApplication(document) && !isDelivery(document)
 		}
 	}
 	isWritten := func(document manifest.Document) bool { return !cluster.IsLive(document.Object.YNode()) }
@@ -66,13 +70,19 @@ func isUnnamedCustomResource(document manifest.Document) bool {
 		cluster.Check(document) != nil
 }
 
-func (f *file) classifyUnparsed(data []byte, err error) {
+// classifyUnparsed makes an error of a file that is meant as a manifest, and of any that the user named.
+func (f *file) classifyUnparsed(err error) {
+	var data []byte
+	// A pipe cannot be read again.
+	if info, statErr := os.Stat(f.path); statErr == nil && info.Mode().IsRegular() && f.name != manifest.StdinName {
+		_, data, _ = manifest.ReadObjectsFile(f.path, nil) // It was read a moment ago.
+	}
 	if text, err := manifest.Normalize(data); err == nil {
 		data = text
 	}
 	switch {
 	case f.skipped != "":
-	case f.name != manifest.StdinName && failsAsTemplate(data):
+	case failsAsTemplate(data):
 		f.skipped = audit.SkippedTemplate
 	case f.named || f.isKustomization() || apiVersionKey.Match(data) && kindKey.Match(data):
 		f.err = err
@@ -99,13 +109,7 @@ func failsAsTemplate(data []byte) bool {
 }
 
 // isTemplate reports a template that happens to be YAML. Unquoted, {{ name }} is a mapping whose key is a mapping.
-func isTemplate(data []byte, documents []manifest.Document) (found bool) {
-	if bytes.Contains(data, []byte("#@")) && yttLine.Match(data) {
-		return true
-	}
-	if !bytes.Contains(data, []byte("{{")) {
-		return false
-	}
+func isTemplate(documents []manifest.Document) (found bool) {
 	for _, document := range documents {
 		id := manifest.IDOf(document.Object)
 		found = found || strings.Contains(id.Kind+id.Namespace+id.Name, "{{")

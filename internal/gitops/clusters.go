@@ -46,7 +46,7 @@ func clusterFolderOf(f *file) string {
 	if f.name == manifest.StdinName {
 		return ""
 	}
-	folders := splitPath(relative(filepath.Dir(f.scope.top), filepath.Dir(f.path)))
+	folders := splitPath(relative(f.scope.top, filepath.Dir(f.path)))
 	i := slices.Index(folders, clustersFolder)
 	if i < 0 {
 		return ""
@@ -69,8 +69,9 @@ func clusterFolderOf(f *file) string {
 }
 
 func isCommonName(name string) bool {
-	return strings.HasPrefix(name, "_") ||
-		slices.Contains([]string{"base", "bases", "common", "shared", "components", "all", "global"}, name)
+	return strings.HasPrefix(name, "_") || slices.Contains([]string{
+		"base", "bases", "common", "shared", "components", "all", "global", "apps", "infrastructure", "namespaces", "tenants",
+	}, name)
 }
 
 // treeOf returns the folder of the tree that has a unit.
@@ -86,11 +87,12 @@ func treeName(unit string) string { return filepath.Base(treeOf(unit)) }
 
 // bootstrappedName names a cluster after the folder that its Flux syncs.
 func bootstrappedName(s *scope, dir string) string {
-	folders := splitPath(relative(filepath.Dir(s.top), dir))
+	folders := append([]string{filepath.Base(s.top)}, splitPath(relative(s.top, dir))...)
+	folders = slices.DeleteFunc(folders, func(name string) bool { return name == "." })
 	if last := len(folders) - 1; last > 0 && folders[last] == bootstrapName {
 		folders = folders[:last]
 	}
-	if i := slices.Index(folders, clustersFolder); i >= 0 && i < len(folders)-1 {
+	if i := slices.Index(folders, clustersFolder); i > 0 && i < len(folders)-1 {
 		return path.Join(folders[i+1:]...)
 	}
 	return folders[len(folders)-1]
@@ -238,13 +240,17 @@ func join(parts []*part) []manifest.Document {
 	}
 	documents := make([]manifest.Document, 0, count)
 	earlier := map[manifest.ID]object{}
+	isRepeat := func(o object) bool {
+		other, found := earlier[manifest.IDOf(o.Object)]
+		return found && isSame(o, other)
+	}
 	for _, guessed := range [...]bool{false, true} {
 		for _, p := range parts {
 			if p.guessed != guessed {
 				continue
 			}
 			for _, o := range p.objects {
-				if other, found := earlier[manifest.IDOf(o.Object)]; !guessed || !found || !isSame(o, other) {
+				if !guessed || !isRepeat(o) {
 					documents = append(documents, o.Document)
 				}
 			}

@@ -116,11 +116,10 @@ func (r *reader) candidates() (entries []resource) {
 }
 
 func hasApplication(entry resource) bool {
-	return slices.ContainsFunc(filesOf([]resource{entry}), func(f *file) bool {
-		return slices.ContainsFunc(f.documents, func(document manifest.Document) bool {
-			return isApplication(document) && !isDelivery(object{Document: document})
-		})
-	})
+	if entry.file != nil {
+		return entry.file.hasApplication
+	}
+	return slices.ContainsFunc(filesOf([]resource{entry}), func(f *file) bool { return f.hasApplication })
 }
 
 // withoutReached drops the candidates that another one's applications apply.

@@ -29,6 +29,8 @@ type file struct {
 	named bool
 	// isDump marks several objects, all from a cluster. One alone may be a manifest that was copied from there.
 	isDump bool
+	// hasApplication does not count those that apply a TenantSet's own units.
+	hasApplication bool
 	// usedAs has the ways in which kustomizations and TenantSets use it.
 	usedAs use
 }
@@ -150,8 +152,13 @@ func (r *reader) read(f *file, stdin io.Reader) {
 		f.err = problem
 	}
 	if f.err == nil {
-		documents, err := input.ParseManifests(f.name, data, r.pool)
-		f.classify(data, documents, err)
+		// Nothing uses data after this, so that a large file is not in memory twice.
+		marks := markupIn(data)
+		if documents, err := input.ParseManifests(f.name, data, r.pool); err != nil {
+			f.classifyUnparsed(err)
+		} else {
+			f.classify(documents, marks)
+		}
 	}
 }
 

@@ -83,13 +83,21 @@ type folder struct {
 // realFolder resolves a folder's links. One that does not exist stays as it is.
 func (r *reader) realFolder(name string) string {
 	dir, known := r.realFolders[name]
-	if !known {
+	if known {
+		return dir
+	}
+	// Resolving a whole path looks at each folder on it, and most are known already.
+	base, parent := filepath.Base(name), filepath.Dir(name)
+	if info, err := os.Lstat(name); err == nil && info.IsDir() && base != ".." && base != "." && parent != name &&
+		name == filepath.Clean(name) {
+		dir = filepath.Join(r.realFolder(parent), base)
+	} else {
 		dir, _ = filepath.Abs(name)
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 			dir = resolved
 		}
-		r.realFolders[name] = dir
 	}
+	r.realFolders[name] = dir
 	return dir
 }
 

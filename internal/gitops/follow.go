@@ -47,6 +47,15 @@ func (r *reader) walk(entries []resource, s *scope) *walk {
 		reader: r, scope: s, objects: map[string][]object{}, reached: map[*file]bool{}, followed: map[followKey]bool{},
 		known: map[manifest.ID]*yaml.Node{},
 	}
+	needsBuild := func(entry resource) bool { return entry.base != nil || entry.file.hasApplication }
+	if first := entries[0].main(); first.unit != "" && !slices.ContainsFunc(entries, needsBuild) {
+		// A rendered tree has thousands of units, and in most there is nothing to follow.
+		var out output
+		r.concatenate(&out, entries, s)
+		w.objects[""] = out.objects
+		w.enqueue(out.objects, "")
+		return w
+	}
 	outputs := make([]output, len(entries))
 	for i, entry := range entries {
 		outputs[i] = r.expand([]resource{entry}, types.Kustomization{}, audit.Gap{File: entry.main().name}, s)
@@ -210,6 +219,9 @@ func (w *walk) markReached(resources []resource) {
 func (app application) unreachable() audit.Gap {
 	if strings.Contains(app.path+app.url+app.cluster+app.namespace, "{") {
 		return gapAt(app.object, audit.GapTemplate, "has a variable in its path or destination that has no known value")
+	}
+	if app.from.name == manifest.StdinName {
+		return gapAt(app.object, audit.GapRemote, "is not followed from standard input")
 	}
 	from := withoutCredentials(app.url)
 	if app.isFlux && from == "" {

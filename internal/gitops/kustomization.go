@@ -147,7 +147,7 @@ func (r *reader) addResource(k *kustomization, entry *yaml.Node, isResource bool
 		return k.leaveOut(audit.GapRemote, entry, "refers to "+withoutCredentials(entry.Value))
 	}
 	path := filepath.Join(k.dir, entry.Value)
-	if !isFolder(path) {
+	if r.files[path] != nil || !isFolder(path) {
 		f := r.load(k.scope, path)
 		if f == nil || filepath.IsAbs(entry.Value) {
 			k.isList = false // The build says what is wrong.

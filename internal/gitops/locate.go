@@ -138,7 +138,7 @@ func topFor(app application, s *scope) string {
 
 // locate returns the top of the repository and the application's folder, or "" if that is not in this repository.
 func (r *reader) locate(app application, s *scope) (top, dir string) {
-	if top = topFor(app, s); top == "" {
+	if top = topFor(app, s); top == "" || app.from.name == manifest.StdinName {
 		return "", ""
 	}
 	urls := r.urlsOf(s)

@@ -40,7 +40,7 @@ func ReadApplied(
 	if err != nil {
 		return nil, nil, err
 	}
-	trees, folders := treeFinder{}, files.Clusters()
+	trees, folders := newTreeFinder(), files.Clusters()
 	allSets, others := splitSets(files.All())
 	clusters := trees.clustersIn(allSets, others, choice.Name)
 	// One folder tells nothing apart. A lone name is kept only to be chosen.

@@ -19,25 +19,33 @@ type writtenTree struct{ dir, set string }
 func (t writtenTree) name() string { return filepath.Base(t.dir) }
 
 // treeFinder finds the tree that a file lies in, and remembers it by folder.
-type treeFinder map[string]writtenTree
+type treeFinder struct {
+	byFolder map[string]writtenTree
+	setIn    map[string]string
+}
+
+func newTreeFinder() treeFinder { return treeFinder{map[string]writtenTree{}, map[string]string{}} }
 
 func (f treeFinder) treeOf(document manifest.Document) writtenTree {
 	if manifest.Label(document.Object, manifest.SetLabel) == "" {
 		return writtenTree{}
 	}
 	dir := filepath.Dir(document.File)
-	found, known := f[dir]
+	found, known := f.byFolder[dir]
 	if !known {
 		top, _ := filepath.Abs(dir)
 		// The deepest files of a tree lie in delivery/groups/0.
 		for depth := 0; depth < 3 && found.set == ""; depth++ {
 			top = filepath.Dir(top)
-			// A damaged record is for render to report. Here its files count for every cluster.
-			if set, _ := tree.SetOf(top); set != "" {
-				found = writtenTree{top, set}
+			if _, isRead := f.setIn[top]; !isRead {
+				// A damaged record is for render to report. Here its files count for every cluster.
+				f.setIn[top], _ = tree.SetOf(top)
+			}
+			if f.setIn[top] != "" {
+				found = writtenTree{top, f.setIn[top]}
 			}
 		}
-		f[dir] = found
+		f.byFolder[dir] = found
 	}
 	return found
 }

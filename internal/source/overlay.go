@@ -26,7 +26,10 @@ import (
 const overlayFolder = "/overlay"
 
 // IsRemote reports whether kustomize would fetch an entry of a kustomization.
-func IsRemote(entry string) bool { return remoteIn(entry) != "" }
+func IsRemote(entry string) bool {
+	// Most entries are a file's name, which is not worth parsing.
+	return strings.ContainsAny(entry, ":@/") && remoteIn(entry) != ""
+}
 
 // RepositoryOf returns the folder to which reading is confined for the files in dir, an absolute path without links.
 func RepositoryOf(dir string) string { return repositoryOf(dir) }

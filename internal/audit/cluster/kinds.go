@@ -66,6 +66,7 @@ var otherKinds = []Kind{
 	{"apps", "StatefulSet"}, {"apps", "DaemonSet"}, {"apps", "ReplicaSet"}, {"batch", "Job"}, {"batch", "CronJob"},
 	{"networking.k8s.io", "Ingress"}, {"networking.istio.io", "VirtualService"}, {"route.openshift.io", "Route"},
 	{"gateway.networking.k8s.io", "HTTPRoute"}, {"gateway.networking.k8s.io", "GRPCRoute"},
+	{"kustomize.toolkit.fluxcd.io", "Kustomization"}, {"argoproj.io", "Application"}, {"argoproj.io", "ApplicationSet"},
 }
 
 // IsReadKind reports whether audit reads a kind of that name, in any group and any case.

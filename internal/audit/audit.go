@@ -120,16 +120,17 @@ func Run(documents []manifest.Document, options Options) (Report, error) {
 		Findings: a.sortedFindings(), Tenants: a.tenancy.count(), Objects: len(a.index.Objects), Unseen: unseen,
 		Notes: slices.Concat(notes, absent, a.notes, a.tenancy.unmatched),
 	}
-	switch {
-	case len(absent) < len(a.tenancy.audited()) || len(report.Errors()) > 0:
+	if len(absent) < len(a.tenancy.audited()) || len(report.Errors()) > 0 {
 		return report, nil
-	case options.OneOfSeveral:
-		return Report{Objects: report.Objects, Unseen: unseen}, nil
 	}
-	return Report{}, diag.Problem{
+	problem := diag.Problem{
 		Field: "--tenants", Message: "no tenant found: the input holds nothing of the namespaces named",
 		Remedy: "check the names, and give the manifests of those namespaces",
 	}
+	if options.OneOfSeveral {
+		return Report{Objects: report.Objects, Unseen: unseen, Notes: diag.Problems{problem}}, nil
+	}
+	return Report{}, problem
 }
 
 func newAuditor(documents []manifest.Document, options Options) (*auditor, error) {

@@ -15,12 +15,13 @@ func JoinClusters(reports map[string]Report) (Report, error) {
 		return report, nil
 	}
 	joined, objects := Report{Findings: []Finding{}}, 0
+	var whyNone diag.Problems
 	indexOf := map[[6]any]int{}
 	for _, name := range slices.Sorted(maps.Keys(reports)) {
 		report := reports[name]
 		joined.Unseen, objects = JoinUnseen(joined.Unseen, report.Unseen), objects+report.Objects
 		if report.Tenants == 0 {
-			joined.WithoutTenants = append(joined.WithoutTenants, name)
+			joined.WithoutTenants, whyNone = append(joined.WithoutTenants, name), append(whyNone, report.Notes...)
 			continue
 		}
 		joined.Clusters = append(joined.Clusters, name)
@@ -42,7 +43,7 @@ func JoinClusters(reports map[string]Report) (Report, error) {
 		})
 	}
 	if joined.Tenants == 0 {
-		return joined, noTenantIn(objects)
+		return joined, append(whyNone, noTenantIn(objects))[0]
 	}
 	sortFindings(joined.Findings)
 	return joined, slices.DeleteFunc(slices.Clone(joined.Notes), func(note diag.Problem) bool { return note.Warning }).Err()

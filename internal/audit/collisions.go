@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -43,8 +44,12 @@ func (a *auditor) checkDuplicate(first, second *cluster.Object) {
 	if one.BuiltBy != "" {
 		other += ", as " + one.BuiltBy + " builds it"
 	}
-	if found.warnOnly = a.mayBeApart(first, second); found.warnOnly {
-		doubt = "if one cluster gets both, "
+	switch {
+	case a.mayBeApart(first, second):
+		found.warnOnly, doubt = true, "if one cluster gets both, "
+	case first.Unplaced && second.Unplaced && first.Namespace == "default" &&
+		filepath.Dir(first.File) != filepath.Dir(second.File):
+		found.warnOnly, doubt = true, "if both folders are applied to one namespace, "
 	}
 	// Two sources that overlap are one cause, however many objects they share.
 	found.cause = strings.Join([]string{
@@ -95,7 +100,8 @@ func (a *auditor) checkWriters(s *secret) {
 	if declared := s.declared; declared != nil && !declared.Live {
 		text := declared.Text("data", "tls.crt") + declared.Text("stringData", "tls.crt")
 		overwrites := text != "" && !declared.Merged
-		isPlaceholder := declared.Set() == "" && declared.Get("data") == nil && declared.Get("stringData") == nil
+		isPlaceholder := declared.Set() == "" && declared.Get("data") == nil && declared.Get("stringData") == nil ||
+			declared.Annotation("kustomize.toolkit.fluxcd.io/ssa") == "IfNotPresent"
 		if exclusive && !isPlaceholder {
 			pairs = append(pairs, cluster.Pair{First: s.external, Second: declared})
 		} else if s.certificate != nil && overwrites {

@@ -82,7 +82,7 @@ func (a *auditor) warn(rule *Rule, at cluster.Place, format string, args ...any)
 // record adds a finding, unless one for the same rule and place is at least as severe.
 func (a *auditor) record(found draft, format string, args ...any) {
 	severity := found.rule.Severity
-	if found.warnOnly || found.intended != "" {
+	if found.warnOnly || found.intended != "" || a.mayBeElsewhere(found.at.Object) {
 		severity = Warning
 	}
 	key := findingKey{found.rule, found.at, found.variant}

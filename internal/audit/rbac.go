@@ -211,6 +211,12 @@ func (c *rbacCheck) riskiestRequest(use roleUse) (riskiest *rbac.Request) {
 }
 
 func (c *rbacCheck) takesEffect(request rbac.Request, clusterWide bool) bool {
+	// A role may list any word as a verb, such as describe, and the core API asks for only these.
+	const coreVerbs = "* get list watch create update patch delete deletecollection proxy"
+	if request.Group == "" && request.Path == "" && !strings.Contains(request.Verb, "impersonate") &&
+		!slices.Contains(strings.Fields(coreVerbs), request.Verb) {
+		return false
+	}
 	if clusterWide {
 		return !c.public.Allows(request)
 	}

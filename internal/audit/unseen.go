@@ -25,6 +25,11 @@ func (a *auditor) mayBeApart(first, second *cluster.Object) bool {
 	return a.origins[first.Source].GuessedEntry != a.origins[second.Source].GuessedEntry
 }
 
+// mayBeElsewhere reports an object that is in default only because the application that places it is not in the input.
+func (a *auditor) mayBeElsewhere(object *cluster.Object) bool {
+	return object.Unplaced && object.Namespace == "default" && a.origins[object.Source].GuessedEntry != ""
+}
+
 // mayLack reports whether what an object needs may be in a part of the repository that audit did not put beside it.
 func (a *auditor) mayLack(object *cluster.Object) bool {
 	return object.Set() == "" && !object.Live && (a.hasGaps || a.origins[object.Source].GuessedEntry != "")

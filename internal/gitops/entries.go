@@ -155,7 +155,7 @@ func (r *reader) skipIfUnapplied(entry resource) bool {
 		f.skipped = audit.SkippedUnusedBase
 	case f.named || f.unit != "" || f.isDump:
 		return false
-	case isIn("docs", "examples", "samples", "tests", "testdata", "e2e", "hack"):
+	case isIn("doc", "docs", "examples", "samples", "tests", "testdata", "e2e", "hack"):
 		f.skipped = audit.SkippedExample
 	case r.isUnusedBase(entry):
 		f.skipped = audit.SkippedUnusedBase

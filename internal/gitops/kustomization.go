@@ -89,7 +89,7 @@ func (r *reader) readReferences(k *kustomization) {
 			})
 		case "configmapgenerator", "secretgenerator":
 			r.markFiles(k, value, asData)
-			r.markValues(k, value)
+			k.keepOnly(key, func(generator *yaml.Node) bool { return r.addGenerator(k, generator) })
 		case "openapi":
 			r.markFiles(k, value, asData)
 			// It only says how patches merge the lists of custom resources.
@@ -240,13 +240,15 @@ func (r *reader) markFiles(k *kustomization, node *yaml.Node, how use) {
 	})
 }
 
-// markValues notes the files that generators take whole, whatever their extension.
-func (r *reader) markValues(k *kustomization, generators *yaml.Node) {
-	for _, generator := range manifest.Items(generators) {
-		for _, entry := range slices.Concat(manifest.Texts(generator, "files"), manifest.Texts(generator, "envs")) {
-			r.values[r.pathOf(filepath.Join(k.dir, entry[strings.Index(entry, "=")+1:]))] = true
+// addGenerator notes the files that a generator takes whole, whatever their extension.
+func (r *reader) addGenerator(k *kustomization, generator *yaml.Node) (keep bool) {
+	for _, entry := range slices.Concat(manifest.Texts(generator, "files"), manifest.Texts(generator, "envs")) {
+		if source.IsRemote(entry) {
+			return k.leaveOut(audit.GapRemote, generator, "refers to "+withoutCredentials(entry))
 		}
+		r.values[r.pathOf(filepath.Join(k.dir, entry[strings.Index(entry, "=")+1:]))] = true
 	}
+	return true
 }
 
 // closure returns the kustomization and all that it uses, each once.

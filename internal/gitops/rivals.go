@@ -3,6 +3,7 @@ package gitops
 import (
 	"cmp"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -14,7 +15,8 @@ import (
 
 // overlap is what two parts both define.
 type overlap struct {
-	count int
+	// mirrored counts those that are in files of the same name, in folders of the same name.
+	count, mirrored int
 	// differs says that they disagree on one of these objects.
 	differs                      bool
 	hasNamespace, hasApplication bool
@@ -59,7 +61,9 @@ func findRivals(parts []*part) {
 }
 
 func (v overlap) with(id manifest.ID, a, b object) overlap {
-	v.count++
+	if v.count++; a.File != b.File && lastTwo(a.File) == lastTwo(b.File) {
+		v.mirrored++
+	}
 	isNamespace := id.Group == "" && id.Kind == "Namespace"
 	v.hasNamespace, v.hasApplication = v.hasNamespace || isNamespace, v.hasApplication || isApplication(a.Document)
 	v.hasCommonBase = v.hasCommonBase || a.from == b.from && !cluster.IsClusterScoped(id) || a.from == b.from && isNamespace
@@ -67,17 +71,23 @@ func (v overlap) with(id manifest.ID, a, b object) overlap {
 	return v
 }
 
+func lastTwo(name string) [2]string {
+	return [2]string{filepath.Base(filepath.Dir(name)), filepath.Base(name)}
+}
+
 func areRivals(a, b *part, both overlap, namespaces map[*part]sets.Set[string]) bool {
 	arePlain := a.isPlain && b.isPlain
+	isMost := 2*both.count > min(len(a.objects), len(b.objects))
 	switch {
 	case arePlain && a.scope != b.scope: // The user gave them as one cluster.
 		return false
-	case both.hasApplication, a.isForEnvironment(b) && b.isForEnvironment(a):
+	// Folders such as web-dev and web-prod may be namespaces of one cluster, so their names count for less.
+	case both.hasApplication, a.isForEnvironment(b, isMost) && b.isForEnvironment(a, isMost):
 		return true
 	}
 	const fewest = 3
-	isCopy := both.count >= fewest && 2*both.count > min(len(a.objects), len(b.objects)) && (both.hasNamespace || !arePlain)
-	if !isCopy && !both.hasCommonBase {
+	isCopy := both.count >= fewest && isMost && (both.hasNamespace || !arePlain)
+	if !isCopy && both.mirrored < fewest && !both.hasCommonBase {
 		return false
 	}
 	for _, p := range [...]*part{a, b} {
@@ -95,8 +105,9 @@ var (
 	environmentsFolder = regexp.MustCompile(`^(envs?|environments?|stages|regions|sites)$`)
 )
 
-// isForEnvironment reports whether what tells a part's folder from another's is the name of an environment.
-func (p *part) isForEnvironment(other *part) bool {
+// isForEnvironment reports whether what tells a part's folder from another's is the name of an environment, or
+// with orPartOfName has one in it.
+func (p *part) isForEnvironment(other *part, orPartOfName bool) bool {
 	for i, name := range p.folders {
 		if slices.Contains(other.folders, name) {
 			continue
@@ -107,7 +118,7 @@ func (p *part) isForEnvironment(other *part) bool {
 			same := environmentName.FindStringSubmatch(theirs)
 			return same != nil && same[2] == word[2] && !slices.Contains(p.folders, theirs)
 		}
-		if word != nil && !slices.ContainsFunc(other.folders, isOthersToo) ||
+		if word != nil && (orPartOfName || word[2] == name) && !slices.ContainsFunc(other.folders, isOthersToo) ||
 			i > 0 && environmentsFolder.MatchString(p.folders[i-1]) {
 			return true
 		}

@@ -96,7 +96,7 @@ func (x *Index) setNamespace(object *Object, defaultNamespace string) {
 	case scope == ClusterScoped:
 		object.Namespace = ""
 	case scope == Namespaced && object.Namespace == "":
-		object.Namespace = defaultNamespace
+		object.Namespace, object.Unplaced = defaultNamespace, true
 		x.WithoutNamespace = append(x.WithoutNamespace, object)
 	}
 }

@@ -27,6 +27,8 @@ type Object struct {
 	Live bool
 	// Merged marks a file's object that also has the labels and keys of its live copy.
 	Merged bool
+	// Unplaced marks a namespaced object that names no namespace.
+	Unplaced bool
 	// Converted marks an object of OpenShift's own API for RBAC.
 	Converted bool
 	// Maker is set on an object that is in no file. It is the one from which a controller makes this one.

@@ -46,7 +46,8 @@ func JoinClusters(reports map[string]Report) (Report, error) {
 		return joined, append(whyNone, noTenantIn(objects))[0]
 	}
 	sortFindings(joined.Findings)
-	return joined, slices.DeleteFunc(slices.Clone(joined.Notes), func(note diag.Problem) bool { return note.Warning }).Err()
+	isWarning := func(note diag.Problem) bool { return note.Warning }
+	return joined, slices.DeleteFunc(slices.Clone(joined.Notes), isWarning).Err()
 }
 
 // Text returns the message, with the clusters that it is about if the input tells any apart.

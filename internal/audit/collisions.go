@@ -117,7 +117,8 @@ func (a *auditor) checkWriters(s *secret) {
 // isWrittenOnce reports an ExternalSecret that only gives a Secret its first values, as when it restores a certificate.
 func isWrittenOnce(external *cluster.Object) bool {
 	interval := external.Text("spec", "refreshInterval")
-	return external.Text("spec", "refreshPolicy") == "CreatedOnce" || interval != "" && strings.Trim(interval, "0hms") == ""
+	return external.Text("spec", "refreshPolicy") == "CreatedOnce" ||
+		interval != "" && strings.Trim(interval, "0hms") == ""
 }
 
 // hasMoreRules reports a live policy that has rules where the file has none.

@@ -64,7 +64,8 @@ func (a *auditor) checkDumpAlone(documents []manifest.Document, options Options)
 	isLiveNamespace := func(d manifest.Document) bool {
 		return manifest.IDOf(d.Object).Kind == cluster.Namespaces.Kind && !isFile(d)
 	}
-	hasLive := len(a.index.Replaced) > 0 || slices.ContainsFunc(a.index.Objects, func(o *cluster.Object) bool { return o.Live })
+	hasLive := len(a.index.Replaced) > 0 ||
+		slices.ContainsFunc(a.index.Objects, func(o *cluster.Object) bool { return o.Live })
 	if !hasLive || !slices.ContainsFunc(documents, isFile) {
 		return
 	}

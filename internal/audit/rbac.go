@@ -130,7 +130,8 @@ func (c *rbacCheck) checkSubject(binding *rbac.Binding, subject rbac.Subject) {
 		c.record(draft{rule: rbacSharedPerson, at: known.first.At(nil), variant: who},
 			"%s has rights in all %d tenants", who, c.tenants)
 	default:
-		c.checkGrant(binding, who+", who is bound in "+c.tenancy.describe(known.first.Namespace)+",", subject, c.isPlatformUser(known))
+		home := c.tenancy.describe(known.first.Namespace)
+		c.checkGrant(binding, who+", who is bound in "+home+",", subject, c.isPlatformUser(known))
 	}
 }
 
@@ -162,7 +163,8 @@ func (c *rbacCheck) checkGrant(binding *rbac.Binding, who string, subject rbac.S
 	case request != nil:
 		found.right = request
 		// Capsule's webhooks hold an owner to the tenant's own namespaces.
-		found.warnOnly = found.warnOnly || request.Resource == "namespaces" && strings.HasPrefix(binding.RoleRef.Name, capsuleRoles)
+		found.warnOnly = found.warnOnly ||
+			request.Resource == "namespaces" && strings.HasPrefix(binding.RoleRef.Name, capsuleRoles)
 		if request.IsRead() {
 			found.intended = cmp.Or(intent(binding.Object), intent(role.Object))
 			// Clusters publish a few named objects to all, such as kube-public's cluster-info.

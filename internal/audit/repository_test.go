@@ -38,7 +38,8 @@ func TestWhatRepositoriesDoOnPurposeIsNoError(t *testing.T) {
 		"Capsule's role for making namespaces": {binding("", "capsule-namespace-provisioner", account) +
 			role("capsule-namespace-provisioner", "verbs: [create], apiGroups: [''], resources: [namespaces]"),
 			"capsule-", "", "rbac-cluster"},
-		"a fence that Kyverno generates": {pod + "---\n{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p}, " +
+		"a fence that Kyverno generates": {pod +
+			"---\n{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p}, " +
 			"spec: {rules: [{generate: {kind: NetworkPolicy}}]}}\n", "NetworkPolicy", "LimitRange", "network-unfenced"},
 		"a fence of Cilium's": {pod + object("CiliumNetworkPolicy", "a/p", "spec: {endpointSelector: {}, ingress: [{}]}"),
 			"namespace: a, name: p", "namespace: x, name: p", "network-unfenced"},
@@ -76,13 +77,13 @@ func TestAGuessedNamespaceMakesNoError(t *testing.T) {
 }
 
 func TestACauseIsOneFindingAndOthersStayApart(t *testing.T) {
-	var text string
+	var objects []string
 	for _, name := range []string{"ads", "maps", "mail"} {
-		text += object("Namespace", name, "") + networkPolicy(name+"/"+name+"-open", "{ingress: [{}]}") +
+		objects = append(objects, object("Namespace", name, "")+networkPolicy(name+"/"+name+"-open", "{ingress: [{}]}")+
 			object("ClusterRoleBinding", name, "roleRef: {kind: ClusterRole, name: view}, "+
-				"subjects: [{kind: ServiceAccount, name: ci, namespace: "+name+"}]")
+				"subjects: [{kind: ServiceAccount, name: ci, namespace: "+name+"}]"))
 	}
-	text += binding("", "edit", "{kind: ServiceAccount, name: ci, namespace: mail}")
+	text := strings.Join(objects, "") + binding("", "edit", "{kind: ServiceAccount, name: ci, namespace: mail}")
 	report := run(t, parse(t, text), "*").Grouped()
 	var got []string
 	for _, finding := range report.Errors() {

@@ -22,7 +22,8 @@ func (a *auditor) trust(entries []string) (problems diag.Problems) {
 			problem.Message = fmt.Sprintf("%q names no identity", entry)
 			problem.Remedy = "write Group:NAME, User:NAME or ServiceAccount:NAMESPACE/NAME"
 		case subject.IsEveryone() || strings.Trim(subject.Name, "*") == "":
-			problem.Message, problem.Remedy = fmt.Sprintf("%q includes every tenant", entry), "name the platform's own identities"
+			problem.Message = fmt.Sprintf("%q includes every tenant", entry)
+			problem.Remedy = "name the platform's own identities"
 		default:
 			for _, binding := range a.rbac.Bindings {
 				binding.Subjects = slices.DeleteFunc(binding.Subjects, func(s rbac.Subject) bool {

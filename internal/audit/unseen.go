@@ -146,14 +146,15 @@ func withoutUnfilled(documents []manifest.Document, problems diag.Problems) (res
 			return nil, nil
 		}
 		rest = slices.DeleteFunc(rest, isCause)
-		gaps = append(gaps, Gap{GapTemplate, problem.File, problem.Line, problem.Field + " has a variable with no known value"})
+		gaps = append(gaps,
+			Gap{GapTemplate, problem.File, problem.Line, problem.Field + " has a variable with no known value"})
 	}
 	return rest, gaps
 }
 
 // noteOpenShift lists the files whose objects were converted.
 func (a *auditor) noteOpenShift(unseen *Unseen) {
-	for _, object := range a.index.Of(cluster.Roles, cluster.ClusterRoles, cluster.RoleBindings, cluster.ClusterRoleBindings) {
+	for _, object := range a.index.Objects {
 		if object.Converted {
 			unseen.Skip(SkippedOpenShift, object.File)
 		}

@@ -52,7 +52,10 @@ func (r *reader) applicationsOf(o object, s *scope) (applications []application,
 	}
 	switch id.Group + "/" + id.Kind {
 	case "kustomize.toolkit.fluxcd.io/Kustomization":
-		return []application{fluxApplication(o)}, nil
+		if cmp.Or(manifest.Get(node, "spec", "patchesStrategicMerge"), manifest.Get(node, "spec", "patchesJson6902")) != nil {
+			gaps = append(gaps, gapAt(o, audit.GapTemplate, "has patches in a field that Flux dropped, which are not applied"))
+		}
+		return []application{fluxApplication(o)}, gaps
 	case "argoproj.io/Application":
 		return argoApplications(o, id, manifest.Get(node, "spec"))
 	case "argoproj.io/ApplicationSet":

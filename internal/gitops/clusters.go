@@ -122,7 +122,8 @@ func assignClusters(parts []*part) (common []*part, clusters map[string][]*part)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(a)) {
-		a.add(name, slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { return p.cluster != "" && p.cluster != name }))
+		isElsewhere := func(p *part) bool { return p.cluster != "" && p.cluster != name }
+		a.add(name, slices.DeleteFunc(slices.Clone(parts), isElsewhere))
 	}
 	return common, a
 }

@@ -36,7 +36,7 @@ func (r *reader) parts() (parts []*part) {
 		first := group[0].main()
 		switch {
 		case walks[i] != nil:
-		case isAllKnown && !first.named && first.unit == "" && !first.isDump && clusterFolderOf(first) == "":
+		case isAllKnown[first.scope] && !first.named && first.unit == "" && !first.isDump && clusterFolderOf(first) == "":
 			for _, entry := range group {
 				entry.main().skipped = audit.SkippedUnapplied
 			}
@@ -49,11 +49,11 @@ func (r *reader) parts() (parts []*part) {
 	return append(parts, r.partsOfSets()...)
 }
 
-// walkClusterFolders follows the groups that start a cluster. isAllKnown says that Flux syncs its own folder, and that
-// neither Argo CD nor a failed build may apply more. What was not reached is then applied nowhere.
-func (r *reader) walkClusterFolders(groups [][]resource) (walks []*walk, isAllKnown bool) {
-	walks = make([]*walk, len(groups))
-	isBootstrapped, isInDoubt := false, false
+// walkClusterFolders follows the groups that start a cluster. isAllKnown has the PATHs in which Flux syncs its own
+// folder, and neither Argo CD nor a failed build may apply more. What was not reached there is applied nowhere.
+func (r *reader) walkClusterFolders(groups [][]resource) (walks []*walk, isAllKnown map[*scope]bool) {
+	walks, isAllKnown = make([]*walk, len(groups)), map[*scope]bool{}
+	isInDoubt := false
 	hides := func(gap audit.Gap) bool { return gap.Reason == audit.GapFailed || gap.Reason == audit.GapTemplate }
 	for i, group := range groups {
 		first := group[0].main()
@@ -62,13 +62,16 @@ func (r *reader) walkClusterFolders(groups [][]resource) (walks []*walk, isAllKn
 		}
 		switch w := r.walk(group, first.scope); {
 		case w.bootstrapped != "":
-			walks[i], isBootstrapped = w, true
+			walks[i], isAllKnown[first.scope] = w, true
 			isInDoubt = isInDoubt || slices.ContainsFunc(w.gaps, hides)
 		case w.hasArgoCD || clusterFolderOf(first) != "":
 			walks[i], isInDoubt = w, isInDoubt || w.hasArgoCD
 		}
 	}
-	return walks, isBootstrapped && !isInDoubt
+	if isInDoubt {
+		clear(isAllKnown)
+	}
+	return walks, isAllKnown
 }
 
 // sourcesOfSets returns the files and folders that TenantSets read, and that are not applied as they are.

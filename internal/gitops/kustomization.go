@@ -204,13 +204,20 @@ func (r *reader) addPlugin(k *kustomization, entry *yaml.Node) (keep bool) {
 			return true
 		}
 		if len(f.own) > 0 {
-			return false // A TenantSet is rendered wherever it lies.
+			// A TenantSet is rendered wherever it lies.
+			if node := k.documents[0].Object.YNode(); manifest.Get(node, "patches") != nil {
+				k.leaveOut(audit.GapPlugin, entry, "runs a TenantSet, whose output is audited without the patches here")
+			}
+			return false
 		}
 		f.usedAs |= asSetting
 		configurations, _ = manifest.Read(f.path, nil) // as above
 	}
 	for _, configuration := range configurations {
 		node := configuration.Object.YNode()
+		if slices.ContainsFunc(manifest.Items(node, "replacements"), checksTheFunctionRan) {
+			return false
+		}
 		r.markFiles(k, node, asData)
 		if kind := manifest.Text(node, "kind"); kind == "HelmChartInflationGenerator" {
 			return k.leaveOut(audit.GapHelm, entry, "installs the Helm chart "+manifest.Text(node, "name"))
@@ -219,6 +226,11 @@ func (r *reader) addPlugin(k *kustomization, entry *yaml.Node) (keep bool) {
 		}
 	}
 	return true
+}
+
+// checksTheFunctionRan reports the replacement with which a kustomization fails on purpose where plugins are off.
+func checksTheFunctionRan(replacement *yaml.Node) bool {
+	return strings.HasPrefix(manifest.Text(replacement, "source", "kind"), "TenantSet")
 }
 
 // markFiles marks each file that a value under node names, such as a patch or KEY=FILE.

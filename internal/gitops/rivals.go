@@ -66,7 +66,7 @@ func (v overlap) with(id manifest.ID, a, b object) overlap {
 	}
 	isNamespace := id.Group == "" && id.Kind == "Namespace"
 	v.hasNamespace, v.hasApplication = v.hasNamespace || isNamespace, v.hasApplication || isApplication(a.Document)
-	v.hasCommonBase = v.hasCommonBase || a.from == b.from && !cluster.IsClusterScoped(id) || a.from == b.from && isNamespace
+	v.hasCommonBase = v.hasCommonBase || a.from == b.from && (isNamespace || !cluster.IsClusterScoped(id))
 	v.differs = v.differs || !isSame(a, b)
 	return v
 }

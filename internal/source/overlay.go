@@ -81,9 +81,9 @@ func mounted(names []string) (paths []string) {
 func runQuietly(files filesys.FileSystem) (built resmap.ResMap, err error) {
 	if discard, openErr := os.OpenFile(os.DevNull, os.O_WRONLY, 0); openErr == nil {
 		stderr := os.Stderr
-		os.Stderr = discard //nolint:reassign // kustomize has no option for it
+		os.Stderr = discard
 		defer func() {
-			os.Stderr = stderr //nolint:reassign // as above
+			os.Stderr = stderr
 			_ = discard.Close()
 		}()
 	}

@@ -66,7 +66,8 @@ var otherKinds = []Kind{
 	{"apps", "StatefulSet"}, {"apps", "DaemonSet"}, {"apps", "ReplicaSet"}, {"batch", "Job"}, {"batch", "CronJob"},
 	{"networking.k8s.io", "Ingress"}, {"networking.istio.io", "VirtualService"}, {"route.openshift.io", "Route"},
 	{"gateway.networking.k8s.io", "HTTPRoute"}, {"gateway.networking.k8s.io", "GRPCRoute"},
-	{"kustomize.toolkit.fluxcd.io", "Kustomization"}, {"argoproj.io", "Application"}, {"argoproj.io", "ApplicationSet"},
+	{"kustomize.toolkit.fluxcd.io", "Kustomization"},
+	{"argoproj.io", "Application"}, {"argoproj.io", "ApplicationSet"},
 }
 
 // IsReadKind reports whether audit reads a kind of that name, in any group and any case.
@@ -131,7 +132,7 @@ var knownGroups = map[string]string{
 	"storage.k8s.io":               "StorageClass CSIDriver CSINode VolumeAttachment VolumeAttributesClass",
 
 	"bitnami.com":               "",
-	capsuleGroup:                "Tenant TenantOwner GlobalTenantResource CapsuleConfiguration ResourcePool GlobalProxySettings",
+	capsuleGroup:                "Tenant TenantOwner GlobalTenantResource CapsuleConfiguration ResourcePool",
 	"cert-manager.io":           "ClusterIssuer",
 	"external-secrets.io":       "ClusterSecretStore ClusterExternalSecret ClusterPushSecret",
 	"flink.apache.org":          "",

@@ -13,8 +13,8 @@ const openShiftRBAC = "authorization.openshift.io"
 
 // convertOpenShift makes a role or binding of OpenShift's older API the RBAC object as which its server stores it.
 func (o *Object) convertOpenShift() {
-	asRBAC := Kind{rbacGroup, o.Kind}
-	if o.Group != openShiftRBAC || !slices.Contains([]Kind{Roles, ClusterRoles, RoleBindings, ClusterRoleBindings}, asRBAC) {
+	kinds := [...]Kind{Roles, ClusterRoles, RoleBindings, ClusterRoleBindings}
+	if o.Group != openShiftRBAC || !slices.Contains(kinds[:], Kind{rbacGroup, o.Kind}) {
 		return
 	}
 	node := manifest.Clone(o.Node)

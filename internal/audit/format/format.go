@@ -54,7 +54,8 @@ func writePlaces(w io.Writer, finding audit.Finding) {
 			fmt.Fprintf(w, "    and %d more\n", len(finding.Others)-i)
 			break
 		}
-		fmt.Fprintf(w, "    %s\n", printable(diag.Problem{File: other.File, Line: other.Line, Message: other.Message}.Error()))
+		place := diag.Problem{File: other.File, Line: other.Line, Message: other.Message}
+		fmt.Fprintf(w, "    %s\n", printable(place.Error()))
 	}
 }
 

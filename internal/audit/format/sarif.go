@@ -98,7 +98,8 @@ func SARIF(out io.Writer, report audit.Report) error {
 			Locations: []sarifLocation{locationOf(finding.File, finding.Line, finding.Object)},
 		}
 		for _, other := range finding.Others {
-			result.Related, result.Count = append(result.Related, locationOf(other.File, other.Line, other.Object)), finding.Count
+			result.Related = append(result.Related, locationOf(other.File, other.Line, other.Object))
+			result.Count = finding.Count
 		}
 		if finding.Intended != "" {
 			result.Message.Text = finding.Text() + "; intended: " + finding.Intended

@@ -38,7 +38,8 @@ func unseenLines(unseen audit.Unseen, limit int) (lines []string) {
 			count(len(skipped.Files), "file"), skipped.Reason.Text(), diag.Examples(skipped.Files)))
 	}
 	if names := unseen.WithoutTenants; len(names) > 0 {
-		lines = append(lines, fmt.Sprintf("not judged: %s with no tenant: %s", count(len(names), "cluster"), diag.Examples(names)))
+		lines = append(lines,
+			fmt.Sprintf("not judged: %s with no tenant: %s", count(len(names), "cluster"), diag.Examples(names)))
 	}
 	return lines
 }

@@ -78,7 +78,8 @@ func (r *reader) urlsOf(s *scope) *repositoryURLs {
 	}
 	for _, app := range applications {
 		if app.isFlux {
-			app.url = manifest.Text(u.source(sourceID(app.Object)), "spec", "url")
+			from := u.source(sourceID(app.Object))
+			app.url, app.revision = manifest.Text(from, "spec", "url"), revisionOf(from)
 		}
 		if url := canonical(app.url); url != "" && !isTop(app.path) && topFor(app, s) != "" {
 			u.paths[url] = u.paths[url].Union(sets.New(path.Clean(app.path)))
@@ -113,6 +114,10 @@ func (u *repositoryURLs) isOwn(url string, useRemotes bool) bool {
 	return u.bootstrap.Len() == 0
 }
 
+func (app application) isOnMainBranch() bool {
+	return slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(app.revision, "refs/heads/"))
+}
+
 func isTop(dir string) bool { return path.Clean("/"+dir) == "/" }
 
 // topFor returns the folder from which an application's path leads somewhere, or "". It is the top of the repository,
@@ -124,9 +129,16 @@ func topFor(app application, s *scope) string {
 		}
 		return s.dir
 	}
+	// An artifact may be made of any folder. A path in Git begins at the top, unless the PATH is in a copy of another
+	// repository, or holds archives. Those have no other branches.
+	isArtifact := app.isFlux && sourceID(app.Object).Kind != "GitRepository"
+	mayBeTop := func(dir string) bool {
+		return dir == s.top || !s.isGit && dir == s.dir || isArtifact ||
+			app.isOnMainBranch() && (!s.isGit || isWithin(dir, s.dir))
+	}
 	top := ""
 	for dir := filepath.Dir(app.from.path); isWithin(s.top, dir); dir = filepath.Dir(dir) {
-		if isFolder(filepath.Join(dir, path.Clean("/"+app.path))) {
+		if isFolder(filepath.Join(dir, path.Clean("/"+app.path))) && mayBeTop(dir) {
 			top = dir
 		}
 		if dir == s.top {
@@ -149,7 +161,7 @@ func (r *reader) locate(app application, s *scope) (top, dir string) {
 		// Every repository and every branch has this path, so it takes more than that to believe in it.
 		url := canonical(app.url)
 		isOwn = isOwn && (urls.remotes.Has(url) || urls.bootstrap.Has(url) || urls.paths[url].Len() > 0) &&
-			slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(app.revision, "refs/heads/"))
+			app.isOnMainBranch()
 	}
 	if dir = r.realFolder(filepath.Join(top, path.Clean("/"+app.path))); !isOwn || !isWithin(s.top, dir) {
 		return "", ""

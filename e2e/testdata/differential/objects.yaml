@@ -161,6 +161,7 @@ metadata: {name: web}
 spec:
   type: LoadBalancer
   sessionAffinity: ClientIP
+  trafficDistribution: PreferClose
   externalTrafficPolicy: Cluster
   internalTrafficPolicy: Local
   loadBalancerSourceRanges: [10.0.0.0/8]
@@ -295,3 +296,23 @@ kind: PriorityClass
 metadata: {name: high}
 value: 1000
 preemptionPolicy: Never
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: sized}
+spec:
+  selector: {matchLabels: {app: sized}}
+  template:
+    metadata: {labels: {app: sized}}
+    spec:
+      hostUsers: false
+      hostPID: false
+      hostNetwork: false
+      shareProcessNamespace: true
+      resources: {requests: {cpu: 200m}, limits: {cpu: "1", memory: 1Gi}}
+      containers:
+        - name: manager
+          image: example.com/web:1
+          resources: {requests: {cpu: 100m}, limits: {memory: 512Mi}}
+          resizePolicy: [{resourceName: memory, restartPolicy: RestartContainer}]
+          securityContext: {procMount: Unmasked}

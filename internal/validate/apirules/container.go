@@ -33,8 +33,9 @@ func (c *checker) container(at *diag.Path, container *corev1.Container, pod podS
 			c.Fail(at.Child("name"), "add it to the pod's resourceClaims", "the pod has no claim %.80q", claim.Name)
 		}
 	}
+	c.resizePolicies(at.Child("resizePolicy"), container.ResizePolicy, pod)
 	c.mounts(at.Child("volumeMounts"), container.VolumeMounts, pod)
-	c.securityContext(at.Child("securityContext"), container.SecurityContext)
+	c.securityContext(at.Child("securityContext"), container.SecurityContext, pod)
 	c.probe(at.Child("livenessProbe"), container.LivenessProbe, false)
 	c.probe(at.Child("startupProbe"), container.StartupProbe, false)
 	c.probe(at.Child("readinessProbe"), container.ReadinessProbe, true)

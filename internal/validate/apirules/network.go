@@ -31,6 +31,8 @@ func (c *checker) service(at *diag.Path, spec *corev1.ServiceSpec) {
 	oneOf(c, at.Child("externalTrafficPolicy"), spec.ExternalTrafficPolicy, "Cluster", "Local")
 	mustBeOneOf(c, at.Child("internalTrafficPolicy"), spec.InternalTrafficPolicy, "Cluster", "Local")
 	mustBeOneOf(c, at.Child("ipFamilyPolicy"), spec.IPFamilyPolicy, "SingleStack", "PreferDualStack", "RequireDualStack")
+	mustBeOneOf(c, at.Child("trafficDistribution"), spec.TrafficDistribution,
+		"PreferClose", "PreferSameZone", "PreferSameNode")
 	c.labels(at.Child("selector"), spec.Selector)
 	headless, balanced := spec.ClusterIP == corev1.ClusterIPNone, spec.Type == corev1.ServiceTypeLoadBalancer
 	onNodes := balanced || spec.Type == corev1.ServiceTypeNodePort

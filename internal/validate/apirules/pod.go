@@ -41,6 +41,8 @@ func (c *checker) pod(at *diag.Path, spec *corev1.PodSpec, claims []string) {
 	oneOf(c, at.Child("restartPolicy"), spec.RestartPolicy, "Always", "OnFailure", "Never")
 	between(c, at.Child("activeDeadlineSeconds"), spec.ActiveDeadlineSeconds, 1, math.MaxInt32)
 	c.textIfGiven(at.Child("serviceAccountName"), subdomain, spec.ServiceAccountName)
+	c.podResources(at.Child("resources"), spec)
+	c.hostNamespaces(at, spec)
 	c.placement(at, spec)
 	c.podDNS(at, spec)
 	c.podSecurityContext(at.Child("securityContext"), spec.SecurityContext)
@@ -54,6 +56,17 @@ func (c *checker) pod(at *diag.Path, spec *corev1.PodSpec, claims []string) {
 	if spec.OS != nil {
 		mustBeOneOf(c, at.Child("os", "name"), &spec.OS.Name, "linux", "windows")
 	}
+}
+
+func hasOwnUsers(spec *corev1.PodSpec) bool { return spec.HostUsers != nil && !*spec.HostUsers }
+
+func (c *checker) hostNamespaces(at *diag.Path, spec *corev1.PodSpec) {
+	const when = "with hostUsers: false"
+	c.forbidden(at.Child("hostNetwork"), spec.HostNetwork && hasOwnUsers(spec), when)
+	c.forbidden(at.Child("hostPID"), spec.HostPID && hasOwnUsers(spec), when)
+	c.forbidden(at.Child("hostIPC"), spec.HostIPC && hasOwnUsers(spec), when)
+	c.forbidden(at.Child("shareProcessNamespace"),
+		spec.HostPID && spec.ShareProcessNamespace != nil && *spec.ShareProcessNamespace, "with hostPID")
 }
 
 func (c *checker) placement(at *diag.Path, spec *corev1.PodSpec) {
@@ -132,13 +145,15 @@ func (c *checker) podSecurityContext(at *diag.Path, context *corev1.PodSecurityC
 
 var sysctlName = regexp.MustCompile(`^[a-z0-9]([-_a-z0-9]*[a-z0-9])?([./][a-z0-9]([-_a-z0-9]*[a-z0-9])?)*$`)
 
-func (c *checker) securityContext(at *diag.Path, context *corev1.SecurityContext) {
+func (c *checker) securityContext(at *diag.Path, context *corev1.SecurityContext, pod podScope) {
 	if context == nil {
 		return
 	}
 	c.id(at.Child("runAsUser"), context.RunAsUser)
 	c.id(at.Child("runAsGroup"), context.RunAsGroup)
 	mustBeOneOf(c, at.Child("procMount"), context.ProcMount, "Default", "Unmasked")
+	isUnmasked := context.ProcMount != nil && *context.ProcMount == corev1.UnmaskedProcMount
+	c.forbidden(at.Child("procMount"), isUnmasked && !hasOwnUsers(pod.spec), "to Unmasked without hostUsers: false")
 	c.profiles(at, context.SeccompProfile, context.AppArmorProfile)
 	if escalates := context.AllowPrivilegeEscalation; escalates != nil && !*escalates {
 		c.forbidden(at.Child("privileged"), context.Privileged != nil && *context.Privileged,

@@ -30,10 +30,9 @@ variables:
     expression: |-
       (oldObject == null ? object : oldObject).metadata.?ownerReferences.orValue([]).exists(owner,
         owner.apiVersion == 'batch/v1' && owner.kind == 'Job' && owner.?controller.orValue(false))
-  - name: isOfAnAdmittedJob
-    expression: |-
-      variables.isOfAJob && variables.labels[?'kueue.x-k8s.io/local-queue-name'].orValue('') == 'gpus' &&
-      variables.byPlatform
+  # Kueue adds this label to what it admits.
+  - name: isAdmitted
+    expression: "'kueue.x-k8s.io/local-queue-name' in variables.labels"
 
   # While a pod has the gate, Kueue has yet to add a pool's labels to its nodeSelector.
   - name: selector
@@ -61,11 +60,18 @@ variables:
 validations:
   - expression: |-
       !variables.isNew || !variables.hasPoolsOfEachResource ||
-      variables.isGated && variables.namesTheQueue || variables.isOfAnAdmittedJob
+      (variables.isAdmitted
+       ? !variables.isGated && variables.isOfAJob && variables.byPlatform
+       : variables.isGated && variables.namesTheQueue)
     message: >-
       A pod that requests a GPU must wait in its namespace's queue. Put the label kueue.x-k8s.io/queue-name: gpus on
       its Deployment, StatefulSet, LeaderWorkerSet or Job, and for any other kind on the pod's template alone. If the
       label is there, Kueue does not manage this namespace's pods. Only guardrails.mode in the TenantSet changes that.
+  # During a StatefulSet's rollout, Kueue itself opens the gate of an old pod that it has not admitted.
+  - expression: "!variables.losesGate || variables.isAdmitted"
+    message: >-
+      A pod with GPUs keeps its scheduling gate until Kueue has admitted it. You may delete the pod. Only
+      guardrails.mode in the TenantSet changes that.
   - expression: "!variables.isNew && !variables.losesGate || variables.isOnOwnPools"
     messageExpression: |-
       'A pod may request GPUs only from a pool of its tenant. Allowed resources, each with its node labels: ' +

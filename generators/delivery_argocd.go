@@ -142,7 +142,9 @@ type argoFleet struct {
 
 func addArgoCD(unit *manifest.Unit, resolved *fleet.Fleet, settings *v1alpha1.ArgoCD) {
 	name := manifest.TruncateWithHash(resolved.Spec.Delivery.Name, manifest.MaxNameLength-1-manifest.MaxLabelLength)
-	argo := argoFleet{settings, resolved.Name, name, resolved.ListedCluster(), resolved.Tenants, len(resolved.GPUPools) > 0}
+	argo := argoFleet{
+		settings, resolved.Name, name, resolved.ListedCluster(), resolved.Tenants, len(resolved.GPUPools) > 0,
+	}
 	unit.Add("project", argo.object("AppProject", metav1.ObjectMeta{Name: name}, argoProject{
 		Description:  "The units of TenantSet " + resolved.Name,
 		SourceRepos:  []string{argo.RepoURL},

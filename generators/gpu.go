@@ -42,6 +42,7 @@ type clusterQueueSpec struct {
 
 type localQueueSpec struct {
 	ClusterQueue string `json:"clusterQueue"`
+	StopPolicy   string `json:"stopPolicy,omitempty"`
 }
 
 // resourceGroup is some resources, and the flavors that Kueue tries for them, in order.
@@ -112,12 +113,18 @@ func clusterQueues(resolved *fleet.Fleet, tenant *fleet.ResolvedTenant) []*yaml.
 	if len(resolved.GPUPools) == 0 {
 		return nil
 	}
+	retired := len(tenant.Namespaces) > 0 && isRetired(tenant, nil)
 	queues := []*yaml.RNode{clusterQueue(resolved, tenant.Name, tenant.UnretiredNamespaceNames(), tenant.GPUs)}
+	if retired {
+		// Kueue frees a StatefulSet's GPUs only when it sees its next pod, which the ceiling refuses. Outside the
+		// cohort, what it still counts for the tenant keeps no other waiting.
+		queues[0] = kueueObject("ClusterQueue", metav1.ObjectMeta{Name: nameInCohort(resolved, tenant.Name)}, struct{}{})
+	}
 	// Nothing prunes the former unit, whose queue would go on lending GPUs that now belong to this one.
 	if tenant.RenamedFrom != "" {
 		queues = append(queues, clusterQueue(resolved, tenant.RenamedFrom, nil, nil))
 	}
-	if isRetired(tenant, nil) {
+	if retired {
 		preventPruning(queues...)
 	}
 	return queues
@@ -160,7 +167,7 @@ func unlimitedResources(resolved *fleet.Fleet) resourceGroup {
 	return group
 }
 
-// gpuObjects returns a namespace's ceiling and its LocalQueue.
+// gpuObjects returns a namespace's ceiling, and its LocalQueue if it has one.
 func gpuObjects(s namespaceScope) []*yaml.RNode {
 	if len(s.fleet.GPUPools) == 0 {
 		return nil
@@ -172,7 +179,10 @@ func gpuObjects(s namespaceScope) []*yaml.RNode {
 	ceiling := kinds.Object(&corev1.ResourceQuota{
 		ObjectMeta: s.meta(manifest.GPUCeilingName), Spec: corev1.ResourceQuotaSpec{Hard: hard},
 	})
-	objects := []*yaml.RNode{ceiling, localQueue(s)}
+	objects := []*yaml.RNode{ceiling}
+	if s.namespace.HasGPUQueue() {
+		objects = append(objects, localQueue(s))
+	}
 	// The tenant's own workloads outlive its entry.
 	if s.namespace.State == v1alpha1.Retired {
 		preventPruning(objects...)
@@ -180,15 +190,16 @@ func gpuObjects(s namespaceScope) []*yaml.RNode {
 	return objects
 }
 
-// localQueue has one name everywhere, so that workloads keep their label through a rename or a move.
-// Its ClusterQueue cannot be changed, so it is then made anew.
+// localQueue has one name everywhere, so that workloads keep their label through a rename or a move. Its ClusterQueue
+// cannot be changed, so it must then be made anew. Argo CD's annotation for that is of no use: the server-side diff
+// fails first. Package fleet warns of that.
 func localQueue(s namespaceScope) *yaml.RNode {
-	tenant := s.namespace.Tenant
-	queue := kueueObject("LocalQueue", s.meta(manifest.GPUQueueName), localQueueSpec{nameInCohort(s.fleet, tenant.Name)})
-	manifest.PutAnnotation(queue, fluxGroup+"/force", "enabled")
-	if tenant.RenamedFrom != "" || s.fleet.Spec.RenamedFrom != "" || s.namespace.Entry.MovingFrom != "" {
-		recreateOnSync(queue)
+	spec := localQueueSpec{ClusterQueue: nameInCohort(s.fleet, s.namespace.Tenant.Name)}
+	if s.namespace.State == v1alpha1.Retired {
+		spec.StopPolicy = "HoldAndDrain"
 	}
+	queue := kueueObject("LocalQueue", s.meta(manifest.GPUQueueName), spec)
+	manifest.PutAnnotation(queue, fluxGroup+"/force", "enabled")
 	return queue
 }
 

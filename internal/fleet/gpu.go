@@ -49,6 +49,12 @@ func (n *ResolvedNamespace) GPUs() []GPUQuota {
 	return n.Tenant.GPUs
 }
 
+// HasGPUQueue reports whether the namespace has a LocalQueue in a set with pools. Kueue stops a retired namespace's
+// pods through it.
+func (n *ResolvedNamespace) HasGPUQueue() bool {
+	return len(n.Tenant.GPUs) > 0 || n.State == v1alpha1.Retired
+}
+
 // GPUCeiling returns the most of a resource that the namespace's pods may request, in all pools together.
 func (n *ResolvedNamespace) GPUCeiling(name corev1.ResourceName) (ceiling int64) {
 	for _, quota := range n.GPUs() {
@@ -66,9 +72,10 @@ func (r *resolver) resolveGPUs() {
 	for _, tenant := range r.fleet.Tenants {
 		r.checkGPUsAsWritten(tenant.Layers.from(TenantLevel))
 		r.resolveTenantGPUs(tenant)
+		r.warnOfChangedQueue(tenant)
 	}
 	// Sums of counts that were refused would only repeat those errors.
-	if len(r.fleet.GPUPools) > 0 && r.Problems[before:].Err() == nil && r.fleet.Input.Problems.Err() == nil {
+	if len(r.fleet.GPUPools) > 0 && r.Problems[before:].Err() == nil && !r.lacksGPUCounts {
 		r.checkGPUTotals()
 	}
 }

@@ -2,12 +2,14 @@ package fleet
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/validate/apirules"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -66,7 +68,9 @@ func (r *resolver) checkPoolsApart(pool *GPUPool) {
 func (r *resolver) checkGPUCount(at *diag.Path, count *resource.Quantity) bool {
 	switch {
 	case count == nil:
-		return true
+		wasRejected := r.fleet.Input.Rejected(diag.Problem{At: at})
+		r.lacksGPUCounts = r.lacksGPUCounts || wasRejected
+		return !wasRejected
 	case count.Format == resource.BinarySI || count.CmpInt64(maxGPUCount) > 0:
 		r.Fail(at, "write a plain number, such as 8", "%s is not a number of GPUs", count)
 	case count.CmpInt64(count.Value()) != 0:
@@ -98,6 +102,7 @@ func (r *resolver) checkGPUsAsWritten(layers Layers) {
 
 func (r *resolver) unknownPool(entry *diag.Path, name string) diag.Problem {
 	known := namesOf(r.fleet.GPUPools, func(pool *GPUPool) string { return pool.Name })
+	known = slices.DeleteFunc(known, func(name string) bool { return name == "" })
 	remedy := "declare it in spec.gpuPools"
 	if len(r.fleet.Spec.Clusters) > 0 {
 		remedy += ", or give the tenant other gpus in its entry for the cluster"
@@ -113,8 +118,37 @@ func (r *resolver) checkGPUCounts(at *diag.Path, entry v1alpha1.GPUQuota) {
 	case countOr(entry.Max, guaranteed) < guaranteed:
 		r.Fail(at.Child("max"), fmt.Sprintf("use %d or more, or leave it out to borrow nothing", guaranteed),
 			"%s is below guaranteed, which max includes", entry.Max)
-	case entry.Guaranteed == nil && entry.Max == nil && r.fleet.Input.Problems.Err() == nil:
+	case entry.Guaranteed == nil && entry.Max == nil:
 		r.Fail(at, "set guaranteed, max or both", "gives no GPUs")
+	}
+}
+
+// warnOfChangedQueue finds a LocalQueue that gets another ClusterQueue, which the API server refuses.
+func (r *resolver) warnOfChangedQueue(tenant *ResolvedTenant) {
+	if delivery := r.fleet.Spec.Delivery; len(r.fleet.GPUPools) == 0 || delivery != nil && delivery.Flux != nil {
+		return
+	}
+	nameOf := func(n *ResolvedNamespace) string { return n.Name }
+	lacksQueue := func(n *ResolvedNamespace) bool { return !n.HasGPUQueue() }
+	queued := slices.DeleteFunc(slices.Clone(tenant.Namespaces), lacksQueue)
+	if len(queued) == 0 {
+		return
+	}
+	warn := func(at *diag.Path, where string) {
+		r.WarnOnce(at, "once this is committed, run `kubectl delete localqueue "+manifest.GPUQueueName+"` in "+where+
+			", which stops no pod; remove this field when it has synced",
+			"gives a LocalQueue another ClusterQueue, which cannot be applied until the LocalQueue is deleted")
+	}
+	if r.fleet.Spec.RenamedFrom != "" {
+		warn(diag.Spec("renamedFrom"), "each namespace that has one")
+	}
+	if renamedFrom, at := nearest(tenant.Layers, func(s *settings) string { return s.RenamedFrom }); renamedFrom != "" {
+		warn(at.Child("renamedFrom"), strings.Join(namesOf(queued, nameOf), " and "))
+	}
+	for _, namespace := range queued {
+		if namespace.Entry.MovingFrom != "" {
+			warn(namespace.At.Child("movingFrom"), namespace.Name)
+		}
 	}
 }
 

@@ -23,6 +23,8 @@ type resolver struct {
 	selecting []*Rollout
 	// ifEverywhere is the problems that count only if every cluster has them.
 	ifEverywhere diag.Problems
+	// lacksGPUCounts says that a number of GPUs failed the schema.
+	lacksGPUCounts bool
 }
 
 func resolve(set *input.Set, builtins map[string]BuiltinProfile) *resolver {

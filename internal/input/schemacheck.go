@@ -213,6 +213,9 @@ func (c *schemaChecker) checkInteger(node *yaml.Node, want *Schema, path *diag.P
 // saneQuantity leaves out long exponents, which take the quantity parser minutes.
 var saneQuantity = regexp.MustCompile(`^[0-9.]{1,24}([a-zA-Z]{0,2}|[eE][+-]?[0-9]{1,2})$`)
 
+// gpuCountField matches the quantities that take no unit.
+var gpuCountField = regexp.MustCompile(`\.(gpus|gpuPools)\[\d+\]\.\w+$`)
+
 // checkNumberOrString checks an IntOrString, or a Quantity, which has a pattern.
 func (c *schemaChecker) checkNumberOrString(node *yaml.Node, want *Schema, path *diag.Path) {
 	if want.Pattern == "" {
@@ -225,6 +228,10 @@ func (c *schemaChecker) checkNumberOrString(node *yaml.Node, want *Schema, path 
 		if _, err := resource.ParseQuantity(node.Value); err == nil {
 			return
 		}
+	}
+	if gpuCountField.MatchString(path.String()) {
+		c.reject(node, path, "write a whole number, such as 8", "must be a number of GPUs, not %s", describe(node))
+		return
 	}
 	c.reject(node, path, `write a quantity such as "2", 500m or 4Gi`, "must be a quantity, not %s", describe(node))
 }

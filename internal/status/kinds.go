@@ -76,7 +76,7 @@ func generatedKinds() []schema.GroupKind {
 		fluxSourceGroup:       "GitRepository",
 		istioGroup:            "AuthorizationPolicy PeerAuthentication",
 		"k8s.ovn.org":         "EgressFirewall",
-		kueueGroup:            "ResourceFlavor ClusterQueue LocalQueue",
+		kueueGroup:            "ResourceFlavor Cohort ClusterQueue LocalQueue",
 		"networking.k8s.io":   "NetworkPolicy",
 		"policy":              "PodDisruptionBudget",
 		priorityClasses.Group: priorityClasses.Kind,

@@ -32,7 +32,8 @@ func (c *checker) whyNotReady(object liveObject) string {
 	switch kind := kindOf(object.ID); {
 	case object.text("metadata", "deletionTimestamp") != "":
 		return beingDeleted(manifest.Get(object.node, "metadata"))
-	case manifest.IsTrue(object.node, "spec", "suspend"):
+	case manifest.IsTrue(object.node, "spec", "suspend"),
+		isRetiredQueue(object):
 		return ""
 	case kind == jobs:
 		return whyJobIsNotDone(object)
@@ -78,6 +79,12 @@ func askKstatus(object liveObject) string {
 		return ""
 	}
 	return cmp.Or(result.Message, string(result.Status))
+}
+
+// isRetiredQueue knows the LocalQueue that a retired namespace keeps, which is meant to be stopped.
+func isRetiredQueue(object liveObject) bool {
+	return kindOf(object.ID).Group == kueueGroup && object.text("spec", "stopPolicy") == "HoldAndDrain" &&
+		object.text("metadata", "annotations", manifest.FluxPruneAnnotation) == "disabled"
 }
 
 // readyCondition returns the condition that a kind's controller always sets. To kstatus, an object that no

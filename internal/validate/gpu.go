@@ -25,7 +25,7 @@ func (c *tenantCheck) checkGPUs(namespace *fleet.ResolvedNamespace) {
 			switch {
 			case id.Namespace != namespace.Name:
 			case id.Group == manifest.KueueGroup && id.Kind == "LocalQueue" && id.Name == "default":
-				c.Fail(c.sourceOf(object, namespace), "use the LocalQueue "+manifest.GPUQueueName+", which each namespace has",
+				c.Fail(c.sourceOf(object, namespace), "remove it, and use the LocalQueue "+manifest.GPUQueueName,
 					"a LocalQueue named default would make every pod wait in it, also controllers and etcd")
 			case kinds.PodTemplate(object) != nil:
 				c.checkGPUWorkload(namespace, object, component.Name == "objects")

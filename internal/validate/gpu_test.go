@@ -23,13 +23,25 @@ func TestGPUQuotaIsChecked(t *testing.T) {
 		"max below guaranteed": {spec: onePool, tenant: given("guaranteed: 8, max: 4"), refusal: "max: 4...use 8 or more"},
 		"a fraction":           {spec: onePool, tenant: given("guaranteed: 0.5"), refusal: "0.5 is a fraction...MIG"},
 		"thousandths":          {spec: onePool, tenant: given("max: 1500m"), refusal: "max: 1.5 is a fraction"},
-		"a negative count":     {spec: onePool, tenant: given("guaranteed: -1"), refusal: "guaranteed: "},
-		"a huge count":         {spec: onePool, tenant: given("max: 1e30"), refusal: "is not a number of GPUs"},
-		"no count":             {spec: onePool, tenant: given(""), refusal: "gives no GPUs"},
-		"more than the pool":   {spec: onePool, tenant: given("guaranteed: 17"), refusal: "size: is 16...guaranteed 17"},
-		"a retired guarantee":  {spec: onePool, tenant: "state: Retired, " + given("guaranteed: 17")},
+		"a negative count":     {spec: onePool, tenant: given("guaranteed: -1"), refusal: "-1; write a whole number"},
+		"a misspelt count on two clusters": {
+			spec: onePool + ", clusters: [{name: a}, {name: b}]", refusal: `did you mean "guaranteed"?`,
+			tenant: "quota: {" + key + ": 8}, " + given("guarantee: 8"),
+		},
+		"a huge count":        {spec: onePool, tenant: given("max: 1e30"), refusal: "is not a number of GPUs"},
+		"no count":            {spec: onePool, tenant: given(""), refusal: "gives no GPUs"},
+		"more than the pool":  {spec: onePool, tenant: given("guaranteed: 17"), refusal: "size: is 16...guaranteed 17"},
+		"a retired guarantee": {spec: onePool, tenant: "state: Retired, " + given("guaranteed: 17")},
 		"nothing to borrow": {
 			spec: "gpuPools: [{name: h100}]", tenant: eight, warning: "max: 12 cannot be reached...its size",
+		},
+
+		"a rename": {
+			spec: onePool, tenant: eight + "renamedFrom: pink", warning: "renamedFrom: ...delete localqueue gpus` in red",
+		},
+		"a rename without gpus": {spec: onePool, tenant: "renamedFrom: pink"},
+		"a rename under Flux": {
+			spec: onePool + ", delivery: {flux: {sourceRef: {name: git}, path: out}}", tenant: eight + "renamedFrom: pink",
 		},
 
 		"a quota that agrees":   {spec: onePool, tenant: eight + "quota: {" + key + ": 12}"},

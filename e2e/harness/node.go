@@ -25,6 +25,8 @@ type Node struct {
 	// exits maps the name of each daemon that has ended to its error.
 	exits sync.Map
 
+	kueue once[bool]
+
 	importing sync.Mutex
 	// imported maps an image's name to the name of its contents.
 	imported map[string]string

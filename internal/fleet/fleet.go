@@ -43,6 +43,8 @@ type Fleet struct {
 
 	// shared is the defaults and all classes, as the resolver has them.
 	shared Layers
+	// namespaceOwners is by name, and hostOwners by entry of allow.hosts.
+	namespaceOwners, hostOwners map[string]*ResolvedTenant
 }
 
 // BuiltinProfile is a profile that ships with tenantset.

@@ -159,6 +159,7 @@ func (r *resolver) fillAllowList(namespace *ResolvedNamespace, list allowList) [
 // checkHostsHaveOneOwner looks each host up under every pattern that would cover it, so that it compares no pairs.
 func (r *resolver) checkHostsHaveOneOwner() {
 	owners := map[string]*ResolvedTenant{}
+	r.fleet.hostOwners = owners
 	for namespace := range r.fleet.Namespaces() {
 		for _, host := range namespace.Allow.Hosts {
 			if owners[host] == nil && isHostPattern(host) {

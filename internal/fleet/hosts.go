@@ -100,6 +100,10 @@ func (r *resolver) checkPlatformOwners() {
 				"control the cluster-wide "+release.ProfileName+", which runs there by default")
 		}
 	}
+	if len(r.fleet.Spec.GPUPools) > 0 {
+		refuse(diag.Spec("gpuPools"), "kueue-system", "give the tenant another namespace",
+			"control Kueue, which runs there by default and admits every tenant's GPU workloads")
+	}
 	for i, cluster := range r.fleet.Spec.Etcd {
 		if given := cluster.Credentials; given != nil && (given.ExternalSecret != nil || given.StoredPassword() != nil) {
 			refuse(diag.Spec("etcd").Index(i).Child("credentials"), "external-secrets", "give the tenant another namespace",

@@ -30,6 +30,7 @@ type resolver struct {
 func resolve(set *input.Set, builtins map[string]BuiltinProfile) *resolver {
 	fleet := &Fleet{Name: set.Name, Spec: set.Spec, Input: set, OffCluster: map[string]*diag.Path{}}
 	r := &resolver{fleet: fleet, builtins: builtins, owners: map[string]*ResolvedTenant{}}
+	fleet.namespaceOwners = r.owners
 	r.shared = sharedLayers(&fleet.Spec)
 	fleet.shared, fleet.Defaults = r.shared, r.shared.below(ClassLevel)
 	r.resolveSet()

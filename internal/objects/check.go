@@ -20,7 +20,7 @@ import (
 var soundsClusterScoped = regexp.MustCompile(`^(Cluster|Global)[A-Z]|Clusterwide`)
 
 func (c *Catalog) scopeOf(id manifest.ID) kinds.Scope {
-	return cmp.Or(c.scopes[schema.GroupKind{Group: id.Group, Kind: id.Kind}], kinds.ScopeOfKind(id.Group, id.Kind))
+	return cmp.Or(c.scopes[schema.GroupKind{Group: id.Group, Kind: id.Kind}], kinds.ScopeOfListedKind(id.Group, id.Kind))
 }
 
 // place puts an object into its namespace, and reports whether it lands where its field says.

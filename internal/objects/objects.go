@@ -43,6 +43,9 @@ type Listed struct {
 	Namespace *fleet.ResolvedNamespace
 	// ByTeam says that the entry is in a Tenant document.
 	ByTeam bool
+
+	// replaces is the platform's entry whose place a team's takes, or nil.
+	replaces *diag.Path
 }
 
 // Of returns a tenant's objects, filled in and checked. They are of no use if the problems hold an error.
@@ -77,7 +80,12 @@ func (c *Catalog) fill(tenant *fleet.ResolvedTenant, in *fleet.ResolvedNamespace
 	}
 	nearest := map[manifest.ID]Listed{}
 	for _, list := range lists {
-		maps.Copy(nearest, c.fillList(list, values, in, found))
+		for id, listed := range c.fillList(list, values, in, found) {
+			if outer, replaces := nearest[id]; replaces && listed.ByTeam && !outer.ByTeam {
+				listed.replaces = outer.At
+			}
+			nearest[id] = listed
+		}
 	}
 	return slices.SortedFunc(maps.Values(nearest), func(a, b Listed) int {
 		x, y := manifest.IDOf(a.Object), manifest.IDOf(b.Object)

@@ -86,7 +86,12 @@ func (c *Catalog) checkTeamsRights(
 	}
 	_ = manifest.Decode(object.YNode(), &rbac) // The type check reports that.
 	evasion, remedy := c.evadesGuardrails(listed)
+	platforms := c.protectedEntry(listed)
 	switch kind, key := kinds.Of(object), toolsKey(object, before); {
+	case platforms != nil:
+		found.Fail(at, "ask the TenantSet's owners to make the change, or list an object of another name",
+			"a team may not replace, change or delete %s, since the TenantSet lists it at %s and guardrails are enforced",
+			nameOf(object), platforms)
 	case !covers(held, writes):
 		found.Fail(at, ask, "a team may not write %s, since Kubernetes' admin role does not cover the kind %s",
 			nameOf(object), schema.GroupKind{Group: id.Group, Kind: id.Kind})

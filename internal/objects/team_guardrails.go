@@ -5,15 +5,33 @@ import (
 	"slices"
 	"strings"
 
+	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
 
+func (c *Catalog) enforcesGuardrails() bool {
+	guardrails := c.fleet.Spec.Guardrails
+	return guardrails != nil && guardrails.Mode != v1alpha1.WarnOfGuardrails
+}
+
+// protectedEntry returns the platform's entry that a team would override by writing an object, or nil. In the
+// cluster, guardrails keep the team's admins from changing what the platform listed.
+func (c *Catalog) protectedEntry(listed Listed) *diag.Path {
+	switch {
+	case !c.enforcesGuardrails():
+		return nil
+	case listed.ByTeam:
+		return listed.replaces
+	}
+	return listed.At
+}
+
 // evadesGuardrails says why a team may not write an object where guardrails hold its admins, or returns "". They
 // trust what the GitOps tool applies, and allow the images and classes that it uses.
 func (c *Catalog) evadesGuardrails(listed Listed) (reason, remedy string) {
-	if guardrails := c.fleet.Spec.Guardrails; guardrails == nil || guardrails.Mode == v1alpha1.WarnOfGuardrails {
+	if !c.enforcesGuardrails() {
 		return "", ""
 	}
 	node, allow := listed.Object.YNode(), listed.Namespace.Allow

@@ -90,7 +90,13 @@ func TestListedObjectsAreRefused(t *testing.T) {
 		{"objects", fetching("own", "seldon-webhook-server-cert"), "(collision-secret)"},
 		{"objects", fetching("a", "same") + ", " + fetching("b", "same"), "(collision-secret)"},
 		{"objects", configMap("a, namespace: blue"), "names the namespace blue, so it would land outside"},
-		{"objects", listed("kueue.x-k8s.io/v1", "ClusterQueue", "a", ""), "seems to be cluster-scoped"},
+		{"objects", listed("example.com/v1", "ClusterQueue", "a", ""), "seems to be cluster-scoped"},
+		{"objects", listed("kueue.x-k8s.io/v1beta2", "ResourceFlavor", "a", ""), "a is cluster-scoped"},
+		{"objects", listed("kueue.x-k8s.io/v1beta2", "WorkloadPriorityClass", "a", ""), "a is cluster-scoped"},
+		{"objects", listed("cilium.io/v2", "CiliumCIDRGroup", "a", ""), "a is cluster-scoped"},
+		{"objects", listed("k8s.ovn.org/v1", "EgressIP", "a", ""), "a is cluster-scoped"},
+		{"objects", listed("kubeflow.org/v1", "Profile", "a", ""), "a is cluster-scoped"},
+		{"clusterObjects", listed("kueue.x-k8s.io/v1beta2", "LocalQueue", "a", ""), "names no namespace"},
 		{"objects", listed(rbacVersion, "ClusterRole", "a", ""), "is cluster-scoped"},
 		{"objects", listed("v1", "Secret", "a", "data: {a: YQ==}"), "holds secret data"},
 		{"objects", listed("v1", "Pod", "a", pod), "would give the tenant access to the node, through hostPID"},
@@ -211,4 +217,27 @@ func TestRetirementKeepsDataAndLimitsAndEndsAccess(t *testing.T) {
 			t.Errorf("%s:\n%s", tenant, diff)
 		}
 	}
+}
+
+func TestGuardrailsKeepATeamFromThePlatformsObjects(t *testing.T) {
+	const enforce = "  guardrails: {mode: Enforce}\n"
+	policy := func(name, value string) string { return listed("v1", "ConfigMap", name, "data: {audit: "+value+"}") }
+	patch := func(name, text string) string {
+		return "patches: [{target: {name: " + name + "}, patch: '" + text + "'}]"
+	}
+	platform := "objects: [" + policy("policy", "all") + ", " +
+		binding("RoleBinding", "sec", "ClusterRole", "view", "{kind: Group, name: security}") + "]"
+	for _, team := range []string{
+		"objects: [" + policy("policy", "none") + "]",
+		"objects: [" + binding("RoleBinding", "sec", "ClusterRole", "view", "") + "]",
+		patch("policy", "data: {audit: none}"),
+		patch("sec", "subjects: []"),
+		patch("sec", "$patch: delete"),
+	} {
+		checkRefused(t, enforce+withTeam(platform, team), "since the TenantSet lists it at spec.defaults.objects[")
+		// Where guardrails only warn, its admins can do the same in the cluster.
+		outputOf(t, "  guardrails: {mode: Warn}\n"+withTeam(platform, team))
+	}
+	outputOf(t, enforce+withTeam(platform, patch("policy", "metadata: {labels: {cost: a}}")))
+	outputOf(t, enforce+withTeam(platform, "objects: ["+policy("own", "all")+"], "+patch("own", "data: {audit: none}")))
 }

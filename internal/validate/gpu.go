@@ -3,6 +3,7 @@ package validate
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -36,8 +37,8 @@ func (c *tenantCheck) checkGPUs(namespace *fleet.ResolvedNamespace) {
 
 func (c *tenantCheck) checkGPUWorkload(namespace *fleet.ResolvedNamespace, object *yaml.RNode, isListed bool) {
 	id, at, usesGPUs := manifest.IDOf(object), c.sourceOf(object, namespace), false
-	queue := cmp.Or(manifest.Label(object, manifest.QueueLabel),
-		manifest.Text(object.YNode(), "spec", "jobTemplate", "metadata", "labels", manifest.QueueLabel),
+	labels := queueLabelsOf(object)
+	queue := cmp.Or(manifest.Text(object.YNode(), slices.Concat(labels, []string{manifest.QueueLabel})...),
 		manifest.Text(kinds.PodTemplate(object), "metadata", "labels", manifest.QueueLabel))
 	for _, name := range c.fleet.GPUResources() {
 		switch {
@@ -47,7 +48,7 @@ func (c *tenantCheck) checkGPUWorkload(namespace *fleet.ResolvedNamespace, objec
 			c.Warn(at, "give the tenant a pool of them in gpus",
 				"%s %s requests %s, of which tenant %s has none, so its pods are refused", id.Kind, id.Name, name, c.tenant.Name)
 		case queue != manifest.GPUQueueName:
-			c.Warn(at, "give it the label "+manifest.QueueLabel+": "+manifest.GPUQueueName,
+			c.Warn(at, "give it the label "+manifest.QueueLabel+": "+manifest.GPUQueueName+" in "+strings.Join(labels, "."),
 				"%s %s requests %s outside the tenant's queue, which guardrails refuse and Kueue cannot reclaim",
 				id.Kind, id.Name, name)
 		}
@@ -57,6 +58,18 @@ func (c *tenantCheck) checkGPUWorkload(namespace *fleet.ResolvedNamespace, objec
 		c.Fail(at, "remove the label "+manifest.QueueLabel+", which only a workload with GPUs needs",
 			"%s %s would wait in a queue, and so depend on Kueue to start", id.Kind, id.Name)
 	}
+}
+
+// queueLabelsOf returns the field in which a workload names its queue. Kueue ignores the labels of a CronJob, a
+// DaemonSet and a ReplicaSet, and none of them passes its own on.
+func queueLabelsOf(workload *yaml.RNode) []string {
+	switch kinds.Of(workload) {
+	case "CronJob":
+		return []string{"spec", "jobTemplate", "metadata", "labels"}
+	case "DaemonSet", "ReplicaSet":
+		return []string{"spec", "template", "metadata", "labels"}
+	}
+	return []string{"metadata", "labels"}
 }
 
 func requests(workload *yaml.RNode, name corev1.ResourceName) bool {

@@ -82,7 +82,11 @@ func TestGPUPoolsAreChecked(t *testing.T) {
 		"a pool inside another": {
 			spec: two("nodeLabels: {gpu: a}", "nodeLabels: {gpu: a, zone: b}"), refusal: "does not tell the pool from a",
 		},
-		"two keys":       {spec: two("nodeLabels: {a: a}", "nodeLabels: {b: b}"), warning: "Kueue cannot tell"},
+		"two keys": {spec: two("nodeLabels: {a: a}", "nodeLabels: {b: b}"), warning: "Kueue cannot tell"},
+		"Kueue's namespace": {
+			spec: onePool, tenant: "namespaces: [{name: kueue-system}]", refusal: "gpuPools: kueue-system belongs to tenant red",
+		},
+		"and no pools":   {tenant: "namespaces: [{name: kueue-system}]"},
 		"one name twice": {spec: "gpuPools: [{name: a}, {name: a}]", refusal: "already declared"},
 		"a quota's key":  {spec: "gpuPools: [{name: a, resource: requests.nvidia.com/gpu}]", refusal: "extended resource"},
 		"nine labels":    {spec: "gpuPools: [{name: a, nodeLabels: {" + many(9, "k%d: a") + "}}]", refusal: "Kueue takes 8"},
@@ -104,7 +108,22 @@ func TestWorkloadsAndQueues(t *testing.T) {
 		return "objects: [{apiVersion: batch/v1, kind: Job, metadata: {name: train, " + metadata + "}, spec: {template: " +
 			"{spec: {restartPolicy: Never, containers: [{name: a, image: a, resources: {limits: {nvidia.com/gpu: 1}}}]}}}}]"
 	}
+	const containers = "containers: [{name: a, image: a, resources: {limits: {nvidia.com/gpu: 1}}}]"
+	cronJob := func(own, ofJobs string) string {
+		return "objects: [{apiVersion: batch/v1, kind: CronJob, metadata: {name: train, " + own + "}, " +
+			"spec: {schedule: '0 * * * *', jobTemplate: {metadata: {" + ofJobs + "}, " +
+			"spec: {template: {spec: {restartPolicy: Never, " + containers + "}}}}}}]"
+	}
 	checkExamples(t, map[string]example{
+		"a CronJob's Jobs in the queue": {spec: onePool, tenant: given + cronJob("", inQueue)},
+		"a CronJob's own label": {
+			spec: onePool, tenant: given + cronJob(inQueue, ""), warning: "gpus in spec.jobTemplate.metadata.labels",
+		},
+		"a DaemonSet's own label": {
+			spec: onePool, warning: "gpus in spec.template.metadata.labels",
+			tenant: given + "objects: [{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: a, " + inQueue + "}, spec: " +
+				"{selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {" + containers + "}}}}]",
+		},
 		"a Job in the queue": {spec: onePool, tenant: given + job(inQueue)},
 		"a Job outside it":   {spec: onePool, tenant: given + job(""), warning: "objects[0]: ...queue-name: gpus"},
 		"a Job without gpus": {spec: onePool, tenant: job(inQueue), warning: "of which tenant red has none"},

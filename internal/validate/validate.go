@@ -89,6 +89,7 @@ func (v Validator) Tenant(tenant *fleet.ResolvedTenant, unit *manifest.Unit, cha
 	}
 	c.checkOneOwner()
 	c.checkWaves()
+	c.checkRoutes()
 	for _, namespace := range tenant.Namespaces {
 		c.checkWebhookSelectors(namespace)
 		c.checkAnnotationSize(namespace)

@@ -1,9 +1,16 @@
 package status_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"tenantset.dev/tenantset/internal/manifest"
+	"tenantset.dev/tenantset/internal/render"
 	"tenantset.dev/tenantset/internal/status"
+	"tenantset.dev/tenantset/internal/testenv"
 )
 
 // These are the causes that the live node of the end-to-end tests cannot show, or only slowly.
@@ -91,6 +98,39 @@ tenants: [{name: fraud}]`)
 			`status: {conditions: [{type: Ready, status: "False", message: `+message+`}]}`)
 	}
 	want(t, c.check("fraud"), status.NotReady, "Tenant fraud", "ml.fraud: a dependency", "ml.shared: dry run failed")
+}
+
+func TestATeamsAppIsReadyOnlyWhenItsToolSaysSo(t *testing.T) {
+	const app = "apps: [{name: models, repoURL: 'https://git.example.com/fraud.git', path: deploy}]"
+	const tenants = "operators: [{name: modelmesh}]\ntenants: [{name: fraud, " + app + "}]"
+	nameOf := func(c *cluster, unitName, kind string) string {
+		plans, err := render.PrepareAt(c.path, nil, render.Input{})
+		testenv.Must(t, err)
+		unit, err := plans[0].Unit(unitName)
+		testenv.Must(t, err)
+		isIt := func(object *yaml.RNode) bool {
+			return object.GetKind() == kind && manifest.Label(object, manifest.TenantLabel) == "fraud"
+		}
+		return manifest.IDOf(unit.Objects()[slices.IndexFunc(unit.Objects(), isIt)]).String()
+	}
+	c := healthy(t, "delivery: {argocd: {repoURL: 'https://git.example.com/fleet.git', path: out}}\n"+tenants)
+	c.edit("v1", "Namespace argocd", "")
+	application := nameOf(c, "delivery", "Application")
+	want(t, c.check("fraud"), status.NotReady, application+": has no status yet")
+	c.edit("argoproj.io/v1alpha1", application, "status: {sync: {status: Synced}, health: {status: Degraded}}")
+	want(t, c.check("fraud"), status.NotReady, application+": is Synced and Degraded")
+	c.edit("argoproj.io/v1alpha1", application, "status: {health: {status: Healthy}}")
+	if text := c.check("fraud").Text(false, plain); strings.Contains(text, application) {
+		t.Errorf("a healthy app is reported:\n%s", text)
+	}
+
+	c = healthy(t, "delivery: {flux: {sourceRef: {kind: GitRepository, name: fleet}, path: out}}\n"+tenants)
+	c.edit("v1", "Namespace flux-system", "")
+	c.edit("source.toolkit.fluxcd.io/v1", "GitRepository flux-system/fleet", isReady)
+	want(t, c.check(), status.Ready)
+	kustomization := nameOf(c, "fraud", "Kustomization")
+	c.edit("kustomize.toolkit.fluxcd.io/v1", kustomization, "spec: {suspend: true}")
+	want(t, c.check(), status.NotReady, kustomization+": is suspended")
 }
 
 func TestTenantsAreGroupedOnlyByTheSameTrouble(t *testing.T) {

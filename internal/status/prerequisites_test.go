@@ -79,6 +79,10 @@ func TestPrerequisites(t *testing.T) {
 		"a cluster-scope ModelMesh": {twoTenants, func(c *cluster) {
 			c.install("modelmesh-serving/central", "kserve/modelmesh-controller:v0.11.0", "")
 		}, []string{"Deployment modelmesh-serving/central would fight the set's own operator in fraud and search", "Staged"}},
+		"one that is a StatefulSet": {twoTenants, func(c *cluster) {
+			c.edit("apps/v1", "StatefulSet modelmesh-serving/central",
+				"spec: {template: {spec: {containers: [{name: main, image: 'kserve/modelmesh-controller:v0.11.0'}]}}}")
+		}, []string{"StatefulSet modelmesh-serving/central would fight"}},
 		"a cluster-wide Seldon, and no label": {fmt.Sprintf(seldon, ", namespaceOwner: External, fenceLabelSet: true"), func(c *cluster) {
 			c.edit("v1", "Namespace fraud", "")
 			c.install("seldon-system/central", "seldonio/seldon-core-operator:1.17.1", "")

@@ -32,8 +32,9 @@ func (c *checker) whyNotReady(object liveObject) string {
 	switch kind := kindOf(object.ID); {
 	case object.text("metadata", "deletionTimestamp") != "":
 		return beingDeleted(manifest.Get(object.node, "metadata"))
-	case manifest.IsTrue(object.node, "spec", "suspend"),
-		isRetiredQueue(object):
+	case manifest.IsTrue(object.node, "spec", "suspend") && !object.is("Complete"):
+		return "is suspended"
+	case isRetiredQueue(object):
 		return ""
 	case kind == jobs:
 		return whyJobIsNotDone(object)
@@ -146,6 +147,16 @@ func whyNotSynced(application liveObject) string {
 		manifest.Text(operation, "phase") == "Running" && manifest.Get(operation, "retryCount") != nil
 	if isFailing && application.text("status", "sync", "status") != "Synced" {
 		return "cannot sync: " + messageOf(operation)
+	}
+	// What the set's other Applications apply is checked object by object. Of a team's app, this is all that is known.
+	if application.Labels[manifest.TenantLabel] == "" || len(application.Owners) > 0 {
+		return ""
+	}
+	switch sync, health := application.text("status", "sync", "status"), application.text("status", "health", "status"); {
+	case sync == "" || health == "":
+		return notLookedAt
+	case sync != "Synced" || health != "Healthy":
+		return "is " + sync + " and " + health
 	}
 	return ""
 }

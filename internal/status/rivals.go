@@ -13,7 +13,7 @@ import (
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
-// othersDeployment is one that no TenantSet made.
+// othersDeployment is a Deployment or StatefulSet that no TenantSet made.
 type othersDeployment struct {
 	*live.Object
 	// programs is the names of its images, and the name in its labels.
@@ -21,10 +21,14 @@ type othersDeployment struct {
 }
 
 func (c *checker) findOthersDeployments() (others []othersDeployment, known bool) {
-	list, known := c.list(live.Query{GroupKind: deployments, Labels: "!" + manifest.SetLabel})
-	for _, deployment := range list.Objects {
-		programs := append(programsOf(deployment.Node()), deployment.Labels["app.kubernetes.io/name"])
-		others = append(others, othersDeployment{deployment, programs})
+	known = true
+	for _, kind := range []schema.GroupKind{deployments, statefulSets} {
+		list, isListed := c.list(live.Query{GroupKind: kind, Labels: "!" + manifest.SetLabel})
+		known = known && isListed
+		for _, workload := range list.Objects {
+			programs := append(programsOf(workload.Node()), workload.Labels["app.kubernetes.io/name"])
+			others = append(others, othersDeployment{workload, programs})
+		}
 	}
 	return others, known
 }

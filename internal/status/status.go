@@ -98,6 +98,9 @@ func (c *checker) checkObject(expected object) []Finding {
 	if counterpart.APIVersion == expected.apiVersion() {
 		findings = c.findChanges(expected, found.node)
 	}
+	if manifest.IsTrue(expected.YNode(), "spec", "suspend") && found.text("metadata", "deletionTimestamp") == "" {
+		return findings
+	}
 	return append(findings, c.checkReady(found)...)
 }
 

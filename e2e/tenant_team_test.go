@@ -34,7 +34,7 @@ tenants:
 
 	page := strings.ReplaceAll(testenv.ManualPage(t, "tenant-team.md"), "fraud", namespace)
 	marked := regexp.MustCompile("(?s)<!-- run by " + t.Name() + " -->\n```(sh|yaml)\n(.*?)```")
-	var output string
+	var output strings.Builder
 	for _, block := range marked.FindAllStringSubmatch(page, -1) {
 		shell, script := harness.Command{Env: []string{"KUBECONFIG=" + cluster.Kubeconfig}}, block[2]
 		if block[1] == "yaml" {
@@ -44,15 +44,15 @@ tenants:
 		if err := result.Err(); err != nil {
 			t.Errorf("%s%v", block[2], err)
 		}
-		output += result.Stdout
+		output.WriteString(result.Stdout)
 	}
 	for _, want := range []string{
 		"Used  Hard", "deployment.apps/modelmesh-controller", "deployment.apps/seldon-controller-manager",
 		"secret/storage-config created", "inferenceservice.serving.kserve.io/iris created",
 		"seldondeployment.machinelearning.seldon.io/iris created",
 	} {
-		if !strings.Contains(output, want) {
-			t.Errorf("the page's commands do not print %q:\n%s", want, output)
+		if !strings.Contains(output.String(), want) {
+			t.Errorf("the page's commands do not print %q:\n%s", want, &output)
 		}
 	}
 

@@ -56,7 +56,7 @@ func Ask(documents []manifest.Document, question Question) (answer Answer, err e
 		return answer, err
 	}
 	if question.To.isOutside() {
-		call.To, call.Outside, err = question.To.outside()
+		call.To, call.Outside, err = question.To.outside(index)
 	} else {
 		call.To, err = question.To.pod(index, "--to")
 	}
@@ -93,9 +93,11 @@ func (e Endpoint) isOutside() bool {
 }
 
 // outside takes a host name to have a public address, unless the endpoint gives one.
-func (e Endpoint) outside() (cluster.Pod, Outside, error) {
+func (e Endpoint) outside(index *cluster.Index) (cluster.Pod, Outside, error) {
 	host := strings.ToLower(strings.TrimSuffix(e.Name, "."))
 	problem := diag.Problem{Field: "--to", Message: fmt.Sprintf("%.80q is not a namespace, host name or address", e.Name)}
+	// A pod looks a name up in the cluster first, unless it ends with a dot.
+	_, namespace, _ := strings.Cut(strings.ToLower(e.Name), ".")
 	switch address, err := netip.ParseAddr(cmp.Or(e.Name, e.IP)); {
 	case err == nil:
 		return cluster.Pod{IP: address.Unmap().WithZone("").String()}, Outside{}, nil
@@ -103,6 +105,10 @@ func (e Endpoint) outside() (cluster.Pod, Outside, error) {
 		problem.Remedy = "write it like huggingface.co or 203.0.113.7, and give the port with --port"
 	case strings.Contains(host+".", ".svc."):
 		problem.Message, problem.Remedy = e.Name+" is a Service of the cluster", "write it as NAMESPACE/SERVICE"
+	case index.HasNamespace(namespace):
+		problem.Message = e.Name + " is a Service in namespace " + namespace
+		problem.Remedy = "write it as NAMESPACE/SERVICE, or give the namespace and --to-labels; " +
+			"end a host outside the cluster with a dot"
 	default:
 		return cluster.Pod{IP: e.IP}, Outside{Host: host, Public: true}, nil
 	}

@@ -75,6 +75,7 @@ func findTenants(index *cluster.Index, capsule capsule, options Options) (*tenan
 		byLabel: map[[2]string][]*cluster.Namespace{}, byKey: map[string][]*cluster.Namespace{}, capsule: capsule,
 	}
 	t.addMarked()
+	t.dropFluxMarks(options.Tenants)
 	problems := t.addGroups(options.Groups)
 	t.addNamed(options.Tenants)
 	if !options.OneOfSeveral {

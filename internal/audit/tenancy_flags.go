@@ -39,6 +39,19 @@ func (t *tenancy) addGroups(groups []string) (problems diag.Problems) {
 	return problems
 }
 
+// dropFluxMarks lets --tenants win over Flux's label. The first release did not read that label, and a command that
+// kept two namespaces apart then must not pass now because they share it.
+func (t *tenancy) dropFluxMarks(patterns []string) {
+	for _, pattern := range patterns {
+		for _, name := range t.matching(strings.TrimSpace(pattern)) {
+			// Only Flux's label gives a Capsule Tenant a namespace that Capsule does not.
+			if marker := t.of[name].marker; marker == "flux" || marker == "capsule" && t.capsule.tenantOf[name] == "" {
+				delete(t.of, name)
+			}
+		}
+	}
+}
+
 // addNamed makes a tenant of each namespace that is none's yet.
 func (t *tenancy) addNamed(patterns []string) {
 	for _, pattern := range patterns {

@@ -56,11 +56,12 @@ type GapReason string
 
 // The reasons for a gap.
 const (
-	GapFailed   GapReason = "failed"
-	GapHelm     GapReason = "helm"
-	GapPlugin   GapReason = "plugin"
-	GapRemote   GapReason = "remote"
-	GapTemplate GapReason = "template"
+	GapEncrypted GapReason = "encrypted"
+	GapFailed    GapReason = "failed"
+	GapHelm      GapReason = "helm"
+	GapPlugin    GapReason = "plugin"
+	GapRemote    GapReason = "remote"
+	GapTemplate  GapReason = "template"
 )
 
 // Skipped is the files that were not audited for one reason.
@@ -83,6 +84,7 @@ const (
 	SkippedTemplate   SkipReason = "template"
 	SkippedUnapplied  SkipReason = "unapplied"
 	SkippedUnlisted   SkipReason = "unlisted"
+	SkippedUnreached  SkipReason = "unreached"
 	SkippedUnusedBase SkipReason = "unused-base"
 )
 
@@ -98,6 +100,7 @@ func (r SkipReason) Text() string {
 		SkippedTemplate:   "with template markup",
 		SkippedUnapplied:  "that Flux applies to no cluster",
 		SkippedUnlisted:   "that no kustomization lists",
+		SkippedUnreached:  "whose objects reach no cluster",
 		SkippedUnusedBase: "of bases and components that no overlay uses",
 	}[r]
 }

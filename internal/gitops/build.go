@@ -25,6 +25,8 @@ type object struct {
 	builtBy string
 	// isPartial says that its kustomization also has a part that was left out.
 	isPartial bool
+	// isUnfilled says that Flux fills in a variable whose value the input lacks.
+	isUnfilled bool
 }
 
 type buildResult struct {
@@ -63,6 +65,7 @@ func (r *reader) concatenate(out *output, resources []resource, s *scope) {
 		case k == nil:
 			item.file.err = cmp.Or(item.file.err, item.file.ifApplied)
 			out.objects = append(out.objects, objectsOf(item.file)...)
+			out.gaps = append(out.gaps, item.file.gapsIfApplied()...)
 		case out.uses[k] == 2:
 			// Twice shows the collision, and more could double with each level of bases.
 		case k.isList:
@@ -77,6 +80,8 @@ func (r *reader) concatenate(out *output, resources []resource, s *scope) {
 			}
 		case len(k.documents) > 0:
 			r.build(out, []resource{item}, types.Kustomization{}, audit.Gap{File: k.name}, s)
+		default:
+			out.gaps = append(out.gaps, k.gapsIfApplied()...)
 		}
 	}
 }
@@ -121,6 +126,8 @@ func (r *reader) build(out *output, resources []resource, overlay types.Kustomiz
 			overlay.Resources = append(overlay.Resources, relative(s.top, item.base.dir))
 		} else if len(item.file.documents) > 0 || item.file.ifApplied != nil {
 			overlay.Resources = append(overlay.Resources, relative(s.top, item.file.path))
+		} else {
+			out.gaps = append(out.gaps, item.file.gapsIfApplied()...)
 		}
 	}
 	if len(overlay.Resources) == 0 {

@@ -1,7 +1,6 @@
 package gitops
 
 import (
-	"bytes"
 	"os"
 	"regexp"
 	"slices"
@@ -18,20 +17,7 @@ import (
 var (
 	apiVersionKey = regexp.MustCompile(`(?im)^[\s\x{a0}-]*"?apiVersion"?\s*:|[{,]\s*"?apiVersion"?\s*:`)
 	kindKey       = regexp.MustCompile(`(?im)^[\s\x{a0}-]*"?kind"?\s*:|[{,]\s*"?kind"?\s*:`)
-	// action matches the markup of Go's templates, Jinja, ERB and Terraform.
-	action = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}|<%.*?%>|%\{.*?\}|\$\{.*?\}`)
-	// controlLine matches an action that decides which lines there are, or writes a block of them.
-	controlLine = regexp.MustCompile(
-		`(?m)^\s*(\{\{-?\s*(if|range|with|define|include|template|toYaml)\b|\{%|<%|%\{)|\|\s*n?indent\b.*\}\}`)
-	yttLine = regexp.MustCompile(`(?m)^#@|: #@ `)
 )
-
-// markup is what a file's text has of templates.
-type markup struct{ isYtt, hasBraces bool }
-
-func markupIn(data []byte) markup {
-	return markup{bytes.Contains(data, []byte("#@")) && yttLine.Match(data), bytes.Contains(data, []byte("{{"))}
-}
 
 // classify keeps a file's manifests, or says why it has none.
 func (f *file) classify(documents []manifest.Document, marks markup) {
@@ -39,7 +25,8 @@ func (f *file) classify(documents []manifest.Document, marks markup) {
 		f.documents = documents
 		return
 	}
-	if f.name != manifest.StdinName && (marks.isYtt || marks.hasBraces && isTemplate(documents)) {
+	isLive := func(document manifest.Document) bool { return cluster.IsLive(document.Object.YNode()) }
+	if (marks.isYtt || marks.hasBraces && isTemplate(documents)) && !slices.ContainsFunc(documents, isLive) {
 		f.skipped = audit.SkippedTemplate
 		return
 	}
@@ -80,42 +67,21 @@ func (f *file) classifyUnparsed(err error) {
 	if text, err := manifest.Normalize(data); err == nil {
 		data = text
 	}
+	// An alert's text has markup, in a manifest that may be broken elsewhere.
+	structure := withoutBlockScalars(data)
 	switch {
 	case f.skipped != "":
-	case failsAsTemplate(data):
+	case f.named:
+		f.err = err
+	case parsesWithoutMarkup(structure):
 		f.skipped = audit.SkippedTemplate
-	case f.named || f.isKustomization() || apiVersionKey.Match(data) && kindKey.Match(data):
+	case controlLine.Match(structure) && action.Match(structure):
+		// Nothing shows that the markup is its only fault.
+		f.skipped, f.ifApplied = audit.SkippedTemplate, err
+	case f.isKustomization() || apiVersionKey.Match(data) && kindKey.Match(data):
 		f.err = err
 	default:
 		// It becomes an error if something applies it.
 		f.skipped, f.ifApplied = audit.SkippedNoManifest, err
 	}
-}
-
-// failsAsTemplate reports whether template markup is why a text is no YAML. Markup alone does not say so: an alert's
-// text has some in a manifest that may be broken elsewhere.
-func failsAsTemplate(data []byte) bool {
-	if !action.Match(data) {
-		return false
-	}
-	var plain []byte
-	for line := range bytes.Lines(action.ReplaceAll(data, []byte("\x00"))) {
-		if len(bytes.Trim(line, "\x00 \t\r\n")) > 0 {
-			plain = append(plain, bytes.ReplaceAll(line, []byte("\x00"), []byte("x"))...)
-		}
-	}
-	_, err := manifest.Parse("", plain)
-	return err == nil || controlLine.Match(data)
-}
-
-// isTemplate reports a template that happens to be YAML. Unquoted, {{ name }} is a mapping whose key is a mapping.
-func isTemplate(documents []manifest.Document) (found bool) {
-	for _, document := range documents {
-		id := manifest.IDOf(document.Object)
-		found = found || strings.Contains(id.Kind+id.Namespace+id.Name, "{{")
-		manifest.Walk(document.Object.YNode(), func(node *yaml.Node) {
-			found = found || node.Kind == yaml.MappingNode && len(node.Content) > 0 && node.Content[0].Kind == yaml.MappingNode
-		})
-	}
-	return found
 }

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/audit"
+	"tenantset.dev/tenantset/internal/audit/cluster"
 	"tenantset.dev/tenantset/internal/input"
 	"tenantset.dev/tenantset/internal/manifest"
 )
@@ -25,6 +26,7 @@ func (r *reader) parts() (parts []*part) {
 			r.kustomizationIn(f.scope, filepath.Dir(f.path))
 		}
 	}
+	r.releaseFromExamples()
 	entries := r.withoutReached(r.candidates())
 	isRepository := slices.ContainsFunc(entries, func(entry resource) bool {
 		return entry.main().unit == "" && (entry.base != nil || hasApplication(entry))
@@ -111,7 +113,7 @@ func (r *reader) candidates() (entries []resource) {
 			}
 		}
 		isOfUnit := f.unit != "" && k != nil && k.isList && !k.isBase && f.usedAs == asResource
-		if (k == nil || k.file != f) && len(f.documents) > 0 && (f.usedAs == 0 || isOfUnit) {
+		if (k == nil || k.file != f) && len(f.documents) > 0 && (f.usedAs == 0 || isOfUnit || f.isOnlyInExamples) {
 			entries = append(entries, resource{file: f})
 		}
 	}
@@ -127,7 +129,9 @@ func hasApplication(entry resource) bool {
 
 // withoutReached drops the candidates that another one's applications apply.
 func (r *reader) withoutReached(candidates []resource) []resource {
-	starts := slices.DeleteFunc(slices.Clone(candidates), func(entry resource) bool { return !hasApplication(entry) })
+	starts := slices.DeleteFunc(slices.Clone(candidates), func(entry resource) bool {
+		return !hasApplication(entry) || entry.main().isExample()
+	})
 	// Those that most likely lead to the others come first, which saves builds.
 	rank := func(entry resource) int {
 		if clusterFolderOf(entry.main()) != "" {
@@ -149,16 +153,12 @@ func (r *reader) withoutReached(candidates []resource) []resource {
 // skipIfUnapplied recognises what a repository keeps beside its manifests, although nothing applies it.
 func (r *reader) skipIfUnapplied(entry resource) bool {
 	f := entry.main()
-	folders := splitPath(filepath.Dir(f.scope.below(f.path)))
-	isIn := func(names ...string) bool {
-		return slices.ContainsFunc(folders, func(name string) bool { return slices.Contains(names, name) })
-	}
 	switch {
 	case entry.base != nil && entry.base.isComponent:
 		f.skipped = audit.SkippedUnusedBase
 	case f.named || f.unit != "" || f.isDump:
 		return false
-	case isIn("doc", "docs", "examples", "samples", "tests", "testdata", "e2e", "hack"):
+	case f.isExample():
 		f.skipped = audit.SkippedExample
 	case r.isUnusedBase(entry):
 		f.skipped = audit.SkippedUnusedBase
@@ -226,6 +226,7 @@ func groupByFolder(entries []resource) (groups [][]resource) {
 func (r *reader) partsOf(entries []resource, w *walk, isRepository bool) (parts []*part) {
 	first := entries[0].main()
 	r.gaps = append(r.gaps, w.gaps...)
+	r.markAudited(entries, w)
 	for _, on := range slices.Sorted(maps.Keys(w.objects)) {
 		p := newPart(first, r.withoutVariables(w.objects[on], entries[0].file != nil && len(w.reached) == 0))
 		p.isPlain, p.isOnArgoCDsCluster = entries[0].base == nil && len(w.reached) == 0, on == "" && w.hasArgoCD
@@ -247,8 +248,8 @@ func (r *reader) partsOf(entries []resource, w *walk, isRepository bool) (parts 
 	return parts
 }
 
-// withoutVariables drops the objects of which a variable hides where they go. It also gives each object a root of its
-// own, by which its origin is looked up.
+// withoutVariables drops the objects of which a variable hides where they go, and names those of which it hides less.
+// It also gives each object a root of its own, by which its origin is looked up.
 func (r *reader) withoutVariables(objects []object, isPlain bool) []object {
 	kept := objects[:0]
 	for _, o := range objects {
@@ -258,11 +259,21 @@ func (r *reader) withoutVariables(objects []object, isPlain bool) []object {
 		id := manifest.IDOf(o.Object)
 		if strings.Contains(id.Namespace, "${") || strings.Contains(id.Name, "${") && id.Kind == "Namespace" {
 			r.gaps = append(r.gaps, gapAt(o, audit.GapTemplate, "has a variable for its namespace that has no known value"))
-		} else {
-			kept = append(kept, o)
+			continue
 		}
+		if o.isUnfilled && cluster.IsReadKind(id.Kind) || bindsVariable(id, o.Object.YNode()) {
+			r.gaps = append(r.gaps, gapAt(o, audit.GapTemplate, "has a variable with no known value"))
+		}
+		kept = append(kept, o)
 	}
 	return kept
+}
+
+// bindsVariable reports a binding that is written for substitution, even if the input does not say by what.
+func bindsVariable(id manifest.ID, binding *yaml.Node) bool {
+	return strings.HasSuffix(id.Kind, "RoleBinding") && slices.ContainsFunc(
+		[]*yaml.Node{manifest.Get(binding, "subjects"), manifest.Get(binding, "roleRef")},
+		func(node *yaml.Node) bool { return node != nil && cluster.HasVariable(node) })
 }
 
 // partsOfSets returns the TenantSets and Tenants, which are read wherever they lie, unless they are patches.

@@ -33,6 +33,10 @@ type file struct {
 	hasApplication bool
 	// usedAs has the ways in which kustomizations and TenantSets use it.
 	usedAs use
+	// isOnlyInExamples says that no other kustomization lists it.
+	isOnlyInExamples bool
+	// isAudited says that an entry point which is not skipped leads to it.
+	isAudited bool
 }
 
 // use is a set of ways to use a file.
@@ -67,13 +71,15 @@ type reader struct {
 	// values are the files that generators take whole, and patchFolders the folders that have a patch.
 	values, patchFolders map[string]bool
 	gaps                 []audit.Gap
+	// named has the PATHs, so that a file is read as one even if an earlier PATH is its folder.
+	named map[string]bool
 }
 
 func newReader(pool *manifest.Pool, excluded exclusions) *reader {
 	return &reader{
 		pool: pool, excluded: excluded, files: map[string]*file{}, folders: map[string]folder{},
 		realFolders: map[string]string{}, kustomizations: map[string]*kustomization{}, builds: map[string]buildResult{},
-		values: map[string]bool{}, patchFolders: map[string]bool{},
+		values: map[string]bool{}, patchFolders: map[string]bool{}, named: map[string]bool{},
 	}
 }
 
@@ -91,11 +97,10 @@ func (r *reader) scan(path string, stdin io.Reader) {
 	r.problems.AddError(err)
 	for _, name := range names {
 		key := r.pathOf(name)
-		if known := r.files[key]; known != nil {
-			known.named = known.named || isNamed
+		if r.files[key] != nil {
 			continue
 		}
-		f := &file{scope: s, path: key, name: name, named: isNamed}
+		f := &file{scope: s, path: key, name: name, named: isNamed || r.named[key]}
 		r.read(f, stdin)
 		r.scanned = append(r.scanned, f)
 	}
@@ -135,7 +140,7 @@ func (r *reader) read(f *file, stdin io.Reader) {
 		f.folder = r.folderAt(f.scope, filepath.Dir(f.path))
 		if r.isExcluded(f.scope, f.path, f.name) {
 			f.skipped = audit.SkippedExcluded
-		} else if f.isPartOfChart() {
+		} else if f.isPartOfChart() && (!f.named || filepath.Base(f.path) == "Chart.yaml") {
 			f.skipped = audit.SkippedChart
 		}
 	}
@@ -153,7 +158,10 @@ func (r *reader) read(f *file, stdin io.Reader) {
 	}
 	if f.err == nil {
 		// Nothing uses data after this, so that a large file is not in memory twice.
-		marks := markupIn(data)
+		var marks markup
+		if !f.named {
+			marks = markupIn(data)
+		}
 		if documents, err := input.ParseManifests(f.name, data, r.pool); err != nil {
 			f.classifyUnparsed(err)
 		} else {
@@ -190,5 +198,5 @@ func (r *reader) finish() audit.Unseen {
 				audit.Gap{Reason: audit.GapHelm, File: filepath.Dir(f.name), Message: "is a Helm chart"})
 		}
 	}
-	return audit.JoinUnseen(unseen)
+	return audit.JoinUnseen(unseen, r.unreached())
 }

@@ -63,6 +63,8 @@ type variables struct {
 	values map[string]string
 	// isPartial says that some come from a Secret, or from a ConfigMap that is not in the input.
 	isPartial bool
+	// mayOverride says that one of those is more than an optional ConfigMap, so that a default is likely not used.
+	mayOverride bool
 }
 
 // variablesOf never takes a value from a Secret, since findings would print it.
@@ -73,7 +75,8 @@ func variablesOf(app application, find func(manifest.ID) *yaml.Node) variables {
 		if configMap := find(id); id.Kind == "ConfigMap" && configMap != nil && manifest.Get(configMap, "sops") == nil {
 			maps.Copy(found.values, manifest.TextMap(configMap, "data"))
 		} else {
-			found.isPartial = true
+			isAbsent := id.Kind == "ConfigMap" && configMap == nil && manifest.IsTrue(from, "optional")
+			found.isPartial, found.mayOverride = true, found.mayOverride || !isAbsent
 		}
 	}
 	maps.Copy(found.values, manifest.TextMap(app.spec, "postBuild", "substitute"))
@@ -81,19 +84,20 @@ func variablesOf(app application, find func(manifest.ID) *yaml.Node) variables {
 }
 
 // substitute returns an object with its variables filled in, or nil if that changes nothing. A variable whose value
-// the input may lack stays as it is written.
-func (v variables) substitute(o *yaml.RNode) *yaml.RNode {
+// the input may lack stays as it is written, or gets its default, and isUnfilled reports it.
+func (v variables) substitute(o *yaml.RNode) (filled *yaml.RNode, isUnfilled bool) {
 	isOff := manifest.Label(o, substituteMark) == "disabled" || manifest.Annotation(o, substituteMark) == "disabled"
-	if len(v.values) == 0 || isOff || !cluster.HasVariable(o.YNode()) {
-		return nil
+	if len(v.values) == 0 && !v.isPartial || isOff || !cluster.HasVariable(o.YNode()) {
+		return nil, false
 	}
-	filled := manifest.CloneObject(o)
+	filled = manifest.CloneObject(o)
 	manifest.Walk(filled.YNode(), func(node *yaml.Node) {
 		for i, inner := range node.Content {
 			if !strings.Contains(inner.Value, "${") {
 				continue
 			}
-			inner.Value = v.fill(inner.Value)
+			text, isKnown := v.fill(inner.Value)
+			inner.Value, isUnfilled = text, isUnfilled || !isKnown
 			// Flux substitutes in the text, so a port becomes a number. No rule reads another number.
 			isPort := i%2 == 1 && strings.HasSuffix(strings.ToLower(node.Content[i-1].Value), "port")
 			if _, err := strconv.Atoi(inner.Value); err == nil && isPort {
@@ -101,19 +105,27 @@ func (v variables) substitute(o *yaml.RNode) *yaml.RNode {
 			}
 		}
 	})
-	return filled
+	return filled, isUnfilled
 }
 
-func (v variables) fill(text string) string {
+func (v variables) fill(text string) (_ string, isKnown bool) {
+	isKnown = true
 	filled, err := envsubst.Eval(text, func(name string) (string, bool) {
 		value, known := v.values[name]
 		if !known && v.isPartial {
-			return "${" + name + "}", true
+			if isKnown = false; v.mayOverride || !hasDefault(text, name) {
+				return "${" + name + "}", true
+			}
 		}
 		return strings.ReplaceAll(value, "\n", ""), true
 	})
 	if err != nil {
-		return text
+		return text, false
 	}
-	return filled
+	return filled, isKnown
+}
+
+func hasDefault(text, name string) bool {
+	start := "${" + name
+	return strings.Contains(text, start+":=") || strings.Contains(text, start+":-") || strings.Contains(text, start+"=")
 }

@@ -263,7 +263,7 @@ func (w *walk) list(app application, top, dir string) (resources []resource) {
 			w.gaps = append(w.gaps, gapAt(app.object, audit.GapTemplate, "applies Jsonnet"))
 		case manifest.HasManifestExtension(path) && (!app.isFlux || filepath.Ext(path) != ".json"):
 			f := w.load(w.scope, path)
-			if f != nil && len(f.documents) > 0 && (!f.isKustomization() || isApplication(f.documents[0])) {
+			if f != nil && f.holdsObjects() {
 				resources = append(resources, resource{file: f})
 			}
 		}
@@ -271,15 +271,29 @@ func (w *walk) list(app application, top, dir string) (resources []resource) {
 	return resources
 }
 
+// holdsObjects reports a file that the tool would apply if it found it in a folder, whether or not audit can read it.
+func (f *file) holdsObjects() bool {
+	if f.isKustomization() {
+		return len(f.documents) > 0 && isApplication(f.documents[0])
+	}
+	return len(f.documents) > 0 || f.skipped == audit.SkippedTemplate || f.skipped == audit.SkippedEncrypted
+}
+
 // finishObjects does what the tool does after the build.
 func (w *walk) finishObjects(app application, built []object) (objects []object) {
-	change := app.placed
+	var vars variables
 	if app.isFlux {
-		change = variablesOf(app, w.find).substitute
+		vars = variablesOf(app, w.find)
 	}
 	declaresNamespace := false
 	for _, o := range built {
-		if changed := change(o.Object); changed != nil {
+		var changed *yaml.RNode
+		if app.isFlux {
+			changed, o.isUnfilled = vars.substitute(o.Object)
+		} else {
+			changed = app.placed(o.Object)
+		}
+		if changed != nil {
 			o.Object = changed
 			o.builtBy = cmp.Or(o.builtBy, app.File)
 		}

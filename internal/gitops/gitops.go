@@ -40,6 +40,9 @@ func Read(paths []string, stdin io.Reader, exclude []string, pool *manifest.Pool
 	}
 	r := newReader(pool, excluded)
 	for _, path := range paths {
+		r.named[r.pathOf(path)] = true
+	}
+	for _, path := range paths {
 		r.scan(path, stdin)
 	}
 	parts := r.parts()

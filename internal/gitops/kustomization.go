@@ -21,6 +21,8 @@ type kustomization struct {
 	// resources are its files and bases in their order, and bases also has its components.
 	resources []resource
 	bases     []*kustomization
+	// settings are its patches and the configurations of its transformers.
+	settings []*file
 	// isBase says that another kustomization uses it.
 	isBase, isComponent bool
 	// isList says that it only lists files and bases that exist, so that it needs no build.
@@ -211,6 +213,7 @@ func (r *reader) addPlugin(k *kustomization, entry *yaml.Node) (keep bool) {
 			return false
 		}
 		f.usedAs |= asSetting
+		k.settings = append(k.settings, f)
 		configurations, _ = manifest.Read(f.path, nil) // as above
 	}
 	for _, configuration := range configurations {
@@ -243,7 +246,7 @@ func (r *reader) markFiles(k *kustomization, node *yaml.Node, how use) {
 		if f := r.load(k.scope, filepath.Join(k.dir, name)); f != nil {
 			f.usedAs |= how
 			if how == asSetting {
-				r.patchFolders[filepath.Dir(f.path)] = true
+				r.patchFolders[filepath.Dir(f.path)], k.settings = true, append(k.settings, f)
 			}
 			if how == asSetting && len(f.own) > 0 {
 				k.leaveOut(audit.GapPlugin, value, "patches a TenantSet, which is audited without the patch")

@@ -49,6 +49,13 @@ type Gap struct {
 	File    string    `json:"file"`
 	Line    int       `json:"line,omitempty"`
 	Message string    `json:"message"`
+	// IsOnlyValue says that the object is audited, and only a value in it is not known.
+	IsOnlyValue bool `json:"-"`
+}
+
+// LacksObjects reports whether a cluster may have objects that the input does not show.
+func (u *Unseen) LacksObjects() bool {
+	return slices.ContainsFunc(u.NotBuilt, func(gap Gap) bool { return !gap.IsOnlyValue })
 }
 
 // GapReason is why a Gap was not built.
@@ -149,8 +156,10 @@ func withoutUnfilled(documents []manifest.Document, problems diag.Problems) (res
 			return nil, nil
 		}
 		rest = slices.DeleteFunc(rest, isCause)
-		gaps = append(gaps,
-			Gap{GapTemplate, problem.File, problem.Line, problem.Field + " has a variable with no known value"})
+		gaps = append(gaps, Gap{
+			Reason: GapTemplate, File: problem.File, Line: problem.Line,
+			Message: problem.Field + " has a variable with no known value",
+		})
 	}
 	return rest, gaps
 }

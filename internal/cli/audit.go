@@ -71,7 +71,7 @@ func runAudit(
 	var failures diag.Problems
 	for _, applied := range all {
 		own := options
-		own.Origins, own.HasGaps, own.OneOfSeveral = applied.Origins, len(applied.Unseen.NotBuilt) > 0, applied.Cluster != ""
+		own.Origins, own.HasGaps, own.OneOfSeveral = applied.Origins, applied.Unseen.LacksObjects(), applied.Cluster != ""
 		own.Mesh.TrustDomain = cmp.Or(own.Mesh.TrustDomain, applied.TrustDomain)
 		reports[applied.Cluster], err = audit.Run(applied.Documents, own)
 		failures = append(failures, diag.ProblemsOf(err).OnCluster(applied.Cluster)...)

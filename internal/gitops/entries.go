@@ -262,7 +262,9 @@ func (r *reader) withoutVariables(objects []object, isPlain bool) []object {
 			continue
 		}
 		if o.isUnfilled && cluster.IsReadKind(id.Kind) || bindsVariable(id, o.Object.YNode()) {
-			r.gaps = append(r.gaps, gapAt(o, audit.GapTemplate, "has a variable with no known value"))
+			gap := gapAt(o, audit.GapTemplate, "has a variable with no known value")
+			gap.IsOnlyValue = true
+			r.gaps = append(r.gaps, gap)
 		}
 		kept = append(kept, o)
 	}

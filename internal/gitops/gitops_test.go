@@ -169,3 +169,19 @@ spec: {path: .link, sourceRef: {kind: GitRepository, name: flux-system}}
 		t.Errorf("want four gaps and nothing from outside:\n%s", got)
 	}
 }
+
+// Missing objects turn some errors into warnings, which an unknown value must not.
+func TestAnUnknownValueIsNoMissingObject(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/flux-unknown.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkOut(t, archive)
+	in, err := gitops.Read([]string{"."}, nil, nil, manifest.NewPool())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(in.Unseen.NotBuilt) == 0 || in.Unseen.LacksObjects() {
+		t.Errorf("want only gaps in values: %+v", in.Unseen.NotBuilt)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unique"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -86,10 +87,10 @@ func (p *Pool) intern(node *yaml.Node, children []*yaml.Node) *yaml.Node {
 		clear(p.nodes)
 		clear(p.documents)
 	}
-	// The value is copied, since a part of a file would keep all of the file in memory.
+	// The value and the tag are copied, since a part of a file or of a packed unit would keep all of that in memory.
 	p.nodes[hash] = &yaml.Node{
-		Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: strings.Clone(node.Value), Line: node.Line,
-		Content: append([]*yaml.Node(nil), children...),
+		Kind: node.Kind, Style: node.Style, Tag: unique.Make(node.Tag).Value(), Value: strings.Clone(node.Value),
+		Line: node.Line, Content: append([]*yaml.Node(nil), children...),
 	}
 	return p.nodes[hash]
 }

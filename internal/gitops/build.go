@@ -122,11 +122,12 @@ func filesOf(resources []resource) (files []*file) {
 
 func (r *reader) build(out *output, resources []resource, overlay types.Kustomization, by audit.Gap, s *scope) {
 	for _, item := range resources {
-		if item.base != nil {
+		switch {
+		case item.base != nil:
 			overlay.Resources = append(overlay.Resources, relative(s.top, item.base.dir))
-		} else if len(item.file.documents) > 0 || item.file.ifApplied != nil {
+		case len(item.file.documents) > 0 || item.file.ifApplied != nil:
 			overlay.Resources = append(overlay.Resources, relative(s.top, item.file.path))
-		} else {
+		default:
 			out.gaps = append(out.gaps, item.file.gapsIfApplied()...)
 		}
 	}

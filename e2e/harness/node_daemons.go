@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"net/netip"
 	"path/filepath"
 	"testing"
 
@@ -119,6 +120,9 @@ func (n *Node) startAddons(t testing.TB) {
 		"--kubeconfig", n.kubeconfigOf(t, "system:kube-proxy"), "--proxy-mode=iptables", "--cluster-cidr", sandbox.PodCIDR,
 		// Otherwise it would resize the machine's connection table.
 		"--conntrack-max-per-core=0", "--oom-score-adj=0")
+	// kube-router rewrites whole tables, so kube-proxy makes its chains first.
+	apiService := netip.MustParsePrefix(sandbox.ServiceCIDR).Addr().Next().String()
+	n.awaitAPIServerAt(t, apiService, "kube-proxy")
 	n.startDaemon(t, sandbox.Node, "netpol",
 		addons, "netpol", n.kubeconfigOf(t, "kube-router", administrators), sandbox.ServiceCIDR)
 }
@@ -135,8 +139,17 @@ func (n *Node) awaitNode(t testing.TB) {
 		return nil
 	})
 	n.awaitAdminRole(t)
-	n.eventually(t, "a Service's name resolves and its address answers", func() error {
-		return n.Run(t, sandbox.Node, debianPath(t, "bin/busybox"),
-			"nc", "-w", "1", "kubernetes.default.svc.cluster.local", "443", "-e", "true").Err()
+	n.awaitAPIServerAt(t, "kubernetes.default.svc.cluster.local", "coredns")
+}
+
+// awaitAPIServerAt connects to the API server's Service. A failure has the log of the daemon that the call depends on.
+func (n *Node) awaitAPIServerAt(t testing.TB, host, daemon string) {
+	t.Helper()
+	n.eventually(t, host+" answers", func() error {
+		err := n.Run(t, sandbox.Node, debianPath(t, "bin/busybox"), "nc", "-w", "1", host, "443", "-e", "true").Err()
+		if err != nil {
+			return fmt.Errorf("%w\n%s wrote:\n%s", err, daemon, tail(ReadFile(t, n.logPath(daemon))))
+		}
+		return nil
 	})
 }

@@ -120,7 +120,8 @@ func (n *Node) startAddons(t testing.TB) {
 		"--kubeconfig", n.kubeconfigOf(t, "system:kube-proxy"), "--proxy-mode=iptables", "--cluster-cidr", sandbox.PodCIDR,
 		// Otherwise it would resize the machine's connection table.
 		"--conntrack-max-per-core=0", "--oom-score-adj=0")
-	// kube-router rewrites whole tables, so kube-proxy makes its chains first.
+	// kube-router rewrites the whole filter table. If that removes a chain that kube-proxy has just made, kube-proxy's
+	// first sync fails, and no Service ever answers.
 	apiService := netip.MustParsePrefix(sandbox.ServiceCIDR).Addr().Next().String()
 	n.awaitAPIServerAt(t, apiService, "kube-proxy")
 	n.startDaemon(t, sandbox.Node, "netpol",

@@ -137,6 +137,7 @@ spec: {hard: {pods: 1}}`))
 		if after := argo.lastSyncs(units); !maps.Equal(before, after) {
 			t.Errorf("Argo CD synced again: first at %v, then at %v", before, after)
 		}
+		checkNoChange(t, cluster.Kubeconfig, filepath.Join(argo.Dir, "tenantset.yaml"), "--only", strings.Join(units, ","))
 
 		changeQuota(t, "argo-a")
 		harness.Eventually(t, "Argo CD corrects drift", func() error {
@@ -154,6 +155,7 @@ spec: {hard: {pods: 1}}`))
 		letOthersWrite(t, cluster, slices.Concat(slices.Collect(maps.Values(flux.inventories))...))
 		flux.sync(set)
 		flux.wantChanges("Flux applies again")
+		checkNoChange(t, cluster.Kubeconfig, filepath.Join(flux.repository, "out"))
 
 		changeQuota(t, "flux-a")
 		harness.Must(t, flux.reconcile(flux.known["flux.flux-a"]))

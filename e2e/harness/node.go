@@ -40,7 +40,7 @@ type nodeHelpers struct {
 // Node returns the live node that tests share. As on the shared Cluster, a test keeps to names of its own.
 func (s *Suite) Node(t testing.TB) *Node {
 	t.Helper()
-	return s.node.get(t, "the live node", func() *Node { return s.startNode(t, Options{}, s.onClose) })
+	return s.node.get(t, "the live node", func() *Node { return s.startNode(t, Options{Audit: true}, s.onClose) })
 }
 
 // StartNode starts a live node for this test alone.

@@ -39,7 +39,7 @@ func Kinds() (kinds []schema.GroupKind) {
 		"route.openshift.io":        "Route",
 		"security.istio.io":         "AuthorizationPolicy PeerAuthentication",
 		"serving.knative.dev":       "Service",
-		"serving.kserve.io":         "ServingRuntime InferenceService LLMInferenceService",
+		"serving.kserve.io":         "ServingRuntime InferenceService LLMInferenceService LLMInferenceServiceConfig",
 	}
 	for _, group := range slices.Sorted(maps.Keys(byGroup)) {
 		for kind := range strings.FieldsSeq(byGroup[group]) {

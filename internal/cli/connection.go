@@ -14,7 +14,8 @@ type connectionFlags struct{ live.Options }
 
 func addConnectionFlags(cmd *cobra.Command) *connectionFlags {
 	var f connectionFlags
-	cmd.Flags().StringVar(&f.Kubeconfig, "kubeconfig", "", "the kubeconfig `file`, in place of KUBECONFIG or ~/.kube/config")
+	cmd.Flags().StringVar(&f.Kubeconfig, "kubeconfig", "",
+		"the kubeconfig `file`, in place of KUBECONFIG or ~/.kube/config")
 	cmd.Flags().StringVar(&f.Context, "context", "", "the `name` of the kubeconfig's context, in place of its current one")
 	cmd.Flags().DurationVar(&f.Timeout, "request-timeout", live.DefaultTimeout,
 		"how long the API server may take to answer one request")

@@ -40,6 +40,8 @@ func addLiveFlags(cmd *cobra.Command) *liveFlags {
 			if err := checkPaths(cmd, paths); err != nil {
 				return err
 			}
+		case cmd.Flags().Changed("exclude"):
+			return errors.New("--exclude leaves out files, and there is no PATH; leave the flag out")
 		case cmd.Flags().Changed("cluster"):
 			return errors.New("--cluster chooses among the clusters of a TenantSet; choose a running one with --context")
 		}

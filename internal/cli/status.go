@@ -30,6 +30,8 @@ func newStatusCommand() *cobra.Command {
 		Long: "Status compares a running cluster with the TenantSet or the tree at PATH. It checks the prerequisites, and\n" +
 			"finds the objects that are missing, changed, left over or not ready, with the cause. It only reads.\n" +
 			"It exits with 0 if all is in place and ready, with 1 if not, and with 2 if it cannot tell.",
+		Example: `  tenantset status tenantset.yaml --wait 5m
+  tenantset status out --context prod-eu --cluster prod-eu --only fraud`,
 		Args: needs("PATH"),
 		RunE: f.run,
 	}

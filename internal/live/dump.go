@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -23,15 +22,14 @@ func (s *Snapshot) Dump(kinds []schema.GroupKind) ([]manifest.Document, error) {
 		reading.Go(func() { lists[i], errs[i] = s.List(Query{GroupKind: kind}) })
 	}
 	reading.Wait()
-	var problems diag.Problems
-	seen := map[*Error]bool{}
+	var failures []*Error
 	for _, err := range errs {
-		if failure, failed := errors.AsType[*Error](err); failed && !seen[failure] {
-			seen[failure], problems = true, append(problems, failure.Problem())
+		if failure, failed := errors.AsType[*Error](err); failed {
+			failures = append(failures, failure)
 		}
 	}
-	if len(problems) > 0 {
-		return nil, problems
+	if len(failures) > 0 {
+		return nil, Summarize(failures)
 	}
 	var documents []manifest.Document
 	pool := manifest.NewPool()

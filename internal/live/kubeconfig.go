@@ -44,7 +44,8 @@ func loadConfig(options Options) (*rest.Config, error) {
 		return fail("correct the context", "the context %q names the cluster %q, which is not in %s",
 			name, loaded.Contexts[name].Cluster, files)
 	}
-	config, err := clientcmd.NewNonInteractiveClientConfig(*loaded, name, &clientcmd.ConfigOverrides{}, rules).ClientConfig()
+	chosen := clientcmd.NewNonInteractiveClientConfig(*loaded, name, &clientcmd.ConfigOverrides{}, rules)
+	config, err := chosen.ClientConfig()
 	if err != nil {
 		return fail("correct the context "+name, "%v", err)
 	}

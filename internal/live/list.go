@@ -3,14 +3,11 @@ package live
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"tenantset.dev/tenantset/internal/diag"
 )
 
 const (
@@ -42,33 +39,6 @@ func (l *List) In(namespace string) []*Object { return l.byNamespace[namespace] 
 
 // Get returns one object, or nil.
 func (l *List) Get(namespace, name string) *Object { return l.byName[[2]string{namespace, name}] }
-
-// Error is a question that the cluster did not answer.
-type Error struct {
-	Group string
-	// Resource is empty if the question was which kinds the group has.
-	Resource string
-	Err      error
-}
-
-func (e *Error) Unwrap() error { return e.Err }
-func (e *Error) Error() string { return e.Problem().Error() }
-
-// Problem says what is unknown, and what to do about it.
-func (e *Error) Problem() diag.Problem {
-	problem := diag.Problem{Remedy: "try again, and check the API server if it goes on failing"}
-	if e.Resource == "" {
-		problem.Message = fmt.Sprintf("cannot discover the kinds of the API group %q: %v", e.Group, e.Err)
-		return problem
-	}
-	resource := schema.GroupResource{Group: e.Group, Resource: e.Resource}
-	problem.Message = fmt.Sprintf("cannot list %s: %v", resource, e.Err)
-	if IsRefusal(e.Err) {
-		problem.Remedy = fmt.Sprintf("add {apiGroups: [%q], resources: [%s], verbs: [list]} to the user's ClusterRole",
-			e.Group, e.Resource)
-	}
-	return problem
-}
 
 // List answers a query. The list is empty for a kind that the cluster does not serve. An error is an *Error.
 func (s *Snapshot) List(query Query) (*List, error) {

@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 )
 
@@ -46,6 +47,9 @@ func (c *checker) checkAddOns() (all []Prerequisite) {
 		}
 		all = append(all, p)
 	}
+	if needed.usesGroup(kueueGroup) {
+		all = append(all, c.checkKueueVersion())
+	}
 	if needed.usesGroup(istioGroup) {
 		all = append(all, c.checkInjector())
 	}
@@ -68,7 +72,7 @@ func (c *checker) checkRunning(name string, programs ...string) (_ Prerequisite,
 	p := Prerequisite{Name: name, State: Unknown}
 	others, known := c.othersDeployments()
 	for _, deployment := range others {
-		if !slices.ContainsFunc(deployment.programs, func(program string) bool { return slices.Contains(programs, program) }) {
+		if !sets.New(programs...).HasAny(deployment.programs...) {
 			continue
 		}
 		if p = c.checkWorkload(name, liveObject{deployment.Object, deployment.Node()}); p.State == Met {
@@ -92,6 +96,27 @@ func (c *checker) checkWorkload(name string, workload liveObject) Prerequisite {
 func programOf(image string) string {
 	name, _ := manifest.SplitImage(image)
 	return path.Base(name)
+}
+
+// tagOf returns the tag of a workload's image of a program, or "". Other makers' images have versions of their own.
+func tagOf(workload *yaml.Node, program string) (tag string) {
+	for _, container := range manifest.Items(workload, "spec", "template", "spec", "containers") {
+		if image := manifest.Text(container, "image"); programOf(image) == program {
+			_, tag = manifest.SplitImage(image)
+		}
+	}
+	return tag
+}
+
+func (c *checker) checkKueueVersion() Prerequisite {
+	var tag string
+	others, _ := c.othersDeployments()
+	for _, deployment := range others {
+		if slices.Contains(deployment.programs, "kueue") {
+			tag = cmp.Or(tag, tagOf(deployment.Node(), "kueue"))
+		}
+	}
+	return checkVersion("Kueue", tag, oldestKueue, "upgrade it")
 }
 
 func (c *checker) checkInjector() Prerequisite {
@@ -127,14 +152,7 @@ func (c *checker) checkArgoCD(namespace string) Prerequisite {
 			if running := c.checkWorkload(p.Name, workload); running.State != Met {
 				return running
 			}
-			var tag string
-			for _, container := range slices.Backward(kinds.Containers(manifest.Get(workload.node, "spec", "template", "spec"))) {
-				// Other makers' images have versions of their own.
-				if image := manifest.Text(container, "image"); programOf(image) == "argocd" {
-					_, tag = manifest.SplitImage(image)
-				}
-			}
-			return checkVersion("Argo CD", tag, oldestArgoCD,
+			return checkVersion("Argo CD", tagOf(workload.node, "argocd"), oldestArgoCD,
 				"upgrade it, or a failing sync will hold up the commit that fixes it")
 		}
 	}

@@ -145,43 +145,6 @@ func (c *checker) eventsIn(fieldSelector, namespace string) map[string]*yaml.Nod
 	return newest
 }
 
-func (c *checker) causesOfClaim(claim liveObject) []Cause {
-	classes, known := c.all(storageClasses)
-	switch class := manifest.Get(claim.node, "spec", "storageClassName"); {
-	case known && class == nil && !hasDefault(classes):
-		return []Cause{claim.cause("names no StorageClass, and the cluster has no default one")}
-	case known && manifest.Text(class) != "" && classes.Get("", class.Value) == nil:
-		return []Cause{{idOf(storageClasses, "", class.Value).String(), doesNotExist}}
-	}
-	if warning := c.lastWarning(claim); len(warning) > 0 {
-		return warning
-	}
-	// That no provisioner answers is no warning.
-	return c.lastEvent(claim, "involvedObject.kind="+claims.Kind)
-}
-
-func hasDefault(classes *live.List) bool {
-	return slices.ContainsFunc(parsed(classes.Objects), func(class liveObject) bool {
-		annotations := manifest.Get(class.node, "metadata", "annotations")
-		return manifest.IsTrue(annotations, "storageclass.kubernetes.io/is-default-class") ||
-			manifest.IsTrue(annotations, "storageclass.beta.kubernetes.io/is-default-class")
-	})
-}
-
-// waitsForFirstPod reports a claim that is Pending by design, since no pod uses it yet.
-func (c *checker) waitsForFirstPod(claim liveObject) bool {
-	name := claim.text("spec", "storageClassName")
-	if claim.text("status", "phase") != "Pending" || name == "" {
-		return false
-	}
-	class, _ := c.find(idOf(storageClasses, "", name))
-	usesIt := func(pod liveObject) bool {
-		return slices.Contains(referencesOfPod(pod.Namespace, manifest.Get(pod.node, "spec")), claim.ID)
-	}
-	return class != nil && class.text("volumeBindingMode") == "WaitForFirstConsumer" &&
-		!slices.ContainsFunc(c.in(pods, claim.Namespace), usesIt)
-}
-
 // whyNoEndpoint returns nothing if a Service has a ready endpoint, or if that cannot be told.
 func (c *checker) whyNoEndpoint(id manifest.ID) []Cause {
 	if id.Name == "" {

@@ -62,8 +62,8 @@ func (c *checker) causesOfPods(all []liveObject) (causes []Cause) {
 }
 
 func (c *checker) causesOfPod(pod liveObject) []Cause {
-	if scheduled := pod.condition("PodScheduled"); scheduled != nil && !pod.is("PodScheduled") {
-		return append([]Cause{pod.cause("cannot be scheduled: " + messageOf(scheduled))}, c.causesOfVolumes(pod)...)
+	if pod.condition("PodScheduled") != nil && !pod.is("PodScheduled") {
+		return append([]Cause{whyNotScheduled(pod)}, c.causesOfVolumes(pod)...)
 	}
 	if reason := pod.text("status", "reason"); reason != "" {
 		return []Cause{pod.cause(reason + ": " + pod.text("status", "message"))}
@@ -83,28 +83,14 @@ func (c *checker) causesOfPod(pod liveObject) []Cause {
 	return c.lastWarning(pod)
 }
 
-func (c *checker) causesOfVolumes(pod liveObject) []Cause {
-	for _, id := range volumesOfPod(pod.Namespace, manifest.Get(pod.node, "spec")) {
-		if kindOf(id) != claims {
-			if causes := c.follow(id, nil); len(causes) > 0 && pod.is("PodScheduled") {
-				return causes
-			}
-			continue
-		}
-		switch claim, absent := c.find(id); {
-		case absent:
-			return []Cause{{id.String(), doesNotExist}}
-		case claim != nil && claim.text("status", "phase") != "Bound":
-			causes := c.causesOfClaim(*claim)
-			// Such a claim is bound once its pod has a node, so the reason is the pod's.
-			if len(causes) > 0 && strings.HasPrefix(causes[0].Message, "waiting for ") &&
-				!strings.Contains(messageOf(pod.condition("PodScheduled")), "volume") {
-				continue
-			}
-			return append([]Cause{claim.cause("is " + cmp.Or(claim.text("status", "phase"), "Pending"))}, causes...)
-		}
+func whyNotScheduled(pod liveObject) Cause {
+	// What follows is the scheduler's note on the remedies that it has tried.
+	message, _, _ := strings.Cut(messageOf(pod.condition("PodScheduled")), " preemption: ")
+	message = strings.TrimSuffix(message, " no new claims to deallocate,")
+	if message == "" {
+		return pod.cause("is not scheduled yet")
 	}
-	return nil
+	return pod.cause("cannot be scheduled: " + message)
 }
 
 // whyNotRunning returns "" for a container that runs, that has succeeded, or that is still being created.

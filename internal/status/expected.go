@@ -27,7 +27,9 @@ type Expected struct {
 	provided sets.Set[manifest.ID]
 	// defined is the kinds of the CRDs among them, and their plurals as if those were kinds.
 	defined sets.Set[schema.GroupKind]
-	needs   needs
+	// unitOf names the unit of each tenant's namespace.
+	unitOf map[string]string
+	needs  needs
 	// described is the prerequisites in the words of describe. A tree has none.
 	described []string
 	// leftToTenants is the objects that tenants create themselves, by namespace. A tree has none.
@@ -74,7 +76,7 @@ type source struct {
 func expect(from source, only []string) (*Expected, error) {
 	e := &Expected{
 		Set: from.records[0].Set, partial: len(only) > 0,
-		provided: sets.New[manifest.ID](), defined: sets.New[schema.GroupKind](),
+		provided: sets.New[manifest.ID](), defined: sets.New[schema.GroupKind](), unitOf: map[string]string{},
 	}
 	isChosen := func(name string) bool { return !e.partial || slices.Contains(only, name) }
 	// A namespace that is moving in is still in the unit of its former tenant.
@@ -82,6 +84,9 @@ func expect(from source, only []string) (*Expected, error) {
 	var delivery []object
 	pool := manifest.NewPool()
 	for _, record := range from.records {
+		for _, namespace := range record.Namespaces {
+			e.unitOf[namespace.Name] = record.Unit
+		}
 		isOfSet := record.Unit == manifest.SharedUnit || record.Unit == manifest.DeliveryUnit
 		if !isChosen(record.Unit) && !isOfSet && !slices.ContainsFunc(record.Namespaces, movesIn) {
 			continue

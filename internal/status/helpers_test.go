@@ -25,6 +25,7 @@ const platform = `
 - {apiVersion: serving.kserve.io/v1beta1, kind: InferenceService, metadata: {name: any, namespace: other}}
 - {apiVersion: serving.kserve.io/v1alpha1, kind: Predictor, metadata: {name: any, namespace: other}}
 - {apiVersion: machinelearning.seldon.io/v1, kind: SeldonDeployment, metadata: {name: any, namespace: other}}
+- {apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload, metadata: {name: any, namespace: other}}
 - {apiVersion: v1, kind: Pod, metadata: {name: any, namespace: other}}
 `
 
@@ -76,6 +77,8 @@ func (c *cluster) makeReady(id manifest.ID, apiVersion string) {
 		c.edit(apiVersion, id.String(), `status: {conditions: [{type: Complete, status: "True"}]}`)
 	case "Certificate", "Issuer", "ClusterIssuer", "ExternalSecret", "Kustomization", "GitRepository":
 		c.edit(apiVersion, id.String(), isReady)
+	case "ClusterQueue", "LocalQueue":
+		c.edit(apiVersion, id.String(), `status: {conditions: [{type: Active, status: "True"}]}`)
 	case "Service":
 		c.edit("discovery.k8s.io/v1", "EndpointSlice "+id.Namespace+"/"+id.Name,
 			"metadata: {labels: {kubernetes.io/service-name: "+id.Name+"}}, endpoints: [{conditions: {ready: true}}]")

@@ -41,7 +41,8 @@ func (c *checker) findLeftovers(labelled []*live.Object) map[string][]Finding {
 	}
 	found := map[string][]Finding{}
 	for _, object := range labelled {
-		unit := unitOf(object)
+		// A tenant can write any label, and must not make another tenant fail with one.
+		unit := cmp.Or(c.expected.unitOf[object.Namespace], labelledUnit(object))
 		// Controllers copy labels to what they make, and delete that themselves.
 		if len(object.Owners) > 0 || c.expected.provided.Has(object.ID) || seen.Has(object.ID) ||
 			c.expected.partial && !checked.Has(unit) {
@@ -59,7 +60,7 @@ func (c *checker) findLeftovers(labelled []*live.Object) map[string][]Finding {
 	return found
 }
 
-func unitOf(object *live.Object) string {
+func labelledUnit(object *live.Object) string {
 	unit := manifest.SharedUnit
 	if object.Group == argoGroup || object.Group == fluxGroup {
 		unit = manifest.DeliveryUnit
@@ -67,7 +68,7 @@ func unitOf(object *live.Object) string {
 	return cmp.Or(object.Labels[manifest.TenantLabel], unit)
 }
 
-// checkLeftToTenant notes what an operator needs and the tenant has not created yet, such as ModelMesh's storage-config.
+// checkLeftToTenant notes what an operator needs and the tenant has not created yet, such as storage-config.
 func (c *checker) checkLeftToTenant(expected unit) (findings []Finding) {
 	for _, namespace := range expected.namespaces {
 		for _, id := range c.expected.leftToTenants[namespace.Name] {

@@ -18,6 +18,7 @@ import (
 
 const (
 	oldestKubernetes = "1.30"
+	oldestKueue      = "0.17"
 	oldestArgoCD     = "3.2"
 )
 
@@ -34,7 +35,7 @@ func (c *checker) checkPrerequisites(kubernetes string) []Prerequisite {
 func checkVersion(program, found, oldest, remedy string) Prerequisite {
 	p := Prerequisite{Name: program + " " + oldest + " or later", State: Met, Message: "the cluster has " + found}
 	if parsed, err := version.ParseGeneric(found); err != nil {
-		p.State, p.Message = NotChecked, "its version is not stated"
+		p.State, p.Message = NotChecked, "no image's tag states its version"
 	} else if parsed.LessThan(version.MustParseGeneric(oldest)) {
 		p.State, p.Remedy = Unmet, remedy
 	}
@@ -136,6 +137,9 @@ func (c *checker) checkNamed() (all []Prerequisite) {
 	alike := map[manifest.ID][]manifest.ID{}
 	for id := range c.expected.needs.named {
 		key := manifest.ID{Group: id.Group, Kind: id.Kind, Name: id.Name}
+		if kindOf(id) == namespaces {
+			key.Name = ""
+		}
 		alike[key] = append(alike[key], id)
 	}
 	byName := func(a, b manifest.ID) int { return strings.Compare(a.String(), b.String()) }
@@ -144,6 +148,8 @@ func (c *checker) checkNamed() (all []Prerequisite) {
 		p := Prerequisite{Name: "the " + key.String(), State: Met}
 		if len(ids) == 1 {
 			p.Name = "the " + ids[0].String()
+		} else if key.Name == "" {
+			p.Name = "each Namespace that someone else creates"
 		}
 		for _, id := range ids {
 			switch state, message := c.checkOneNamed(id); {
@@ -152,7 +158,7 @@ func (c *checker) checkNamed() (all []Prerequisite) {
 				fallthrough
 			case state == Unmet:
 				if len(ids) > 1 {
-					p.Namespaces = append(p.Namespaces, id.Namespace)
+					p.Namespaces = append(p.Namespaces, cmp.Or(id.Namespace, id.Name))
 				}
 			case state == Unknown && p.State == Met:
 				p.State = Unknown
@@ -208,7 +214,9 @@ func (e *Expected) notChecked() (all []Prerequisite) {
 	}
 	add(has(schema.GroupKind{Group: "networking.k8s.io", Kind: "NetworkPolicy"}), enforcingPlugin)
 	for _, line := range e.described {
-		add(!isCovered(line), line)
+		// The versions have checks of their own.
+		line = strings.TrimPrefix(line, "Argo CD "+oldestArgoCD+" or later, with ")
+		add(!isCovered(line), strings.Replace(line, "Kueue "+oldestKueue+" or later,", "Kueue", 1))
 	}
 	add(has(secrets), "the right values in the set's Secrets, which are never read")
 	add(e.isDeliveredElsewhere, "the delivery unit in Argo CD's own cluster; check it there with --only delivery")

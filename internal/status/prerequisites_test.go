@@ -2,6 +2,7 @@ package status_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"tenantset.dev/tenantset/internal/status"
@@ -24,6 +25,12 @@ tenants: [{name: fraud}, {name: search}]`
 delivery: {argocd: {repoURL: "https://git.example.com/fleet.git", path: out}}
 operators: [{name: modelmesh}]
 tenants: [{name: fraud}]`
+
+	withGPUs = `
+guardrails: {mode: Enforce}
+operators: [{name: modelmesh}]
+gpuPools: [{name: h100, nodeLabels: {gpu: h100}}]
+tenants: [{name: fraud, gpus: [{pool: h100, guaranteed: 1}]}]`
 
 	argoController = "StatefulSet argocd/argocd-application-controller"
 	certManagerV1  = "cert-manager.io/v1"
@@ -48,6 +55,7 @@ func TestPrerequisitesOfASharedEtcd(t *testing.T) {
 
 func TestPrerequisites(t *testing.T) {
 	const seldon = "operators: [{name: seldon, profile: seldon-core}]\ntenants: [{name: fraud%s}]"
+	const unlabelled = ", namespaceOwner: External, fenceLabelSet: true"
 	for name, test := range map[string]struct {
 		spec  string
 		plant func(*cluster)
@@ -56,7 +64,7 @@ func TestPrerequisites(t *testing.T) {
 		"old Kubernetes": {twoTenants, func(c *cluster) { c.SetVersion("v1.29.9-eks-1") },
 			[]string{"Kubernetes 1.30 or later: the cluster has v1.29.9-eks-1 to fix: upgrade"}},
 		"no cert-manager": {twoTenants, func(c *cluster) { c.Unserve("cert-manager.io") },
-			[]string{"the CRDs of cert-manager.io: the cluster lacks certificates, issuers", "cert-manager: is not installed"}},
+			[]string{"cert-manager.io: the cluster lacks certificates, issuers", "cert-manager: is not installed"}},
 		"cert-manager is down": {twoTenants, func(c *cluster) {
 			c.install("security/certs", "quay.io/jetstack/cert-manager-controller:v1", "")
 			c.edit("apps/v1", "Deployment security/certs", "status: {availableReplicas: null}")
@@ -72,18 +80,27 @@ func TestPrerequisites(t *testing.T) {
 			[]string{"Istio's sidecar injector: no MutatingWebhookConfiguration has it"}},
 		"a namespace of someone else's": {"operators: [{name: modelmesh}]\ntenants: [{name: fraud, namespaceOwner: External}]",
 			func(*cluster) {}, []string{"the Namespace fraud: does not exist to fix: have its owner create it"}},
+		"several namespaces of someone else's": {twoTenants, func(c *cluster) {
+			c.path = writeSet(t, strings.Replace(twoTenants, "defaults: {", "defaults: {namespaceOwner: External, ", 1))
+			c.Delete("Namespace search")
+		}, []string{"each Namespace that someone else creates: does not exist (for search)"}},
+		"no Kueue": {withGPUs, func(c *cluster) { c.Unserve("kueue.x-k8s.io") },
+			[]string{"install the CRDs of Kueue", "Kueue: is not installed"}},
+		"old Kueue": {withGPUs, func(c *cluster) { c.install("kueue/manager", "registry.k8s.io/kueue/kueue:v0.16.4", "") },
+			[]string{"Kueue 0.17 or later: the cluster has v0.16.4"}},
+		"Kueue": {withGPUs, func(c *cluster) { c.install("kueue/manager", "registry.k8s.io/kueue/kueue:v0.19.2", "") }, nil},
 		"old Argo CD": {byArgoCD, func(c *cluster) {
 			c.edit("apps/v1", argoController,
 				`spec: {template: {spec: {containers: [{image: "quay.io/argoproj/argocd:v3.1.9"}]}}}, `+rolledOut)
 		}, []string{"Argo CD 3.2 or later: the cluster has v3.1.9"}},
 		"a cluster-scope ModelMesh": {twoTenants, func(c *cluster) {
 			c.install("modelmesh-serving/central", "kserve/modelmesh-controller:v0.11.0", "")
-		}, []string{"Deployment modelmesh-serving/central would fight the set's own operator in fraud and search", "Staged"}},
+		}, []string{"modelmesh-serving/central would fight the set's own operator (for fraud and search)", "Staged"}},
 		"one that is a StatefulSet": {twoTenants, func(c *cluster) {
 			c.edit("apps/v1", "StatefulSet modelmesh-serving/central",
 				"spec: {template: {spec: {containers: [{name: main, image: 'kserve/modelmesh-controller:v0.11.0'}]}}}")
 		}, []string{"StatefulSet modelmesh-serving/central would fight"}},
-		"a cluster-wide Seldon, and no label": {fmt.Sprintf(seldon, ", namespaceOwner: External, fenceLabelSet: true"), func(c *cluster) {
+		"a cluster-wide Seldon, and no label": {fmt.Sprintf(seldon, unlabelled), func(c *cluster) {
 			c.edit("v1", "Namespace fraud", "")
 			c.install("seldon-system/central", "seldonio/seldon-core-operator:1.17.1", "")
 		}, []string{"seldon-system/central would fight", "the label seldon.io/controller-id"}},
@@ -122,5 +139,5 @@ defaults:
         containers: [{name: a, image: registry.example.com/a:1, envFrom: [{secretRef: {name: extra, optional: true}}]}]
 tenants: [{name: a}, {name: b}, {name: c}]`)
 	c.edit("v1", "Secret b/registry", "")
-	want(t, c.check(), status.NotReady, "the Secret registry: does not exist in a and c", "1 prerequisite", "!extra")
+	want(t, c.check(), status.NotReady, "the Secret registry: does not exist (for a and c)", "1 prerequisite", "!extra")
 }

@@ -69,7 +69,8 @@ func findTree(path string, cluster fleet.Choice) (string, error) {
 		return "", diag.InFile(path, 0, diag.Suggest(cluster.Name, names, "render it first"),
 			"has no tree of a cluster named %s", cluster.Name)
 	case len(names) > 1:
-		return "", diag.InFile(path, 0, "choose one with "+cluster.Way, "has the trees of the %s", diag.NameClusters(names...))
+		return "", diag.InFile(path, 0, "choose one with "+cluster.Way,
+			"has the trees of the %s", diag.NameClusters(names...))
 	default:
 		return filepath.Join(path, names[0]), nil
 	}

@@ -40,7 +40,7 @@ func (c *checker) whyNotReady(object liveObject) string {
 		return whyJobIsNotDone(object)
 	case kind == pods && object.text("status", "phase") == "Failed":
 		return "has failed"
-	case kind == claims && c.waitsForFirstPod(object):
+	case kind == claims && c.waitsForANode(object) && c.firstUserOf(object) == nil:
 		return ""
 	case kind == applications:
 		return whyNotSynced(object)

@@ -119,7 +119,7 @@ type Cause struct {
 	Message string `json:"message"`
 }
 
-// Failure is a request that failed.
+// Failure is a request that failed, or several that were forbidden.
 type Failure struct {
 	Message string `json:"message"`
 	Remedy  string `json:"remedy"`

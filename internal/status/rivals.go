@@ -67,7 +67,7 @@ func (c *checker) checkRivals() (all []Prerequisite) {
 			}
 		}
 		if rival.FenceLabel != "" {
-			byController[name].Remedy = "give each of those Namespaces the label " + rival.FenceLabel + ", with its name as value"
+			byController[name].Remedy = "give each of those Namespaces the label " + rival.FenceLabel + "=NAME"
 		}
 		byController[name].Namespaces = append(byController[name].Namespaces, rival.Namespace)
 	}
@@ -98,7 +98,8 @@ func (c *checker) possibleRivals() (documents []manifest.Document, known bool) {
 	if len(documents) == 0 {
 		return nil, known
 	}
-	for _, kind := range []schema.GroupKind{namespaces, clusterRoles, clusterRoleBindings, roles, roleBindings, configMaps} {
+	around := []schema.GroupKind{namespaces, clusterRoles, clusterRoleBindings, roles, roleBindings, configMaps}
+	for _, kind := range around {
 		list, isListed := c.all(kind)
 		known = known && isListed
 		for _, object := range list.Objects {
@@ -109,7 +110,7 @@ func (c *checker) possibleRivals() (documents []manifest.Document, known bool) {
 	}
 	for _, unit := range c.expected.units {
 		for _, object := range unit.objects {
-			if kind := kindOf(object.ID); kind.Group == rbacGroup || kind.Group == "apps" || kind == namespaces || kind == configMaps {
+			if object.Group == "apps" || slices.Contains(around, kindOf(object.ID)) {
 				documents = append(documents, manifest.Document{Object: object.RNode})
 			}
 		}

@@ -13,7 +13,6 @@ import (
 	"maps"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -130,13 +129,10 @@ func (u *Unit) add(findings []Finding) {
 
 func (r *Report) conclude(failures []*live.Error) {
 	r.Result, r.Failures = Ready, []Failure{}
-	for _, failure := range failures {
-		problem := failure.Problem()
+	for _, problem := range live.Summarize(failures) {
 		r.Failures = append(r.Failures, Failure{problem.Message, problem.Remedy})
-		r.isRefused = r.isRefused || live.IsRefusal(failure)
 	}
-	slices.SortFunc(r.Failures, func(a, b Failure) int { return strings.Compare(a.Message, b.Message) })
-	r.Failures = slices.Compact(r.Failures)
+	r.isRefused = slices.ContainsFunc(failures, func(failure *live.Error) bool { return live.IsRefusal(failure) })
 	var unsure Result
 	if len(failures) > 0 {
 		unsure = CannotTell

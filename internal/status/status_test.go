@@ -71,6 +71,7 @@ func TestObjectsThatAreMissingOrLeftOver(t *testing.T) {
 	c.edit("v1", "ConfigMap fraud/kept",
 		"metadata: {"+ofFraud+", annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}}")
 	c.edit(rbacV1, "ClusterRole gone", "metadata: {labels: {tenantset.dev/set: ml, tenantset.dev/tenant: gone}}")
+	c.edit("v1", "ConfigMap fraud/forged", "metadata: {labels: {tenantset.dev/set: ml, tenantset.dev/tenant: search}}")
 	want(t, c.check(), status.NotReady, "Tenant fraud", "missing NetworkPolicy fraud/tenantset",
 		`changed ServiceAccount fraud/modelmesh: metadata.labels[tenantset.dev/set] lacks "ml"`,
 		"left over Job tenantset-ml/etcd-apply-fraud-old", "Tenant gone, no longer in the set left over ClusterRole gone",
@@ -92,7 +93,7 @@ func TestBeforeTheFirstApply(t *testing.T) {
 	c.edit("v1", "ResourceQuota other/any", "")
 	want(t, c.check("fraud", "search"), status.NotReady, "Prerequisites that status cannot check",
 		"a network plugin that enforces NetworkPolicy", "Tenants fraud and search not applied none of its objects exists",
-		"no prerequisite known to be unmet, 0 of 2 tenants ready", "!missing")
+		"all checked prerequisites met, 0 of 2 tenants ready", "!missing")
 }
 
 func TestAFailedListIsNeitherMissingNorFine(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 // What the text cuts short, unless it is to have all.
 const (
+	maxPrerequisites = 30
 	maxFindings      = 12
 	maxValueLength   = 100
 	maxMessageLength = 400
@@ -28,11 +29,8 @@ type printer struct {
 // nothing out. The failures are for the caller to print.
 func (r *Report) Text(all bool, emphasize func(string) string) string {
 	p := &printer{all: all, emphasize: emphasize}
-	isUnapplied := slices.ContainsFunc(r.Units, func(unit Unit) bool {
-		return len(unit.Troubles) > 0 && unit.Troubles[0].Type == NotApplied
-	})
 	// Before a first apply, the reader wants the whole checklist.
-	listsUnchecked := all || isUnapplied || len(r.prerequisitesIn(Unmet)) > 0
+	listsUnchecked := all || r.hasUnappliedUnit() || len(r.prerequisitesIn(Unmet)) > 0
 	p.prerequisites("Prerequisites that are not met", r.prerequisitesIn(Unmet))
 	p.prerequisites("Prerequisites that cannot be told, since a request failed", r.prerequisitesIn(Unknown))
 	if all {
@@ -60,6 +58,12 @@ func (r *Report) Text(all bool, emphasize func(string) string) string {
 	return p.String() + "\n"
 }
 
+func (r *Report) hasUnappliedUnit() bool {
+	return slices.ContainsFunc(r.Units, func(unit Unit) bool {
+		return len(unit.Troubles) > 0 && unit.Troubles[0].Type == NotApplied
+	})
+}
+
 func isOfRetired(note Finding) bool {
 	return note.Type == Access || note.Type == Workload || note.Type == Volume
 }
@@ -77,7 +81,7 @@ func (r *Report) verdict() string {
 	case Ready:
 		return fmt.Sprintf("%s is ready: %s, %s.", name, counted(r.Tenants, "tenant"), counted(r.Objects, "object"))
 	case CannotTell:
-		return fmt.Sprintf("Cannot tell whether %s is ready: %s failed.", name, counted(len(r.Failures), "request"))
+		return fmt.Sprintf("Cannot tell whether %s is ready: %s.", name, r.Progress())
 	}
 	return fmt.Sprintf("%s is not ready: %s.", name, r.Progress())
 }
@@ -85,13 +89,13 @@ func (r *Report) verdict() string {
 // Progress says in a few words how much is still not ready.
 func (r *Report) Progress() string {
 	if r.Result == CannotTell {
-		return counted(len(r.Failures), "request") + " failed"
+		return "part of the cluster could not be read"
 	}
 	var parts []string
 	if unmet := len(r.prerequisitesIn(Unmet)); unmet > 0 {
 		parts = append(parts, counted(unmet, "prerequisite")+" not met")
-	} else if r.Result == NotReady && r.ReadyTenants == 0 {
-		parts = append(parts, "no prerequisite known to be unmet")
+	} else if r.hasUnappliedUnit() {
+		parts = append(parts, "all checked prerequisites met")
 	}
 	var removed int
 	for _, unit := range r.Units {
@@ -152,13 +156,17 @@ func (p *printer) prerequisites(heading string, list []Prerequisite) {
 		return
 	}
 	fmt.Fprintln(p, p.emphasize(heading))
-	for _, each := range list {
+	for i, each := range list {
+		if i == maxPrerequisites && !p.all {
+			fmt.Fprintf(p, "  and %d more, which --all lists\n", len(list)-i)
+			break
+		}
 		line := each.Name
 		if each.Message != "" {
 			line += ": " + each.Message
 		}
 		if len(each.Namespaces) > 0 {
-			line += " in " + p.names(each.Namespaces)
+			line += " (for " + p.names(each.Namespaces) + ")"
 		}
 		fmt.Fprintf(p, "  %s\n", p.clean(line, maxMessageLength))
 		if each.Remedy != "" {

@@ -89,6 +89,19 @@ func (s *Server) Delete(name string) {
 	}
 }
 
+// Print returns the objects of a kind as a stream of JSON, as kubectl would print them.
+func (s *Server) Print(kind string) string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	var text []byte
+	for id, node := range s.objects {
+		if id.Kind == kind {
+			text, _ = manifest.AppendJSON(text, node) // A test's objects are JSON.
+		}
+	}
+	return string(text)
+}
+
 // Unserve takes an API group out of discovery.
 func (s *Server) Unserve(group string) {
 	s.mutex.Lock()

@@ -220,15 +220,22 @@ func TestLiveGivesWhatACompleteDumpGives(t *testing.T) {
 // findingsOf leaves of audit's JSON a sorted line for each finding, without its place in the input.
 func findingsOf(t *testing.T, result harness.Result) harness.Result {
 	t.Helper()
+	type finding struct{ Rule, Object, Message string }
 	var report struct {
-		Findings []struct{ Rule, Severity, Object, Message string }
+		Findings []struct {
+			finding
+			Severity string
+			Others   []finding
+		}
 	}
 	if err := json.Unmarshal([]byte(result.Stdout), &report); err != nil {
 		t.Fatalf("%v: %+v", err, result)
 	}
 	var lines []string
-	for _, f := range report.Findings {
-		lines = append(lines, strings.Join([]string{f.Rule, f.Severity, f.Object, f.Message}, " "))
+	for _, group := range report.Findings {
+		for _, f := range append(group.Others, group.finding) {
+			lines = append(lines, strings.Join([]string{f.Rule, group.Severity, f.Object, f.Message}, " "))
+		}
 	}
 	slices.Sort(lines)
 	result.Stdout = strings.Join(lines, "\n")

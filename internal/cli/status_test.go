@@ -130,3 +130,16 @@ func TestLiveImportsWhatTheDumpDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestLiveAuditTellsTheRulesOfOnePolicyApart(t *testing.T) {
+	server := mockapi.Start(t)
+	server.Put(`
+- {apiVersion: v1, kind: Namespace, metadata: {name: a}}
+- {apiVersion: v1, kind: Namespace, metadata: {name: b}}
+- apiVersion: networking.k8s.io/v1
+  kind: NetworkPolicy
+  metadata: {name: open, namespace: a}
+  spec: {podSelector: {}, ingress: [{ports: [{port: 8033}]}, {ports: [{port: 9000}]}]}`)
+	onCluster(t, server.Kubeconfig, "audit --live --tenants a,b --format json", "", 1,
+		"rule 1 of NetworkPolicy a/open", "rule 2 of NetworkPolicy a/open")
+}

@@ -1,11 +1,13 @@
 package live
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
 )
@@ -35,7 +37,11 @@ func (s *Snapshot) Dump(kinds []schema.GroupKind) ([]manifest.Document, error) {
 	pool := manifest.NewPool()
 	for _, list := range lists {
 		for _, object := range list.Objects {
-			documents = append(documents, object.Document(pool))
+			parsed, err := pool.Parse(FileName, object.printed())
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", object, err)
+			}
+			documents = append(documents, parsed...)
 		}
 	}
 	return documents, nil
@@ -75,9 +81,13 @@ func Join(dump, files []manifest.Document) (joined []manifest.Document, unread [
 	return append(joined, files...), unread
 }
 
-// Document returns the object as a dump has it.
-func (o *Object) Document(pool *manifest.Pool) manifest.Document {
+// printed gives each field a line of its own, as a dump does, since audit tells the rules of one policy apart by line.
+func (o *Object) printed() []byte {
 	node := o.Node()
 	manifest.Delete(node, "metadata", "managedFields")
-	return manifest.Document{Object: pool.AddAt(yaml.NewRNode(node), 0), File: FileName}
+	// Neither can fail on what was JSON.
+	compact, _ := manifest.AppendJSON(nil, node)
+	var indented bytes.Buffer
+	_ = json.Indent(&indented, compact, "", "")
+	return indented.Bytes()
 }

@@ -66,8 +66,8 @@ func TestEveryKindOfTheFixturesIsSearchedForLeftovers(t *testing.T) {
 // audit names a kind as Kind{group, "Name"}, or as "group/Name" in a case.
 func TestLiveListsEveryKindThatAuditNames(t *testing.T) {
 	named := regexp.MustCompile(`Kind\{(?:Group: )?[\w."-]+, (?:Kind: )?"([A-Z]\w+)"\}|"[a-z0-9.-]*/([A-Z][a-z]\w+)"`)
-	// These are only ever left unread.
-	known := []string{"PersistentVolumeClaim", "PodDisruptionBudget", "HorizontalPodAutoscaler"}
+	// These are only ever left unread, or are files that no cluster holds.
+	known := []string{"PersistentVolumeClaim", "PodDisruptionBudget", "HorizontalPodAutoscaler", "Kustomization"}
 	for _, kind := range audit.Kinds() {
 		known = append(known, kind.Kind)
 	}

@@ -83,7 +83,10 @@ func (c *checker) checkRivals() (all []Prerequisite) {
 // possibleRivals returns the Deployments that have the name or an image of one of our operators, and what audit needs
 // to tell which namespaces they watch. It returns nothing if there is no such Deployment.
 func (c *checker) possibleRivals() (documents []manifest.Document, known bool) {
-	ours, pool, homes := sets.New[string](), manifest.NewPool(), sets.New[string]()
+	ours, homes := sets.New[string](), sets.New[string]()
+	add := func(object *live.Object) {
+		documents = append(documents, manifest.Document{Object: yaml.NewRNode(object.Node()), File: live.FileName})
+	}
 	for _, operator := range c.expected.needs.operators {
 		ours.Insert(operator.Name).Insert(programsOf(operator.YNode())...)
 	}
@@ -91,7 +94,7 @@ func (c *checker) possibleRivals() (documents []manifest.Document, known bool) {
 	for _, other := range others {
 		// One with the name of ours in its namespace is about to be taken over.
 		if (ours.Has(other.Name) || ours.HasAny(other.programs...)) && !c.expected.provided.Has(other.ID) {
-			documents = append(documents, other.Document(pool))
+			add(other.Object)
 			homes.Insert(other.Namespace)
 		}
 	}
@@ -104,7 +107,7 @@ func (c *checker) possibleRivals() (documents []manifest.Document, known bool) {
 		known = known && isListed
 		for _, object := range list.Objects {
 			if object.Namespace == "" || homes.Has(object.Namespace) {
-				documents = append(documents, object.Document(pool))
+				add(object)
 			}
 		}
 	}

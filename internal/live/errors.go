@@ -1,6 +1,7 @@
 package live
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,9 @@ import (
 
 // maxForbidden is how many forbidden lists are reported one by one.
 const maxForbidden = 3
+
+// errNoList is for an answer such as a proxy's. Taken for an empty list, it would make every object missing.
+var errNoList = errors.New("the answer is no list")
 
 // Error is a question that the cluster did not answer.
 type Error struct {

@@ -2,7 +2,6 @@ package live
 
 import (
 	"encoding/json"
-	"errors"
 	"slices"
 	"strconv"
 
@@ -83,9 +82,8 @@ func (s *Snapshot) readPages(query Query, resource string) (*List, error) {
 		if err := s.client.get(s.ctx, request, &page); err != nil {
 			return nil, err
 		}
-		// Taken for an empty list, a proxy's answer would make every object missing.
 		if page.Metadata == nil || page.Metadata.ResourceVersion == "" && page.Items == nil {
-			return nil, errors.New("the answer is no list")
+			return nil, errNoList
 		}
 		for _, item := range page.Items {
 			object, err := newObject(query.WithVersion(query.Version), item)

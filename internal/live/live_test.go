@@ -119,13 +119,14 @@ func TestAnAnswerThatIsNoListIsNoEmptyList(t *testing.T) {
 		server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, request *http.Request) {
 			out.Header().Set("Content-Type", "application/json")
 			fmt.Fprint(out, map[string]string{
-				"/version": `{"gitVersion": "v1.34.0"}`, "/api/v1": `{"resources": [{"name": "pods", "kind": "Pod"}]}`,
-				"/api/v1/pods": answer,
+				"/version": `{"gitVersion": "v1.34.0"}`, "/api/v1/pods": answer, "/apis": answer,
+				"/api/v1": `{"kind": "APIResourceList", "resources": [{"name": "pods", "kind": "Pod"}]}`,
 			}[request.URL.Path])
 		}))
 		defer server.Close()
-		_, err := snapshotOf(t, mockapi.Kubeconfig(t, server.URL)).List(live.Query{GroupKind: schema.GroupKind{Kind: "Pod"}})
-		wantError(t, err, "cannot list pods")
+		kinds := []schema.GroupKind{{Kind: "Pod"}, {Group: "apps", Kind: "Deployment"}}
+		_, err := snapshotOf(t, mockapi.Kubeconfig(t, server.URL)).Dump(kinds)
+		wantError(t, err, "cannot list pods", `cannot discover the kinds of the API group "apps"`)
 	}
 }
 

@@ -40,6 +40,9 @@ func (c *Client) Snapshot(ctx context.Context) *Snapshot {
 	return &Snapshot{ctx: ctx, client: c, groups: sync.OnceValues(func() ([]metav1.APIGroup, error) {
 		var list metav1.APIGroupList
 		err := c.get(ctx, c.rest.Get().AbsPath("/apis"), &list)
+		if err == nil && list.Kind != "APIGroupList" {
+			err = errNoList
+		}
 		return list.Groups, err
 	})}
 }
@@ -65,6 +68,8 @@ func (s *Snapshot) discover(group string) ([]Resource, error) {
 		var list metav1.APIResourceList
 		if err := s.client.get(s.ctx, s.client.rest.Get().AbsPath(apiPath(group, version)), &list); err != nil {
 			return nil, err
+		} else if list.Kind != "APIResourceList" {
+			return nil, errNoList
 		}
 		for _, served := range list.APIResources {
 			switch i := slices.IndexFunc(resources, func(known Resource) bool { return known.Name == served.Name }); {

@@ -154,7 +154,7 @@ func (s *Server) answer(request *http.Request) any {
 	if request.URL.Path == "/version" {
 		return map[string]string{"gitVersion": s.version}
 	}
-	var resources metav1.APIResourceList
+	resources := metav1.APIResourceList{TypeMeta: metav1.TypeMeta{Kind: "APIResourceList"}}
 	versions := map[string][]metav1.GroupVersionForDiscovery{}
 	for kind := range s.served {
 		path := "/apis/" + kind.GroupVersion().String()
@@ -173,7 +173,7 @@ func (s *Server) answer(request *http.Request) any {
 	if request.URL.Path != "/apis" {
 		return resources
 	}
-	var groups metav1.APIGroupList
+	groups := metav1.APIGroupList{TypeMeta: metav1.TypeMeta{Kind: "APIGroupList"}}
 	for name, served := range versions {
 		groups.Groups = append(groups.Groups, metav1.APIGroup{Name: name, Versions: served})
 	}

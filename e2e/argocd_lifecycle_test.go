@@ -64,6 +64,10 @@ func TestArgoCDLifecycle(t *testing.T) {
 	node := suite.Node(t)
 	node.InstallCRDs(t, kserveGroup)
 	argo := suite.StartArgoCD(t, node.Cluster)
+	t.Run("tutorial", func(t *testing.T) {
+		t.Parallel()
+		followTutorial(t, node, argo)
+	})
 	for source, set := range map[argoSource]string{withTree: "released", withPlugin: "plugin"} {
 		t.Run(string(source), func(t *testing.T) {
 			t.Parallel()

@@ -102,6 +102,15 @@ func pauseContents(t testing.TB) Contents {
 	return contents
 }
 
+// ImportBusybox imports a stand-in for the official busybox image.
+func (n *Node) ImportBusybox(t testing.TB, name string) {
+	t.Helper()
+	contents := busyboxContents(t)
+	// The official image runs a pod's arguments as its command.
+	contents.Config.Entrypoint = []string{"/bin/busybox"}
+	n.Import(t, contents, name)
+}
+
 func busyboxContents(t testing.TB) Contents {
 	t.Helper()
 	busybox := debianPath(t, "bin/busybox")

@@ -55,6 +55,10 @@ func run() error {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /", admit)
 	mux.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	// This is where a Seldon model takes a request, for the tutorial's calls.
+	mux.HandleFunc("POST /api/v1.0/predictions", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintln(w, "a stand-in predicts nothing")
+	})
 	secure := &http.Server{Handler: mux, TLSConfig: &tls.Config{GetCertificate: mountedCertificate}}
 	plain := &http.Server{Handler: mux}
 

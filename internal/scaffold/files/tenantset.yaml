@@ -23,6 +23,7 @@ spec:
   guardrails: {mode: Enforce}
 
   # Sizes for tenants to have. A quota holds for each of the tenant's namespaces.
+  # To let tenants borrow idle GPUs, replace the GPU quota with `gpus` and `gpuPools`, which need Kueue.
   classes:
     - name: small
       quota: {requests.cpu: "8", requests.memory: 32Gi, requests.storage: 100Gi, requests.nvidia.com/gpu: "0", pods: "50"}

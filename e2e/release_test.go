@@ -44,12 +44,13 @@ func buildRelease(t *testing.T) release {
 	return r
 }
 
-// cloneWorkTree returns a clone that has this checkout's uncommitted changes too, in files that only their owner can read.
+// cloneWorkTree returns a clone with this checkout's uncommitted changes, in files that only their owner can read.
 func cloneWorkTree(t *testing.T) string {
 	clone, root := t.TempDir(), testenv.Root(t)
 	git(t, root, "clone", "--no-checkout", "--shared", ".", clone)
 	git(t, clone, "reset")
-	for name := range strings.SplitSeq(git(t, root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"), "\x00") {
+	names := git(t, root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	for name := range strings.SplitSeq(names, "\x00") {
 		source, target := filepath.Join(root, name), filepath.Join(clone, name)
 		info, err := os.Lstat(source)
 		if name == "" || errors.Is(err, fs.ErrNotExist) {
@@ -113,7 +114,8 @@ func (r release) checkFiles(t *testing.T) {
 	utc := harness.Command{Dir: r.clone, Env: []string{"TZ=UTC"}}
 	date := strings.TrimSpace(utc.Output(t, "git", "show", "-s", "--format=%cd", "--date=format-local:%F %T"))
 	listing := utc.Output(t, "bash", "-ec",
-		`tar --full-time -tvf "$0"; dpkg-deb --fsys-tarfile "$1" | tar --full-time -tv`, r.native(".tar.gz"), r.native(".deb"))
+		`tar --full-time -tvf "$0"; dpkg-deb --fsys-tarfile "$1" | tar --full-time -tv`,
+		r.native(".tar.gz"), r.native(".deb"))
 	for line := range strings.Lines(listing) {
 		modes := []string{"-rw-r--r--", "-rwxr-xr-x", "drwxr-xr-x"}
 		if !strings.Contains(line, date) || !strings.Contains(line, " root/root ") || !slices.Contains(modes, line[:10]) {

@@ -43,7 +43,8 @@ func findRemote(ctx context.Context, options Options) (remote, diag.Problems, er
 			"run `git init` in their folder, or move them to the root")
 	}
 	var hadCredentials bool
-	found.url, hadCredentials = cleanURL(cmp.Or(options.URL, git("config", "--get", "remote.origin.url")), options.Delivery)
+	given := cmp.Or(options.URL, git("config", "--get", "remote.origin.url"))
+	found.url, hadCredentials = cleanURL(given, options.Delivery)
 	switch {
 	case found.url == "" && options.URL != "":
 		// The value is not shown, since it may hold a password.

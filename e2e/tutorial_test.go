@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,6 +55,9 @@ func followTutorial(t *testing.T, node *harness.Node, argo *harness.ArgoCD) {
 		}
 	}
 
+	if !strings.Contains(harness.ReadFile(t, filepath.Join(testenv.Root(t), "README.md")), create) {
+		t.Error("the README's commands are no longer the tutorial's")
+	}
 	node.InstallCRDs(t, seldonGroup)
 	objects := suite.Render(t, harness.Command{}.Output(t, suite.Binary(t), "init"))
 	node.ImportImages(t, objects...)

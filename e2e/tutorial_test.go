@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"tenantset.dev/tenantset/e2e/harness"
 	"tenantset.dev/tenantset/internal/testenv"
@@ -46,9 +45,7 @@ func followTutorial(t *testing.T, node *harness.Node, argo *harness.ArgoCD) {
 	shell := harness.Command{Dir: t.TempDir(), Env: append(gitEnvironment(), "KUBECONFIG="+node.Kubeconfig)}
 	follow := func(block string) {
 		t.Helper()
-		start := time.Now()
 		result := runBlock(t, shell, block)
-		t.Logf("after %v:\n%s%s", time.Since(start).Round(time.Second), result.Stderr, result.Stdout)
 		harness.Must(t, result.Err())
 		if shown := outputShownAfter(t, block); !strings.Contains(result.Stdout, shown) {
 			t.Errorf("the page shows\n%s\nand the commands print\n%s", shown, result.Stdout)
@@ -77,7 +74,6 @@ func followTutorial(t *testing.T, node *harness.Node, argo *harness.ArgoCD) {
 	// The network plugin learns of a new Service and pod a moment after they are ready.
 	harness.Eventually(t, "team-a can call its model", func() error {
 		if result := runBlock(t, shell, callFromHome); result.Code != 0 || !strings.Contains(result.Stdout, "predicts") {
-			t.Logf("%+v", result)
 			return fmt.Errorf("got %+v", result)
 		}
 		return nil

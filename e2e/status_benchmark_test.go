@@ -60,7 +60,7 @@ tenants:
 		for i, run := range runs {
 			start := time.Now()
 			result := harness.Command{}.Run(b, run.program, append(run.args, "--kubeconfig", cluster.Kubeconfig)...)
-			runs[i].times = append(run.times, time.Since(start))
+			runs[i].times = append(runs[i].times, time.Since(start))
 			if result.Code != run.code || !strings.Contains(result.Stdout, run.says) || i == 0 && len(result.Stdout) > 10_000 {
 				b.Fatalf("%s: exit %d\n%.12000s\n%s", run.name, result.Code, result.Stdout, result.Stderr)
 			}

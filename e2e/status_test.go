@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"flag"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,22 +18,13 @@ import (
 	"tenantset.dev/tenantset/internal/testenv"
 )
 
-var fixturesOnANode = flag.Bool("status.node", false, "apply the fixtures to a live node, and not to a bare API server")
-
 // The fixtures have names in common, so they share no cluster with other tests, and each is applied over the last.
 // Before them, the same cluster shows the prerequisites.
 func TestStatusFindsNoChangeInAnyFixture(t *testing.T) {
 	t.Parallel()
-	var cluster *harness.Cluster
-	if *fixturesOnANode {
-		cluster = suite.StartNode(t, harness.Options{Audit: true}).Cluster
-	} else {
-		cluster = harness.StartCluster(t, harness.Options{Audit: true})
-	}
+	cluster := harness.StartCluster(t, harness.Options{Audit: true})
 	r := newReader(t, cluster, "reader", "tenantset-status")
-	if !*fixturesOnANode {
-		t.Run("prerequisites", func(t *testing.T) { plantPrerequisites(t, r) })
-	}
+	t.Run("prerequisites", func(t *testing.T) { plantPrerequisites(t, r) })
 	goldens, err := filepath.Glob(filepath.Join(testenv.Root(t), "fixtures", "*", "expected*.yaml"))
 	harness.Must(t, err)
 	for _, golden := range goldens {

@@ -84,11 +84,11 @@ func checkStarvedQuotaWarnings(t *testing.T, cluster *harness.Cluster) {
 		starved, fixed := fmt.Sprint("starved-", i), fmt.Sprint("fed-", i)
 		warnings, refused := applyWithQuota(t, cluster, starved, c.key, c.tooLittle)
 		harness.Eventually(t, "the quota on "+c.key+" refuses something", func() error {
-			said := fmt.Sprint(refused)
+			messages := []string{fmt.Sprint(refused)}
 			for _, event := range cluster.List(t, "v1", "Event", starved) {
-				said += harness.As[corev1.Event](t, event).Message
+				messages = append(messages, harness.As[corev1.Event](t, event).Message)
 			}
-			if !strings.Contains(said, "exceeded quota") {
+			if said := strings.Join(messages, "\n"); !strings.Contains(said, "exceeded quota") {
 				return errors.New(said)
 			}
 			return nil

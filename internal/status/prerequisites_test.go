@@ -78,7 +78,7 @@ func TestPrerequisites(t *testing.T) {
 		}, []string{"a default StorageClass: the cluster has none"}},
 		"no Istio": {twoTenants + "\nmesh: {mode: Sidecar}", func(*cluster) {},
 			[]string{"Istio's sidecar injector: no MutatingWebhookConfiguration has it"}},
-		"a namespace of someone else's": {"operators: [{name: modelmesh}]\ntenants: [{name: fraud, namespaceOwner: External}]",
+		"someone else's namespace": {"operators: [{name: modelmesh}]\ntenants: [{name: fraud, namespaceOwner: External}]",
 			func(*cluster) {}, []string{"the Namespace fraud: does not exist to fix: have its owner create it"}},
 		"several namespaces of someone else's": {twoTenants, func(c *cluster) {
 			c.path = writeSet(t, strings.Replace(twoTenants, "defaults: {", "defaults: {namespaceOwner: External, ", 1))

@@ -166,8 +166,6 @@ func TestLiveGivesWhatACompleteDumpGives(t *testing.T) {
 	kinds = slices.DeleteFunc(kinds, func(kind string) bool { return kind == "componentstatuses" })
 	dumped := kubectl(t, cluster, "", "get", "--all-namespaces", "--output=json", strings.Join(kinds, ","))
 	harness.Must(t, dumped.Err())
-	secrets := kubectl(t, cluster, "", "get", "secrets", "--all-namespaces", "--output=yaml",
-		"--field-selector=metadata.name="+etcdSecretName).Stdout
 	onDump := func(args ...string) harness.Result {
 		return harness.Command{Stdin: dumped.Stdout}.Run(t, suite.Binary(t), append(args, "-")...)
 	}
@@ -186,20 +184,20 @@ func TestLiveGivesWhatACompleteDumpGives(t *testing.T) {
 		}
 	}
 	compare("audit", findingsOf(t, onDump("audit", "--format=json")),
-		findingsOf(t, r.run(t, secrets, "audit", "--format=json", "--live", "-")), 1, "etcd-root-credentials")
-	compare("import", onDump("import"), r.run(t, secrets, "import", "--live", "-"), 0, "https://etcd.legacy.svc:2379")
+		findingsOf(t, r.run(t, "", "audit", "--format=json", "--live")), 1, "etcd-root-credentials")
+	compare("import", onDump("import"), r.run(t, "", "import", "--live"), 0, "https://etcd.legacy.svc:2379")
 	for code, from := range []string{"legacy-a", "fraud"} {
 		question := []string{"reach", "--from", from, "--to", "legacy-a", "--port", "8033", "--protocol", "TCP"}
 		compare("reach", onDump(question...), r.run(t, "", append(question, "--live")...), code, "legacy-a")
 	}
 
-	alone := r.run(t, "", "audit", "--live")
-	if alone.Code != 1 || !strings.Contains(alone.Stderr, "reads no Secret's values") ||
-		!strings.Contains(alone.Stdout, "etcd-unjudged") || strings.Contains(alone.Stdout+alone.Stderr, "hunter2") {
-		t.Errorf("without the Secrets, want a warning that they are not judged, got %+v", alone)
+	for _, command := range []string{"audit", "import"} {
+		if result := r.run(t, "", command, "--live"); strings.Contains(result.Stdout+result.Stderr, "hunter2") {
+			t.Errorf("%s prints a password: %+v", command, result)
+		}
 	}
 	r.checkOnlyReads(t)
-	for _, block := range blocksRunBy(t, t.Name(), "live.md", 2) {
+	for _, block := range blocksRunBy(t, t.Name(), "live.md", 1) {
 		shell := harness.Command{Dir: t.TempDir(), Env: []string{"KUBECONFIG=" + cluster.Kubeconfig}}
 		if result := runBlock(t, shell, "set +e\n"+block); result.Code > 1 || strings.Contains(result.Stderr, "error:") {
 			t.Errorf("%s: %+v", block, result)

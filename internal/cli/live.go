@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tenantset.dev/tenantset/internal/audit"
-	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/importer"
 	"tenantset.dev/tenantset/internal/live"
@@ -27,7 +26,7 @@ type liveFlags struct {
 func addLiveFlags(cmd *cobra.Command) *liveFlags {
 	f := &liveFlags{connectionFlags: addConnectionFlags(cmd)}
 	cmd.Flags().BoolVar(&f.isOn, "live", false,
-		"read the running cluster, instead of or in addition to PATH; the values of Secrets are not read")
+		"read the running cluster, instead of or in addition to PATH")
 	checkPaths := cmd.Args
 	cmd.Args = func(cmd *cobra.Command, paths []string) error {
 		for _, name := range []string{"kubeconfig", "context", "request-timeout"} {
@@ -78,9 +77,7 @@ func (f *liveFlags) forAudit(cmd *cobra.Command, files []manifest.Document) ([]m
 		return nil, err
 	}
 	more, err := snapshot.Dump(audit.KindsDefinedIn(documents))
-	// Of a Secret whose keys are unknown, audit would say that it lacks them.
-	documents = slices.DeleteFunc(append(documents, more...), live.HasUnknownKeys)
-	return besideFiles(cmd, documents, files), err
+	return live.Join(append(documents, more...), files), err
 }
 
 // forImport is the input of import.
@@ -92,7 +89,7 @@ func (f *liveFlags) forImport(cmd *cobra.Command, paths []string) (files []manif
 		return files, err
 	}
 	_, documents, err := f.dump(cmd, importer.Kinds())
-	return besideFiles(cmd, documents, files), err
+	return live.Join(documents, files), err
 }
 
 func (f *liveFlags) dump(cmd *cobra.Command, kinds []schema.GroupKind) (*live.Snapshot, []manifest.Document, error) {
@@ -105,19 +102,4 @@ func (f *liveFlags) dump(cmd *cobra.Command, kinds []schema.GroupKind) (*live.Sn
 	snapshot := client.Snapshot(cmd.Context())
 	documents, err := snapshot.Dump(kinds)
 	return snapshot, documents, err
-}
-
-// besideFiles joins the two inputs, and warns of the etcd Secrets whose values neither has.
-func besideFiles(cmd *cobra.Command, cluster, files []manifest.Document) []manifest.Document {
-	documents, unread := live.Join(cluster, files)
-	if len(unread) > 0 {
-		printProblems(cmd.ErrOrStderr(), diag.Problems{{
-			Warning: true, Field: "--live",
-			Message: "reads no Secret's values, so it does not know the etcd address, user and prefix in " +
-				diag.Examples(unread),
-			Remedy: fmt.Sprintf("add them as a PATH: kubectl get secrets -A --field-selector metadata.name=%s -o yaml | "+
-				"tenantset %s --live -", manifest.EtcdSecretName, cmd.Name()),
-		}})
-	}
-	return documents
 }

@@ -118,10 +118,10 @@ func TestLiveImportsWhatTheDumpDoes(t *testing.T) {
 	server.Put(string(dump))
 	var want strings.Builder
 	cli.Run(t.Context(), []string{"import", path}, nil, &want, new(strings.Builder))
-	onCluster(t, server.Kubeconfig, "import --live", "", 0, "warning: --live: reads no Secret's values", "are guesses")
-	got := onCluster(t, server.Kubeconfig, "import --live -", server.Print("Secret"), 0, "kind: TenantSet")
-	if got != want.String() {
-		t.Errorf("with the Secrets beside it, got\n%s\nwant\n%s", got, &want)
+	for line, stdin := range map[string]string{"import --live": "", "import --live -": server.Print("Secret")} {
+		if got := onCluster(t, server.Kubeconfig, line, stdin, 0, "kind: TenantSet"); got != want.String() {
+			t.Errorf("%s gives\n%s\nwant\n%s", line, got, &want)
+		}
 	}
 	server.Fail("/rolebindings", http.StatusForbidden)
 	for _, line := range []string{"import --live", "audit --live", "reach --live --from a --to b --port 80"} {

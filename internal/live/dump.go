@@ -15,13 +15,13 @@ import (
 // FileName stands where a message would name the file of an object.
 const FileName = "<cluster>"
 
-// Dump returns what `kubectl get --all-namespaces -o yaml` prints for those of the kinds that the cluster serves, but
-// for the values of Secrets. It fails unless every list succeeds. The objects are in a pool, and must not be changed.
+// Dump returns what `kubectl get --all-namespaces -o yaml` prints for those of the kinds that the cluster serves, with
+// the values of Secrets. It fails unless every list succeeds. The objects are in a pool, and must not be changed.
 func (s *Snapshot) Dump(kinds []schema.GroupKind) ([]manifest.Document, error) {
 	lists, errs := make([]*List, len(kinds)), make([]error, len(kinds))
 	var reading sync.WaitGroup
 	for i, kind := range kinds {
-		reading.Go(func() { lists[i], errs[i] = s.List(Query{GroupKind: kind}) })
+		reading.Go(func() { lists[i], errs[i] = s.List(Query{GroupKind: kind, withValues: true}) })
 	}
 	reading.Wait()
 	var failures []*Error
@@ -47,20 +47,9 @@ func (s *Snapshot) Dump(kinds []schema.GroupKind) ([]manifest.Document, error) {
 	return documents, nil
 }
 
-// HasUnknownKeys reports a Secret of a Dump whose metadata does not name its keys.
-func HasUnknownKeys(document manifest.Document) bool {
-	return isSecretDocument(document) && manifest.Get(document.Object.YNode(), "data") == nil
-}
-
-func isSecretDocument(document manifest.Document) bool {
-	id := manifest.IDOf(document.Object)
-	return isSecret(schema.GroupKind{Group: id.Group, Kind: id.Kind})
-}
-
 // Join returns a Dump followed by the objects of some files. An object that the files hold as kubectl printed it takes
-// the place of the Dump's, which is how a user supplies a Secret's values. Unread names the Secrets of ModelMesh
-// that are left without them.
-func Join(dump, files []manifest.Document) (joined []manifest.Document, unread []string) {
+// the place of the Dump's.
+func Join(dump, files []manifest.Document) (joined []manifest.Document) {
 	dumped := map[manifest.ID]bool{}
 	for _, document := range files {
 		if manifest.Text(document.Object.YNode(), "metadata", "uid") != "" {
@@ -68,17 +57,11 @@ func Join(dump, files []manifest.Document) (joined []manifest.Document, unread [
 		}
 	}
 	for _, document := range dump {
-		id := manifest.IDOf(document.Object)
-		if dumped[id] {
-			continue
-		}
-		joined = append(joined, document)
-		if isSecretDocument(document) &&
-			(id.Name == manifest.EtcdSecretName || manifest.Get(document.Object.YNode(), "data", "etcd_connection") != nil) {
-			unread = append(unread, id.String())
+		if !dumped[manifest.IDOf(document.Object)] {
+			joined = append(joined, document)
 		}
 	}
-	return append(joined, files...), unread
+	return append(joined, files...)
 }
 
 // printed gives each field a line of its own, as a dump does, since audit tells the rules of one policy apart by line.

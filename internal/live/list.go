@@ -23,6 +23,12 @@ type Query struct {
 	Version string
 	// Labels and Fields are selectors.
 	Labels, Fields string
+	// withValues asks for whole Secrets. Only a Dump does, so no other reader of a cluster can get their data.
+	withValues bool
+}
+
+func (q Query) isRedacted() bool {
+	return q.GroupKind == schema.GroupKind{Kind: "Secret"} && !q.withValues
 }
 
 // List is the answer to a Query, in the server's order.
@@ -72,7 +78,7 @@ func (s *Snapshot) readPages(query Query, resource string) (*List, error) {
 				request.Param(name, value)
 			}
 		}
-		if isSecret(query.GroupKind) {
+		if query.isRedacted() {
 			request.SetHeader("Accept", metadataOnly)
 		}
 		var page struct {
@@ -86,7 +92,7 @@ func (s *Snapshot) readPages(query Query, resource string) (*List, error) {
 			return nil, errNoList
 		}
 		for _, item := range page.Items {
-			object, err := newObject(query.WithVersion(query.Version), item)
+			object, err := newObject(query, item)
 			if err != nil {
 				return nil, err
 			}

@@ -56,7 +56,7 @@ func TestAListIsReadInPagesAndOnce(t *testing.T) {
 	}
 }
 
-func TestNothingOfASecretsDataIsAskedForOrKept(t *testing.T) {
+func TestAListAsksForAndKeepsNothingOfASecretsData(t *testing.T) {
 	server := mockapi.Start(t)
 	server.Put(`
 apiVersion: v1
@@ -72,18 +72,18 @@ metadata:
 data: {password: hunter2, user: hunter2}
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: unmanaged, namespace: a}, data: {password: hunter2}}`)
-	documents, err := snapshotOf(t, server.Kubeconfig).Dump([]schema.GroupKind{{Kind: "Secret"}})
+	list, err := snapshotOf(t, server.Kubeconfig).List(live.Query{GroupKind: schema.GroupKind{Kind: "Secret"}})
 	testenv.Must(t, err)
 	var text []byte
-	for _, document := range documents {
-		text, _ = manifest.AppendJSON(text, document.Object.YNode())
+	for _, object := range list.Objects {
+		text, _ = manifest.AppendJSON(text, object.Node())
 	}
 	if got := string(text); strings.Contains(got, "hunter2") || !strings.Contains(got, "reviewed") ||
 		!strings.Contains(got, `"data":{"password":"","user":""}`) {
 		t.Errorf("want the keys and the waiver, and no value, got %s", got)
 	}
-	if live.HasUnknownKeys(documents[0]) || !live.HasUnknownKeys(documents[1]) {
-		t.Error("only the Secret without managedFields has unknown keys")
+	if manifest.Get(list.Get("a", "unmanaged").Node(), "data") != nil {
+		t.Error("a Secret without managedFields has unknown keys")
 	}
 	requests := server.Requests()
 	if accept := requests[len(requests)-1].Header.Get("Accept"); strings.Contains(accept, ",") ||

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
@@ -22,7 +21,7 @@ type Object struct {
 	text json.RawMessage
 }
 
-func newObject(kind schema.GroupVersionKind, text json.RawMessage) (*Object, error) {
+func newObject(query Query, text json.RawMessage) (*Object, error) {
 	var head struct {
 		Metadata struct {
 			Name      string                  `json:"name"`
@@ -35,10 +34,10 @@ func newObject(kind schema.GroupVersionKind, text json.RawMessage) (*Object, err
 	if json.Unmarshal(text, &head) != nil || head.Metadata.Name == "" {
 		return nil, errors.New("an item of the answer is no Kubernetes object")
 	}
-	if isSecret(kind.GroupKind()) {
+	if query.isRedacted() {
 		text = redacted(text)
 	}
-	meta := head.Metadata
+	meta, kind := head.Metadata, query.WithVersion(query.Version)
 	return &Object{
 		ID:         manifest.ID{Group: kind.Group, Kind: kind.Kind, Namespace: meta.Namespace, Name: meta.Name},
 		APIVersion: kind.GroupVersion().String(), UID: meta.UID, Labels: meta.Labels, Owners: meta.Owners, text: text,

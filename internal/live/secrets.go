@@ -4,13 +4,10 @@ import (
 	"encoding/json"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
 )
-
-func isSecret(kind schema.GroupKind) bool { return kind == schema.GroupKind{Kind: "Secret"} }
 
 // redacted returns a Secret's metadata without others' annotations, since `kubectl apply`, kapp and more copy the
 // whole Secret into one. Its data has the keys that its managedFields name, each with an empty value. Without
@@ -48,11 +45,7 @@ func keysOf(managers []*yaml.Node) *yaml.Node {
 	return keys
 }
 
-// isHarmless reports the annotations of a Secret that status or audit reads. None is a copy of its data.
+// isHarmless reports the annotations of a Secret that status reads. None is a copy of its data.
 func isHarmless(annotation string) bool {
-	switch annotation {
-	case manifest.FluxPruneAnnotation, "sealedsecrets.bitnami.com/managed", "sealedsecrets.bitnami.com/patch":
-		return true
-	}
-	return strings.HasPrefix(annotation, manifest.MarkPrefix)
+	return annotation == manifest.FluxPruneAnnotation || strings.HasPrefix(annotation, manifest.MarkPrefix)
 }

@@ -62,9 +62,9 @@ subjects: [{kind: ServiceAccount, name: NAME, namespace: kube-public}]`, "NAME",
 
 func (r *reader) identity() harness.Identity { return harness.ServiceAccount("kube-public", r.name) }
 
-func (r *reader) run(t *testing.T, stdin string, args ...string) harness.Result {
+func (r *reader) run(t *testing.T, args ...string) harness.Result {
 	t.Helper()
-	return harness.Command{Stdin: stdin}.Run(t, suite.Binary(t), append(args, "--kubeconfig", r.kubeconfig)...)
+	return harness.Command{}.Run(t, suite.Binary(t), append(args, "--kubeconfig", r.kubeconfig)...)
 }
 
 // awaitStatus runs status until it exits with a code, and prints texts that match some patterns in order.
@@ -72,7 +72,7 @@ func (r *reader) awaitStatus(t *testing.T, args []string, code int, patterns ...
 	t.Helper()
 	wanted := regexp.MustCompile("(?s)" + strings.ReplaceAll(strings.Join(patterns, ".*"), " ", `\s+`))
 	harness.Eventually(t, fmt.Sprintf("status exits with %d and says %q", code, patterns), func() error {
-		result = r.run(t, "", append([]string{"status"}, args...)...)
+		result = r.run(t, append([]string{"status"}, args...)...)
 		if result.Code == code && wanted.MatchString(result.Stdout+result.Stderr) {
 			return nil
 		}

@@ -173,7 +173,7 @@ func TestStatusNamesTheCauseOfEachTrouble(t *testing.T) {
 		})
 	}
 	r.awaitStatus(t, []string{path}, 1, "Tenants "+set+"-image-a and "+set+"-image-b", "2 of 10 tenants ready")
-	if all := r.run(t, "", "status", path, "--format=json"); strings.Contains(all.Stdout+all.Stderr, "hunter2") {
+	if all := r.run(t, "status", path, "--format=json"); strings.Contains(all.Stdout+all.Stderr, "hunter2") {
 		t.Errorf("status prints a Secret's data: %+v", all)
 	}
 	checkNoChange(t, r.kubeconfig, path)

@@ -73,7 +73,7 @@ tenants: [{name: first, etcd: {cluster: main}}, {name: second, etcd: {cluster: o
 func plantPrerequisites(t *testing.T, r *reader) {
 	path := harness.WriteFile(t, t.TempDir(), "tenantset.yaml", tenantSetOf("demanding", demandingSet))
 	unmet := func() string {
-		result := r.run(t, "", "status", path)
+		result := r.run(t, "status", path)
 		text, _, _ := strings.Cut(result.Stdout, "\n\n")
 		if result.Code != 1 {
 			t.Fatalf("want exit 1, got %+v", result)
@@ -184,15 +184,15 @@ func TestLiveGivesWhatACompleteDumpGives(t *testing.T) {
 		}
 	}
 	compare("audit", findingsOf(t, onDump("audit", "--format=json")),
-		findingsOf(t, r.run(t, "", "audit", "--format=json", "--live")), 1, "etcd-root-credentials")
-	compare("import", onDump("import"), r.run(t, "", "import", "--live"), 0, "https://etcd.legacy.svc:2379")
+		findingsOf(t, r.run(t, "audit", "--format=json", "--live")), 1, "etcd-root-credentials")
+	compare("import", onDump("import"), r.run(t, "import", "--live"), 0, "https://etcd.legacy.svc:2379")
 	for code, from := range []string{"legacy-a", "fraud"} {
 		question := []string{"reach", "--from", from, "--to", "legacy-a", "--port", "8033", "--protocol", "TCP"}
-		compare("reach", onDump(question...), r.run(t, "", append(question, "--live")...), code, "legacy-a")
+		compare("reach", onDump(question...), r.run(t, append(question, "--live")...), code, "legacy-a")
 	}
 
 	for _, command := range []string{"audit", "import"} {
-		if result := r.run(t, "", command, "--live"); strings.Contains(result.Stdout+result.Stderr, "hunter2") {
+		if result := r.run(t, command, "--live"); strings.Contains(result.Stdout+result.Stderr, "hunter2") {
 			t.Errorf("%s prints a password: %+v", command, result)
 		}
 	}

@@ -24,13 +24,13 @@ func sharedLayers(spec *v1alpha1.TenantSetSpec) Layers {
 	return layers
 }
 
-// tenantLayers returns a tenant's chain on the resolver's cluster, or nil if the tenant is not on it.
-func (r *resolver) tenantLayers(index int, at *diag.Path) Layers {
-	layers := slices.Concat(r.fleet.Defaults, Layers{{TenantLevel, &r.fleet.Spec.Tenants[index], at}})
+// tenantLayers returns a tenant's chain on the resolver's cluster, or else the list of clusters that leaves it out.
+func (r *resolver) tenantLayers(index int, at *diag.Path) (layers Layers, offClusterAt *diag.Path) {
+	layers = slices.Concat(r.fleet.Defaults, Layers{{TenantLevel, &r.fleet.Spec.Tenants[index], at}})
 	// The entry may choose another class, so the class whose clusters count is the one chosen without it.
-	onCluster, isHere := r.entryForCluster(r.withClass(layers), r.fleet.Spec.Tenants[index].Name)
-	if !isHere {
-		return nil
+	onCluster, offClusterAt := r.entryForCluster(r.withClass(layers))
+	if offClusterAt != nil {
+		return nil, offClusterAt
 	}
 	r.warnOfUndoneRetirement(&r.fleet.Spec.Tenants[index], onCluster, at)
 	delegated, _ := nearestList(slices.Concat(layers, onCluster),
@@ -40,23 +40,22 @@ func (r *resolver) tenantLayers(index int, at *diag.Path) Layers {
 		r.Add(problems...)
 		layers = append(layers, Layer{TenantDocumentLevel, &settings{TenantSettings: written}, document.At})
 	}
-	return r.withClass(append(layers, onCluster...))
+	return r.withClass(append(layers, onCluster...)), nil
 }
 
 // entryForCluster returns the layer that a chain's list of clusters has for this one. Without a list, a tenant is on
 // every cluster and has no such layer.
-func (r *resolver) entryForCluster(layers Layers, tenant string) (entry Layers, isHere bool) {
+func (r *resolver) entryForCluster(layers Layers) (entry Layers, offClusterAt *diag.Path) {
 	entries, at := nearestList(layers, func(s *settings) []v1alpha1.TenantCluster { return s.Clusters })
 	if entries == nil || len(r.fleet.Spec.Clusters) == 0 {
-		return nil, true
+		return nil, nil
 	}
 	for i := range entries {
 		if entries[i].Name == r.fleet.Cluster() {
-			return Layers{{TenantClusterLevel, (*settings)(&entries[i]), at.Child("clusters").Index(i)}}, true
+			return Layers{{TenantClusterLevel, (*settings)(&entries[i]), at.Child("clusters").Index(i)}}, nil
 		}
 	}
-	r.fleet.OffCluster[tenant] = at.Child("clusters")
-	return nil, false
+	return nil, at.Child("clusters")
 }
 
 // withClass adds to a chain the class that it chooses.

@@ -88,7 +88,12 @@ func (r *resolver) checkDuration(path *diag.Path, text string, least time.Durati
 
 func sortedEntries[K cmp.Ordered, V any](entries map[K]V) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if len(entries) == 0 {
+			return // Most are empty, and sorting would allocate all the same.
+		}
+		keys := slices.AppendSeq(make([]K, 0, len(entries)), maps.Keys(entries))
+		slices.Sort(keys)
+		for _, key := range keys {
 			if !yield(key, entries[key]) {
 				return
 			}

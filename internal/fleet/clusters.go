@@ -44,7 +44,9 @@ func checkClusters(set *input.Set) diag.Problems {
 			r.checkTenantClusters(class.Clusters, at.Child("classes").Index(i).Child("clusters"))
 		}
 		for i := range spec.Tenants {
-			r.checkTenantClusters(spec.Tenants[i].Clusters, at.Child("tenants").Index(i).Child("clusters"))
+			if listed := spec.Tenants[i].Clusters; listed != nil {
+				r.checkTenantClusters(listed, at.Child("tenants").Index(i).Child("clusters"))
+			}
 		}
 		for i, rollout := range spec.Rollouts {
 			for j, name := range rollout.Clusters {

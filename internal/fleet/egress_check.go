@@ -20,10 +20,11 @@ func isEgressHost(host string) bool {
 // checkEgressLayers checks layers as written, for the namespaces that they may cover.
 func (r *resolver) checkEgressLayers(layers Layers, namespaces []*ResolvedNamespace) {
 	for _, layer := range layers {
-		listed, at := layer.Settings.Egress.To, layer.At.Child("egress", "to")
+		listed := layer.Settings.Egress.To
 		if len(listed) == 0 {
 			continue
 		}
+		at := layer.At.Child("egress", "to")
 		covered := slices.DeleteFunc(slices.Clone(namespaces), func(namespace *ResolvedNamespace) bool {
 			return !slices.ContainsFunc(namespace.Layers, func(other Layer) bool { return other.Settings == layer.Settings })
 		})

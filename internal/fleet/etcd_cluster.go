@@ -27,18 +27,18 @@ const (
 const EtcdPrefixRule = "use at most 200 letters, digits, '.', '_', '-' and up to 32 '/', " +
 	"with no '/' at the end, no \"..\" level and no '-' in front"
 
-var (
-	// A prefix has no "@", which keeps the owner records out of its range.
-	etcdPrefix = regexp.MustCompile(`^[A-Za-z0-9._/-]{0,199}[A-Za-z0-9._-]$`)
-	// ModelMesh's Java client takes no path, underscore or IPv6 address.
-	etcdEndpoint = regexp.MustCompile(`^(https?)://[A-Za-z0-9.-]+:([0-9]{1,5})$`)
-)
+// A prefix has no "@", which keeps the owner records out of its range.
+const prefixCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._/-"
+
+// ModelMesh's Java client takes no path, underscore or IPv6 address.
+var etcdEndpoint = regexp.MustCompile(`^(https?)://[A-Za-z0-9.-]+:([0-9]{1,5})$`)
 
 // IsEtcdPrefix reports whether a text may be a root_prefix.
 func IsEtcdPrefix(prefix string) bool {
 	// A claim checks each level in one transaction, whose size etcd limits.
-	return etcdPrefix.MatchString(prefix) && strings.Count(prefix, "/") <= 32 &&
-		prefix[0] != '-' && !strings.Contains("/"+prefix+"/", "/../")
+	fits := prefix != "" && len(prefix) <= 200 && strings.Count(prefix, "/") <= 32
+	return fits && strings.TrimLeft(prefix, prefixCharacters) == "" &&
+		prefix[0] != '-' && !strings.HasSuffix(prefix, "/") && !strings.Contains("/"+prefix+"/", "/../")
 }
 
 func (r *resolver) resolveEtcdClusters() {

@@ -186,7 +186,7 @@ func (r *resolver) checkPrefixOverlap(placed []*ResolvedNamespace) {
 		keys, namespace string
 		path            *diag.Path
 	}
-	var claims []claim
+	claims := make([]claim, 0, len(placed))
 	for _, namespace := range placed {
 		servers := slices.IndexFunc(r.fleet.Spec.Etcd, func(c v1alpha1.EtcdCluster) bool {
 			return c.Name == namespace.Etcd.Cluster.Name || c.SameServers(namespace.Etcd.Cluster)

@@ -131,7 +131,11 @@ func (r *resolver) failContradiction(earlier, later *Rollout, whom string) {
 func (r *resolver) rollOut(
 	tenant *ResolvedTenant, choices []v1alpha1.OperatorChoice, at *diag.Path,
 ) ([]v1alpha1.OperatorChoice, [][]*Rollout) {
-	moved, by := slices.Clone(choices), make([][]*Rollout, len(choices))
+	by := make([][]*Rollout, len(choices))
+	if len(r.fleet.Rollouts) == 0 {
+		return choices, by
+	}
+	moved := slices.Clone(choices)
 	for i := range moved {
 		for next := r.nextRollout(tenant, moved[i].Name); next != nil; next = r.nextRollout(tenant, next.To) {
 			moved[i].Name, by[i] = next.To, append(by[i], next)

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -20,24 +21,23 @@ func (r *resolver) resolveTenants() {
 	}
 	r.checkLayers(r.shared)
 	tenantNames, namespaceNames := r.newNames("tenant"), r.newNames("namespace")
-	for i := range spec.Tenants {
-		entry, path := &spec.Tenants[i], diag.Spec("tenants").Index(i)
-		named := tenantNames.claim(path.Child("name"), entry.Name)
-		if entry.Name == manifest.SharedUnit || entry.Name == manifest.DeliveryUnit {
+	for i, result := range r.resolveEntries() {
+		name, path := spec.Tenants[i].Name, result.at
+		named := tenantNames.claim(path.Child("name"), name)
+		if name == manifest.SharedUnit || name == manifest.DeliveryUnit {
 			r.Fail(path.Child("name"), "choose another name; its namespace may still be called that",
-				"the tenant name %q is reserved", entry.Name)
+				"the tenant name %q is reserved", name)
 		}
-		layers := r.tenantLayers(i, path)
-		if layers == nil {
+		if r.Add(result.problems...); result.tenant == nil {
+			r.fleet.OffCluster[name] = result.offClusterAt
 			continue
 		}
-		tenant := r.resolveTenant(entry, layers, path)
-		for _, namespace := range tenant.Namespaces {
+		for _, namespace := range result.tenant.Namespaces {
 			if named || namespace.At != path {
 				r.claimNamespace(namespaceNames, namespace)
 			}
 		}
-		r.fleet.Tenants = append(r.fleet.Tenants, tenant)
+		r.fleet.Tenants = append(r.fleet.Tenants, result.tenant)
 	}
 	slices.SortStableFunc(r.fleet.Tenants, func(a, b *ResolvedTenant) int { return compareTenantToName(a, b.Name) })
 	for namespace := range r.fleet.Namespaces() {
@@ -161,24 +161,41 @@ func (r *resolver) checkFenceLabels(namespace *ResolvedNamespace) {
 }
 
 // checkLayers checks layers as written, so that a mistake in the defaults is reported once.
+// Most layers set few fields, and a path is made only for those.
 func (r *resolver) checkLayers(layers Layers) {
 	for _, layer := range layers {
 		written, at := layer.Settings, layer.At
 		r.checkClassChoice(layer)
-		r.checkAllow(layer)
-		r.checkLabels(at.Child("labels"), written.Labels)
-		r.checkQuota(at.Child("quota"), written.Quota)
-		labelsAt := at.Child("namespaceLabels")
-		r.checkNamespaceLabels(labelsAt, r.withoutPlaceholders(labelsAt, written.NamespaceLabels))
-		if _, set := written.NamespaceLabels[corev1.LabelMetadataName]; set {
-			r.Fail(at.Child("namespaceLabels", corev1.LabelMetadataName), "remove it", "is set by the API server")
+		if !reflect.ValueOf(&written.Allow).Elem().IsZero() {
+			r.checkAllow(layer)
 		}
-		annotations := r.withoutPlaceholders(at.Child("namespaceAnnotations"), written.NamespaceAnnotations)
-		for key := range sortedEntries(annotations) {
-			r.checkAnnotationKey(at.Child("namespaceAnnotations", key), key)
+		if written.Labels != nil {
+			r.checkLabels(at.Child("labels"), written.Labels)
 		}
-		r.checkChoices(written.Operators, at.Child("operators"))
-		r.checkIfGiven(rootPrefix, at.Child("etcd", "prefix"), written.Etcd.Prefix)
-		r.checkIfGiven(etcdUserName, at.Child("etcd", "user"), written.Etcd.User)
+		if written.Quota != nil {
+			r.checkQuota(at.Child("quota"), written.Quota)
+		}
+		if written.NamespaceLabels != nil || written.NamespaceAnnotations != nil {
+			r.checkNamespaceMetadata(written, at)
+		}
+		if written.Operators != nil {
+			r.checkChoices(written.Operators, at.Child("operators"))
+		}
+		if written.Etcd.Prefix != "" || written.Etcd.User != "" {
+			r.checkIfGiven(rootPrefix, at.Child("etcd", "prefix"), written.Etcd.Prefix)
+			r.checkIfGiven(etcdUserName, at.Child("etcd", "user"), written.Etcd.User)
+		}
+	}
+}
+
+func (r *resolver) checkNamespaceMetadata(written *settings, at *diag.Path) {
+	labelsAt := at.Child("namespaceLabels")
+	r.checkNamespaceLabels(labelsAt, r.withoutPlaceholders(labelsAt, written.NamespaceLabels))
+	if _, set := written.NamespaceLabels[corev1.LabelMetadataName]; set {
+		r.Fail(labelsAt.Child(corev1.LabelMetadataName), "remove it", "is set by the API server")
+	}
+	annotations := r.withoutPlaceholders(at.Child("namespaceAnnotations"), written.NamespaceAnnotations)
+	for key := range sortedEntries(annotations) {
+		r.checkAnnotationKey(at.Child("namespaceAnnotations", key), key)
 	}
 }

@@ -145,10 +145,13 @@ func addsUp(key string) bool { return key == "admins" || key == "viewers" || key
 
 // checkDeclaredFiles keeps a host that was not handed a tenant's file from quietly dropping what it says.
 func (d *delegation) checkDeclaredFiles() {
-	for i, tenant := range d.Spec.Tenants {
+	for i := range d.Spec.Tenants {
+		tenant := &d.Spec.Tenants[i]
+		if tenant.File == "" {
+			continue
+		}
 		_, filled := d.filledBy[tenant.Name]
 		switch at := diag.Spec("tenants").Index(i).Child("file"); {
-		case tenant.File == "":
 		case !filepath.IsLocal(tenant.File) || strings.Contains(tenant.File, `\`):
 			d.Fail(at, "give a path below the TenantSet's folder, with forward slashes",
 				"%.80q is outside the TenantSet's folder", tenant.File)

@@ -1,6 +1,8 @@
 package input
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -187,8 +189,9 @@ func (c *schemaChecker) checkEnum(node *yaml.Node, want *Schema, path *diag.Path
 	if node.Value == string(v1alpha1.Ambient) && strings.HasSuffix(path.String(), "mesh.mode") {
 		return // Package fleet refuses it, and says why.
 	}
-	if allowed := want.Choices(); len(allowed) > 0 && !slices.Contains(allowed, node.Value) {
-		c.reject(node, path, diag.Suggest(node.Value, allowed, ""), "%.40q is not allowed", node.Value)
+	isValue := func(choice json.RawMessage) bool { return string(bytes.Trim(choice, `"`)) == node.Value }
+	if len(want.Enum) > 0 && !slices.ContainsFunc(want.Enum, isValue) {
+		c.reject(node, path, diag.Suggest(node.Value, want.Choices(), ""), "%.40q is not allowed", node.Value)
 	}
 }
 

@@ -5,6 +5,7 @@ package input
 import (
 	"path"
 	"slices"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -56,10 +57,15 @@ func Decode(documents []manifest.Document) (*Set, error) {
 	checked, problems, rejected := checkSchema(root, definitionFor(document.Object.YNode()), document.File,
 		withoutClusterFields(document.Object.YNode()), nil)
 	set.Problems, set.rejected, set.schema, set.checked = problems, rejected, root, checked
-	// A Tenant is large, and the decoder would copy the list again and again as it grew.
-	set.Spec.Tenants = make([]v1alpha1.Tenant, 0, len(manifest.Items(checked, "spec", "tenants")))
-	if err := manifest.Decode(checked, &set.TenantSet); err != nil {
-		return nil, append(set.Problems, undecodable(document, err))
+	// Each of these goes through all tenants, so they run side by side.
+	var walks sync.WaitGroup
+	walks.Go(func() {
+		set.sources = sourcesIn(checked)
+		set.warnOfUnfilled(manifest.Get(checked, "spec"), diag.Spec())
+	})
+	err = decodeSet(checked, &set.TenantSet)
+	if walks.Wait(); err != nil {
+		return nil, append(problems, undecodable(document, err))
 	}
 	for i, tenant := range set.Spec.Tenants {
 		set.indexOf[tenant.Name] = i
@@ -67,8 +73,6 @@ func Decode(documents []manifest.Document) (*Set, error) {
 			set.declaredFiles[path.Clean(tenant.File)] = tenant.Name
 		}
 	}
-	set.sources = sourcesIn(checked)
-	set.warnOfUnfilled(manifest.Get(checked, "spec"), diag.Spec())
 	set.readTenantDocuments(documents)
 	set.checkOtherDocuments(documents)
 	for _, document := range documents {

@@ -11,11 +11,13 @@ import (
 // Monitoring gets openings of its own, because it is a choice and the rest is a need.
 // The result is read-only: most namespaces of a fleet get the same.
 func (p *Planner) openPods(namespace *Namespace) []Opening {
-	var releases []string
+	key := string(namespace.Owner)
 	for _, release := range namespace.Releases {
-		releases = append(releases, release.Name)
+		key += "\x00" + release.Name
 	}
-	key := fmt.Sprintf("%s %q %q", namespace.Owner, releases, namespace.Monitoring)
+	if len(namespace.Monitoring) > 0 {
+		key += fmt.Sprintf(" %q", namespace.Monitoring)
+	}
 	openings, known := p.podOpenings[key]
 	if !known {
 		openings = p.newPodOpenings(namespace)

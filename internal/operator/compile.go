@@ -39,8 +39,10 @@ type Template struct {
 
 	objects []objectTemplate
 	// copiers has an entry for each of objects.
-	copiers   []*manifest.Copier
-	workloads []workload
+	copiers []*manifest.Copier
+	// clusterScoped is those of objects that are in no namespace.
+	clusterScoped []manifest.ID
+	workloads     []workload
 	// renamed gives the name in a copy of each object that has another in the install.
 	renamed map[ref]string
 }

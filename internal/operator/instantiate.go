@@ -3,6 +3,7 @@ package operator
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -119,13 +120,9 @@ func (t *Template) scopeToInstance(object *yaml.RNode, instance Instance) {
 
 // ClusterNames returns the cluster-scoped objects that a copy in a namespace has.
 func (t *Template) ClusterNames(controllerNamespace string) []manifest.ID {
-	var ids []manifest.ID
-	for _, entry := range t.objects {
-		if entry.placement == clusterScoped {
-			id := manifest.IDOf(entry.object)
-			id.Name = clusterName(id.Name, controllerNamespace)
-			ids = append(ids, id)
-		}
+	ids := slices.Clone(t.clusterScoped)
+	for i := range ids {
+		ids[i].Name = clusterName(ids[i].Name, controllerNamespace)
 	}
 	return ids
 }

@@ -30,9 +30,12 @@ const (
 
 // prepareCopiers comes after the last change to a template's objects.
 func (t *Template) prepareCopiers() {
-	t.copiers = make([]*manifest.Copier, len(t.objects))
+	t.copiers, t.clusterScoped = make([]*manifest.Copier, len(t.objects)), nil
 	for i, entry := range t.objects {
 		t.copiers[i] = manifest.NewCopier(entry.object.YNode(), placeholder.In)
+		if entry.placement == clusterScoped {
+			t.clusterScoped = append(t.clusterScoped, manifest.IDOf(entry.object))
+		}
 	}
 }
 

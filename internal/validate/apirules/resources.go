@@ -46,18 +46,21 @@ func (c *checker) quota(at *diag.Path, hard corev1.ResourceList) {
 	if len(hard) == 0 {
 		return
 	}
-	standard := append(CountedResources(), "cpu", "memory", "ephemeral-storage",
+	sized := []string{
+		"cpu", "memory", "ephemeral-storage",
 		"requests.cpu", "requests.memory", "requests.storage", "requests.ephemeral-storage",
-		"limits.cpu", "limits.memory", "limits.ephemeral-storage")
+		"limits.cpu", "limits.memory", "limits.ephemeral-storage",
+	}
 	for _, key := range sortedKeys(hard) {
 		name := string(key)
 		open := strings.Contains(name, "/") || isHugePages(strings.TrimPrefix(name, corev1.DefaultResourceRequestsPrefix))
 		switch {
-		case slices.Contains(standard, name) || open && len(labelKey.validate(name)) == 0:
+		case slices.Contains(sized, name), slices.Contains(CountedResources(), name), open && len(labelKey.validate(name)) == 0:
 			c.amount(at.Child(name), name, hard[key])
 		case strings.HasSuffix(name, "gpu") || strings.HasSuffix(name, "gpus"):
 			c.Fail(at.Child(name), "name the GPU's resource, as in requests.nvidia.com/gpu", "is not a resource name")
 		default:
+			standard := append(CountedResources(), sized...)
 			c.Fail(at.Child(name), diag.Suggest(name, standard, "a name with a domain such as requests.nvidia.com/gpu"),
 				"is not a resource name")
 		}

@@ -98,7 +98,7 @@ func (r *response) write(emit func(item *yaml.RNode, foreign bool) error) error 
 		}
 	}
 	records := tree.ByUnit(r.records)
-	for unit, err := range r.plan.Units() {
+	for unit, err := range r.plan.UnitsInTurn() {
 		if err != nil {
 			return err
 		}

@@ -144,10 +144,12 @@ func FuzzParseAndWrite(f *testing.F) {
 }
 
 func TestAPackedUnitIsWrittenAsTheOriginal(t *testing.T) {
+	// Each unit is smaller than the one before, whose nodes it gets.
+	var memory UnitMemory
 	for _, text := range []string{
 		"{kind: A, list: [1, '1', 0644, 1.0, True, ~, '', 2026-01-01, no, [], {}], 1: {a: null}}",
 		"{kind: B, long: " + strings.Repeat("x", 300) + ", lines: \"a\\nb\\n\", é: \"\\0\"}",
-		"{kind: C}",
+		"{kind: C, list: none}",
 	} {
 		node, err := ParseValue(text)
 		if err != nil {
@@ -158,10 +160,12 @@ func TestAPackedUnitIsWrittenAsTheOriginal(t *testing.T) {
 		unit.Add("second", yaml.NewRNode(node))
 		describe := func(unit *Unit) string {
 			written, err := AppendDocuments(nil, unit.Objects())
-			return fmt.Sprint(unit.Name, unit.Folders, unit.Components[1].Name, string(written), err)
+			return fmt.Sprint(unit.Name, unit.Folders, unit.Components[1].Name, unit.Size(), string(written), err)
 		}
-		if got, want := describe(Unpack(AppendPacked(nil, unit))), describe(unit); got != want {
-			t.Errorf("got %s\nwant %s", got, want)
+		for _, unpack := range []func([]byte) *Unit{Unpack, memory.Unpack} {
+			if got, want := describe(unpack(AppendPacked(nil, unit))), describe(unit); got != want {
+				t.Errorf("got %s\nwant %s", got, want)
+			}
 		}
 	}
 }

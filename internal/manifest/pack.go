@@ -65,8 +65,19 @@ type unpacker struct {
 }
 
 // Unpack returns the unit that AppendPacked wrote.
-func Unpack(packed []byte) *Unit {
-	u := unpacker{free: newSlab(int(binary.LittleEndian.Uint32(packed))), packed: packed, text: string(packed), at: 4}
+func Unpack(packed []byte) *Unit { return new(UnitMemory).Unpack(packed) }
+
+// UnitMemory holds the nodes of one unit at a time. The zero value is ready to use.
+type UnitMemory struct{ all slab }
+
+// Unpack is the package's Unpack, but overwrites the unit that it returned before.
+func (m *UnitMemory) Unpack(packed []byte) *Unit {
+	if size := int(binary.LittleEndian.Uint32(packed)); size > len(m.all.nodes) {
+		m.all = newSlab(size)
+	} else {
+		clear(m.all.nodes[:size])
+	}
+	u := unpacker{free: m.all, packed: packed, text: string(packed), at: 4}
 	parts := u.node().Content
 	unit := &Unit{Name: parts[0].Value, Folders: Texts(parts[1])}
 	for name, list := range Fields(parts[2]) {

@@ -11,15 +11,22 @@ import (
 
 // Unit returns one unit, which is the caller's to change. It is safe for concurrent use.
 func (p *Plan) Unit(name string) (*manifest.Unit, error) {
-	return p.unit(name, new(buffers))
+	return p.unit(name, new(buffers), manifest.Unpack)
 }
 
 // Units yields the selected units, and stops after an error.
-func (p *Plan) Units() iter.Seq2[*manifest.Unit, error] {
+func (p *Plan) Units() iter.Seq2[*manifest.Unit, error] { return p.units(manifest.Unpack) }
+
+// UnitsInTurn is Units for a caller that keeps nothing of a unit: the next one takes its memory.
+func (p *Plan) UnitsInTurn() iter.Seq2[*manifest.Unit, error] {
+	return p.units(new(manifest.UnitMemory).Unpack)
+}
+
+func (p *Plan) units(unpack func([]byte) *manifest.Unit) iter.Seq2[*manifest.Unit, error] {
 	return func(yield func(*manifest.Unit, error) bool) {
 		var b buffers
 		for _, name := range p.Selected {
-			if unit, err := p.unit(name, &b); !yield(unit, err) || err != nil {
+			if unit, err := p.unit(name, &b, unpack); !yield(unit, err) || err != nil {
 				return
 			}
 		}
@@ -47,7 +54,7 @@ func (p *Plan) text(name string, b *buffers) ([]byte, error) {
 		p.countUnit()
 		return b.read(stored), nil
 	}
-	unit, err := p.unit(name, b)
+	unit, err := p.unit(name, b, manifest.Unpack)
 	if err != nil {
 		return nil, err
 	}
@@ -61,17 +68,17 @@ func (p *Plan) countUnit() {
 }
 
 // unit reads a unit from the store. One that is not there as objects is made and checked now.
-func (p *Plan) unit(name string, b *buffers) (*manifest.Unit, error) {
+func (p *Plan) unit(name string, b *buffers, unpack func([]byte) *manifest.Unit) (*manifest.Unit, error) {
 	defer p.countUnit()
 	if stored, found := p.store[name]; found && p.form == Objects {
-		return manifest.Unpack(b.read(stored)), nil
+		return unpack(b.read(stored)), nil
 	}
 	if !p.hasUnit(name) {
 		return nil, fmt.Errorf("there is no unit %q", name)
 	}
 	var found findings
 	// Packing gives it nodes of its own, in place of those that it shares with the templates.
-	unit := manifest.Unpack(manifest.AppendPacked(nil, p.buildUnit(name, &found)))
+	unit := unpack(manifest.AppendPacked(nil, p.buildUnit(name, &found)))
 	return unit, p.Fleet.Locate(found.Problems).Err()
 }
 

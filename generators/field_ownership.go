@@ -24,8 +24,7 @@ func isEmptyConfigMap(object *yaml.RNode) bool {
 }
 
 // isAddedTo reports whether an object is of a kind in which people and controllers put fields beside ours.
-func isAddedTo(object *yaml.RNode) bool {
-	id := manifest.IDOf(object)
+func isAddedTo(id manifest.ID) bool {
 	return id.Group == "" && (id.Kind == "Namespace" || id.Kind == "ServiceAccount" || id.Kind == "ConfigMap")
 }
 
@@ -41,9 +40,9 @@ func preventOverwriting(object *yaml.RNode) {
 // the annotation last-applied-configuration, and drop those that they do not set.
 // Setting that annotation makes them its owner, which leaves nobody to take over from.
 // Flux drops the fields of every kubectl command, unless it is told to merge.
-func preserveOthersFields(object *yaml.RNode) {
+func preserveOthersFields(id manifest.ID, object *yaml.RNode) {
 	policy := manifest.Annotation(object, manifest.FluxApplyAnnotation)
-	if !isAddedTo(object) && policy != manifest.FluxIfNotPresent {
+	if !isAddedTo(id) && policy != manifest.FluxIfNotPresent {
 		return
 	}
 	manifest.PutAnnotation(object, corev1.LastAppliedConfigAnnotation, "")

@@ -60,13 +60,14 @@ func addOptions(object *yaml.RNode, annotation string, options ...string) {
 
 // markForGitOps tells Argo CD and Flux how to apply a finished object.
 func markForGitOps(resolved *fleet.Fleet, object *yaml.RNode) {
-	setWave(resolved, object)
-	preserveOthersFields(object)
-	if manifest.IDOf(object).Group == rbacv1.GroupName {
+	id := manifest.IDOf(object)
+	setWave(resolved, id, object)
+	preserveOthersFields(id, object)
+	if id.Group == rbacv1.GroupName {
 		markRBAC(resolved, object)
 	}
 	// A Job cannot be changed. Ours are named by their content, and an operator's must be made anew.
-	if manifest.Text(object.YNode(), "kind") == "Job" &&
+	if id.Kind == "Job" &&
 		manifest.Text(object.YNode(), "spec", "template", "metadata", "labels", operator.OperatorLabel) != "" {
 		recreateOnSync(object)
 		manifest.PutAnnotation(object, fluxGroup+"/force", "enabled")
@@ -94,8 +95,12 @@ func markRBAC(resolved *fleet.Fleet, object *yaml.RNode) {
 
 // looksLikeSubstitution reports whether Flux's postBuild would rewrite any text, to which "$$" is an escape.
 func looksLikeSubstitution(node *yaml.Node) bool {
-	if text := node.Value; text != "" {
-		return strings.IndexByte(text, '$') >= 0 && (strings.Contains(text, "${") || strings.Contains(text, "$$"))
+	for _, child := range node.Content {
+		text := child.Value
+		if strings.IndexByte(text, '$') >= 0 && (strings.Contains(text, "${") || strings.Contains(text, "$$")) ||
+			text == "" && looksLikeSubstitution(child) {
+			return true
+		}
 	}
-	return slices.ContainsFunc(node.Content, looksLikeSubstitution)
+	return false
 }

@@ -68,7 +68,8 @@ func retireListed(object *yaml.RNode) (stays bool) {
 	// Either tool's mark says that the user means the object to stay.
 	marked := manifest.Annotation(object, manifest.FluxPruneAnnotation) == "disabled" ||
 		strings.Contains(manifest.Annotation(object, manifest.ArgoSyncOptionsAnnotation), "Prune=false")
-	stays = marked || isAddedTo(object) || onlyRestricts(object) || mayHoldData(manifest.IDOf(object).Group)
+	id := manifest.IDOf(object)
+	stays = marked || isAddedTo(id) || onlyRestricts(object) || mayHoldData(id.Group)
 	if stays {
 		preventPruning(object)
 	}

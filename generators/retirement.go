@@ -19,7 +19,7 @@ func (g *Generator) retire(objects []*yaml.RNode) []*yaml.RNode {
 	var kept []*yaml.RNode
 	for _, object := range objects {
 		switch {
-		case holdsData(object) || isAddedTo(object):
+		case holdsData(object) || isAddedTo(manifest.IDOf(object)):
 			kept = append(kept, object)
 		case kinds.IsBinding(object) && g.fleet.SyncsWithoutPruning():
 			removeSubjects(object)
@@ -33,7 +33,7 @@ func (g *Generator) retire(objects []*yaml.RNode) []*yaml.RNode {
 // after the patches, so that one which replaces an object's annotations still applies once the namespace is retired.
 func (c operatorCopy) keepOthersData() {
 	for _, object := range c.Objects {
-		if isEmptyConfigMap(object) || c.namespace.State == v1alpha1.Retired && isAddedTo(object) {
+		if isEmptyConfigMap(object) || c.namespace.State == v1alpha1.Retired && isAddedTo(manifest.IDOf(object)) {
 			preventPruning(object)
 		}
 	}

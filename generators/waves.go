@@ -21,16 +21,15 @@ const (
 )
 
 // setWave leaves a wave that a patch has set.
-func setWave(resolved *fleet.Fleet, object *yaml.RNode) {
-	wave := waveOf(resolved, object)
+func setWave(resolved *fleet.Fleet, id manifest.ID, object *yaml.RNode) {
+	wave := waveOf(resolved, id)
 	if wave != defaultWave && manifest.Annotation(object, manifest.ArgoSyncWaveAnnotation) == "" {
 		manifest.PutAnnotation(object, manifest.ArgoSyncWaveAnnotation, wave)
 	}
 }
 
-func waveOf(resolved *fleet.Fleet, object *yaml.RNode) string {
-	id, stage := manifest.IDOf(object), manifest.StageOf(object)
-	switch {
+func waveOf(resolved *fleet.Fleet, id manifest.ID) string {
+	switch stage := id.Stage(); {
 	case id.Kind == "AppProject":
 		return foundationWave
 	case deliveredByArgoCD(resolved):

@@ -25,8 +25,10 @@ const (
 )
 
 // StageOf returns the stage in which an object is applied.
-func StageOf(object *yaml.RNode) Stage {
-	id := IDOf(object)
+func StageOf(object *yaml.RNode) Stage { return IDOf(object).Stage() }
+
+// Stage returns the stage in which the object with this identity is applied.
+func (id ID) Stage() Stage {
 	switch id.Kind {
 	case "Namespace", "CustomResourceDefinition", "PriorityClass":
 		return StageFoundation

@@ -22,6 +22,7 @@ func In(text string) bool { return len(text) >= len(Start) && strings.Contains(t
 // Replace returns text with what valueOf gives for the name of each placeholder. A value is never read again.
 func Replace(text string, valueOf func(name string) (string, error)) (string, error) {
 	var filled strings.Builder
+	filled.Grow(len(text))
 	for {
 		before, after, found := strings.Cut(text, Start)
 		if !found {

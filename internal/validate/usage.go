@@ -27,6 +27,8 @@ type usage struct {
 	defaults corev1.ResourceRequirements
 	// countsObjects says that a key counts objects other than pods. Most quotas have none, and need less work.
 	countsObjects bool
+	// countsLimits says the same of the containers' limits.
+	countsLimits bool
 }
 
 func usageOf(hard corev1.ResourceList, objects []*yaml.RNode) *usage {
@@ -35,6 +37,7 @@ func usageOf(hard corev1.ResourceList, objects []*yaml.RNode) *usage {
 		users: map[corev1.ResourceName][]manifest.ID{}, unsized: map[corev1.ResourceName]string{},
 	}
 	for key := range hard {
+		u.countsLimits = u.countsLimits || strings.HasPrefix(string(key), "limits.")
 		u.countsObjects = u.countsObjects || strings.HasPrefix(string(key), "count/") ||
 			key != corev1.ResourcePods && slices.Contains(apirules.CountedResources(), string(key))
 	}
@@ -163,6 +166,9 @@ func (u *usage) addPods(id manifest.ID, spec *yaml.Node, times int64) {
 		if u.add(id, "requests."+string(name), amount, times); !strings.Contains(string(name), "/") {
 			u.add(id, string(name), amount, times)
 		}
+	}
+	if !u.countsLimits {
+		return
 	}
 	for name, amount := range podresource.PodLimits(&pod, podresource.PodResourcesOptions{}) {
 		if !strings.Contains(string(name), "/") {

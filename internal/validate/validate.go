@@ -114,7 +114,7 @@ func (c *tenantCheck) checkSettings(namespace *fleet.ResolvedNamespace) {
 
 // checkOneOwner finds two components that make one object, or have cert-manager make one Secret.
 func (c *tenantCheck) checkOneOwner() {
-	owners := make(map[manifest.ID]string, 64)
+	owners := make(map[manifest.ID]string, 48)
 	reported := map[[2]string]bool{}
 	claim := func(id manifest.ID, component string) {
 		owner, taken := owners[id]

@@ -63,6 +63,8 @@ type Report struct {
 	Unseen
 	// Notes are remarks on the options, such as a waiver that matched nothing.
 	Notes diag.Problems `json:"-"`
+	// likelyTenants is set for a cluster that has no tenant.
+	likelyTenants []string
 }
 
 // Errors returns the findings that fail the audit.
@@ -98,7 +100,7 @@ func Run(documents []manifest.Document, options Options) (Report, error) {
 		}
 	}
 	if errors.Is(err, errNoTenant) {
-		return Report{Objects: len(a.index.Objects), Unseen: unseen}, nil
+		return Report{Objects: len(a.index.Objects), Unseen: unseen, likelyTenants: likelyTenants(a.index)}, nil
 	} else if err != nil {
 		return Report{}, err
 	}

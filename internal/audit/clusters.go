@@ -16,12 +16,14 @@ func JoinClusters(reports map[string]Report) (Report, error) {
 	}
 	joined, objects := Report{Findings: []Finding{}}, 0
 	var whyNone diag.Problems
+	var likely []string
 	indexOf := map[[6]any]int{}
 	for _, name := range slices.Sorted(maps.Keys(reports)) {
 		report := reports[name]
 		joined.Unseen, objects = JoinUnseen(joined.Unseen, report.Unseen), objects+report.Objects
 		if report.Tenants == 0 {
 			joined.WithoutTenants, whyNone = append(joined.WithoutTenants, name), append(whyNone, report.Notes...)
+			likely = union(likely, report.likelyTenants)
 			continue
 		}
 		joined.Clusters = append(joined.Clusters, name)
@@ -43,7 +45,7 @@ func JoinClusters(reports map[string]Report) (Report, error) {
 		})
 	}
 	if joined.Tenants == 0 {
-		return joined, append(whyNone, noTenantIn(objects))[0]
+		return joined, append(whyNone, noTenantIn(objects, likely))[0]
 	}
 	sortFindings(joined.Findings)
 	isWarning := func(note diag.Problem) bool { return note.Warning }

@@ -353,6 +353,24 @@ func TestLabelsMarkTenants(t *testing.T) {
 	}
 }
 
+func TestInputWithoutTenantsSuggestsWherePeopleWork(t *testing.T) {
+	documents, err := manifest.Parse("input.yaml", []byte(
+		binding("maps", "edit", "{kind: User, name: ana}")+binding("ads", "admin", "{kind: Group, name: ads}")+
+			binding("read", "view", "{kind: Group, name: ads}")+binding("robot", "admin", "{kind: ServiceAccount, name: a}")+
+			binding("system", "admin", "{kind: Group, name: 'system:serviceaccounts:ci'}")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, alone := audit.Run(documents, audit.Options{})
+	report, _ := audit.Run(documents, audit.Options{OneOfSeveral: true})
+	_, joined := audit.JoinClusters(map[string]audit.Report{"dev": report, "prod": report})
+	for _, err := range []error{alone, joined} {
+		if err == nil || !strings.HasSuffix(err.Error(), "use --tenants ads,maps") {
+			t.Errorf("want ads and maps suggested, got %v", err)
+		}
+	}
+}
+
 func TestWhatCannotBeReadIsRefused(t *testing.T) {
 	for objects, want := range map[string]string{
 		object("ConfigMap", "x/y", ""):                                                "no tenant found",

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -58,17 +57,6 @@ type tenancy struct {
 	samePattern map[string][]*cluster.Namespace
 }
 
-// errNoTenant is for one cluster of several, which need not have tenants.
-var errNoTenant = errors.New("no tenant")
-
-func noTenantIn(objects int) diag.Problem {
-	return diag.Problem{
-		Message: fmt.Sprintf("no tenant found in %d objects", objects),
-		Remedy: "name the tenants' namespaces with --tenants or --tenant, or give their Namespace objects if tenantset, " +
-			"Flux, Kubeflow or Capsule labels them",
-	}
-}
-
 func findTenants(index *cluster.Index, capsule capsule, options Options) (*tenancy, error) {
 	t := &tenancy{
 		index: index, of: map[string]tenant{}, synthetic: map[string]bool{}, samePattern: map[string][]*cluster.Namespace{},
@@ -87,7 +75,7 @@ func findTenants(index *cluster.Index, capsule capsule, options Options) (*tenan
 	case len(t.of) == 0 && options.OneOfSeveral:
 		return nil, errNoTenant
 	case len(t.of) == 0:
-		return nil, noTenantIn(len(index.Objects))
+		return nil, noTenantIn(len(index.Objects), likelyTenants(index))
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.of)) {
 		t.add(index.Namespace(name), t.of[name])

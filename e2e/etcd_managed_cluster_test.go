@@ -167,12 +167,27 @@ func (c managedCluster) runCronJob(t testing.TB, task string) string {
 // loseVolumes ends the pods at once. Otherwise one would come back and copy the data of another that is slow to stop.
 func (c managedCluster) loseVolumes(t testing.TB, members ...int) {
 	t.Helper()
-	claims, pods := []string{"delete", "pvc", "--wait=false"}, []string{"delete", "pod", "--now"}
+	claims, pods := []string{"delete", "pvc", "--wait=false"}, []string{"delete", "pod", "--now", "--wait=false"}
 	for _, member := range members {
 		claims, pods = append(claims, "data-"+c.podName(member)), append(pods, c.podName(member))
 	}
 	c.kubectl(t, claims...)
 	c.kubectl(t, pods...)
+	c.awaitDeletedPods(t)
+}
+
+// awaitDeletedPods stands in for kubectl's own wait. That of 1.34 never ends if a StatefulSet
+// replaces the pod between kubectl's first look and its watch.
+func (c managedCluster) awaitDeletedPods(t testing.TB) {
+	t.Helper()
+	harness.Eventually(t, "the deleted pods of "+c.name+" are gone", func() error {
+		for _, pod := range c.node.List(t, "v1", "Pod", c.namespace) {
+			if strings.HasPrefix(pod.GetName(), c.name+"-") && pod.GetDeletionTimestamp() != nil {
+				return fmt.Errorf("%s is terminating", pod.GetName())
+			}
+		}
+		return nil
+	})
 }
 
 func (c managedCluster) awaitLog(t testing.TB, member int, want string) {

@@ -338,6 +338,7 @@ func (c managedCluster) runPage(t *testing.T, dir string, block int) {
 	blocks := blocksRunBy(t, "TestNodeRunsManagedEtcds", "etcd-recovery.md", recoveryBlocks)
 	env := []string{"KUBECONFIG=" + c.node.Kubeconfig, "NS=" + c.namespace, "ETCD=" + c.name}
 	harness.Must(t, runBlock(t, harness.Command{Dir: dir, Env: env}, blocks[block]).Err())
+	c.awaitDeletedPods(t)
 }
 
 // killLeader gives the leader no chance to hand over, and waits until the kubelet has started it again.

@@ -1,6 +1,8 @@
 package fleet
 
 import (
+	"slices"
+
 	"tenantset.dev/tenantset/internal/diag"
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -59,9 +61,9 @@ func (layers Layers) own() Layers {
 
 // find returns the nearest layer that sets a value or, if none does, the one where the user should set it.
 func (layers Layers) find(isSet func(*settings) bool) Layer {
-	for i := len(layers) - 1; i >= 0; i-- {
-		if isSet(layers[i].Settings) {
-			return layers[i]
+	for _, layer := range slices.Backward(layers) {
+		if isSet(layer.Settings) {
+			return layer
 		}
 	}
 	return layers.own()[0]

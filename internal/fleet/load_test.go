@@ -132,3 +132,9 @@ func TestNamespacesPastTheLimitAreRefused(t *testing.T) {
 		t.Errorf("past the limit: %v", err)
 	}
 }
+
+func TestATagDoesNotMakeABoolean(t *testing.T) {
+	const set = "operators: [{name: kserve}], tenants: [{name: t, fenceLabelSet: %s}]"
+	wantProblem(t, fmt.Sprintf(set, "!!bool 1"), "spec.tenants[0].fenceLabelSet: must be true or false")
+	wantProblem(t, fmt.Sprintf(set, "False"), "")
+}

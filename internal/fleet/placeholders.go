@@ -43,9 +43,6 @@ func (r *resolver) fillMap(
 	namespace *ResolvedNamespace, field string, merged map[string]string,
 	get func(*settings) map[string]string, check func(*diag.Path, map[string]string),
 ) map[string]string {
-	if len(merged) == 0 {
-		return nil
-	}
 	filled := map[string]string{}
 	for key, written := range sortedEntries(merged) {
 		if !placeholder.In(written) {

@@ -76,7 +76,9 @@ func (c *schemaChecker) check(node *yaml.Node, want *Schema, path *diag.Path) {
 		c.checkEnum(node, want, path)
 	case want.Type == "integer" && node.ShortTag() == yaml.NodeTagInt:
 		c.checkInteger(node, want, path)
-	case want.Type == "boolean" && node.ShortTag() == yaml.NodeTagBool:
+	// A tag may call anything a boolean, as in `!!bool 1`.
+	case want.Type == "boolean" && node.ShortTag() == yaml.NodeTagBool &&
+		slices.Contains([]string{"true", "True", "TRUE", "false", "False", "FALSE"}, node.Value):
 	default:
 		expected, remedy := manifest.ExpectedType(want.Type, node)
 		if manifest.IsString(node) && slices.Equal(want.Required, []string{"name"}) {

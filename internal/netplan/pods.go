@@ -3,6 +3,7 @@ package netplan
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"tenantset.dev/tenantset/schemas/v1alpha1"
 )
@@ -11,10 +12,11 @@ import (
 // Monitoring gets openings of its own, because it is a choice and the rest is a need.
 // The result is read-only: most namespaces of a fleet get the same.
 func (p *Planner) openPods(namespace *Namespace) []Opening {
-	key := string(namespace.Owner)
+	parts := append(make([]string, 0, 8), string(namespace.Owner))
 	for _, release := range namespace.Releases {
-		key += "\x00" + release.Name
+		parts = append(parts, release.Name)
 	}
+	key := strings.Join(parts, "\x00")
 	if len(namespace.Monitoring) > 0 {
 		key += fmt.Sprintf(" %q", namespace.Monitoring)
 	}

@@ -55,7 +55,8 @@ func (c *checker) quota(at *diag.Path, hard corev1.ResourceList) {
 		name := string(key)
 		open := strings.Contains(name, "/") || isHugePages(strings.TrimPrefix(name, corev1.DefaultResourceRequestsPrefix))
 		switch {
-		case slices.Contains(sized, name), slices.Contains(CountedResources(), name), open && len(labelKey.validate(name)) == 0:
+		case slices.Contains(sized, name), slices.Contains(CountedResources(), name),
+			open && len(labelKey.validate(name)) == 0:
 			c.amount(at.Child(name), name, hard[key])
 		case strings.HasSuffix(name, "gpu") || strings.HasSuffix(name, "gpus"):
 			c.Fail(at.Child(name), "name the GPU's resource, as in requests.nvidia.com/gpu", "is not a resource name")

@@ -357,6 +357,7 @@ func TestInputWithoutTenantsSuggestsWherePeopleWork(t *testing.T) {
 	documents, err := manifest.Parse("input.yaml", []byte(
 		binding("maps", "edit", "{kind: User, name: ana}")+binding("ads", "admin", "{kind: Group, name: ads}")+
 			binding("read", "view", "{kind: Group, name: ads}")+binding("robot", "admin", "{kind: ServiceAccount, name: a}")+
+			binding("kube-system", "admin", "{kind: Group, name: platform}")+
 			binding("system", "admin", "{kind: Group, name: 'system:serviceaccounts:ci'}")))
 	if err != nil {
 		t.Fatal(err)

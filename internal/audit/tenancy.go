@@ -158,7 +158,7 @@ func (t *tenancy) marked(namespace *cluster.Namespace) tenant {
 
 // fluxTenant reads the label that flux create tenant puts on a Namespace, and on the ServiceAccount in it.
 func fluxTenant(namespace *cluster.Namespace) string {
-	if namespace.Name == "flux-system" || strings.HasPrefix(namespace.Name, "kube-") {
+	if isPlatformsOwn(namespace.Name) {
 		return ""
 	}
 	if namespace.Object != nil {
@@ -286,4 +286,9 @@ func (t *tenancy) placeOf(namespace *cluster.Namespace) cluster.Place {
 		first = namespace.Objects[0]
 	}
 	return cmp.Or(first, t.index.Get(cluster.Profiles, "", namespace.Name)).At(nil)
+}
+
+// isPlatformsOwn reports a namespace that is no tenant's, whatever labels or bindings it has.
+func isPlatformsOwn(namespace string) bool {
+	return namespace == "flux-system" || strings.HasPrefix(namespace, "kube-")
 }

@@ -28,8 +28,8 @@ func noTenantIn(objects int, likely []string) diag.Problem {
 	}
 	if len(likely) > 0 {
 		shown := likely[:min(len(likely), maxSuggestedTenants)]
-		problem.Remedy += "; to audit the namespaces where people are bound to admin or edit, use --tenants " +
-			strings.Join(shown, ",")
+		problem.Remedy += "; to audit the namespaces where people are bound to edit, admin or cluster-admin, " +
+			"use --tenants " + strings.Join(shown, ",")
 		if more := len(likely) - len(shown); more > 0 {
 			problem.Remedy += fmt.Sprintf(" (there are %d more)", more)
 		}
@@ -45,9 +45,12 @@ func likelyTenants(index *cluster.Index) (namespaces []string) {
 			!strings.HasPrefix(manifest.Text(subject, "name"), "system:")
 	}
 	for _, binding := range index.Of(cluster.RoleBindings) {
+		if binding.Unplaced || isPlatformsOwn(binding.Namespace) {
+			continue
+		}
 		role := manifest.Text(binding.Node, "roleRef", "kind") + " " + manifest.Text(binding.Node, "roleRef", "name")
 		if slices.Contains([]string{"ClusterRole admin", "ClusterRole edit", "ClusterRole cluster-admin"}, role) &&
-			!binding.Unplaced && slices.ContainsFunc(manifest.Items(binding.Node, "subjects"), isPerson) {
+			slices.ContainsFunc(manifest.Items(binding.Node, "subjects"), isPerson) {
 			namespaces = append(namespaces, binding.Namespace)
 		}
 	}

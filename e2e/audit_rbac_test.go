@@ -39,6 +39,7 @@ func indexOf(t *testing.T, objects ...any) *cluster.Index {
 }
 
 func TestAuditAgreesWithTheAPIServer(t *testing.T) {
+	t.Parallel()
 	server := harness.StartCluster(t, harness.Options{})
 	t.Run("on the built-in roles", func(t *testing.T) { compareBuiltInRoles(t, server) })
 	t.Run("that a dump of a sound cluster has no error", func(t *testing.T) { auditDump(t, server) })

@@ -59,6 +59,7 @@ func TestHostsRenderAChosenCluster(t *testing.T) {
 
 // TestArgoCDPluginFollowsOneOfSeveralClusters takes the steps of docs/how-to/clusters.md from one cluster to several.
 func TestArgoCDPluginFollowsOneOfSeveralClusters(t *testing.T) {
+	t.Parallel()
 	cluster := harness.StartCluster(t, harness.Options{})
 	fleet := newArgoFleet(t, suite.StartArgoCD(t, cluster), "several", withPlugin)
 	set := func(clusters, tenants string) string {

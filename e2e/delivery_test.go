@@ -49,6 +49,7 @@ spec:
 `
 
 func TestOneUnhealthyTenantDelaysNoOther(t *testing.T) {
+	t.Parallel()
 	flux := startFlux(t)
 	flux.CreateNamespaces(t, "knative-serving", "istio-system")
 	// check onboards the fleet, and then in one commit upgrades it and adds a tenant.
@@ -140,6 +141,7 @@ spec: {policyName: few-replicas, validationActions: [Deny]}
 
 // No pod runs on this cluster, so no Deployment, StatefulSet or Certificate of the tenant ever becomes healthy.
 func TestArgoCDTakesCommitsWhileAnApplyFails(t *testing.T) {
+	t.Parallel()
 	cluster := harness.StartCluster(t, harness.Options{})
 	cluster.InstallCRDs(t, "cert-manager.io", "serving.kserve.io")
 	cluster.Apply(t, harness.Parse(t, fewReplicas)...)
@@ -177,6 +179,7 @@ tenants:
 }
 
 func TestControllersLoseTheirRightsWithoutPruning(t *testing.T) {
+	t.Parallel()
 	cluster := harness.StartCluster(t, harness.Options{})
 	cluster.InstallCRDs(t, "cert-manager.io")
 	fleet := newArgoFleet(t, suite.StartArgoCD(t, cluster), "revoked", withPlugin)
@@ -255,6 +258,7 @@ tenants: [{name: `+name+`}]`))
 
 // A Job runs when it is created, so each change of state must create the one for that state.
 func TestEachStateRunsItsJobWithoutPruning(t *testing.T) {
+	t.Parallel()
 	cluster := harness.StartCluster(t, harness.Options{})
 	cluster.InstallCRDs(t, "cert-manager.io")
 	check := func(t *testing.T, name, delivery string, deliver func(tenantSet string)) {

@@ -102,6 +102,7 @@ func letOthersWrite(t *testing.T, cluster *harness.Cluster, objects harness.Obje
 // Both fleets have the same shared objects. So Argo CD and its Applications end with the first subtest, or they
 // would undo what Flux writes.
 func TestOthersFieldsCauseNoDrift(t *testing.T) {
+	t.Parallel()
 	cluster := startFlux(t).Cluster
 	cluster.InstallCRDs(t, "external-secrets.io")
 	cluster.CreateNamespaces(t, "knative-serving", "istio-system")

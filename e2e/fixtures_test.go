@@ -17,6 +17,7 @@ import (
 )
 
 func TestAPIServerAcceptsEveryFixture(t *testing.T) {
+	t.Parallel()
 	goldens, err := filepath.Glob(filepath.Join(testenv.Root(t), "fixtures", "*", "expected.yaml"))
 	harness.Must(t, err)
 	if len(goldens) == 0 {

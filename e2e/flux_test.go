@@ -105,6 +105,7 @@ func watchSurvivors(t *testing.T, cluster *harness.Cluster, objects harness.Obje
 }
 
 func TestFluxLifecycle(t *testing.T) {
+	t.Parallel()
 	flux := startFlux(t)
 	own := harness.Parse(t, fraudsOwn)
 	awaitWebhookDown := func() {
@@ -226,6 +227,7 @@ func injectCA(t *testing.T, flux *fluxController, configuration *harness.Object)
 }
 
 func TestFluxRenameAndMoveDeleteNothing(t *testing.T) {
+	t.Parallel()
 	flux := startFlux(t)
 	fleet, _, _ := strings.Cut(fluxFleet, "    - {name: bystander")
 	flux.sync(fleet + "    - {name: ads, namespaces: [{name: ads}, {name: ranking}]}\n")

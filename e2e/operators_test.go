@@ -73,6 +73,7 @@ func (o realOperator) release(t *testing.T) string {
 }
 
 func TestRealInstallsBecomeACopyPerTenant(t *testing.T) {
+	t.Parallel()
 	cluster := harness.StartCluster(t, harness.Options{})
 	var names, installs, releases []string
 	var crds harness.Objects

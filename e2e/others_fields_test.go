@@ -112,6 +112,7 @@ func additionsTo(objects harness.Objects) string {
 }
 
 func TestNoSyncRemovesWhatOthersWrote(t *testing.T) {
+	t.Parallel()
 	flux := startFlux(t)
 	cluster := flux.Cluster
 	check := func(t *testing.T, name, dir, delivery string, deliver func(tenantSet string)) {
@@ -175,6 +176,7 @@ func copyReleasedTree(t *testing.T, dir string) {
 
 // The lifecycle test does the same under Argo CD.
 func TestUpgradeFromTheReleaseKeepsTheTenantsSecret(t *testing.T) {
+	t.Parallel()
 	const namespace, unit = "released-fraud", "out/tenants/released-fraud"
 	check := func(t *testing.T, cluster *harness.Cluster, dir string, apply func()) {
 		copyReleasedTree(t, dir)

@@ -41,6 +41,7 @@ tenants:
 `
 
 func TestTenantIdentitiesAreConfined(t *testing.T) {
+	t.Parallel()
 	cluster := harness.StartCluster(t, harness.Options{})
 	objects := suite.Render(t, tenantSetOf("rbac", rbacSpec))
 	cluster.InstallCRDs(t, seldonGroup)

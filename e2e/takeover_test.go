@@ -13,6 +13,7 @@ import (
 // Selectors and roleRefs are immutable, and a server-side apply keeps the fields
 // of other managers. So output that is valid alone can be refused over what is there.
 func TestControllersAreTakenOverAndSwitchedInPlace(t *testing.T) {
+	t.Parallel()
 	cluster := harness.StartCluster(t, harness.Options{})
 	const modelMesh = "modelmesh/namespace-scope/"
 	for _, c := range []struct {

@@ -20,6 +20,7 @@ const webhookKind = "ValidatingWebhookConfiguration"
 // One tenant's webhook server going down must stop that tenant alone
 // (SeldonIO/seldon-core#3963). With upstream's configuration it stops everyone.
 func TestWebhookOutageStaysInItsNamespace(t *testing.T) {
+	t.Parallel()
 	cluster := harness.StartCluster(t, harness.Options{})
 	cluster.InstallCRDs(t, seldonGroup, kserveGroup)
 	// A ClusterServingRuntime has no namespace, and no namespaceSelector exempts it.
@@ -131,6 +132,7 @@ tenants:
 `
 
 func TestOwnSeldonIsFencedFromTheClusterWideOne(t *testing.T) {
+	t.Parallel()
 	cluster := harness.StartCluster(t, harness.Options{})
 	cluster.CreateNamespaces(t, "seldon-system", "search-lab")
 	cluster.Apply(t, harness.Upstream(t, "seldon/install-clusterwide.yaml")...)

@@ -3,6 +3,8 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +20,7 @@ const modelMeshController = "modelmesh-controller"
 
 // restartWhileCalling restarts ModelMesh's controller, and has the API server call its webhook without a pause
 // until the old pods are gone.
-func restartWhileCalling(t *testing.T, node *harness.Node, namespace string) (failed, calls int) {
+func restartWhileCalling(t *testing.T, node *harness.Node, namespace string) (failures []error, calls int) {
 	t.Helper()
 	awaitDenied(t, node.Cluster, sampleRuntime(t, namespace, "invalid"))
 	old := controllerPods(t, node, namespace)
@@ -31,8 +33,9 @@ func restartWhileCalling(t *testing.T, node *harness.Node, namespace string) (fa
 				return
 			default:
 			}
-			if calls++; offer(t, node.Cluster, runtime) != nil {
-				failed++
+			calls++
+			if err := offer(t, node.Cluster, runtime); err != nil {
+				failures = append(failures, err)
 			}
 		}
 	}()
@@ -53,8 +56,14 @@ func restartWhileCalling(t *testing.T, node *harness.Node, namespace string) (fa
 	})
 	node.AwaitReady(t, node.List(t, "apps/v1", "Deployment", namespace)...)
 	awaitDenied(t, node.Cluster, sampleRuntime(t, namespace, "invalid"))
-	return failed, calls
+	return failures, calls
 }
+
+// closedConnection matches the failure of a call that the API server sends over a connection which it has kept open,
+// just as the stopping pod closes that. No setting of the pod prevents it. These calls use one connection at a time,
+// so each old pod can fail one.
+var closedConnection = regexp.MustCompile(
+	`failed calling webhook .*(EOF|connection reset by peer|broken pipe|server closed idle connection)$`)
 
 func controllerPods(t *testing.T, node *harness.Node, namespace string) harness.Objects {
 	t.Helper()
@@ -87,10 +96,11 @@ tenants: [{name: %s, quota: {%s}}]`, c.replicas, name, c.quota)))
 			if c.quota != "" {
 				awaitQuotaFull(t, node, name)
 			}
-			failed, calls := restartWhileCalling(t, node, name)
-			t.Logf("%d of %d webhook calls failed", failed, calls)
-			if calls == 0 || failed > 0 && !c.mayFail {
-				t.Errorf("%d of %d webhook calls failed", failed, calls)
+			failures, calls := restartWhileCalling(t, node, name)
+			t.Logf("%d of %d webhook calls failed", len(failures), calls)
+			isAvoidable := func(err error) bool { return !closedConnection.MatchString(err.Error()) }
+			if calls == 0 || !c.mayFail && (len(failures) > c.replicas || slices.ContainsFunc(failures, isAvoidable)) {
+				t.Errorf("of %d webhook calls, these failed:\n%.2000v", calls, errors.Join(failures...))
 			}
 		})
 	}

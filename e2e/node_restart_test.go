@@ -61,9 +61,9 @@ func restartWhileCalling(t *testing.T, node *harness.Node, namespace string) (fa
 
 // closedConnection matches the failure of a call that the API server sends over a connection which it has kept open,
 // just as the stopping pod closes that. No setting of the pod prevents it. These calls use one connection at a time,
-// so each old pod can fail one.
-var closedConnection = regexp.MustCompile(
-	`failed calling webhook .*(EOF|connection reset by peer|broken pipe|server closed idle connection)$`)
+// so each old pod can fail one. The wording depends on whether Go's client is reading or writing at that moment.
+var closedConnection = regexp.MustCompile(`failed calling webhook .*` +
+	`(EOF|connection reset by peer|broken pipe|server closed idle connection|use of closed network connection)$`)
 
 func controllerPods(t *testing.T, node *harness.Node, namespace string) harness.Objects {
 	t.Helper()

@@ -16,11 +16,14 @@ func TestProgressAppearsAfterASecondAndIsCleared(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var screen bytes.Buffer
 		p := startProgress(&screen)
-		after := func(wait time.Duration) string {
+		after := func(wait time.Duration) (shown string) {
 			time.Sleep(wait)
 			synctest.Wait()
-			defer screen.Reset()
-			return screen.String()
+			p.locked(func() {
+				shown = screen.String()
+				screen.Reset()
+			})
+			return shown
 		}
 		cmd := &cobra.Command{}
 		cmd.SetErr(progressWriter{Writer: &screen, progress: p})

@@ -2,7 +2,7 @@
 # Every date is the commit's, and every owner and mode is stated, so that one commit always gives the same files.
 version: 2
 project_name: tenantset
-dist: dist/work/goreleaser
+dist: dist/staging/goreleaser
 
 snapshot:
   version_template: '{{ trimprefix .Env.VERSION "v" }}'
@@ -49,7 +49,7 @@ archives:
     files:
       - src: LICENSE
         info: &text {owner: root, group: root, mode: 0644, mtime: "{{ .Env.COMMIT_DATE }}"}
-      - {src: dist/work/completions/*, dst: completions, info: *text}
+      - {src: dist/staging/completions/*, dst: completions, info: *text}
 
 nfpms:
   - formats: [deb]
@@ -65,13 +65,13 @@ nfpms:
     mtime: "{{ .Env.COMMIT_DATE }}"
     contents:
       - {src: LICENSE, dst: /usr/share/doc/tenantset/copyright, file_info: *text}
-      - src: dist/work/completions/tenantset.bash
+      - src: dist/staging/completions/tenantset.bash
         dst: /usr/share/bash-completion/completions/tenantset
         file_info: *text
-      - src: dist/work/completions/_tenantset
+      - src: dist/staging/completions/_tenantset
         dst: /usr/share/zsh/vendor-completions/_tenantset
         file_info: *text
-      - src: dist/work/completions/tenantset.fish
+      - src: dist/staging/completions/tenantset.fish
         dst: /usr/share/fish/vendor_completions.d/tenantset.fish
         file_info: *text
 

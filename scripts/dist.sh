@@ -27,17 +27,17 @@ export VERSION COMMIT SOURCE_DATE_EPOCH COMMIT_DATE TARGETS=$*
 export CGO_ENABLED=0 GOFLAGS='-trimpath -buildvcs=false' GOWORK=off
 umask 022
 
-work=dist/work
+staging=dist/staging
 rm -rf dist
-mkdir -p $work/completions
-go build -ldflags='-s -w' -o $work/tenantset ./cmd/tenantset
+mkdir -p $staging/completions
+go build -ldflags='-s -w' -o $staging/tenantset ./cmd/tenantset
 for file in bash:tenantset.bash zsh:_tenantset fish:tenantset.fish powershell:tenantset.ps1; do
-	$work/tenantset completion "${file%:*}" >"$work/completions/${file#*:}"
+	$staging/tenantset completion "${file%:*}" >"$staging/completions/${file#*:}"
 done
 
 # A snapshot is never published, and needs neither a tag nor a remote.
 goreleaser release --snapshot
-built=$work/goreleaser
+built=$staging/goreleaser
 find $built -maxdepth 1 -type f -name 'tenantset_*' -exec mv {} dist \;
 
 # GoReleaser's own ways to an image need a Docker daemon or a registry.
@@ -48,7 +48,7 @@ if ((${#binaries[@]})); then
 		-out "../dist/tenantset_${VERSION#v}_image.oci.tar" "${binaries[@]}"
 fi
 
-rm -r $work
+rm -r $staging
 cd dist
 LC_ALL=C
 if command -v sha256sum >/dev/null; then sha256sum tenantset_*; else shasum -a 256 tenantset_*; fi | tee checksums.txt

@@ -80,8 +80,8 @@ func (c *checker) forbidden(at *diag.Path, given bool, when string) {
 	}
 }
 
-// library reports what one of apimachinery's validators found. Those were given no path, since theirs is only text.
-func (c *checker) library(at *diag.Path, remedy string, found field.ErrorList) {
+// failEach reports what one of apimachinery's validators found. Those were given no path, since theirs is only text.
+func (c *checker) failEach(at *diag.Path, remedy string, found field.ErrorList) {
 	for _, err := range found {
 		c.Fail(at, remedy, "is not valid: %s", cmp.Or(err.Detail, err.ErrorBody()))
 	}

@@ -33,7 +33,7 @@ func (c *checker) metadata(at *diag.Path, id manifest.ID, meta metav1.Object) {
 	c.labels(at.Child("labels"), meta.GetLabels())
 	c.annotations(at.Child("annotations"), meta.GetAnnotations())
 	c.forbidden(at.Child("managedFields"), len(meta.GetManagedFields()) > 0, "in an object that is applied")
-	c.library(at.Child("ownerReferences"), "correct the reference",
+	c.failEach(at.Child("ownerReferences"), "correct the reference",
 		apivalidation.ValidateOwnerReferences(meta.GetOwnerReferences(), nil))
 	standard := []string{"kubernetes", metav1.FinalizerOrphanDependents, metav1.FinalizerDeleteDependents}
 	needsDomain := slices.Contains([]string{"", "apps", "batch"}, id.Group)
@@ -72,7 +72,7 @@ func (c *checker) selector(at *diag.Path, selector *metav1.LabelSelector) {
 		before := len(c.Problems)
 		mustBeOneOf(c, at.Child("operator"), &requirement.Operator, "In", "NotIn", "Exists", "DoesNotExist")
 		if c.text(at.Child("key"), labelKey, requirement.Key); len(c.Problems) == before {
-			c.library(at.Child("values"), "give label values with In and NotIn, and none with the other operators",
+			c.failEach(at.Child("values"), "give label values with In and NotIn, and none with the other operators",
 				metavalidation.ValidateLabelSelectorRequirement(*requirement, metavalidation.LabelSelectorValidationOptions{}, nil))
 		}
 	}

@@ -28,7 +28,7 @@ func (c *checker) mutatingWebhooks(at *diag.Path, webhooks []admissionv1.Mutatin
 func (c *checker) webhooks(at *diag.Path, webhooks []admissionv1.ValidatingWebhook) {
 	names := seen{}
 	for at, hook := range each(at, webhooks) {
-		c.library(at.Child("name"), "write it like check.example.com", validation.IsFullyQualifiedName(nil, hook.Name))
+		c.failEach(at.Child("name"), "write it like check.example.com", validation.IsFullyQualifiedName(nil, hook.Name))
 		c.unique(at.Child("name"), names, hook.Name)
 		mustBeOneOf(c, at.Child("failurePolicy"), hook.FailurePolicy, "Fail", "Ignore")
 		mustBeOneOf(c, at.Child("matchPolicy"), hook.MatchPolicy, "Exact", "Equivalent")

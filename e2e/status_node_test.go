@@ -66,6 +66,7 @@ tenants: [{name: `+name+`, quota: {pods: "10", requests.cpu: "2000m"}, admins: [
 
 // troubledTenants has one trouble each, apart from the first and the last.
 const troubledTenants = `
+guardrails: {mode: Enforce}
 clusterID: live
 operators: [{name: modelmesh}]
 etcd:

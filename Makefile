@@ -6,6 +6,9 @@ export CGO_ENABLED ?= 0
 
 MODULES := $(dir $(wildcard go.mod */go.mod e2e/*/go.mod))
 GOLANGCI_LINT := $(TENANTSET_PROGRAMS)/bin/golangci-lint
+# golangci-lint finds cached results by a file's content, but they hold its absolute path. With results from another
+# checkout it ignores //nolint, so the cache belongs to this checkout at this path.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache$(CURDIR)
 ENGINE ?= docker
 IMAGE ?= tenantset:dev
 # What dist builds, as in: make dist TARGETS=linux_amd64

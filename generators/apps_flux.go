@@ -46,7 +46,7 @@ func (g *Generator) addFluxApps(draft *Draft) {
 			}
 			objects := fluxAppObjects(app, g.fleet.Spec.Delivery.Flux.Interval)
 			for _, object := range objects {
-				manifest.PutLabels(object, draft.labels)
+				draft.labels.PutOn(object)
 			}
 			draft.add(namespace, "apps", objects)
 		}

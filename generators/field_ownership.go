@@ -1,7 +1,6 @@
 package generators
 
 import (
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/fleet"
@@ -40,14 +39,14 @@ func preventOverwriting(object *yaml.RNode) {
 // the annotation last-applied-configuration, and drop those that they do not set.
 // Setting that annotation makes them its owner, which leaves nobody to take over from.
 // Flux drops the fields of every kubectl command, unless it is told to merge.
-func preserveOthersFields(id manifest.ID, object *yaml.RNode) {
+func (g *Generator) preserveOthersFields(id manifest.ID, object *yaml.RNode) {
 	policy := manifest.Annotation(object, manifest.FluxApplyAnnotation)
 	if !isAddedTo(id) && policy != manifest.FluxIfNotPresent {
 		return
 	}
-	manifest.PutAnnotation(object, corev1.LastAppliedConfigAnnotation, "")
+	g.marks.lastApplied.PutOn(object)
 	if policy == "" {
-		manifest.PutAnnotation(object, manifest.FluxApplyAnnotation, "Merge")
+		g.marks.merge.PutOn(object)
 	}
 }
 

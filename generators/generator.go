@@ -26,11 +26,15 @@ type Generator struct {
 	// receivers gives, for each tenant that hands over a namespace, the tenants that take one.
 	receivers map[string][]*fleet.ResolvedTenant
 	tuned     *lru.Cache // by variationKey
+	marks     gitOpsMarks
 }
 
 // ForFleet returns the generator of a fleet and its compiled releases.
 func ForFleet(resolved *fleet.Fleet, releases *operator.Releases) *Generator {
-	return &Generator{fleet: resolved, releases: releases, receivers: receiversOf(resolved), tuned: lru.New(maxTuned)}
+	return &Generator{
+		fleet: resolved, releases: releases, receivers: receiversOf(resolved),
+		tuned: lru.New(maxTuned), marks: newGitOpsMarks(),
+	}
 }
 
 // Template returns a release as it was compiled.
@@ -82,7 +86,9 @@ func unitPath(tree, unit string) string { return path.Join(tree, manifest.Folder
 func (g *Generator) markSetUnit(unit *manifest.Unit) *manifest.Unit {
 	for object := range unit.All() {
 		manifest.PutLabel(object, manifest.SetLabel, g.fleet.Name)
-		markForGitOps(g.fleet, object)
+		g.markForGitOps(object)
+		// Go programs get these units, and kyaml would edit the marks that objects share.
+		manifest.Set(object.YNode(), manifest.Clone(manifest.Get(object.YNode(), "metadata")), "metadata")
 	}
 	return unit
 }

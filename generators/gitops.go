@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -21,6 +22,28 @@ const (
 
 	hasSubjectsAnnotation = manifest.MarkPrefix + "has-subjects"
 )
+
+// gitOpsMarks is the annotations that most objects get, made once for all of them.
+type gitOpsMarks struct {
+	waves              map[string]manifest.Marks
+	hasSubjects        map[bool]manifest.Marks
+	lastApplied, merge manifest.Marks
+}
+
+func newGitOpsMarks() gitOpsMarks {
+	marks := gitOpsMarks{
+		waves: map[string]manifest.Marks{}, hasSubjects: map[bool]manifest.Marks{},
+		lastApplied: manifest.Annotations(corev1.LastAppliedConfigAnnotation, ""),
+		merge:       manifest.Annotations(manifest.FluxApplyAnnotation, "Merge"),
+	}
+	for _, wave := range []string{foundationWave, fenceWave, lastWave} {
+		marks.waves[wave] = manifest.Annotations(manifest.ArgoSyncWaveAnnotation, wave)
+	}
+	for _, has := range []bool{false, true} {
+		marks.hasSubjects[has] = manifest.Annotations(hasSubjectsAnnotation, strconv.FormatBool(has))
+	}
+	return marks
+}
 
 // preventPruning marks objects that neither Argo CD nor Flux may ever prune or delete.
 func preventPruning(objects ...*yaml.RNode) {
@@ -59,12 +82,12 @@ func addOptions(object *yaml.RNode, annotation string, options ...string) {
 }
 
 // markForGitOps tells Argo CD and Flux how to apply a finished object.
-func markForGitOps(resolved *fleet.Fleet, object *yaml.RNode) {
+func (g *Generator) markForGitOps(object *yaml.RNode) {
 	id := manifest.IDOf(object)
-	setWave(resolved, id, object)
-	preserveOthersFields(id, object)
+	g.setWave(id, object)
+	g.preserveOthersFields(id, object)
 	if id.Group == rbacv1.GroupName {
-		markRBAC(resolved, object)
+		g.markRBAC(object)
 	}
 	// A Job cannot be changed. Ours are named by their content, and an operator's must be made anew.
 	if id.Kind == "Job" &&
@@ -80,12 +103,12 @@ func markForGitOps(resolved *fleet.Fleet, object *yaml.RNode) {
 // markRBAC works around Argo CD's way of applying RBAC objects. It runs
 // `kubectl auth reconcile` first, which becomes a second owner of each field
 // that it writes. A later apply can change such a field, but cannot remove it.
-func markRBAC(resolved *fleet.Fleet, object *yaml.RNode) {
+func (g *Generator) markRBAC(object *yaml.RNode) {
 	if kinds.IsBinding(object) {
 		// Argo CD drops an empty list before it compares, so it would not see the last subject go.
-		manifest.PutAnnotation(object, hasSubjectsAnnotation, strconv.FormatBool(!kinds.IsEmptyBinding(object)))
+		g.marks.hasSubjects[!kinds.IsEmptyBinding(object)].PutOn(object)
 	}
-	if deliveredByArgoCD(resolved) {
+	if deliveredByArgoCD(g.fleet) {
 		// An empty value replaces the marks against pruning that a namespace's move left.
 		for _, key := range []string{argoSyncOptions, argoCompareOptions} {
 			manifest.PutAnnotation(object, key, manifest.Annotation(object, key))
@@ -95,12 +118,7 @@ func markRBAC(resolved *fleet.Fleet, object *yaml.RNode) {
 
 // looksLikeSubstitution reports whether Flux's postBuild would rewrite any text, to which "$$" is an escape.
 func looksLikeSubstitution(node *yaml.Node) bool {
-	for _, child := range node.Content {
-		text := child.Value
-		if strings.IndexByte(text, '$') >= 0 && (strings.Contains(text, "${") || strings.Contains(text, "$$")) ||
-			text == "" && looksLikeSubstitution(child) {
-			return true
-		}
-	}
-	return false
+	return manifest.AnyTextWith(node, '$', func(text string) bool {
+		return strings.Contains(text, "${") || strings.Contains(text, "$$")
+	})
 }

@@ -111,7 +111,7 @@ func (g *Generator) parameterHolder(draft *Draft, namespace *fleet.ResolvedNames
 	holder := kinds.Object(&corev1.LimitRange{
 		ObjectMeta: metav1.ObjectMeta{Name: "tenantset.guardrails", Namespace: namespace.Name},
 	})
-	manifest.PutLabels(holder, draft.labels)
+	draft.labels.PutOn(holder)
 	manifest.Delete(holder.YNode(), "spec")
 	// The tenant's own workloads outlive its entry.
 	if namespace.State == v1alpha1.Retired {

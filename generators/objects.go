@@ -26,7 +26,7 @@ func (d *Draft) AddListed(all []objects.Listed) (added []objects.Listed) {
 		if isRetired(d.tenant, listed.Namespace) && !retireListed(object) {
 			continue
 		}
-		manifest.PutLabels(object, d.labels)
+		d.labels.PutOn(object)
 		if listed.Namespace != nil {
 			d.add(listed.Namespace, "objects", []*yaml.RNode{object})
 		} else {

@@ -42,6 +42,10 @@ func (g *Generator) Tenant(tenant *fleet.ResolvedTenant) (TenantUnit, diag.Probl
 	changes, found := patch.New().Tenant(tenant, draft.Unit, draft.Copies)
 	draft.NoteTeamsWork(nil, changes)
 	problems = slices.Concat(problems, found, changes.Forget(g.Finish(draft)))
+	// The caller may edit with kyaml, which would change the parts that drafts share.
+	for object := range draft.Unit.All() {
+		*object.YNode() = *manifest.Clone(object.YNode())
+	}
 	unit := TenantUnit{draft.Unit, map[*yaml.RNode][]*field.Path{}, draft, changes}
 	for object, change := range changes {
 		for _, at := range change.By {

@@ -12,7 +12,7 @@ import (
 	"tenantset.dev/tenantset/internal/patch"
 )
 
-// Draft is all of one tenant's objects. It shares scalars with other drafts, so change it only through manifest.Set.
+// Draft is all of one tenant's objects. It shares parts with other drafts, so change it only through manifest.Set.
 type Draft struct {
 	Unit *manifest.Unit
 	// Copies is the unit's objects that each of the tenant's operators has.
@@ -21,7 +21,7 @@ type Draft struct {
 	tenant    *fleet.ResolvedTenant
 	operators []operatorCopy
 	// labels is those that each of the objects gets.
-	labels *yaml.Node
+	labels manifest.Marks
 	// withoutTeam gives what an object was before its team changed it, or nil if the team listed it.
 	withoutTeam map[*yaml.RNode]*yaml.RNode
 	// unitOf names the unit that holds each of the tenant's namespaces.
@@ -45,11 +45,9 @@ func (g *Generator) Draft(tenant *fleet.ResolvedTenant) (*Draft, diag.Problems) 
 		g.revokeFormerControllers(draft, namespace, &problems)
 	}
 	draft.Unit.Add(manifest.GPUComponent, clusterQueues(g.fleet, tenant)...)
-	draft.labels = manifest.Map()
-	manifest.SetText(draft.labels, g.fleet.Name, manifest.SetLabel)
-	manifest.SetText(draft.labels, tenant.Name, manifest.TenantLabel)
+	draft.labels = manifest.Labels(manifest.SetLabel, g.fleet.Name, manifest.TenantLabel, tenant.Name)
 	for object := range draft.Unit.All() {
-		manifest.PutLabels(object, draft.labels)
+		draft.labels.PutOn(object)
 	}
 	return draft, problems.Problems
 }
@@ -65,7 +63,7 @@ func (g *Generator) Finish(draft *Draft) (leftToTenant []*yaml.RNode) {
 	}
 	g.addGuardrailParameters(draft)
 	for object := range draft.Unit.All() {
-		markForGitOps(g.fleet, object)
+		g.markForGitOps(object)
 	}
 	return leftToTenant
 }

@@ -21,10 +21,10 @@ const (
 )
 
 // setWave leaves a wave that a patch has set.
-func setWave(resolved *fleet.Fleet, id manifest.ID, object *yaml.RNode) {
-	wave := waveOf(resolved, id)
+func (g *Generator) setWave(id manifest.ID, object *yaml.RNode) {
+	wave := waveOf(g.fleet, id)
 	if wave != defaultWave && manifest.Annotation(object, manifest.ArgoSyncWaveAnnotation) == "" {
-		manifest.PutAnnotation(object, manifest.ArgoSyncWaveAnnotation, wave)
+		g.marks.waves[wave].PutOn(object)
 	}
 }
 

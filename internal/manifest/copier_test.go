@@ -14,10 +14,7 @@ func TestChangingACopyChangesNoOther(t *testing.T) {
 	}
 	copier := NewCopier(original, func(text string) bool { return strings.HasPrefix(text, "$") })
 	changed, other := copier.Copy(strings.ToUpper), copier.Copy(func(text string) string { return text[1:] })
-	labels := Map()
-	SetText(labels, "new", "a")
-	SetText(labels, "more", "z")
-	PutLabels(yaml.NewRNode(changed), labels)
+	Labels("a", "new", "z", "more").PutOn(yaml.NewRNode(changed))
 	SetText(changed, "e", "end", "d")
 	SetText(changed, "g", "f")
 	Delete(Items(changed, "list")[2], "c")

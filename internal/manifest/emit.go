@@ -35,6 +35,9 @@ func appendIndent(out []byte, width int) []byte {
 
 // collection writes a mapping or sequence whose first line is already indented.
 func (e *emitter) collection(out []byte, node *yaml.Node, indent int) []byte {
+	if text := writtenAt(node, indent); text != "" {
+		return append(out, text...)
+	}
 	if node.Kind == yaml.MappingNode {
 		for i := 0; i+1 < len(node.Content); i += 2 {
 			if i > 0 {

@@ -123,6 +123,7 @@ func Fields(node *yaml.Node, path ...string) iter.Seq2[string, *yaml.Node] {
 
 // Set puts value at path. Whatever on the way is not a mapping becomes one.
 func Set(node, value *yaml.Node, path ...string) {
+	mustBeEditable(node)
 	if node.Kind != yaml.MappingNode {
 		*node = *Map()
 	}
@@ -133,6 +134,7 @@ func Set(node, value *yaml.Node, path ...string) {
 		if inner == nil || inner.Kind != yaml.MappingNode {
 			inner = Map()
 		}
+		inner = editable(inner)
 		Set(inner, value, path[1:]...)
 		value = inner
 	}
@@ -155,9 +157,16 @@ func Add(node *yaml.Node, items []*yaml.Node, path ...string) {
 
 // Delete removes the entry at path, if there is one.
 func Delete(node *yaml.Node, path ...string) {
-	parent, key := Get(node, path[:len(path)-1]...), path[len(path)-1]
-	for i := valueIndex(parent, key); i >= 0; i = valueIndex(parent, key) {
-		parent.Content = slices.Delete(parent.Content, i-1, i+1)
+	key := path[0]
+	if len(path) == 1 {
+		for i := valueIndex(node, key); i >= 0; i = valueIndex(node, key) {
+			mustBeEditable(node)
+			node.Content = slices.Delete(node.Content, i-1, i+1)
+		}
+	} else if inner := Get(node, key); inner != nil {
+		inner = editable(inner)
+		Delete(inner, path[1:]...)
+		Set(node, inner, key)
 	}
 }
 

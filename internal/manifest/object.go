@@ -3,7 +3,6 @@ package manifest
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -95,23 +94,6 @@ func Annotation(object *yaml.RNode, key string) string {
 // PutLabel sets one of an object's own labels.
 func PutLabel(object *yaml.RNode, key, value string) {
 	SetText(object.YNode(), value, "metadata", "labels", key)
-}
-
-// PutLabels sets the labels of a mapping on an object, which then shares their scalars.
-func PutLabels(object *yaml.RNode, labels *yaml.Node) {
-	own := Get(object.YNode(), "metadata", "labels")
-	if own == nil || own.Kind != yaml.MappingNode {
-		own = Map()
-		Set(object.YNode(), own, "metadata", "labels")
-	}
-	own.Content = slices.Grow(own.Content, len(labels.Content))
-	for label := range slices.Chunk(labels.Content, 2) {
-		if i := valueIndex(own, label[0].Value); i >= 0 {
-			own.Content[i] = label[1]
-		} else {
-			own.Content = append(own.Content, label...)
-		}
-	}
 }
 
 // PutAnnotation sets one of an object's own annotations.

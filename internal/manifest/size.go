@@ -7,6 +7,9 @@ const MaxUnitMiB = 128
 
 // Size returns the bytes of all keys and values under a node.
 func Size(node *yaml.Node) int64 {
+	if isReadOnly(node) {
+		return int64(node.Alias.Line)
+	}
 	size := int64(len(node.Value))
 	for _, child := range node.Content {
 		size += Size(child)

@@ -47,8 +47,8 @@ func InstanceOf(namespace *fleet.ResolvedNamespace, choice *fleet.ResolvedOperat
 	return instance
 }
 
-// Copy is the objects of one instance. The caller may change their mappings and lists.
-// Their scalars are shared with the template, and can only be replaced.
+// Copy is the objects of one instance. They share all that is equal in every copy, so change them only through
+// package manifest, by a path from an object's root or from one of its editedParts.
 type Copy struct {
 	Objects     []*yaml.RNode
 	Controllers []Controller

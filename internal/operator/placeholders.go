@@ -3,11 +3,13 @@ package operator
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
+	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/placeholder"
 )
@@ -32,11 +34,20 @@ const (
 func (t *Template) prepareCopiers() {
 	t.copiers, t.clusterScoped = make([]*manifest.Copier, len(t.objects)), nil
 	for i, entry := range t.objects {
-		t.copiers[i] = manifest.NewCopier(entry.object.YNode(), placeholder.In)
+		t.copiers[i] = manifest.NewSharingCopier(entry.object.YNode(), placeholder.In, editedParts(entry.object)...)
 		if entry.placement == clusterScoped {
 			t.clusterScoped = append(t.clusterScoped, manifest.IDOf(entry.object))
 		}
 	}
+}
+
+// editedParts returns the parts of an object, beside its root, in which the edits of a copy begin.
+func editedParts(object *yaml.RNode) []*yaml.Node {
+	node := object.YNode()
+	return slices.Concat(
+		[]*yaml.Node{manifest.Get(node, "metadata"), kinds.PodTemplate(object)},
+		kinds.Containers(kinds.PodSpec(object)), manifest.Items(node, "webhooks"),
+	)
 }
 
 // fill returns an object of a copy, for the namespace here. The error is that of its first placeholder without a value.

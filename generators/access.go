@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/kinds"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/netplan"
@@ -25,10 +27,10 @@ const (
 //
 // The bindings are there even when they name nobody. Access then ends with an
 // apply, which every tool does, and does not depend on pruning.
-func accessObjects(s namespaceScope, resources []schema.GroupResource) []*yaml.RNode {
+func accessObjects(s namespaceScope, rules roleRules) []*yaml.RNode {
 	tenant := s.namespace.Tenant
 	// Every namespace has this Role, so it is where one without fences says why.
-	viewer := role(s, viewerRole, resources, "get", "list", "watch")
+	viewer := role(s, viewerRole, rules.viewer)
 	if s.namespace.State == v1alpha1.Staged {
 		markIntended(viewer, "state: Staged emits no fences")
 	} else if tenant.Isolation == v1alpha1.Open {
@@ -42,15 +44,46 @@ func accessObjects(s namespaceScope, resources []schema.GroupResource) []*yaml.R
 	if s.namespace.State == v1alpha1.Retired {
 		admins, viewers = nil, nil
 	}
-	admin := role(s, adminRole, resources,
-		"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection")
+	admin := role(s, adminRole, rules.admin)
 	return slices.Concat(
 		[]*yaml.RNode{viewer}, bindings(s, viewerRole, "view", viewers),
 		[]*yaml.RNode{admin}, bindings(s, adminRole, "admin", admins),
 	)
 }
 
-func role(s namespaceScope, name string, resources []schema.GroupResource, verbs ...string) *yaml.RNode {
+func role(s namespaceScope, name string, rules *yaml.Node) *yaml.RNode {
+	object := kinds.Object(&rbacv1.Role{ObjectMeta: s.meta(name)})
+	if rules != nil {
+		manifest.Set(object.YNode(), rules, "rules")
+	}
+	return object
+}
+
+// roleRules is the read-only rules of a namespace's two Roles, or nil where there are none.
+type roleRules struct{ viewer, admin *yaml.Node }
+
+// rulesOf makes the rules once for all namespaces that have the same releases.
+func (g *Generator) rulesOf(namespace *fleet.ResolvedNamespace) roleRules {
+	var releases strings.Builder
+	for _, choice := range namespace.Operators {
+		releases.WriteString(choice.Release.Name + " ")
+	}
+	if cached, found := g.rules.Get(releases.String()); found {
+		return cached.(roleRules)
+	}
+	var resources []schema.GroupResource
+	for _, choice := range namespace.Operators {
+		resources = append(resources, g.Template(choice.Release).CustomResources...)
+	}
+	rules := roleRules{
+		viewer: g.rulesOn(resources, "get", "list", "watch"),
+		admin:  g.rulesOn(resources, "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"),
+	}
+	g.rules.Add(releases.String(), rules)
+	return rules
+}
+
+func (g *Generator) rulesOn(resources []schema.GroupResource, verbs ...string) *yaml.Node {
 	byGroup := map[string][]string{}
 	for _, resource := range resources {
 		byGroup[resource.Group] = append(byGroup[resource.Group], resource.Resource)
@@ -60,7 +93,10 @@ func role(s namespaceScope, name string, resources []schema.GroupResource, verbs
 		names := netplan.Union(byGroup[group])
 		rules = append(rules, rbacv1.PolicyRule{APIGroups: []string{group}, Resources: names, Verbs: verbs})
 	}
-	return kinds.Object(&rbacv1.Role{ObjectMeta: s.meta(name), Rules: append(rules, queueReading(s.fleet)...)})
+	if rules = append(rules, queueReading(g.fleet)...); len(rules) == 0 {
+		return nil
+	}
+	return manifest.ReadOnly(manifest.Value(rules), 0)
 }
 
 func bindings(s namespaceScope, ownRole, builtinRole string, people []v1alpha1.Subject) []*yaml.RNode {

@@ -1,6 +1,7 @@
 package generators
 
 import (
+	"bytes"
 	"encoding/json"
 	"strconv"
 	"strings"
@@ -107,7 +108,7 @@ func etcdJob(s namespaceScope, verb string, pod corev1.PodSpec) *yaml.RNode {
 	})
 	operator.UseImages(job, s.fleet.Spec.Images)
 	spec, _ := manifest.AppendJSON(nil, manifest.Get(job.YNode(), "spec")) // Nodes made from JSON cannot fail.
-	name := nameByContent("etcd-"+verb+"-"+s.namespace.Name, json.RawMessage(spec))
+	name := nameByJSON("etcd-"+verb+"-"+s.namespace.Name, inJSONList(spec))
 	manifest.SetText(job.YNode(), name, "metadata", "name")
 	if s.fleet.SyncsWithoutPruning() {
 		// The Job may still be there, finished, from the last time in this state.
@@ -119,6 +120,17 @@ func etcdJob(s namespaceScope, verb string, pod corev1.PodSpec) *yaml.RNode {
 // nameByContent returns a name that fits a label and changes with any of the content.
 func nameByContent(base string, content ...any) string {
 	text, _ := json.Marshal(content) // Only builders come here.
+	return nameByJSON(base, text)
+}
+
+// inJSONList gives what json.Marshal does for a list of one compact value, without parsing that again.
+func inJSONList(value []byte) []byte {
+	list := bytes.NewBuffer(append(make([]byte, 0, len(value)+2), '['))
+	json.HTMLEscape(list, value)
+	return append(list.Bytes(), ']')
+}
+
+func nameByJSON(base string, text []byte) string {
 	suffix := "-" + manifest.Hash(string(text))
 	return strings.TrimRight(base[:min(len(base), manifest.MaxLabelLength-len(suffix))], "-") + suffix
 }

@@ -1,11 +1,17 @@
 package generators
 
 import (
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/fleet"
 	"tenantset.dev/tenantset/internal/manifest"
 	"tenantset.dev/tenantset/internal/operator"
+)
+
+var (
+	ownsLastApplied = manifest.Annotations(corev1.LastAppliedConfigAnnotation, "")
+	mergedByFlux    = manifest.Annotations(manifest.FluxApplyAnnotation, "Merge")
 )
 
 // holdsData reports whether an operator's object is created empty for someone else to fill.
@@ -39,14 +45,14 @@ func preventOverwriting(object *yaml.RNode) {
 // the annotation last-applied-configuration, and drop those that they do not set.
 // Setting that annotation makes them its owner, which leaves nobody to take over from.
 // Flux drops the fields of every kubectl command, unless it is told to merge.
-func (g *Generator) preserveOthersFields(id manifest.ID, object *yaml.RNode) {
+func preserveOthersFields(id manifest.ID, object *yaml.RNode) {
 	policy := manifest.Annotation(object, manifest.FluxApplyAnnotation)
 	if !isAddedTo(id) && policy != manifest.FluxIfNotPresent {
 		return
 	}
-	g.marks.lastApplied.PutOn(object)
+	ownsLastApplied.PutOn(object)
 	if policy == "" {
-		g.marks.merge.PutOn(object)
+		mergedByFlux.PutOn(object)
 	}
 }
 

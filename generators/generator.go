@@ -16,8 +16,8 @@ import (
 	"tenantset.dev/tenantset/internal/operator"
 )
 
-// maxTuned bounds the cache of tuned templates, so that memory stays flat when every tenant has settings of its own.
-const maxTuned = 64
+// cacheSize bounds each cache, so that memory stays flat when every tenant has settings of its own.
+const cacheSize = 64
 
 // Generator makes the units of one fleet. It is safe for concurrent use.
 type Generator struct {
@@ -26,14 +26,14 @@ type Generator struct {
 	// receivers gives, for each tenant that hands over a namespace, the tenants that take one.
 	receivers map[string][]*fleet.ResolvedTenant
 	tuned     *lru.Cache // by variationKey
-	marks     gitOpsMarks
+	rules     *lru.Cache // by the names of a namespace's releases
 }
 
 // ForFleet returns the generator of a fleet and its compiled releases.
 func ForFleet(resolved *fleet.Fleet, releases *operator.Releases) *Generator {
 	return &Generator{
 		fleet: resolved, releases: releases, receivers: receiversOf(resolved),
-		tuned: lru.New(maxTuned), marks: newGitOpsMarks(),
+		tuned: lru.New(cacheSize), rules: lru.New(cacheSize),
 	}
 }
 
@@ -86,7 +86,7 @@ func unitPath(tree, unit string) string { return path.Join(tree, manifest.Folder
 func (g *Generator) markSetUnit(unit *manifest.Unit) *manifest.Unit {
 	for object := range unit.All() {
 		manifest.PutLabel(object, manifest.SetLabel, g.fleet.Name)
-		g.markForGitOps(object)
+		markForGitOps(g.fleet, object)
 		// Go programs get these units, and kyaml would edit the marks that objects share.
 		manifest.Set(object.YNode(), manifest.Clone(manifest.Get(object.YNode(), "metadata")), "metadata")
 	}

@@ -2,10 +2,8 @@ package generators
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -23,41 +21,36 @@ const (
 	hasSubjectsAnnotation = manifest.MarkPrefix + "has-subjects"
 )
 
-// gitOpsMarks is the annotations that most objects get, made once for all of them.
-type gitOpsMarks struct {
-	waves              map[string]manifest.Marks
-	hasSubjects        map[bool]manifest.Marks
-	lastApplied, merge manifest.Marks
-}
-
-func newGitOpsMarks() gitOpsMarks {
-	marks := gitOpsMarks{
-		waves: map[string]manifest.Marks{}, hasSubjects: map[bool]manifest.Marks{},
-		lastApplied: manifest.Annotations(corev1.LastAppliedConfigAnnotation, ""),
-		merge:       manifest.Annotations(manifest.FluxApplyAnnotation, "Merge"),
-	}
-	for _, wave := range []string{foundationWave, fenceWave, lastWave} {
-		marks.waves[wave] = manifest.Annotations(manifest.ArgoSyncWaveAnnotation, wave)
-	}
-	for _, has := range []bool{false, true} {
-		marks.hasSubjects[has] = manifest.Annotations(hasSubjectsAnnotation, strconv.FormatBool(has))
-	}
-	return marks
-}
+// The annotations that most objects get, made once for all of them.
+var (
+	neverPruned = manifest.Annotations(
+		argoSyncOptions, "Prune=false,Delete=false",
+		// Otherwise one that has left its unit would keep the Application OutOfSync for ever.
+		argoCompareOptions, "IgnoreExtraneous",
+		manifest.FluxPruneAnnotation, "disabled",
+	)
+	withSubjects    = manifest.Annotations(hasSubjectsAnnotation, "true")
+	withoutSubjects = manifest.Annotations(hasSubjectsAnnotation, "false")
+)
 
 // preventPruning marks objects that neither Argo CD nor Flux may ever prune or delete.
 func preventPruning(objects ...*yaml.RNode) {
 	for _, object := range objects {
-		addOptions(object, argoSyncOptions, "Prune=false", "Delete=false")
-		// Otherwise one that has left its unit would keep the Application OutOfSync for ever.
-		addOptions(object, argoCompareOptions, "IgnoreExtraneous")
-		manifest.PutAnnotation(object, manifest.FluxPruneAnnotation, "disabled")
+		keys := [...]string{argoSyncOptions, argoCompareOptions}
+		before := [...]string{manifest.Annotation(object, keys[0]), manifest.Annotation(object, keys[1])}
+		neverPruned.PutOn(object)
+		for i, key := range keys {
+			if before[i] != "" {
+				manifest.PutAnnotation(object, key, joinOptions(before[i], manifest.Annotation(object, key)))
+			}
+		}
 	}
 }
 
 // recreateOnSync has Argo CD delete and create an object in each full sync.
 func recreateOnSync(object *yaml.RNode) {
-	addOptions(object, argoSyncOptions, "Force=true", "Replace=true")
+	options := joinOptions(manifest.Annotation(object, argoSyncOptions), "Force=true,Replace=true")
+	manifest.PutAnnotation(object, argoSyncOptions, options)
 }
 
 // deliveredByArgoCD reports whether the set has its own Applications, which hold nothing but its units.
@@ -65,29 +58,30 @@ func deliveredByArgoCD(resolved *fleet.Fleet) bool {
 	return resolved.Spec.Delivery != nil && resolved.Spec.Delivery.ArgoCD != nil
 }
 
-// addOptions adds to one of Argo CD's lists, in which a source or a patch may have options too.
-func addOptions(object *yaml.RNode, annotation string, options ...string) {
+// joinOptions adds ours to one of Argo CD's lists, in which a source or a patch may have options too.
+func joinOptions(list, ours string) string {
+	options := strings.Split(ours, ",")
 	nameOf := func(option string) string {
 		name, _, _ := strings.Cut(strings.TrimSpace(option), "=")
 		return name
 	}
 	var others []string
-	for present := range strings.SplitSeq(manifest.Annotation(object, annotation), ",") {
+	for present := range strings.SplitSeq(list, ",") {
 		replaces := func(option string) bool { return nameOf(option) == nameOf(present) }
 		if present != "" && !slices.ContainsFunc(options, replaces) {
 			others = append(others, present)
 		}
 	}
-	manifest.PutAnnotation(object, annotation, strings.Join(append(others, options...), ","))
+	return strings.Join(append(others, options...), ",")
 }
 
 // markForGitOps tells Argo CD and Flux how to apply a finished object.
-func (g *Generator) markForGitOps(object *yaml.RNode) {
+func markForGitOps(resolved *fleet.Fleet, object *yaml.RNode) {
 	id := manifest.IDOf(object)
-	g.setWave(id, object)
-	g.preserveOthersFields(id, object)
+	setWave(resolved, id, object)
+	preserveOthersFields(id, object)
 	if id.Group == rbacv1.GroupName {
-		g.markRBAC(object)
+		markRBAC(resolved, object)
 	}
 	// A Job cannot be changed. Ours are named by their content, and an operator's must be made anew.
 	if id.Kind == "Job" &&
@@ -103,12 +97,16 @@ func (g *Generator) markForGitOps(object *yaml.RNode) {
 // markRBAC works around Argo CD's way of applying RBAC objects. It runs
 // `kubectl auth reconcile` first, which becomes a second owner of each field
 // that it writes. A later apply can change such a field, but cannot remove it.
-func (g *Generator) markRBAC(object *yaml.RNode) {
-	if kinds.IsBinding(object) {
-		// Argo CD drops an empty list before it compares, so it would not see the last subject go.
-		g.marks.hasSubjects[!kinds.IsEmptyBinding(object)].PutOn(object)
+func markRBAC(resolved *fleet.Fleet, object *yaml.RNode) {
+	// Argo CD drops an empty list before it compares, so it would not see the last subject go.
+	switch {
+	case !kinds.IsBinding(object):
+	case kinds.IsEmptyBinding(object):
+		withoutSubjects.PutOn(object)
+	default:
+		withSubjects.PutOn(object)
 	}
-	if deliveredByArgoCD(g.fleet) {
+	if deliveredByArgoCD(resolved) {
 		// An empty value replaces the marks against pruning that a namespace's move left.
 		for _, key := range []string{argoSyncOptions, argoCompareOptions} {
 			manifest.PutAnnotation(object, key, manifest.Annotation(object, key))

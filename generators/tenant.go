@@ -2,7 +2,6 @@ package generators
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
@@ -63,7 +62,7 @@ func (g *Generator) Finish(draft *Draft) (leftToTenant []*yaml.RNode) {
 	}
 	g.addGuardrailParameters(draft)
 	for object := range draft.Unit.All() {
-		g.markForGitOps(object)
+		markForGitOps(g.fleet, object)
 	}
 	return leftToTenant
 }
@@ -74,12 +73,8 @@ func (g *Generator) addNamespace(draft *Draft, namespace *fleet.ResolvedNamespac
 		fleet: g.fleet, namespace: namespace, openings: openingsOf(namespace, copies),
 		admitted: netplan.Admitted(namespace.Name, namespace.State, namespace.Tenant.UnretiredNamespaceNames()),
 	}
-	var resources []schema.GroupResource
-	for _, choice := range namespace.Operators {
-		resources = append(resources, g.Template(choice.Release).CustomResources...)
-	}
 	draft.add(namespace, "namespaces", namespaceObjects(s))
-	draft.add(namespace, "access", accessObjects(s, resources))
+	draft.add(namespace, "access", accessObjects(s, g.rulesOf(namespace)))
 	draft.add(namespace, "apps", appsAccountObjects(s))
 	draft.add(namespace, "network", networkPolicies(s))
 	draft.add(namespace, "egress", egressPolicies(s))

@@ -20,11 +20,17 @@ const (
 	lastWave       = manifest.LastSyncWave
 )
 
+var inWave = map[string]manifest.Marks{
+	foundationWave: manifest.Annotations(manifest.ArgoSyncWaveAnnotation, foundationWave),
+	fenceWave:      manifest.Annotations(manifest.ArgoSyncWaveAnnotation, fenceWave),
+	lastWave:       manifest.Annotations(manifest.ArgoSyncWaveAnnotation, lastWave),
+}
+
 // setWave leaves a wave that a patch has set.
-func (g *Generator) setWave(id manifest.ID, object *yaml.RNode) {
-	wave := waveOf(g.fleet, id)
+func setWave(resolved *fleet.Fleet, id manifest.ID, object *yaml.RNode) {
+	wave := waveOf(resolved, id)
 	if wave != defaultWave && manifest.Annotation(object, manifest.ArgoSyncWaveAnnotation) == "" {
-		g.marks.waves[wave].PutOn(object)
+		inWave[wave].PutOn(object)
 	}
 }
 

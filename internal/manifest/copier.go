@@ -68,7 +68,7 @@ func (c *Copier) prepare(slot, indent int) {
 		return
 	}
 	if !c.isOwn(node) {
-		c.slots[slot] = readOnly(node, indent)
+		c.slots[slot] = ReadOnly(node, indent)
 		return
 	}
 	start := len(c.slots)

@@ -22,7 +22,7 @@ func newMarks(field string, pairs []string) Marks {
 	const indentInMetadata = 4
 	entries := Map()
 	entries.Content = Strings(pairs...).Content
-	return Marks{String(field), readOnly(entries, indentInMetadata)}
+	return Marks{String(field), ReadOnly(entries, indentInMetadata)}
 }
 
 // PutOn sets the marks on an object, after those with other keys that it has.

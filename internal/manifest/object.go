@@ -54,19 +54,26 @@ type ID struct {
 }
 
 // IDOf returns an object's identity.
-func IDOf(object *yaml.RNode) ID {
-	node := object.YNode()
-	metadata := Get(node, "metadata")
-	group, _, grouped := strings.Cut(Text(node, "apiVersion"), "/")
-	if !grouped {
-		group = ""
+func IDOf(object *yaml.RNode) (id ID) {
+	// One pass over the keys, since a render asks this a dozen times of each object.
+	var apiVersion, kind, metadata *yaml.Node
+	if node := object.YNode(); node != nil && node.Kind == yaml.MappingNode {
+		for i := 0; i+1 < len(node.Content); i += 2 {
+			switch node.Content[i].Value {
+			case "apiVersion":
+				apiVersion = node.Content[i+1]
+			case "kind":
+				kind = node.Content[i+1]
+			case "metadata":
+				metadata = node.Content[i+1]
+			}
+		}
 	}
-	return ID{
-		Group:     group,
-		Kind:      Text(node, "kind"),
-		Namespace: Text(metadata, "namespace"),
-		Name:      Text(metadata, "name"),
+	if group, _, grouped := strings.Cut(Text(apiVersion), "/"); grouped {
+		id.Group = group
 	}
+	id.Kind, id.Namespace, id.Name = Text(kind), Text(metadata, "namespace"), Text(metadata, "name")
+	return id
 }
 
 // String is the one way that messages name an object: "Role team-a/reader".

@@ -15,8 +15,8 @@ import (
 // A summary's Line is the collection's Size. Its Value is the collection's YAML at the indentation in its Column,
 // or empty where that is not known.
 
-// readOnly returns a read-only copy of a collection that will be written at the given indentation.
-func readOnly(node *yaml.Node, indent int) *yaml.Node {
+// ReadOnly returns a read-only copy of a collection. It is written fastest where its lines have the given indentation.
+func ReadOnly(node *yaml.Node, indent int) *yaml.Node {
 	node = Clone(node)
 	var e emitter
 	text := e.collection(nil, node, indent)

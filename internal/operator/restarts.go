@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -21,6 +22,17 @@ const (
 	startupSeconds = 600
 )
 
+// stopOneEarly sets every field. Under server-side apply, one that was left to its default
+// would outlive a later change to Recreate, which the API server would then refuse.
+var stopOneEarly = sync.OnceValue(func() *yaml.Node {
+	const indentInSpec = 4
+	one := new(intstr.FromInt32(1))
+	return manifest.ReadOnly(manifest.Value(appsv1.DeploymentStrategy{
+		Type:          appsv1.RollingUpdateDeploymentStrategyType,
+		RollingUpdate: &appsv1.RollingUpdateDeployment{MaxSurge: one, MaxUnavailable: one},
+	}), indentInSpec)
+})
+
 // AllowRestartInFullQuota lets a rolling update stop a pod before its successor is ready. By default
 // a Deployment of up to three replicas waits for the new pod, which a full quota never admits.
 // Call it after the last edit, since it yields to any strategy that a source or a patch has chosen.
@@ -33,13 +45,7 @@ func (c Copy) AllowRestartInFullQuota() {
 		if kinds.Of(controller.Object) != "Deployment" || chosen {
 			continue
 		}
-		// Every field is set. Under server-side apply, one that was left to its default
-		// would outlive a later change to Recreate, which the API server would then refuse.
-		one := new(intstr.FromInt32(1))
-		manifest.Set(node, manifest.Value(appsv1.DeploymentStrategy{
-			Type:          appsv1.RollingUpdateDeploymentStrategyType,
-			RollingUpdate: &appsv1.RollingUpdateDeployment{MaxSurge: one, MaxUnavailable: one},
-		}), "spec", "strategy")
+		manifest.Set(node, stopOneEarly(), "spec", "strategy")
 	}
 }
 

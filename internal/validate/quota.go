@@ -25,7 +25,7 @@ func (c *tenantCheck) checkQuotas(namespace *fleet.ResolvedNamespace) {
 		}
 	}
 	for _, object := range objects {
-		if manifest.IDOf(object).Name == manifest.GPUCeilingName && len(c.fleet.GPUPools) > 0 {
+		if len(c.fleet.GPUPools) > 0 && manifest.IDOf(object).Name == manifest.GPUCeilingName {
 			continue // checkGPUs covers it.
 		}
 		// A quota with a scope counts only some pods.

@@ -87,8 +87,8 @@ func (g *Generator) markSetUnit(unit *manifest.Unit) *manifest.Unit {
 	for object := range unit.All() {
 		manifest.PutLabel(object, manifest.SetLabel, g.fleet.Name)
 		markForGitOps(g.fleet, object)
-		// Go programs get these units, and kyaml would edit the marks that objects share.
-		manifest.Set(object.YNode(), manifest.Clone(manifest.Get(object.YNode(), "metadata")), "metadata")
+		// Go programs get these units, and kyaml would edit the marks and keys that objects share.
+		*object.YNode() = *manifest.Clone(object.YNode())
 	}
 	return unit
 }

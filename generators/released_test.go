@@ -34,6 +34,9 @@ func TestAGoProgramMayEditTheUnitsThatItGets(t *testing.T) {
 			manifest.Walk(object.YNode(), func(node *yaml.Node) {
 				if node.Kind == yaml.MappingNode {
 					testenv.Must(t, yaml.NewRNode(node).PipeE(yaml.SetField("edited", yaml.NewStringRNode("here"))))
+					for i := 0; i < len(node.Content); i += 2 {
+						node.Content[i].Value += "Renamed"
+					}
 					mappings++
 				}
 			})
@@ -43,8 +46,9 @@ func TestAGoProgramMayEditTheUnitsThatItGets(t *testing.T) {
 		for unit, want := range map[*manifest.Unit]int{edited: mappings, next: 0} {
 			text, err := manifest.AppendDocuments(nil, unit.Objects())
 			testenv.Must(t, err)
-			if got := strings.Count(string(text), "edited: here"); got != want || mappings == 0 {
-				t.Errorf("%s: %d of %d edits show, want %d", name, got, mappings, want)
+			if got := strings.Count(string(text), "editedRenamed: here"); got != want || mappings == 0 ||
+				unit == next && strings.Contains(string(text), "Renamed") {
+				t.Errorf("%s: %d of %d edits show, want %d, in:\n%s", name, got, mappings, want, text)
 			}
 		}
 	}

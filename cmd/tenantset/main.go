@@ -12,7 +12,7 @@ import (
 func main() {
 	// A render keeps little and throws much away, so the collector would run all the
 	// time. It paces itself by this block, which is never touched and so never resident.
-	ballast := make([]byte, 10<<20)
+	ballast := make([]byte, 14<<20)
 	// With the default of 100, what a large fleet keeps would be doubled at the peak.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(80)

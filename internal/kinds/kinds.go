@@ -188,17 +188,17 @@ func APIVersion(kind string) string {
 	return ""
 }
 
-// Object turns a struct of k8s.io/api into nodes, with the apiVersion and kind of its Go type.
+// Object turns a struct of k8s.io/api into nodes, with the apiVersion and kind of its Go type. Its keys are shared.
 // It panics on a type that the scheme lacks: no input can cause that.
 func Object(typed runtime.Object) *yaml.RNode {
 	known, _, _ := scheme().ObjectKinds(typed)
 	typed.GetObjectKind().SetGroupVersionKind(known[0])
-	return manifest.From(typed)
+	return manifest.FromSharingKeys(typed)
 }
 
 // CustomObject returns an object of a kind whose Go types we do not import, since they would bring a cluster client.
 func CustomObject(apiVersion, kind string, meta metav1.ObjectMeta, spec any) *yaml.RNode {
-	return manifest.From(struct {
+	return manifest.FromSharingKeys(struct {
 		metav1.TypeMeta
 		Metadata metav1.ObjectMeta `json:"metadata"`
 		Spec     any               `json:"spec"`

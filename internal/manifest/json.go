@@ -11,8 +11,11 @@ import (
 
 // parseJSON turns one valid JSON value into nodes. The YAML parser would do for
 // most JSON, but it is ten times slower and rejects "\/" and surrogate pairs.
-func parseJSON(valid []byte, firstLine int) *yaml.Node {
-	reader := jsonReader{text: string(valid), line: firstLine, open: make([]*yaml.Node, 0, 32)}
+func parseJSON(valid []byte, firstLine int) *yaml.Node { return parseJSONWith(valid, firstLine, nil) }
+
+// parseJSONWith takes from sharedKeys the node of each key that is there.
+func parseJSONWith(valid []byte, firstLine int, sharedKeys map[string]*yaml.Node) *yaml.Node {
+	reader := jsonReader{text: string(valid), line: firstLine, sharedKeys: sharedKeys, open: make([]*yaml.Node, 0, 32)}
 	return reader.value()
 }
 
@@ -20,6 +23,8 @@ type jsonReader struct {
 	text string
 	at   int
 	line int
+
+	sharedKeys map[string]*yaml.Node
 	// free is what was allocated together, and open is a stack with the items of the open collections.
 	free slab
 	open []*yaml.Node
@@ -40,23 +45,36 @@ func (r *jsonReader) peek() byte {
 
 func (r *jsonReader) value() *yaml.Node {
 	first := r.peek()
+	if first == '"' {
+		return r.string()
+	}
 	node := r.newNode()
 	switch first {
 	case '{':
 		node.Kind, node.Tag, node.Content = yaml.MappingNode, yaml.NodeTagMap, r.items('}')
 	case '[':
 		node.Kind, node.Tag, node.Content = yaml.SequenceNode, yaml.NodeTagSeq, r.items(']')
-	case '"':
-		node.Tag, node.Value, node.Style = yaml.NodeTagString, r.quoted(), yaml.DoubleQuotedStyle
 	default:
 		node.Tag, node.Value = r.literal()
 	}
 	return node
 }
 
+func (r *jsonReader) string() *yaml.Node {
+	text := r.quoted()
+	if isKey := r.at < len(r.text) && r.text[r.at] == ':'; isKey {
+		if shared := r.sharedKeys[text]; shared != nil {
+			return shared
+		}
+	}
+	node := r.newNode()
+	node.Tag, node.Value, node.Style = yaml.NodeTagString, text, yaml.DoubleQuotedStyle
+	return node
+}
+
 // nodesAhead is how many nodes to allocate together.
 func (r *jsonReader) nodesAhead() int {
-	const usualNodeBytes, maxTogether = 16, 64
+	const usualNodeBytes, maxTogether = 24, 64
 	return min(1+(len(r.text)-r.at)/usualNodeBytes, maxTogether)
 }
 

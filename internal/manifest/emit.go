@@ -35,8 +35,8 @@ func appendIndent(out []byte, width int) []byte {
 
 // collection writes a mapping or sequence whose first line is already indented.
 func (e *emitter) collection(out []byte, node *yaml.Node, indent int) []byte {
-	if text := writtenAt(node, indent); text != "" {
-		return append(out, text...)
+	if summary := summaryOf(node); summary != nil && summary.Column == indent && summary.Value != "" {
+		return append(out, summary.Value...)
 	}
 	if node.Kind == yaml.MappingNode {
 		for i := 0; i+1 < len(node.Content); i += 2 {

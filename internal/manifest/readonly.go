@@ -1,50 +1,81 @@
 package manifest
 
 import (
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
 // A read-only mapping or sequence is one that many objects hold, such as the rules of an operator's Role. It is
-// measured and written once for all of them.
+// measured and written once for all of them. Set and Delete can still change it in one object, by a path that begins
+// above it: they replace it with a copy.
 //
-// A node has no field for that, so its Alias, which only an alias uses, points to a summary. The summary points back,
-// so that a copy of the node, whoever makes it, is an ordinary node again.
+// A node has no field to say so, and uses its Alias, which otherwise only an alias has. That points to a summary, which
+// points back, or to the node itself within a read-only collection. So a copy of the node, whoever makes it, is an
+// ordinary node again.
 //
 // A summary's Line is the collection's Size. Its Value is the collection's YAML at the indentation in its Column,
-// or empty where that is not known.
+// or empty if only the library can write that.
 
-// ReadOnly returns a read-only copy of a collection. It is written fastest where its lines have the given indentation.
+// ReadOnly makes a collection read-only, and returns it. It is written fastest where it has the given indentation.
 func ReadOnly(node *yaml.Node, indent int) *yaml.Node {
-	node = Clone(node)
+	summary := &yaml.Node{Alias: node, Line: int(Size(node)), Column: indent}
 	var e emitter
-	text := e.collection(nil, node, indent)
-	summarize(node)
-	if !e.declined {
-		node.Alias.Value, node.Alias.Column = string(text), indent
+	if text := e.collection(make([]byte, 0, 2*summary.Line), node, indent); !e.declined {
+		summary.Value = string(text)
 	}
+	Walk(node, func(inner *yaml.Node) {
+		if inner.Kind != yaml.ScalarNode {
+			inner.Alias = inner
+		}
+	})
+	node.Alias = summary
 	return node
 }
 
-func summarize(node *yaml.Node) {
-	if node.Kind == yaml.ScalarNode {
-		return
+// ShareConstantParts makes the collections of a tree read-only, so that its copies share them. It spares the root,
+// those in edited, those with a variable as NewCopier takes it, and all that lie above these.
+func ShareConstantParts(root *yaml.Node, isVariable func(text string) bool, edited ...*yaml.Node) {
+	var isConstant func(node *yaml.Node, indent int) bool
+	isConstant = func(node *yaml.Node, indent int) bool {
+		if node.Kind == yaml.ScalarNode {
+			return !isVariable(node.Value)
+		}
+		all, constant := node != root && !slices.Contains(edited, node), make([]*yaml.Node, 0, 8)
+		for _, child := range node.Content {
+			if !isConstant(child, indentOf(child, node, indent)) {
+				all = false
+			} else if child.Kind != yaml.ScalarNode {
+				constant = append(constant, child)
+			}
+		}
+		if !all {
+			for _, child := range constant {
+				ReadOnly(child, indentOf(child, node, indent))
+			}
+		}
+		return all
 	}
-	for _, child := range node.Content {
-		summarize(child)
+	isConstant(root, 0)
+}
+
+// indentOf returns the indentation that Append gives a collection's lines.
+func indentOf(node, parent *yaml.Node, parentIndent int) int {
+	if node.Kind == yaml.SequenceNode && parent.Kind == yaml.MappingNode {
+		return parentIndent
 	}
-	node.Alias = &yaml.Node{Alias: node, Line: int(Size(node))}
+	return parentIndent + 2
 }
 
 func isReadOnly(node *yaml.Node) bool { return node.Alias != nil && node.Alias.Alias == node }
 
-// writtenAt returns the YAML of a read-only collection at an indentation, or "" if it has to be written.
-func writtenAt(node *yaml.Node, indent int) string {
-	if isReadOnly(node) && node.Alias.Column == indent {
-		return node.Alias.Value
+// summaryOf returns nil unless ReadOnly was called on this very node.
+func summaryOf(node *yaml.Node) *yaml.Node {
+	if isReadOnly(node) && node.Alias != node {
+		return node.Alias
 	}
-	return ""
+	return nil
 }
 
 // editable returns a collection, or a copy of its first level if it is read-only.
@@ -52,7 +83,7 @@ func editable(node *yaml.Node) *yaml.Node {
 	if !isReadOnly(node) {
 		return node
 	}
-	return &yaml.Node{Kind: node.Kind, Tag: node.Tag, Content: append([]*yaml.Node(nil), node.Content...)}
+	return &yaml.Node{Kind: node.Kind, Tag: node.Tag, Content: slices.Clone(node.Content)}
 }
 
 // mustBeEditable stops an edit that would show in the objects of other tenants. No input can cause that.
@@ -64,7 +95,7 @@ func mustBeEditable(node *yaml.Node) {
 
 // AnyTextWith reports whether any key or value under node has the ASCII character c and passes the test.
 func AnyTextWith(node *yaml.Node, c byte, test func(text string) bool) bool {
-	if isReadOnly(node) && node.Alias.Value != "" && strings.IndexByte(node.Alias.Value, c) < 0 {
+	if summary := summaryOf(node); summary != nil && summary.Value != "" && strings.IndexByte(summary.Value, c) < 0 {
 		return false
 	}
 	for _, child := range node.Content {

@@ -24,6 +24,11 @@ func mustParseValue(t *testing.T, text string) *yaml.Node {
 	return node
 }
 
+func sharingCopier(root *yaml.Node, isVariable func(string) bool, edited ...*yaml.Node) *Copier {
+	ShareConstantParts(root, isVariable, edited...)
+	return NewCopier(root, isVariable)
+}
+
 // drawPath follows a tree's keys for a while, and may then go on to a new one.
 func drawPath(t *rapid.T, node *yaml.Node) (path []string) {
 	for node != nil && node.Kind == yaml.MappingNode && len(node.Content) > 0 && rapid.IntRange(0, 3).Draw(t, "on") > 0 {
@@ -42,7 +47,7 @@ func TestReadOnlyPartsBehaveAsOrdinaryOnes(t *testing.T) {
 	withText := 0
 	check := func(t *rapid.T) {
 		original := drawMapping(t, 4)
-		copier := NewSharingCopier(original, hasA)
+		copier := sharingCopier(Clone(original), hasA)
 		got, want := copier.Copy(strings.ToUpper), NewCopier(original, hasA).Copy(strings.ToUpper)
 		untouched := written(t, want)
 		for range rapid.IntRange(0, 2).Draw(t, "edits") {
@@ -70,7 +75,7 @@ func TestReadOnlyPartsBehaveAsOrdinaryOnes(t *testing.T) {
 			t.Fatalf("an edit reached the next copy:\n%swant:\n%s", next, untouched)
 		}
 		Walk(got, func(node *yaml.Node) {
-			if isReadOnly(node) && node.Alias.Value != "" {
+			if summary := summaryOf(node); summary != nil && summary.Value != "" {
 				withText++
 			}
 		})
@@ -85,7 +90,7 @@ func TestReadOnlyPartsBehaveAsOrdinaryOnes(t *testing.T) {
 
 func TestAnEditCannotBeginInAReadOnlyPart(t *testing.T) {
 	original := mustParseValue(t, "{spec: {own: {a: b}, list: [{c: d}]}}")
-	copied := NewSharingCopier(original, func(string) bool { return false }, Get(original, "spec", "own")).Copy(nil)
+	copied := sharingCopier(original, func(string) bool { return false }, Get(original, "spec", "own")).Copy(nil)
 	SetText(Get(copied, "spec", "own"), "e", "a")
 	item := Items(copied, "spec", "list")[0]
 	for name, edit := range map[string]func(){
@@ -118,7 +123,7 @@ func TestMarksReachOnlyTheObjectsThatGetThem(t *testing.T) {
 		"{metadata: {labels: ~, name: x}}":   `{"labels":{"a":"1","b":"3","c":"4"},"name":"x"}`,
 		"{metadata: {labels: {b: x, z: x}}}": `{"labels":{"b":"3","z":"x","a":"1","c":"4"}}`,
 	} {
-		copier := NewSharingCopier(mustParseValue(t, object), func(string) bool { return false })
+		copier := sharingCopier(mustParseValue(t, object), func(string) bool { return false })
 		marked, other := yaml.NewRNode(copier.Copy(nil)), yaml.NewRNode(copier.Copy(nil))
 		first.PutOn(other)
 		before := written(t, Clone(other.YNode()))

@@ -7,8 +7,8 @@ const MaxUnitMiB = 128
 
 // Size returns the bytes of all keys and values under a node.
 func Size(node *yaml.Node) int64 {
-	if isReadOnly(node) {
-		return int64(node.Alias.Line)
+	if summary := summaryOf(node); summary != nil {
+		return int64(summary.Line)
 	}
 	size := int64(len(node.Value))
 	for _, child := range node.Content {

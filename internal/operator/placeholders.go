@@ -34,7 +34,8 @@ const (
 func (t *Template) prepareCopiers() {
 	t.copiers, t.clusterScoped = make([]*manifest.Copier, len(t.objects)), nil
 	for i, entry := range t.objects {
-		t.copiers[i] = manifest.NewSharingCopier(entry.object.YNode(), placeholder.In, editedParts(entry.object)...)
+		manifest.ShareConstantParts(entry.object.YNode(), placeholder.In, editedParts(entry.object)...)
+		t.copiers[i] = manifest.NewCopier(entry.object.YNode(), placeholder.In)
 		if entry.placement == clusterScoped {
 			t.clusterScoped = append(t.clusterScoped, manifest.IDOf(entry.object))
 		}

@@ -13,8 +13,10 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/diag"
@@ -24,10 +26,7 @@ import (
 // build runs a kustomization, with plugins and Helm off.
 func build(repository fs.FS, dir, shownAs string) ([]manifest.Document, error) {
 	files := &localFiles{FileSystem: filesys.MakeFsInMemory(), limitedReader: limitedReader{repository: repository}}
-	options := krusty.MakeDefaultOptions()
-	// localFiles confines it to the repository instead.
-	options.LoadRestrictions = types.LoadRestrictionsNone
-	built, err := krusty.MakeKustomizer(options).Run(files, path.Join(mountPoint, dir))
+	built, err := runKustomize(files, path.Join(mountPoint, dir))
 	if files.refusal != nil {
 		// kustomize takes a file that it cannot read for one that is missing.
 		err = files.refusal
@@ -41,6 +40,18 @@ func build(repository fs.FS, dir, shownAs string) ([]manifest.Document, error) {
 	}
 	// The lines of the build's output would mean nothing to a reader.
 	return manifest.Parse("", text)
+}
+
+func runKustomize(files filesys.FileSystem, dir string) (resmap.ResMap, error) {
+	defer func() {
+		// A kustomization's own schema would stay in force for later builds and patches, in place of Kubernetes'.
+		if strings.Contains(openapi.GetSchemaVersion(), "custom") {
+			openapi.ResetOpenAPI()
+		}
+	}()
+	options := krusty.MakeDefaultOptions()
+	options.LoadRestrictions = types.LoadRestrictionsNone // localFiles confines it to the repository instead.
+	return krusty.MakeKustomizer(options).Run(files, dir)
 }
 
 // mountPoint is where kustomize sees the repository. It is not "/", where a

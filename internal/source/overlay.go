@@ -12,11 +12,9 @@ import (
 	"path"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"tenantset.dev/tenantset/internal/manifest"
@@ -90,17 +88,11 @@ func runQuietly(files filesys.FileSystem) (built resmap.ResMap, err error) {
 	defer log.SetOutput(log.Writer())
 	log.SetOutput(withoutUnusedVars{log.Writer()})
 	defer func() {
-		// A kustomization's own schema would stay in force for later builds.
-		if strings.Contains(openapi.GetSchemaVersion(), "custom") {
-			openapi.ResetOpenAPI()
-		}
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("kustomize crashed: %v", cause)
 		}
 	}()
-	options := krusty.MakeDefaultOptions()
-	options.LoadRestrictions = types.LoadRestrictionsNone // localFiles confines it instead
-	return krusty.MakeKustomizer(options).Run(files, overlayFolder)
+	return runKustomize(files, overlayFolder)
 }
 
 // withoutUnusedVars drops one more notice from the log, which must stay open for kustomize's fatal errors.

@@ -103,15 +103,17 @@ func plaintextExceptions(s namespaceScope, openings []netplan.Opening) []*yaml.R
 
 // keepJobOutOfMesh keeps the sidecar, which never exits, from an install's Job, unless the install has chosen.
 func keepJobOutOfMesh(resolved *fleet.Fleet, object *yaml.RNode) {
-	var pod *yaml.Node
+	var path []string
 	switch manifest.Text(object.YNode(), "kind") {
 	case "Job":
-		pod = manifest.Get(object.YNode(), "spec", "template")
+		path = []string{"spec", "template"}
 	case "CronJob":
-		pod = manifest.Get(object.YNode(), "spec", "jobTemplate", "spec", "template")
+		path = []string{"spec", "jobTemplate", "spec", "template"}
+	default:
+		return
 	}
-	if pod != nil && resolved.Mesh().Sidecars && injection(pod) == "" {
-		manifest.SetText(pod, "false", "metadata", "labels", injectLabel)
+	if pod := manifest.Get(object.YNode(), path...); pod != nil && resolved.Mesh().Sidecars && injection(pod) == "" {
+		manifest.SetText(object.YNode(), "false", append(path, "metadata", "labels", injectLabel)...)
 	}
 }
 

@@ -11,7 +11,8 @@ import (
 	"tenantset.dev/tenantset/internal/patch"
 )
 
-// Draft is all of one tenant's objects. It shares parts with other drafts, so change it only through manifest.Set.
+// Draft is all of one tenant's objects. It shares parts with other drafts, so change it only
+// through package manifest, by a path from an object's root.
 type Draft struct {
 	Unit *manifest.Unit
 	// Copies is the unit's objects that each of the tenant's operators has.

@@ -6,7 +6,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// Marks is labels or annotations that many objects get. Those that have no others all hold one read-only mapping.
+// Marks is labels or annotations that many objects get. Objects without any others share one read-only mapping.
 type Marks struct {
 	// field is the key in an object's metadata.
 	field, entries *yaml.Node

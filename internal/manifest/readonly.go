@@ -11,9 +11,9 @@ import (
 // measured and written once for all of them. Set and Delete can still change it in one object, by a path that begins
 // above it: they replace it with a copy.
 //
-// A node has no field to say so, and uses its Alias, which otherwise only an alias has. That points to a summary, which
-// points back, or to the node itself within a read-only collection. So a copy of the node, whoever makes it, is an
-// ordinary node again.
+// A node has no field to say so, so this uses Alias, which otherwise only an alias has. The outermost collection's Alias
+// points to a summary, whose Alias points back. An inner collection's Alias points to itself. A copy of either keeps
+// the pointer, but nothing leads back to the copy, so it is an ordinary node, whoever makes it.
 //
 // A summary's Line is the collection's Size. Its Value is the collection's YAML at the indentation in its Column,
 // or empty if only the library can write that.
@@ -27,15 +27,16 @@ func ReadOnly(node *yaml.Node, indent int) *yaml.Node {
 	}
 	Walk(node, func(inner *yaml.Node) {
 		if inner.Kind != yaml.ScalarNode {
-			inner.Alias = inner
+			// A Copier drops these from the collections that it copies, and kustomize would read a schema from them.
+			inner.Alias, inner.HeadComment, inner.LineComment, inner.FootComment = inner, "", "", ""
 		}
 	})
 	node.Alias = summary
 	return node
 }
 
-// ShareConstantParts makes the collections of a tree read-only, so that its copies share them. It spares the root,
-// those in edited, those with a variable as NewCopier takes it, and all that lie above these.
+// ShareConstantParts makes the collections of a tree read-only, so that its copies share them. These stay editable,
+// though their other children do not: the root, those in edited, those that hold a variable text, and their parents.
 func ShareConstantParts(root *yaml.Node, isVariable func(text string) bool, edited ...*yaml.Node) {
 	var isConstant func(node *yaml.Node, indent int) bool
 	isConstant = func(node *yaml.Node, indent int) bool {

@@ -47,8 +47,8 @@ func InstanceOf(namespace *fleet.ResolvedNamespace, choice *fleet.ResolvedOperat
 	return instance
 }
 
-// Copy is the objects of one instance. They share all that is equal in every copy, so change them only through
-// package manifest, by a path from an object's root or from one of its editedParts.
+// Copy is the objects of one instance. They share parts with other copies, so change them only through package
+// manifest, by a path that begins at an object's root, its metadata, its pod template, a container or a webhook.
 type Copy struct {
 	Objects     []*yaml.RNode
 	Controllers []Controller

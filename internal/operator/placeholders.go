@@ -34,11 +34,17 @@ const (
 func (t *Template) prepareCopiers() {
 	t.copiers, t.clusterScoped = make([]*manifest.Copier, len(t.objects)), nil
 	for i, entry := range t.objects {
-		manifest.ShareConstantParts(entry.object.YNode(), placeholder.In, editedParts(entry.object)...)
 		t.copiers[i] = manifest.NewCopier(entry.object.YNode(), placeholder.In)
 		if entry.placement == clusterScoped {
 			t.clusterScoped = append(t.clusterScoped, manifest.IDOf(entry.object))
 		}
+	}
+}
+
+// shareConstantParts comes just before prepareCopiers, in a template that many copies are made of.
+func (t *Template) shareConstantParts() {
+	for _, entry := range t.objects {
+		manifest.ShareConstantParts(entry.object.YNode(), placeholder.In, editedParts(entry.object)...)
 	}
 }
 

@@ -65,6 +65,7 @@ func (t *Template) Tune(variation Variation, path *diag.Path) (*Template, diag.P
 		}
 		UseImages(entry.object, variation.Images)
 	}
+	tuned.shareConstantParts()
 	tuned.prepareCopiers()
 	return &tuned, u.Problems
 }

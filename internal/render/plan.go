@@ -5,11 +5,9 @@
 package render
 
 import (
-	"runtime"
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"tenantset.dev/tenantset/generators"
@@ -86,26 +84,20 @@ func (p *Plan) build(sources source.Loader) diag.Problems {
 	return append(problems, p.buildSelected()...)
 }
 
-// compile reads the sources in turn, and compiles the releases side by side.
 func compile(resolved *fleet.Fleet, sources source.Loader) ([]*operator.Template, diag.Problems) {
-	templates, problems := make([]*operator.Template, len(resolved.Releases)), make([]diag.Problems, len(resolved.Releases))
-	var compiling errgroup.Group
-	compiling.SetLimit(runtime.GOMAXPROCS(0))
-	for i, release := range resolved.Releases {
+	var templates []*operator.Template
+	var problems diag.Problems
+	for _, release := range resolved.Releases {
 		install, err := installOf(release, sources)
 		if err != nil {
-			problems[i] = diag.Problems{source.Problem(release.At.Child("source"), err)}
+			problems = append(problems, source.Problem(release.At.Child("source"), err))
 			continue
 		}
-		unread := source.WarnOfUnread(sources, release.Source, release.At.Child("source"))
-		compiling.Go(func() error {
-			template, found := operator.Compile(install, release)
-			templates[i], problems[i] = template, slices.Concat(unread, found)
-			return nil
-		})
+		problems = append(problems, source.WarnOfUnread(sources, release.Source, release.At.Child("source"))...)
+		template, found := operator.Compile(install, release)
+		templates, problems = append(templates, template), append(problems, found...)
 	}
-	_ = compiling.Wait() // None returns an error.
-	return templates, slices.Concat(problems...)
+	return templates, problems
 }
 
 func installOf(release *fleet.Release, sources source.Loader) ([]manifest.Document, error) {

@@ -11,9 +11,9 @@ import (
 // measured and written once for all of them. Set and Delete can still change it in one object, by a path that begins
 // above it: they replace it with a copy.
 //
-// A node has no field to say so, so this uses Alias, which otherwise only an alias has. The outermost collection's Alias
-// points to a summary, whose Alias points back. An inner collection's Alias points to itself. A copy of either keeps
-// the pointer, but nothing leads back to the copy, so it is an ordinary node, whoever makes it.
+// A node has no field to say so, so this uses Alias, which otherwise only an alias has. The outermost collection's
+// Alias points to a summary, whose Alias points back. An inner collection's Alias points to itself. A copy of either
+// keeps the pointer, but nothing leads back to the copy, so it is an ordinary node, whoever makes it.
 //
 // A summary's Line is the collection's Size. Its Value is the collection's YAML at the indentation in its Column,
 // or empty if only the library can write that.

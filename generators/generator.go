@@ -42,8 +42,8 @@ func (g *Generator) Template(release *fleet.Release) *operator.Template {
 	return g.releases.Templates[release]
 }
 
-// Shared returns what the cluster has once for the whole set.
-func (g *Generator) Shared() *manifest.Unit {
+// SharedUnit returns what the cluster has once for the whole set.
+func (g *Generator) SharedUnit() *manifest.Unit {
 	unit := &manifest.Unit{Name: manifest.SharedUnit}
 	// The admin namespace is there even before a Job needs it, so that the unit is never
 	// empty and etcd's admin Secret has somewhere to go first.
@@ -69,8 +69,8 @@ func (g *Generator) Shared() *manifest.Unit {
 	return g.markSetUnit(unit)
 }
 
-// Delivery returns the objects that have a GitOps tool apply the other units.
-func (g *Generator) Delivery() *manifest.Unit {
+// DeliveryUnit returns the objects that have a GitOps tool apply the other units.
+func (g *Generator) DeliveryUnit() *manifest.Unit {
 	unit := &manifest.Unit{Name: manifest.DeliveryUnit}
 	if delivery := g.fleet.Spec.Delivery; delivery.Flux != nil {
 		addFlux(unit, g.fleet, delivery.Flux)
@@ -87,8 +87,6 @@ func (g *Generator) markSetUnit(unit *manifest.Unit) *manifest.Unit {
 	for object := range unit.All() {
 		manifest.PutLabel(object, manifest.SetLabel, g.fleet.Name)
 		markForGitOps(g.fleet, object)
-		// Go programs get these units, and kyaml would edit the marks and keys that objects share.
-		*object.YNode() = *manifest.Clone(object.YNode())
 	}
 	return unit
 }

@@ -22,6 +22,20 @@ func New(resolved *fleet.Fleet, templates []*operator.Template) (*Generator, dia
 	return ForFleet(resolved, releases), append(problems, validate.New(resolved, releases).Fleet()...)
 }
 
+// Shared is SharedUnit, with objects that the caller may change in any way.
+func (g *Generator) Shared() *manifest.Unit { return withOwnNodes(g.SharedUnit()) }
+
+// Delivery is DeliveryUnit, with objects that the caller may change in any way.
+func (g *Generator) Delivery() *manifest.Unit { return withOwnNodes(g.DeliveryUnit()) }
+
+// withOwnNodes is for a caller that may edit with kyaml, which would change the parts that objects share.
+func withOwnNodes(unit *manifest.Unit) *manifest.Unit {
+	for object := range unit.All() {
+		*object.YNode() = *manifest.Clone(object.YNode())
+	}
+	return unit
+}
+
 // TenantUnit is one tenant's unit, and what its patches did to it.
 type TenantUnit struct {
 	*manifest.Unit
@@ -42,11 +56,7 @@ func (g *Generator) Tenant(tenant *fleet.ResolvedTenant) (TenantUnit, diag.Probl
 	changes, found := patch.New().Tenant(tenant, draft.Unit, draft.Copies)
 	draft.NoteTeamsWork(nil, changes)
 	problems = slices.Concat(problems, found, changes.Forget(g.Finish(draft)))
-	// The caller may edit with kyaml, which would change the parts that drafts share.
-	for object := range draft.Unit.All() {
-		*object.YNode() = *manifest.Clone(object.YNode())
-	}
-	unit := TenantUnit{draft.Unit, map[*yaml.RNode][]*field.Path{}, draft, changes}
+	unit := TenantUnit{withOwnNodes(draft.Unit), map[*yaml.RNode][]*field.Path{}, draft, changes}
 	for object, change := range changes {
 		for _, at := range change.By {
 			unit.Patched[object] = append(unit.Patched[object], field.NewPath(at.String()))

@@ -64,7 +64,7 @@ func (p *Plan) buildUnit(name string, found *findings) *manifest.Unit {
 	case manifest.SharedUnit:
 		return p.shared()
 	case manifest.DeliveryUnit:
-		return p.generator.Delivery()
+		return p.generator.DeliveryUnit()
 	}
 	unit := &manifest.Unit{Name: name}
 	for _, tenant := range p.generator.Contributors(name) {

@@ -22,7 +22,7 @@ func (p *Plan) readObjects(releases *operator.Releases, sources source.Loader) (
 	return append(problems, p.objects.ClusterCollisions(func() []*manifest.Unit {
 		units := []*manifest.Unit{p.shared()}
 		if p.Fleet.Spec.Delivery != nil {
-			units = append(units, p.generator.Delivery())
+			units = append(units, p.generator.DeliveryUnit())
 		}
 		return units
 	})...)

@@ -71,7 +71,7 @@ func (p *Plan) build(sources source.Loader) diag.Problems {
 	}
 	releases, conflicts := operator.Combine(templates)
 	p.generator, p.validator = generators.ForFleet(p.Fleet, releases), validate.New(p.Fleet, releases)
-	p.shared = sync.OnceValue(p.generator.Shared)
+	p.shared = sync.OnceValue(p.generator.SharedUnit)
 	if problems = slices.Concat(problems, conflicts, p.validator.Fleet()); problems.Err() != nil {
 		return problems
 	}

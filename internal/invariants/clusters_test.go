@@ -22,7 +22,7 @@ const (
 // hold with them.
 func TestInvariantsOnClusters(t *testing.T) {
 	seen := tally{}
-	randomset.Check(t, randomset.CasesOnClusters, func(t *rapid.T) {
+	randomset.Check(t, randomset.Cases, func(t *rapid.T) {
 		// Writing a set out by hand sorts the keys of its free-form objects, whose order reaches the output.
 		set := convert[v1alpha1.TenantSet](t, convert[fields](t, randomset.SetOnClusters().Draw(t, "set")))
 		keepTeamsWorkOutOfGuardrails(&set.Spec)

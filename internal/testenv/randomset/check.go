@@ -11,9 +11,6 @@ import (
 // Cases is how many sets the invariants are checked on. Together those sets have every field.
 const Cases = 200
 
-// CasesOnClusters is that number for SetOnClusters, each of whose cases is several renders.
-const CasesOnClusters = 40
-
 // Check runs a property on a fixed seed, so that a failure repeats.
 // -rapid.seed chooses another, and -rapid.checks then gives the number of cases.
 func Check(t *testing.T, cases int, property func(*rapid.T)) {

@@ -112,7 +112,7 @@ func TestEveryFieldIsDrawn(t *testing.T) {
 		randomset.Check(t, randomset.Cases, func(t *rapid.T) { tickAll(t, randomset.Set()) })
 	})
 	t.Run("several", func(t *testing.T) {
-		randomset.Check(t, randomset.CasesOnClusters, func(t *rapid.T) { tickAll(t, randomset.SetOnClusters()) })
+		randomset.Check(t, randomset.Cases, func(t *rapid.T) { tickAll(t, randomset.SetOnClusters()) })
 	})
 	if len(f.undrawn) > 0 {
 		t.Errorf("no set has these; draw them, or draw them more often:\n%s",
